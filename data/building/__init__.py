@@ -1,0 +1,1 @@
+"""All loads together: from the rows read to the rides that analyses see."""

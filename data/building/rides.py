@@ -1,0 +1,103 @@
+"""From rows to rides: pair single taps, and set aside what is no sound ride."""
+
+from ridelens.data import reasons, sql
+from ridelens.data.rules import Rules
+
+SEQUENCE = "CAST(source AS BIGINT) * 10000000000 + row"
+"""The order in which rows were read."""
+
+COLUMNS = "source, row, card, start, origin, line, rider_type, riders, hourly, written"
+
+
+def _seconds(start: str, end: str, start_offset: str, end_offset: str) -> str:
+    """True elapsed time: on the night when clocks change, it is not what the wall clock says."""
+    return f"epoch({end} - {start}) - coalesce({end_offset} - {start_offset}, 0)"
+
+
+def judge(con: sql.Connection, rules: Rules, shard: str, has_taps: bool) -> None:
+    """Create `judged`: a row for each ride and for each row that is part of none.
+
+    A ride made of two taps has `exit_source` and `exit_row`. `reason` is NULL for a kept ride.
+    `shard` is the condition that selects this shard's rows.
+    """
+    con.execute(f"""
+        CREATE OR REPLACE VIEW screened AS
+        SELECT rows.*, coalesce(
+            problem, CASE WHEN action = 'other' OR riders = 0 THEN '{reasons.NOT_TRAVEL}' END,
+            repeats.reason, CASE WHEN action = 'lone_exit' THEN '{reasons.LONE_EXIT}' END) AS reason
+        FROM rows LEFT JOIN repeats USING (source, row) WHERE {shard}""")
+    at_gate = f"""coalesce(action IN ('entry', 'exit') AND reason IS NULL
+                           OR action = 'lone_exit' AND reason = '{reasons.LONE_EXIT}', false)"""
+    candidates = f"""
+        SELECT {COLUMNS}, "end", destination, action, reason,
+               {_seconds("start", '"end"', "start_offset", "end_offset")} AS seconds,
+               coalesce(serial, {SEQUENCE}) AS sequence,
+               CAST(NULL AS INTEGER) AS exit_source, CAST(NULL AS BIGINT) AS exit_row
+        FROM screened"""
+    if has_taps:
+        _pair(con, f"screened WHERE {at_gate}", rules.max_minutes)
+        candidates += f" WHERE NOT {at_gate} UNION ALL BY NAME FROM paired"
+
+    excluded = sql.one_of("lower(rider_type)", (name.lower() for name in rules.exclude_types))
+    con.execute(f"""
+        CREATE OR REPLACE VIEW judged AS
+        SELECT * REPLACE (coalesce(reason, CASE
+            WHEN origin IS NULL THEN '{reasons.NO_ORIGIN}'
+            WHEN seconds < 0 THEN '{reasons.ENDS_EARLY}'
+            WHEN seconds < {rules.min_seconds} AND NOT hourly THEN '{reasons.TOO_SHORT}'
+            WHEN {excluded} THEN '{reasons.EXCLUDED}' END) AS reason)
+        FROM ({candidates})""")
+
+
+def _pair(con: sql.Connection, taps: str, max_minutes: int) -> None:
+    """Per card in time order, an entry whose next tap is an exit within the limit is a ride."""
+    to_next = _seconds("start", "next.start", "start_offset", "next.start_offset")
+    from_last = _seconds("last.start", "start", "last.start_offset", "start_offset")
+    limit = max_minutes * 60
+    con.execute(f"""
+        CREATE OR REPLACE TABLE paired AS
+        WITH neighbours AS (
+            SELECT *,
+                lead(struct_pack(action, start, start_offset, origin, line, rider_type, source, row))
+                    OVER card AS next,
+                lag(struct_pack(action, start, start_offset)) OVER card AS last
+            FROM (FROM {taps})
+            WINDOW card AS (
+                PARTITION BY card
+                ORDER BY start - to_seconds(coalesce(start_offset, 0)), serial, source, row)
+        ), marked AS (
+            SELECT *, CASE WHEN card IS NOT NULL AND action = 'entry' AND next.action = 'exit'
+                            AND {to_next} <= {limit} THEN next END AS exit
+            FROM neighbours
+            WHERE NOT coalesce(card IS NOT NULL AND action = 'exit' AND last.action = 'entry'
+                               AND {from_last} <= {limit}, false)
+        )
+        SELECT source, row, card, start, origin, riders, hourly, written, action,
+               coalesce(line, exit.line) AS line, coalesce(rider_type, exit.rider_type) AS rider_type,
+               exit.start AS "end", exit.origin AS destination,
+               CASE WHEN action <> 'entry' THEN '{reasons.LONE_EXIT}' END AS reason,
+               {_seconds("start", "exit.start", "start_offset", "exit.start_offset")} AS seconds,
+               coalesce(serial, {SEQUENCE}) AS sequence,
+               exit.source AS exit_source, exit.row AS exit_row
+        FROM marked""")
+
+
+def kept(with_companions: bool) -> str:
+    """The query for the kept rides. Of several riders in one row, the first holds the card."""
+    card, companions = "card", ""
+    if with_companions:
+        card, companions = "CASE WHEN rider = 0 THEN card END", ", unnest(range(riders)) r(rider)"
+    return f"""
+        SELECT {card} AS card, start, "end", CAST(seconds AS FLOAT) AS seconds, origin, destination,
+               line, rider_type, false AS inferred, sequence, action
+        FROM (FROM judged WHERE reason IS NULL){companions}"""
+
+
+SET_ASIDE = """
+    WITH aside AS MATERIALIZED (FROM judged WHERE reason IS NOT NULL)
+    SELECT source, row, reason, card, coalesce(CAST(start AS VARCHAR), written) AS start, "end",
+           origin, destination, line, rider_type
+    FROM (FROM aside UNION ALL
+          SELECT * REPLACE (exit_source AS source, exit_row AS row) FROM aside WHERE exit_row NOT NULL)
+    ORDER BY source, row"""
+"""The query for the rows set aside. A faulty ride of two taps takes both rows with it."""

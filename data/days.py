@@ -1,0 +1,42 @@
+"""Service days and their types."""
+
+import datetime as dt
+from typing import Literal, get_args
+
+from ridelens.data.rules import Rules
+from ridelens.data.sql import one_of
+
+DayType = Literal[
+    "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday", "Holiday"
+]
+DAY_TYPES: tuple[str, ...] = get_args(DayType)
+WORKING_DAYS = DAY_TYPES[:5]
+HOLIDAY = DAY_TYPES[7]
+
+
+def service_day(time: str, day_start: int) -> str:
+    """SQL for the service day of a timestamp."""
+    return f"CAST({time} - INTERVAL {day_start} HOUR AS DATE)"
+
+
+def service_hour(time: str, day_start: int) -> str:
+    """SQL for the hour of the service day, from `day_start` to `day_start` + 23."""
+    return f"CAST((hour({time}) + {24 - day_start}) % 24 + {day_start} AS TINYINT)"
+
+
+def day_type(day: str, holidays: list[dt.date]) -> str:
+    """SQL for a day's type, as an enum that sorts from Monday to Holiday."""
+    names = ", ".join(f"'{name}'" for name in DAY_TYPES)
+    types = f"CAST([{names}] AS ENUM({names})[])"
+    return f"({types})[CASE WHEN {one_of(day, holidays)} THEN 8 ELSE isodow({day}) END]"
+
+
+def holidays_between(rules: Rules, first: dt.date, last: dt.date) -> list[dt.date]:
+    dates = set(rules.holidays)
+    if rules.country:
+        import holidays
+
+        country, _, region = rules.country.partition("-")
+        years = range(first.year, last.year + 1)
+        dates.update(holidays.country_holidays(country, subdiv=region or None, years=years))
+    return sorted(date for date in dates if first <= date <= last)

@@ -1,0 +1,1 @@
+"""A made-up city, with known habits planted in it."""

@@ -1,0 +1,1 @@
+"""One file at a time: bytes to cells, cells to roles, roles to typed rows."""

@@ -1,0 +1,75 @@
+"""The places in a table of rides or taps."""
+
+from pathlib import Path, PurePosixPath
+
+from ridelens.data import sql
+from ridelens.data.reading import coordinates, positions, values
+from ridelens.data.reading.plan import Plan
+
+
+class Places:
+    """Where each row boards and alights: a station id, a position on a line, or coordinates."""
+
+    def __init__(self, con: sql.Connection, plan: Plan) -> None:
+        table, kind, columns, options = plan.table, plan.kind, plan.columns, plan.options
+        self.con, self.table = con, table
+        self.notes: list[str] = []
+        self.selects: list[str] = []
+        self.positional = options.positions
+        if self.positional is None:
+            self.positional = positions.are_positions(table, columns)
+
+        self.line = values.identifier(table, columns.get("line"))
+        if "line" not in columns:
+            line = options.line
+            if self.positional and not line:
+                # Two files for one day are two lines or directions, whose stops must not mix.
+                line = PurePosixPath(table.name).name.split(".")[0] if options.date else ""
+            self.line = f"CAST({sql.literal(line or None)} AS VARCHAR)"
+        if self.positional:
+            self.notes.append("Stops are read as positions along their line.")
+
+        if kind == "taps":
+            self.origin = self._place(columns, "station", "")
+            self.destination = "CAST(NULL AS VARCHAR)"
+        else:
+            self.origin = self._place(columns, "origin", "origin_")
+            self.destination = self._place(columns, "destination", "destination_")
+            if "end" in columns:
+                unknown = f"{self.destination} = 'NA' AND {table.cell(columns['end'])} = 'NA'"
+                self.destination = f"CASE WHEN {unknown} THEN NULL ELSE {self.destination} END"
+
+    def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
+        lat, lon, notes = coordinates.locate(self.con, self.table, columns, prefix)
+        self.notes += notes
+        written = station = values.identifier(self.table, columns.get(role))
+        line, position = "CAST(NULL AS VARCHAR)", "CAST(NULL AS DOUBLE)"
+        if self.positional:
+            line, position = self.line, f"TRY_CAST({written} AS DOUBLE)"
+            station = f"coalesce({line}, '') || ':' || {written}"
+        if f"{prefix}lat" in columns and (role not in columns or role == "station"):
+            point = f"""printf('%.4f%s %.4f%s', abs({lat}), CASE WHEN {lat} < 0 THEN 'S' ELSE 'N' END,
+                               abs({lon}), CASE WHEN {lon} < 0 THEN 'W' ELSE 'E' END)"""
+            station = f"coalesce({station}, {point})"
+        if role in columns or f"{prefix}lat" in columns:
+            self.selects.append(f"""
+                SELECT {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,
+                       {lat} AS lat, {lon} AS lon, {written} IS NULL AS is_point,
+                       {line} AS line, {position} AS position, {role != "destination"} AS boards
+                FROM {self.table.source} WHERE NOT overflowing""")
+        return station
+
+    def write(self, path: Path) -> None:
+        """A row for each place, with the name and the coordinates that most of its rows give."""
+        sql.write_parquet(
+            self.con,
+            f"""SELECT station, first(name ORDER BY rows DESC, name) FILTER (name NOT NULL) AS name,
+                       first(lat ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lat,
+                       first(lon ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lon,
+                       bool_and(is_point) AS is_point, min(line) AS line, min(position) AS position,
+                       CAST(coalesce(sum(rows) FILTER (boards), 0) AS BIGINT) AS boardings
+                FROM (SELECT *, count(*) AS rows
+                      FROM ({" UNION ALL ".join(self.selects)}) GROUP BY ALL)
+                WHERE station IS NOT NULL GROUP BY station""",
+            path,
+        )

@@ -1,0 +1,121 @@
+"""The roles that columns can have, and the words that suggest each."""
+
+from dataclasses import dataclass
+
+TIME = frozenset({"instant", "clock", "number"})
+DATE = frozenset({"date", "instant", "number"})
+LABEL = frozenset({"text", "number", "clock"})
+NUMBER = frozenset({"number"})
+
+
+@dataclass(frozen=True)
+class Role:
+    label: str
+    signs: str = ""
+    """Sets of meanings (see `vocabulary`) that suggest it, strongest first: 'card id, card'."""
+    unless: str = ""
+    """Meanings that rule it out."""
+    holds: frozenset[str] = LABEL
+    """What its values may look like."""
+    common: bool = True
+    """Whether the Data page shows it before it is asked to."""
+
+
+NO_PLACE = "time date lat lon x y type zone line card user riders fare"
+
+
+def _place(label: str, side: str, other: str) -> Role:
+    signs = f"{side} station id, {side} id, {side} station, {side}, {side} position, {side} name"
+    signs += ", station id, station" if side == "start" else ""
+    return Role(label, signs, f"{other} {NO_PLACE}")
+
+
+def _details(prefix: str, label: str, side: str, other: str) -> dict[str, Role]:
+    bare = side == "start"
+    return {
+        f"{prefix}_name": Role(
+            f"{label} name",
+            f"{side} name, {side} station" + ", station name" * bare,
+            f"{other} id {NO_PLACE}",
+            frozenset({"text"}),
+            common=False,
+        ),
+        **{
+            f"{prefix}_{axis}": Role(
+                f"{label} {word}", f"{side} {axis}" + f", {axis}" * bare, other, NUMBER, False
+            )
+            for axis, word in (("lat", "latitude"), ("lon", "longitude"))
+        },
+    }
+
+
+CARD = Role(
+    "Card",
+    "card id, card, user id, ticket id, user",
+    "type time date station name riders birth fare vehicle line",
+)
+LINE = Role("Line", "line, line name, line id", "station position time date type")
+RIDER_TYPE = Role(
+    "Fare type",
+    "user type, fare type, card type, ticket type, ticket, type",
+    "action vehicle station line date time",
+)
+LAT = Role("Latitude", "lat, y", holds=NUMBER)
+LON = Role("Longitude", "lon, x", holds=NUMBER)
+DAY = Role("Date, if apart", "start date, date", "end birth", DATE, common=False)
+RIDERS = Role("Riders in the row", "riders id, user riders, riders", "fare time", NUMBER, False)
+SERIAL = Role("Record number", "action id, record id, id", "", NUMBER, common=False)
+
+RIDES = {
+    "start": Role("Start time", "start time, start, time, date", "end station id", TIME),
+    "end": Role("End time", "end time, end, station time", "start id", TIME),
+    "origin": _place("From station", "start", "end"),
+    "destination": _place("To station", "end", "start"),
+    "card": CARD,
+    "rider_type": RIDER_TYPE,
+    "line": LINE,
+    "date": DAY,
+    "end_date": Role("End date, if apart", "end date", "start", DATE, common=False),
+    **_details("origin", "From station", "start", "end"),
+    **_details("destination", "To station", "end", "start"),
+    "riders": RIDERS,
+}
+
+TAPS = {
+    "time": Role("Time", "action time, time, start time, date", "id birth", TIME),
+    "card": CARD,
+    "station": Role("Station", "station id, station, station position", NO_PLACE),
+    "direction": Role(
+        "Entry or exit", "action type, action, start end", "id time date station riders"
+    ),
+    "rider_type": RIDER_TYPE,
+    "line": LINE,
+    "date": DAY,
+    "name": Role("Station name", "station name", NO_PLACE, common=False),
+    "lat": Role("Latitude", "lat, y", holds=NUMBER, common=False),
+    "lon": Role("Longitude", "lon, x", holds=NUMBER, common=False),
+    "fare": Role("Fare paid", "fare", "type id", NUMBER, common=False),
+    "riders": RIDERS,
+    "serial": SERIAL,
+}
+
+STATIONS = {
+    "station": Role("Station", "station id, id, station, station name, name", f"parent {NO_PLACE}"),
+    "name": Role("Name", "station name, name, station", f"id parent {NO_PLACE}"),
+    "lat": LAT,
+    "lon": LON,
+    "line": LINE,
+    "position": Role("Position on the line", "position", holds=NUMBER),
+    "zone": Role("Zone", "zone", "type"),
+    "parent": Role("Parent station", "parent", common=False),
+    "point": Role("Both coordinates", holds=frozenset({"pair"}), common=False),
+    "course": Role("Direction or branch", "action", "id", common=False),
+    "line_code": Role("Other code of the line", common=False),
+}
+
+TOTALS = {
+    "boardings": Role(
+        "Boardings", "riders", "fare", frozenset({"number", "text", "date", "instant"})
+    ),
+    "line": LINE,
+}

@@ -1,0 +1,262 @@
+"""Columns of times, in any usual spelling, as SQL that gives local wall-clock timestamps."""
+
+import re
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from ridelens.data import sql
+from ridelens.data.errors import InputError, Question
+from ridelens.data.reading import dates
+from ridelens.data.reading.options import ClockUnit, DateOrder, ReadOptions
+from ridelens.data.reading.table import Table
+
+NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?"
+EXCEL_DAYS = (29_221, 73_050)
+"""1980 to 2099, as a spreadsheet counts days."""
+
+ISO = "____-__-__ __:__:__"
+"""By far the most common spelling. It is cast directly; all others go through `PARTS`."""
+
+PARTS = (
+    r"(?i)^(?:(.*?)[\s\x{a0}T,_:@]+)??(上午|下午|午前|午後|오전|오후)?\s*"
+    r"(\d{1,2})[:h時时](\d{1,2})(?:[:分](?:(\d{1,2}(?:[.,]\d+)?)秒?)?)?[\s\x{a0}\x{202f}]*"
+    r"([ap]\.?\s?m\.?)?\s*(z|(?:utc|gmt)?\s?[+-]\d{1,2}(?::?\d\d)?|[a-z]{3,4})?$"
+)
+PART_NAMES = ["date", "half", "hour", "minute", "second", "meridiem", "zone"]
+RESPELLINGS = (
+    (r"^(\d{8})[ T_-]?(\d\d)(\d\d)(\d\d)(\.\d+)?([Z+-].*)?$", r"\1 \2:\3:\4\5\6"),
+    (r"^(\d{8})[ T_-](\d\d)(\d\d)([Z+-].*)?$", r"\1 \2:\3\4"),
+    (r"(\d)[ T](\d\d?)\.(\d\d)\.(\d\d)", r"\1 \2:\3:\4"),
+    (r"(\d)[ T](\d\d?)\.(\d\d)$", r"\1 \2:\3"),
+    (r"(?i)^([^:]*[-/.]\d+[ T])(\d\d?)(\s?[ap]m)?h?$", r"\1\2:00\3"),
+    (r"(?i)^(\d\d?)(\s?[ap]m)$", r"\1:00\2"),
+)
+"""Compact times, dotted times and bare hours, as hours and minutes with a colon."""
+
+SECONDS_OF: dict[ClockUnit, str] = {
+    "hours": "{n} * 3600",
+    "minutes": "{n} * 60",
+    "seconds": "{n}",
+    "hhmm": "floor({n} / 100) * 3600 + {n} % 100 * 60",
+    "hhmmss": "floor({n} / 10000) * 3600 + floor({n} / 100) % 100 * 60 + {n} % 100",
+    "day_fraction": "{n} * 86400",
+}
+LAST_HOUR = 48
+"""A timetable counts on past midnight: 25:10 is ten past one."""
+
+
+@dataclass(frozen=True)
+class Time:
+    """SQL for what one column says. A row has either an instant or, lacking a date, a clock."""
+
+    instant: str = "CAST(NULL AS TIMESTAMP)"
+    clock: str = "CAST(NULL AS INTERVAL)"
+    offset: str = "CAST(NULL AS INTEGER)"
+    """Seconds ahead of UTC, if known."""
+    has_dates: bool = True
+    has_clock: bool = True
+    hourly: bool = False
+
+
+@dataclass
+class TimeReader:
+    """Surveys a table's time columns, then gives a FROM clause on which their SQL works."""
+
+    con: sql.Connection
+    table: Table
+    options: ReadOptions
+    order: DateOrder | None = None
+    _texts: dict[str, str] = field(default_factory=dict)
+    _spellings: list[dates.Spelling] = field(default_factory=list)
+
+    def time(self, column: str, *, is_date: bool = False) -> Time:
+        cell = self.table.cell(column)
+        values = self.table.sample[column].dropna()
+        numbers = values[values.str.fullmatch(NUMBER)].str.replace(",", ".").astype(float)
+        if 2 * len(numbers) <= len(values):
+            return self._text(cell)
+
+        number, usual = f"TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)", numbers.median()
+        whole = f"regexp_replace({cell}, '[.,]0+$', '')"
+        digits = len(str(int(usual)))
+        serial = is_date or ((numbers % 1 > 0).any() and numbers.quantile(0.9) - usual < 2_000)
+        if serial and EXCEL_DAYS[0] <= usual <= EXCEL_DAYS[1]:
+            seconds = f"TRY_CAST(round({number} * 86400) AS BIGINT)"
+            return Time(f"try(TIMESTAMP '1899-12-30' + to_seconds({seconds}))")
+        if digits in (7, 8, 14) or (is_date and digits <= 6):
+            return self._text(whole)
+        if digits in (10, 12) and re.match(r"20\d\d(0[1-9]|1[0-2])[0-3]", str(int(usual))):
+            return self._text(f"rpad({whole}, 14, '0')")
+        if digits == 12:
+            return self._text(f"'20' || {whole}")
+        if digits > 8:
+            return self._since_1970(column, f"{number} / {10 ** (max(digits - 10, 0) // 3 * 3)}")
+        unit = self.options.clock_unit or self._clock_unit(column, number)
+        seconds = f"round({SECONDS_OF[unit].format(n=number)})"
+        clock = (
+            f"CASE WHEN {seconds} BETWEEN 0 AND {LAST_HOUR * 3600} THEN to_seconds({seconds}) END"
+        )
+        hourly = unit == "hours" and bool((numbers % 1 == 0).all())
+        return Time(clock=clock, has_dates=False, hourly=hourly)
+
+    def rows(self, hint: DateOrder | None) -> str:
+        """Call this last: it settles the order of day and month over all the columns."""
+        found, self.order = dates.settle(
+            self.table.name, self._spellings, self.options.date_order, hint
+        )
+        self.con.register("spelled", pd.DataFrame({"text": found.keys(), "date": found.values()}))
+        self.con.execute(
+            "CREATE TABLE dates AS SELECT text::VARCHAR text, date::DATE date FROM spelled"
+        )
+        parts = "".join(f", {parts} AS {name}" for name, parts in self._texts.items())
+        joins = "".join(
+            f" LEFT JOIN dates {name}_date ON {name}_date.text = {name}.date"
+            for name in self._texts
+        )
+        return f"(SELECT *{parts} FROM {self.table.source}) AS cells{joins}"
+
+    def _text(self, text: str) -> Time:
+        plain = f"{text} LIKE '{ISO}' AND TRY_CAST({text} AS TIMESTAMP) IS NOT NULL"
+        cast = f"TRY_CAST({text} AS TIMESTAMP)"
+        others, plain_rows = sql.row(
+            self.con,
+            f"SELECT count({text}) - count_if({plain}), count_if({plain}) FROM {self.table.source}",
+        )
+        if not others:
+            return Time(cast)
+
+        respelled = text
+        for pattern, replacement in RESPELLINGS:
+            respelled = f"regexp_replace({respelled}, '{pattern}', '{replacement}')"
+        # Text without a clock is a date alone, so it gets one that marks it as such.
+        timed = f"regexp_matches({respelled}, '\\d[:h時时]\\d')"
+        spelled = f"""CASE WHEN regexp_matches({text}, '\\d:\\d') THEN {text}
+                           WHEN {timed} THEN {respelled} ELSE {text} || ' 0:0 DAY' END"""
+        parts = (
+            f"CASE WHEN NOT ({plain}) THEN regexp_extract({spelled}, '{PARTS}', {PART_NAMES}) END"
+        )
+        name = f"parts{len(self._texts)}"
+        self._texts[name] = parts
+
+        found = self.con.execute(f"""
+            SELECT p.date, count(*), min(row), count_if(p.zone <> 'DAY')
+            FROM (SELECT row, {parts} AS p FROM {self.table.source})
+            WHERE p.hour <> '' GROUP BY 1 ORDER BY 3 LIMIT 100000""").fetchall()
+        self._spellings += [dates.Spelling(*row[:3]) for row in found if row[0]]
+        dated = (plain_rows or 0) + sum(row[1] for row in found if row[0])
+        dateless = sum(row[1] for row in found if not row[0])
+        clockless = sum(row[1] - row[3] for row in found if dates.readings(row[0]))
+        has_clock = not clockless or bool(plain_rows) or any(row[3] for row in found)
+
+        hour, minute = f"TRY_CAST({name}.hour AS INTEGER)", f"TRY_CAST({name}.minute AS INTEGER)"
+        second = f"coalesce(TRY_CAST(replace({name}.second, ',', '.') AS DOUBLE), 0)"
+        half = f"({name}.half || lower({name}.meridiem))"
+        afternoon = f"regexp_matches({half}, '^(p|下午|午後|오후)')"
+        hour24 = f"""CASE WHEN {half} = '' OR {hour} > 12 THEN {hour}
+                          ELSE {hour} % 12 + CASE WHEN {afternoon} THEN 12 ELSE 0 END END"""
+        clock = f"""CASE WHEN {hour} < {LAST_HOUR} AND {minute} < 60 AND {second} < 61 THEN
+            to_microseconds(CAST((({hour24}) * 3600 + {minute} * 60 + {second}) * 1e6 AS BIGINT)) END"""
+        shift = f"regexp_extract({name}.zone, '([+-])(\\d\\d??):?(\\d\\d)?$', ['sign', 'h', 'm'])"
+        offset = f"""CASE WHEN coalesce({name}.zone, '') = '' THEN NULL
+            WHEN upper({name}.zone) IN ('Z', 'UTC', 'GMT') THEN 0
+            ELSE TRY_CAST({shift}.sign || '1' AS INTEGER) * (TRY_CAST({shift}.h AS INTEGER) * 3600
+                 + coalesce(TRY_CAST({shift}.m AS INTEGER), 0) * 60) END"""
+        instant = f"CASE WHEN {name} IS NULL THEN {cast} ELSE {name}_date.date + ({clock}) END"
+        if self.options.timezone:
+            local = self._local(f"({instant}) AT TIME ZONE 'UTC'")
+            instant = f"CASE WHEN ({offset}) = 0 THEN {local.instant} ELSE {instant} END"
+            # The local offset needs the instant in UTC, which is what `local` was made from.
+            offset = f"CASE WHEN ({offset}) = 0 THEN {local.offset} ELSE {offset} END"
+        clock_alone = f"CASE WHEN {name}.date = '' THEN {clock} END"
+        return Time(instant, clock_alone, offset, dated >= dateless, has_clock)
+
+    def _since_1970(self, column: str, seconds: str) -> Time:
+        if not self.options.timezone:
+            raise zone_question(f"{self.table.name} counts {column} from 1970, in UTC.")
+        return self._local(f"try(to_timestamp({seconds}))")
+
+    def _local(self, moment: str) -> Time:
+        local = f"(({moment}) AT TIME ZONE {sql.literal(self.options.timezone)})"
+        return Time(local, offset=f"CAST(round(epoch({local}) - epoch({moment})) AS INTEGER)")
+
+    def _clock_unit(self, column: str, number: str) -> ClockUnit:
+        values = self.con.sql(f"""
+            SELECT {number} AS n, count(*) AS rows FROM {self.table.source}
+            WHERE n >= 0 GROUP BY n ORDER BY n""").df()
+        # The very largest may be junk, or a row of totals.
+        values = values[values.rows.cumsum() - values.rows < 0.99 * values.rows.sum() - 1]["n"]
+        if values.empty:
+            values = self.table.sample[column].str.replace(",", ".").pipe(pd.to_numeric, "coerce")
+        top, whole = values.max(), (values.dropna() % 1 == 0).all()
+        if top < 1.5 and not whole:
+            return "day_fraction"
+        if top <= 30:
+            return "hours"
+        counted: ClockUnit = "minutes" if top <= 30 * 60 else "seconds"
+        spelled: ClockUnit = "hhmm" if top <= 3000 else "hhmmss"
+        sexagesimal = values % 100 < 60
+        if spelled == "hhmmss":
+            sexagesimal &= values // 100 % 100 < 60
+        if not (whole and sexagesimal.all()):
+            return counted
+        if len(values) >= 30 or top > 30 * 3600:
+            return spelled
+        example = int(top)
+        seconds = {"minutes": example * 60, "seconds": example}[counted]
+        clock = f"{example:04d}" if spelled == "hhmm" else f"{example:06d}"
+        raise Question(
+            f"{self.table.name}: what time of day is {example} in the column {column}?",
+            "clock_unit",
+            {
+                spelled: f"{clock[:2]}:{clock[2:4]}",
+                counted: f"{seconds // 3600:02d}:{seconds // 60 % 60:02d} ({counted} after midnight)",
+            },
+        )
+
+
+def zone_question(cause: str) -> Question:
+    return Question(
+        f"{cause} In which time zone did the rides take place? (Answer UTC if the times are "
+        "local already.)",
+        "timezone",
+        example="Europe/Madrid",
+    )
+
+
+def start_and_end(reader: TimeReader, columns: dict[str, str], role: str) -> tuple[Time, Time]:
+    """The start and the end of each row, each joined with its date if that stands apart."""
+    name, column = reader.table.name, columns[role]
+    start = reader.time(column)
+    if not start.has_clock:
+        raise InputError(f"{name}: the column {column} holds dates, but no times of day.")
+
+    def day(date_role: str) -> str:
+        return f"CAST({reader.time(columns[date_role], is_date=True).instant} AS DATE)"
+
+    first_day = f"CAST({start.instant} AS DATE)"
+    if not start.has_dates:
+        if "date" in columns:
+            first_day = day("date")
+        elif reader.options.date:
+            first_day = f"DATE '{reader.options.date}'"
+        else:
+            raise Question(
+                f"{name} has times of day but no date. On which day were these rides made?",
+                "date",
+                example="2025-03-17",
+            )
+        instant = f"coalesce({start.instant}, {first_day} + ({start.clock}))"
+        start = Time(instant, offset=start.offset, hourly=start.hourly)
+    if "end" not in columns:
+        return start, Time()
+
+    end = reader.time(columns["end"])
+    if end.has_dates:
+        return start, end if end.has_clock else Time()
+    if "end_date" in columns:
+        return start, Time(f"{day('end_date')} + ({end.clock})", offset=end.offset)
+    same_day = f"({first_day} + ({end.clock}))"
+    past_midnight = f"{same_day} < ({start.instant}) - INTERVAL 12 HOUR"
+    instant = f"{same_day} + to_days(CASE WHEN {past_midnight} THEN 1 ELSE 0 END)"
+    return start, Time(instant, offset=end.offset)

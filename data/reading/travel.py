@@ -1,0 +1,133 @@
+"""A table of rides or taps, as typed rows in the store's own columns."""
+
+from pathlib import Path
+
+from ridelens.data import reasons, sql, words
+from ridelens.data.errors import InputError
+from ridelens.data.reading import dates, directions, times, values
+from ridelens.data.reading.options import ReadOptions
+from ridelens.data.reading.places import Places
+from ridelens.data.reading.plan import Plan, Reading
+from ridelens.data.reading.table import Table
+
+ENOUGH_ROWS = 20
+MOST_RIDERS = 10_000
+
+
+def read_travel(plan: Plan, folder: Path) -> Reading:
+    """Write rows.parquet, a row for every row of the table, and places.parquet, into `folder`."""
+    table, kind, columns, options = plan.table, plan.kind, plan.columns, plan.options
+    reading = Reading(table.rows)
+    time_role = "start" if kind == "rides" else "time"
+    with sql.connect(folder.parent) as con:
+        for role in {"card", "origin", "destination", "station"} & set(columns):
+            values.check_whole(con, table, columns[role])
+        reader = times.TimeReader(con, table, options)
+        start, end = times.start_and_end(reader, columns, time_role)
+        con.execute(f"""
+            CREATE VIEW timed AS SELECT cells.*,
+                {_plausible(start.instant)} AS start, {_plausible(end.instant)} AS "end",
+                {start.offset} AS start_offset, {end.offset} AS end_offset
+            FROM {reader.rows(plan.order_hint)}""")
+        reading.date_order = reader.order
+
+        action = "CAST(NULL AS VARCHAR)"
+        if kind == "taps":
+            readable = "timed WHERE start IS NOT NULL AND NOT overflowing"
+            action, reading.notes = directions.action(con, table, columns, options, readable)
+        places = Places(con, plan)
+        reading.notes += places.notes
+
+        card = values.identifier(table, columns.get("card"))
+        riders = values.whole_number(table, columns.get("riders"))
+        others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
+        rows = folder / "rows.parquet"
+        sql.write_parquet(
+            con,
+            f"""SELECT row, CASE WHEN NOT overflowing THEN nullif({card}, 'NA') END card,
+                    start, "end", start_offset, end_offset,
+                    {places.origin} AS origin, {places.destination} AS destination,
+                    {places.line} AS line,
+                    {values.identifier(table, columns.get("rider_type"))} AS rider_type,
+                    {action} AS action,
+                    CAST(CASE WHEN {riders} BETWEEN 0 AND {MOST_RIDERS} THEN {riders} ELSE 1 END
+                         AS SMALLINT) AS riders,
+                    {values.whole_number(table, columns.get("serial"))} AS serial,
+                    hash({", ".join(map(table.cell, others)) or "0"}) AS rest,
+                    CASE WHEN overflowing THEN '{reasons.OVERFLOWING}'
+                         WHEN start IS NOT NULL THEN NULL
+                         WHEN {values.is_caption(table)} THEN '{reasons.CAPTION}'
+                         ELSE '{reasons.NO_START}' END AS problem,
+                    CASE WHEN start IS NULL AND NOT overflowing
+                         THEN {table.cell(columns[time_role])} END AS written
+                FROM timed""",
+            rows,
+        )
+        con.execute(f"CREATE VIEW typed AS FROM {sql.parquet(rows)}")
+        _judge(con, table, columns, options, reading, time_role)
+        reading.hourly |= start.hourly
+        if reading.hourly:
+            reading.notes.append("Times are given to the hour only.")
+        places.write(folder / "places.parquet")
+    return reading
+
+
+def _plausible(instant: str) -> str:
+    within = f"year({instant}) BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"
+    return f"CASE WHEN {within} THEN {instant} END"
+
+
+def _judge(
+    con: sql.Connection,
+    table: Table,
+    columns: dict[str, str],
+    options: ReadOptions,
+    reading: Reading,
+    time_role: str,
+) -> None:
+    """Refuse a file in which one fault is the rule, since it was then misread as a whole."""
+    time = columns[time_role]
+    faults = {
+        f"problem = '{reasons.OVERFLOWING}'": f"it has more cells than the header's "
+        f"{len(table.header)}. A name may hold the separator",
+        f"problem = '{reasons.NO_START}'": "{written} in " + time + " is not a date and time",
+        "origin IS NULL AND action IS DISTINCT FROM 'other'": "it names no station",
+        '"end" < start': f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
+    }
+    counts = ", ".join(f"count_if({fault}), min(row) FILTER ({fault})" for fault in faults)
+    rows, timed, off_hour, in_utc, at_night, *found = sql.row(
+        con,
+        f"""SELECT count(*), count(start), count_if(start <> date_trunc('hour', start)),
+                   count_if(start_offset = 0), count_if(hour(start) BETWEEN 1 AND 4), {counts}
+            FROM typed WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'""",
+    )
+    if not rows:
+        raise InputError(f"{table.name} has no rows of data.")
+    for cause, faulty, row in zip(faults.values(), found[::2], found[1::2], strict=True):
+        if faulty == rows or (rows >= ENOUGH_ROWS and 2 * (faulty or 0) > rows):
+            (written,) = sql.row(con, f"SELECT written FROM typed WHERE row = {row}")
+            cause = cause.replace(
+                "{written}", f"“{written[:60]}”" if written else "an empty cell", 1
+            )
+            raise InputError(
+                f"{table.name}, row {row:,}: {cause}{'' if cause.endswith('?') else '.'} "
+                f"The same goes for {faulty:,} of its {words.count(rows, 'row')}."
+            )
+    reading.hourly = timed >= ENOUGH_ROWS and not off_hour
+    if in_utc == timed >= 10 * ENOUGH_ROWS and at_night > 0.06 * timed and not options.timezone:
+        raise times.zone_question(
+            f"{table.name} gives its times in UTC, and by that clock "
+            f"{words.percent(at_night, timed)} of its rides start in the dead of night."
+        )
+    if "end" in columns:
+        unread, row = sql.row(
+            con,
+            f"""SELECT count(*), min(row) FROM {table.source}
+                WHERE nullif({table.cell(columns["end"])}, 'NA') IS NOT NULL
+                  AND row IN (SELECT row FROM typed WHERE "end" IS NULL AND problem IS NULL)""",
+        )
+        if unread:
+            reading.notes.append(
+                f"{words.count(unread, 'ride')} had an unreadable time in {columns['end']} (first "
+                f"in row {row:,}), and count as having no end time."
+            )

@@ -1,0 +1,58 @@
+"""SQL for ids and numbers, as spreadsheets and exports spell them."""
+
+from ridelens.data import sql
+from ridelens.data.errors import InputError
+from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import TOTAL
+
+ROUNDED = r"\d(?:[.,]\d+)?[eE]\+\d\d"
+
+
+def identifier(table: Table, column: str | None) -> str:
+    """Text as written, but `12.0` is `12`, and accents are composed one way."""
+    cell = table.cell(column)
+    if column is None:
+        return cell
+    return f"""CASE WHEN ends_with({cell}, '0') AND (contains({cell}, '.') OR contains({cell}, ','))
+                    THEN regexp_replace({cell}, '^(\\d+)[.,]00?$', '\\1')
+                    ELSE nfc_normalize({cell}) END"""
+
+
+def check_whole(con: sql.Connection, table: Table, column: str) -> None:
+    """Refuse ids that a spreadsheet has rounded: different cards would count as one."""
+    cell = table.cell(column)
+    (row,) = sql.row(
+        con,
+        f"""SELECT min(row) FROM {table.source}
+            WHERE contains({cell}, '+') AND regexp_full_match({cell}, '{ROUNDED}')""",
+    )
+    if row:
+        raise InputError(
+            f"{table.name}, row {row:,}: the ids in {column} were rounded to numbers like "
+            "1.23E+17, as spreadsheets do, so different ids now look the same. Export the file "
+            "again with that column as text."
+        )
+
+
+def decimal(table: Table, column: str | None) -> str:
+    """A measure or a price, with a decimal point or comma, and with or without a currency."""
+    text = f"replace(replace({table.cell(column)}, ',', '.'), '−', '-')"
+    bare = f"regexp_replace({text}, '[\\p{{Sc}}\\s\\x{{a0}}°]', '', 'g')"
+    number = f"coalesce(TRY_CAST({text} AS DOUBLE), TRY_CAST({bare} AS DOUBLE))"
+    return f"CASE WHEN isfinite({number}) THEN {number} END"
+
+
+def whole_number(table: Table, column: str | None) -> str:
+    """A count, in which a point, comma or space before three digits separates thousands."""
+    cell, marks = table.cell(column), "[.,''’ \\x{a0}\\x{202f}]"
+    grouped = f"regexp_full_match({cell}, '[1-9]\\d?\\d?({marks}\\d{{3}})+([.,]00?)?')"
+    digits = f"regexp_replace(regexp_replace({cell}, '[.,]00?$', ''), '{marks}', '', 'g')"
+    return (
+        f"TRY_CAST(CASE WHEN {grouped} THEN {digits} ELSE replace({cell}, ',', '.') END AS BIGINT)"
+    )
+
+
+def is_caption(table: Table) -> str:
+    """Whether a row opens like a row of totals, or repeats the header."""
+    first = f"coalesce({', '.join(f'c{at}' for at in range(min(len(table.header), 12)))}, '')"
+    return f"(regexp_matches({first}, '{TOTAL}') OR {first} = {sql.literal(table.header[0])})"

@@ -1,0 +1,119 @@
+"""A dataset's rules: how its rows become rides, and its rides fall into days."""
+
+import datetime as dt
+from typing import Literal
+
+from pydantic import field_validator
+
+from ridelens.data.settings import Settings, setting
+
+MERGE_SIGN = "=>"
+
+
+class Rules(Settings):
+    day_start: int = setting(
+        4,
+        "The service day starts at",
+        "Rides before this hour belong to the day before: 00:30 is hour 24.",
+        unit="o'clock",
+        low=0,
+        high=12,
+    )
+    country: str = setting(
+        "", "Public holidays of", "A country code such as MX, or with its region, US-NJ."
+    )
+    holidays: tuple[dt.date, ...] = setting(
+        (), "More holidays", "Dates to treat as public holidays, written 2025-12-24."
+    )
+    min_seconds: int = setting(
+        60, "Shortest ride", "Shorter rides are set aside.", unit="seconds", low=0, high=600
+    )
+    exclude_types: tuple[str, ...] = setting(
+        (), "Fare types to set aside", "For riders who are not passengers, such as staff."
+    )
+    max_minutes: int = setting(
+        240,
+        "Longest ride between two taps",
+        "An entry and the next exit make a ride only within this time.",
+        unit="minutes",
+        low=5,
+        high=1440,
+    )
+    infer_exits: Literal["tap_on_only", "all", "none"] = setting(
+        "tap_on_only",
+        "Infer missing exits",
+        "From where the card boards next: on lines where riders only tap on, on all, or on none.",
+    )
+    walk_m: int = setting(
+        1000,
+        "Longest walk to the next boarding",
+        "An exit is inferred only at a stop this near to where the card boards next.",
+        unit="m",
+        low=0,
+        high=3000,
+        step=50,
+    )
+    stop_m: int = setting(
+        150,
+        "Size of a stop",
+        "Taps that have only coordinates belong to one stop if they lie this near to it.",
+        unit="m",
+        low=0,
+        high=1000,
+        step=10,
+    )
+    official_total: int = setting(
+        0,
+        "Official boardings",
+        "The official count for the dataset's whole period; 0 if there is none.",
+        low=0,
+    )
+    merges: tuple[str, ...] = setting(
+        (), "Merged stations", f"Spellings that are one station, each written OLD{MERGE_SIGN}NEW."
+    )
+
+    @field_validator("country")
+    @classmethod
+    def _known_country(cls, code: str) -> str:
+        if code:
+            import holidays
+
+            country, _, region = code.upper().partition("-")
+            regions = holidays.list_supported_countries().get(country)
+            if regions is None or (region and region not in regions):
+                raise ValueError("it must be a country code such as MX, JP or US-NJ")
+        return code.upper()
+
+    @field_validator("merges")
+    @classmethod
+    def _merges_lead_somewhere(cls, merges: tuple[str, ...]) -> tuple[str, ...]:
+        _follow(merges)
+        return merges
+
+    def merged(self) -> dict[str, str]:
+        """Each merged spelling, with the station that it ends up as."""
+        return _follow(self.merges)
+
+    def gives_same_rides(self, other: "Rules") -> bool:
+        """Whether the two differ only in what is applied at query time."""
+        late = {"country", "holidays", "official_total"}
+        return self.model_dump(exclude=late) == other.model_dump(exclude=late)
+
+
+def _follow(merges: tuple[str, ...]) -> dict[str, str]:
+    steps = {}
+    for merge in merges:
+        old, _, new = (side.strip() for side in merge.partition(MERGE_SIGN))
+        if not old or not new:
+            raise ValueError(f"each merge must be written OLD{MERGE_SIGN}NEW")
+        steps[old] = new
+    ends = {}
+    for old, new in steps.items():
+        passed = {old}
+        while new in steps:
+            if new in passed:
+                raise ValueError(f"the merges of {old} lead in a circle")
+            passed.add(new)
+            new = steps[new]
+        ends[old] = new
+    return ends

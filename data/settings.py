@@ -1,0 +1,136 @@
+"""Settings declared once. Controls, links, `--set` flags, cache keys and docs all read these."""
+
+import csv
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ridelens.data.errors import InputError
+
+AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One setting, as a control or a manual needs it."""
+
+    name: str
+    label: str
+    help: str
+    unit: str
+    default: Any
+    annotation: Any
+    low: float | None
+    high: float | None
+    step: float | None
+
+    @property
+    def is_list(self) -> bool:
+        return get_origin(self.annotation) is tuple
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The fixed values that it, or each of its items, can take; empty if it is free."""
+        for part in (self.annotation, *get_args(self.annotation)):
+            if get_origin(part) is Literal:
+                return get_args(part)
+        return ()
+
+
+def setting(
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    unit: str = "",
+    low: float | None = None,
+    high: float | None = None,
+    step: float | None = None,
+) -> Any:
+    """Declare a field. A default of None means that ridelens chooses, and is written `auto`."""
+    return Field(
+        default,
+        title=label,
+        description=help,
+        ge=low,
+        le=high,
+        json_schema_extra={"unit": unit, "low": low, "high": high, "step": step},
+    )
+
+
+class Settings(BaseModel):
+    """Frozen, hashable, and checked once at the door."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        specs = {}
+        for name, field in cls.model_fields.items():
+            extra: Any = field.json_schema_extra
+            specs[name] = Spec(
+                name,
+                label=field.title or name,
+                help=field.description or "",
+                default=field.default,
+                annotation=field.annotation,
+                **extra,
+            )
+        return specs
+
+    def changed(self, **values: Any) -> Self:
+        """A checked copy with some values replaced."""
+        try:
+            return self.model_validate(self.model_dump() | values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+            if not problem["loc"]:
+                raise InputError(cause) from None
+            name = str(problem["loc"][0])
+            raise InputError(f"{name} cannot be {as_text(values.get(name))}: {cause}.") from None
+
+    def with_text(self, texts: Mapping[str, str]) -> Self:
+        """A copy with the values that a flag or a link spells out."""
+        specs = self.specs()
+        for name in texts:
+            if name not in specs:
+                raise InputError(f"There is no setting {name}. Choose from: {', '.join(specs)}.")
+        return self.changed(**{name: _from_text(specs[name], text) for name, text in texts.items()})
+
+    def to_text(self) -> dict[str, str]:
+        """The values that differ from their defaults, as `with_text` reads them."""
+        return {
+            name: as_text(getattr(self, name))
+            for name, spec in self.specs().items()
+            if getattr(self, name) != spec.default
+        }
+
+
+def as_text(value: Any) -> str:
+    if value is None:
+        return AUTO
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple | list):
+        line = io.StringIO()
+        csv.writer(line).writerow(value)
+        return line.getvalue().removesuffix("\r\n")
+    return str(value)
+
+
+def _from_text(spec: Spec, text: str) -> Any:
+    text = text.strip()
+    if spec.is_list:
+        items = next(csv.reader([text], skipinitialspace=True), [])
+        return tuple(_choice(spec, item.strip()) for item in items if item.strip())
+    if spec.default is None and text in ("", AUTO):
+        return None
+    return _choice(spec, text)
+
+
+def _choice(spec: Spec, text: str) -> str:
+    return next((choice for choice in spec.choices if choice.lower() == text.lower()), text)

@@ -1,0 +1,1 @@
+"""The workspace, its datasets and their manifests."""

@@ -1,0 +1,103 @@
+"""One version of a dataset, open for queries."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+
+from ridelens.data import days, sql, words
+from ridelens.data.errors import StoreError
+from ridelens.data.rules import Rules
+from ridelens.data.store.manifest import Facts, Manifest
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Immutable, and equal to another exactly when it is the same version: so it keys caches.
+
+    Queries see these views:
+
+    - rides: card, start, end, seconds, origin, destination, line, rider_type, inferred, sequence
+      (which orders a card's rides that start at the same time), day, hour, day_type
+    - set_aside: source (an index into `ride_sources`), row, reason, and the row's values
+    - stations: station, name, lat, lon, zone, listed, off_map, boardings, alightings
+    - stops: line, course (one run of the line), position, station
+    - official: line (NULL for the whole network), boardings
+    """
+
+    name: str
+    version: str
+    manifest: Manifest = field(compare=False, repr=False)
+    folder: Path = field(compare=False, repr=False)
+    tables: Path = field(compare=False, repr=False)
+
+    @property
+    def facts(self) -> Facts:
+        return self.manifest.build.facts
+
+    @property
+    def rules(self) -> Rules:
+        return self.manifest.rules
+
+    @property
+    def shards(self) -> range:
+        """All rides of a card lie in one shard."""
+        return range(self.manifest.build.shards)
+
+    @property
+    def summary(self) -> str:
+        facts, kinds = self.facts, dict.fromkeys(source.kind for source in self.manifest.sources)
+        if not (facts.first_day and facts.last_day):
+            return words.listing(kinds) or "empty"
+        period = words.period(facts.first_day, facts.last_day)
+        return f"{words.count(facts.rides, 'ride')}, {period}{' (made up)' * self.manifest.made_up}"
+
+    def parts(self, kind: str, table: str) -> list[Path]:
+        """The Parquet file of this name that each source of this kind wrote, oldest first."""
+        sources = (source for source in self.manifest.sources if source.kind == kind)
+        return [self.folder / "sources" / source.id / f"{table}.parquet" for source in sources]
+
+    def document(self, name: str) -> bytes | None:
+        """See `Workspace.edit_document`. Documents are no part of `version`, so a stage that reads
+        one takes `manifest.documents.get(name)` as an argument."""
+        if name not in self.manifest.documents:
+            return None
+        return (self.folder / "documents" / self.manifest.documents[name] / "content").read_bytes()
+
+    @cached_property
+    def holidays(self) -> list[dt.date]:
+        first, last = self.facts.first_day, self.facts.last_day
+        return days.holidays_between(self.rules, first, last) if first and last else []
+
+    @contextmanager
+    def connect(self, shard: int | None = None) -> Iterator[sql.Connection]:
+        """A connection with the views, over every shard or over one."""
+        shards = self.shards if shard is None else [shard]
+        rides, aside = (
+            sql.parquet(*(self.tables / f"{table}-{number}.parquet" for number in shards))
+            for table in ("rides", "set_aside")
+        )
+        start = self.rules.day_start
+        try:
+            with sql.connect() as con:
+                con.execute(f"""
+                    CREATE VIEW rides AS
+                    SELECT *, {days.day_type("day", self.holidays)} AS day_type
+                    FROM (SELECT *, {days.service_day("start", start)} AS day,
+                                 {days.service_hour("start", start)} AS hour FROM {rides});
+                    CREATE VIEW set_aside AS FROM {aside}""")
+                for table in ("stations", "stops", "official"):
+                    part = sql.parquet(self.tables / f"{table}.parquet")
+                    con.execute(f"CREATE VIEW {table} AS FROM {part}")
+                yield con
+        except duckdb.IOException as error:
+            raise StoreError(f"The dataset {self.name} cannot be read: {error}") from error
+
+    def query(self, query: str) -> pd.DataFrame:
+        with self.connect() as con:
+            return con.sql(query).df()

@@ -1,0 +1,175 @@
+"""The folder that holds the datasets, and the all-or-nothing way in which they change."""
+
+import os
+import re
+import shutil
+import unicodedata
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import filelock
+import platformdirs
+
+from ridelens.data.errors import InputError, StoreError
+from ridelens.data.store import manifest as manifests
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.manifest import Manifest
+
+MAX_NAME = 60
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:16]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def default(cls) -> "Workspace":
+        home = os.environ.get("RIDELENS_HOME") or platformdirs.user_data_dir("ridelens", False)
+        return cls(Path(home).expanduser().resolve())
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it has never held a dataset."""
+        return not (self.root / "datasets").exists()
+
+    def names(self) -> list[str]:
+        found = (self.root / "datasets").glob(f"*/{manifests.FILE_NAME}")
+        return sorted((path.parent.name for path in found), key=str.casefold)
+
+    def last_changed(self) -> str | None:
+        found = (self.root / "datasets").glob(f"*/{manifests.FILE_NAME}")
+        newest = max(found, key=lambda path: path.stat().st_mtime_ns, default=None)
+        return newest.parent.name if newest else None
+
+    def folder(self, name: str) -> Path:
+        name = unicodedata.normalize("NFC", name)
+        plain = all(unicodedata.category(char)[0] in "LMN" or char in " ._-" for char in name)
+        if not (plain and name[:1].isalnum()) or name[-1] in " ." or len(name) > MAX_NAME:
+            raise InputError(
+                f"A dataset cannot be called {name!r}. Start with a letter or digit, and use up "
+                f"to {MAX_NAME} letters, digits, spaces, dots, hyphens and underscores."
+            )
+        if WINDOWS_DEVICE.fullmatch(name):
+            raise InputError(f"A dataset cannot be called {name!r}: Windows reserves that name.")
+        return self.root / "datasets" / name
+
+    def has(self, name: str) -> bool:
+        return (self.folder(name) / manifests.FILE_NAME).exists()
+
+    def open(self, name: str) -> Dataset:
+        self._require(name)
+        folder = self.folder(name)
+        manifest = manifests.read(folder)
+        tables = folder / "builds" / manifest.build.id
+        return Dataset(folder.name, manifest.version, manifest, folder, tables)
+
+    def delete(self, name: str) -> None:
+        with self.locked(name), self.scratch() as scratch:
+            self._require(name)
+            self.folder(name).rename(scratch / "deleted")
+
+    def edit_document(
+        self, name: str, document: str, edit: Callable[[bytes | None], bytes | None]
+    ) -> Dataset:
+        """Replace one of a dataset's documents by `edit` of its latest content. None removes it."""
+        with self.locked(name), self.scratch() as scratch:
+            dataset = self.open(name)
+            documents, new = dict(dataset.manifest.documents), {}
+            documents.pop(document, None)
+            if (content := edit(dataset.document(document))) is not None:
+                documents[document] = new_id()
+                (scratch / "new").mkdir()
+                (scratch / "new" / "content").write_bytes(content)
+                new[f"documents/{documents[document]}"] = scratch / "new"
+            return self.commit(
+                name, dataset.manifest.model_copy(update={"documents": documents}), new
+            )
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """Wait for other writers of this dataset. Readers never wait."""
+        with _write_errors(), filelock.FileLock(self._private("locks") / self.folder(name).name):
+            yield
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder on the workspace's own disk, removed afterwards. If its process is killed,
+        the next call here removes it."""
+        with _write_errors():
+            under = self._private("scratch")
+            for left in under.glob("*/"):
+                with suppress(filelock.Timeout), filelock.FileLock(f"{left}.lock", timeout=0):
+                    _remove_scratch(left)
+            folder = under / new_id()
+            with filelock.FileLock(f"{folder}.lock", thread_local=False):
+                try:
+                    folder.mkdir()
+                    yield folder
+                finally:
+                    _remove_scratch(folder)
+
+    def commit(self, name: str, manifest: Manifest, new: dict[str, Path]) -> Dataset:
+        """Move the `new` folders (by their place in the dataset) in, then switch to `manifest`.
+
+        The caller holds the lock. The version before stays on disk for queries under way.
+        """
+        folder = self.folder(name)
+        versions = [manifest, self.open(name).manifest] if self.has(name) else [manifest]
+        self._private("datasets")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        for place, staged in new.items():
+            for part in staged.iterdir():
+                part.chmod(0o600)
+                with part.open("rb+") as file:
+                    os.fsync(file.fileno())
+            (folder / place).parent.mkdir(mode=0o700, exist_ok=True)
+            staged.chmod(0o700)
+            staged.rename(folder / place)
+        manifests.write(folder, manifest)
+
+        used = {version.build.id for version in versions}
+        used |= {s.id for version in versions for load in version.loads for s in load.sources}
+        used |= {document for version in versions for document in version.documents.values()}
+        for stored in folder.glob("*/*/"):
+            if stored.name not in used:
+                shutil.rmtree(stored, ignore_errors=True)
+        return self.open(name)
+
+    def _require(self, name: str) -> None:
+        if not self.has(name):
+            known = f" There are: {', '.join(self.names())}." if self.names() else ""
+            raise StoreError(f"There is no dataset called {name}.{known}")
+
+    def _private(self, name: str) -> Path:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.root / name).mkdir(mode=0o700, exist_ok=True)
+        return self.root / name
+
+
+def _remove_scratch(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        Path(f"{folder}.lock").unlink()
+
+
+@contextmanager
+def _write_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        raise StoreError(
+            f"The workspace could not be written: {cause}. Check that its disk has room. "
+            "Nothing was changed."
+        ) from error
