@@ -1,0 +1,1 @@
+"""One folder a method: tables in, tables out."""

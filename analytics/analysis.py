@@ -1,0 +1,144 @@
+"""The shape that every analysis has."""
+
+import inspect
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+
+import cachetools
+import pandas as pd
+
+from ridelens.analytics.cache import stage
+from ridelens.analytics.filters import Filters
+from ridelens.data.errors import CannotAnswer, InputError
+from ridelens.data.settings import Settings
+from ridelens.data.store.dataset import Dataset
+
+S = TypeVar("S", bound=Settings)
+T = TypeVar("T")
+
+NO_RIDES_LEFT = "No rides are left with these filters. Widen them."
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that a dataset must have, and what to tell the user if it does not."""
+
+    is_met: Callable[[Dataset], bool]
+    otherwise: str
+
+
+RIDES = Need(lambda d: d.facts.rides > 0, "This dataset has no rides yet. Load rides or taps.")
+DESTINATIONS = Need(
+    lambda d: d.facts.with_destination > 0,
+    "This needs to know where rides end. Load rides with a destination column, or taps with "
+    "exits, or station coordinates so that exits can be inferred.",
+)
+CARDS = Need(
+    lambda d: d.facts.with_card > 0,
+    "This follows each card from ride to ride. Load rides or taps that have a card column.",
+)
+MINUTES = Need(
+    lambda d: not d.facts.hourly,
+    "This needs times to the minute, and some of this dataset's files give only the hour.",
+)
+
+
+class lazy(Generic[T]):
+    """An attribute that is computed when first read.
+
+    Before Python 3.12, functools.cached_property would make all browsers wait for one lock.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: Any, owner: Any = None) -> T:
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
+
+
+class table(lazy[pd.DataFrame]):
+    """A lazy attribute that is a named table. Its docstring is its entry in the reference."""
+
+
+class Analysis(Generic[S]):
+    """From a dataset and settings to a one-sentence finding and named tables.
+
+    A subclass names itself and its settings class, and writes `finding` and its `@table` methods
+    on top of `@stage` functions. Pages and the command line both get it from `of`.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    settings_class: ClassVar[type[Settings]]
+    needs: ClassVar[tuple[Need, ...]] = ()
+
+    def __init__(self, dataset: Dataset, settings: S) -> None:
+        self.check(dataset)
+        if isinstance(settings, Filters):
+            settings.check(dataset.facts)
+        self.dataset = dataset
+        self.settings = settings
+
+    @classmethod
+    def check(cls, dataset: Dataset) -> None:
+        for need in cls.needs:
+            if not need.is_met(dataset):
+                raise CannotAnswer(need.otherwise)
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: S | None = None, **values: Any) -> Self:
+        """The cached result for these settings, or for the defaults with `values` changed."""
+        settings = cast(S, (settings or cls.settings_class()).changed(**values))
+        return cast(Self, _result(cls, dataset, settings, *dataset.manifest.documents.values()))
+
+    @property
+    def finding(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the finding must also know, such as what was left out."""
+        return []
+
+    @classmethod
+    def tables(cls) -> dict[str, str]:
+        """Each table's name, with its description."""
+        return {
+            name: " ".join((inspect.getdoc(member.compute) or "").split())
+            for name, member in vars(cls).items()
+            if isinstance(member, table)
+        }
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self.tables():
+            raise InputError(
+                f"{self.name} has no table {name}. It has: {', '.join(self.tables())}."
+            )
+        return getattr(self, name)
+
+    def named(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """The rows, with a name column beside each of these columns of station ids."""
+        names = stations(self.dataset)["name"]
+        return rows.assign(**{f"{column}_name": rows[column].map(names) for column in columns})
+
+
+@cachetools.cached(cachetools.LRUCache(32), lock=threading.Lock())
+def _result(
+    analysis: type[Analysis], dataset: Dataset, settings: Settings, *documents: str
+) -> Analysis:
+    return analysis(dataset, settings)
+
+
+@stage
+def stations(dataset: Dataset) -> pd.DataFrame:
+    """The dataset's stations, indexed by id."""
+    return dataset.query("FROM stations").set_index("station")
+
+
+@stage
+def stops(dataset: Dataset) -> pd.DataFrame:
+    """line, course, position, station."""
+    return dataset.query("FROM stops")

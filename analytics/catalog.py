@@ -1,0 +1,24 @@
+"""Every analysis: each folder here that has an analysis.py."""
+
+import importlib
+from pathlib import Path
+
+from ridelens.analytics.analysis import Analysis
+from ridelens.data.errors import InputError
+
+
+def names() -> list[str]:
+    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/analysis.py"))
+
+
+def find(name: str) -> type[Analysis]:
+    if name not in names():
+        raise InputError(f"There is no analysis {name}. Choose from: {', '.join(names())}.")
+    module = importlib.import_module(f"{__package__}.{name}.analysis")
+    return next(
+        member
+        for member in vars(module).values()
+        if isinstance(member, type)
+        and issubclass(member, Analysis)
+        and vars(member).get("name") == name
+    )

@@ -1,0 +1,1 @@
+"""How many rides, when, where and of which fare types."""

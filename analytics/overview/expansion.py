@@ -1,0 +1,31 @@
+"""Weights that make the rides with a known end add up to the official boardings."""
+
+import pandas as pd
+
+from ridelens.analytics.cache import stage
+from ridelens.data.store.dataset import Dataset
+
+
+@stage
+def weights(dataset: Dataset) -> pd.DataFrame:
+    """line, recorded, with_end, official, weight: over the whole dataset, whatever the filters.
+
+    weight = official / with_end. Lines with no total of their own share what is left of the
+    network's total, if there is one; otherwise they have no official figure and a weight of 1.
+    """
+    official = dataset.query("FROM official")
+    total = dataset.rules.official_total or official[official.line.isna()].boardings.sum()
+    if official.empty and not total:
+        return pd.DataFrame(columns=["line", "recorded", "with_end", "official", "weight"])
+    lines = dataset.query("""
+        SELECT line, coalesce(recorded, 0) AS recorded, coalesce(with_end, 0) AS with_end,
+               CAST(boardings AS DOUBLE) AS official
+        FROM (SELECT line, count(*) AS recorded, count(destination) AS with_end FROM rides GROUP BY 1)
+        FULL JOIN (FROM official WHERE line IS NOT NULL) USING (line) ORDER BY line""")
+    rest, left = lines.official.isna(), total - lines.official.sum()
+    if left > 0 and (known := lines.with_end[rest].sum() or lines.recorded[rest].sum()):
+        basis = lines.with_end if lines.with_end[rest].any() else lines.recorded
+        lines.loc[rest, "official"] = left * basis[rest] / known
+    return lines.assign(
+        weight=(lines.official / lines.with_end.where(lines.with_end > 0)).fillna(1)
+    )

@@ -1,0 +1,299 @@
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ridelens.analytics.analysis import DESTINATIONS, RIDES, Analysis, lazy, table
+from ridelens.analytics.filters import Filters
+from ridelens.analytics.patterns import layout, naming, stability, stages, sweep
+from ridelens.analytics.patterns.polishing import Clique, Polished
+from ridelens.data import words
+from ridelens.data.progress import Progress, portion, silent
+from ridelens.data.settings import setting
+
+
+class PatternSettings(Filters):
+    threshold: float | None = setting(
+        None,
+        "How alike groups must be",
+        "The share of their favoured station pairs that two groups must have in common to be "
+        "joined (Jaccard index, θs). Higher gives smaller, tighter patterns.",
+        low=0.01,
+        high=1,
+        step=0.01,
+    )
+    polish_threshold: float | None = setting(
+        None,
+        "Strength of polishing",
+        "The share of neighbours that two groups must have in common to stay joined (θp). By "
+        "default it follows how alike groups must be.",
+        low=0.01,
+        high=1,
+        step=0.01,
+    )
+    t_min: float = setting(
+        1.65,
+        "Evidence that a pair is favoured",
+        "How far above chance a group must use a pair of stations (t-value).",
+        low=0,
+        high=6,
+        step=0.05,
+    )
+    two_sided: bool = setting(
+        False, "Count avoided pairs too", "As in the paper, which tests |t|. It doubles the links."
+    )
+    patterns_of: str | None = setting(
+        None,
+        "List the patterns of",
+        "Only patterns that hold this fare type. Unlike the filter, it leaves the comparison whole.",
+    )
+    pattern: int | None = setting(None, "Pattern", "The one that the page shows in full.", low=1)
+    round: int | None = setting(
+        None,
+        "Round of polishing",
+        "Step back to watch the graph take shape. The last round is the result.",
+        low=1,
+        high=1000,
+    )
+    resamples: int = setting(
+        20,
+        "Draws of days",
+        "How many times the days are resampled to see whether a pattern recurs.",
+        low=5,
+        high=100,
+        step=5,
+    )
+
+
+class Patterns(Analysis[PatternSettings]):
+    """Groups of day, hour and fare type that travel between the same stations."""
+
+    name = "patterns"
+    title = "Travel patterns"
+    settings_class = PatternSettings
+    needs = (RIDES, DESTINATIONS)
+
+    @property
+    def finding(self) -> str:
+        if self.patterns.empty:
+            return f"No travel pattern stands out at a threshold of {self.threshold:g}."
+        if rider_type := self.settings.patterns_of:
+            return self._finding_for(rider_type)
+        first, count = self.patterns.iloc[0], len(self.patterns)
+        covers = f"{words.percent(self.covered, self.rides)} of {words.count(self.rides, 'ride')}"
+        if count == 1:
+            return f"One travel pattern covers {covers}: “{first['name']}”."
+        return (
+            f"{count:,} travel patterns cover {covers}; the largest is “{first['name']}”, with "
+            f"{words.percent(first.share)}."
+        )
+
+    def _finding_for(self, rider_type: str) -> str:
+        own = self.members[self.members.rider_type == rider_type]
+        if own.empty:
+            return f"No travel pattern holds {rider_type} at a threshold of {self.threshold:g}."
+        groups = self.basis.usage.groups
+        rides = groups.rides[groups.rider_type == rider_type].sum()
+        main = self.patterns.iloc[own.groupby("pattern").rides.sum().idxmax() - 1]
+        return (
+            f"{rider_type}: {words.percent(own.drop_duplicates('group').rides.sum(), rides)} of "
+            f"their {words.count(rides, 'ride')} fall in {words.count(len(self.listed), 'pattern')}, "
+            f"most in “{main['name']}”."
+        )
+
+    @lazy
+    def basis(self) -> stages.Basis:
+        settings = self.settings
+        return stages.Basis(self.dataset, settings.filters, settings.t_min, settings.two_sided)
+
+    @property
+    def suggested_threshold(self) -> float:
+        return stages.chosen_threshold(self.basis, self.settings.polish_threshold)
+
+    @property
+    def threshold(self) -> float:
+        return self.settings.threshold or self.suggested_threshold
+
+    @property
+    def polish_threshold(self) -> float:
+        return self.settings.polish_threshold or self.threshold
+
+    @lazy
+    def polished(self) -> Polished:
+        return stages.polished(self.basis, self.threshold, self.polish_threshold)
+
+    @property
+    def shown_round(self) -> int:
+        last = len(self.polished.rounds) - 1
+        return min(self.settings.round or last, last)
+
+    @lazy
+    def chosen(self) -> int:
+        """The number of the pattern to show in full; 0 if none is listed."""
+        numbers, wanted = self.listed.pattern.tolist(), self.settings.pattern or 0
+        return wanted if wanted in numbers else next(iter(numbers), 0)
+
+    @property
+    def rides(self) -> int:
+        """Those between two stations, which are the ones that patterns are made of."""
+        return int(self.basis.usage.groups.rides.sum())
+
+    @property
+    def covered(self) -> int:
+        return int(self.members.drop_duplicates("group").rides.sum())
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if unpaired := self.basis.usage.unpaired:
+            notes.append(
+                f"Left out: {words.count(unpaired, 'ride')} with no destination, or ending at "
+                "the station of departure."
+            )
+        if inferred := self.dataset.facts.inferred:
+            share = words.percent(inferred, self.dataset.facts.with_destination)
+            notes.append(f"{share} of the dataset's destinations are inferred.")
+        if cycle := self.polished.cycle:
+            notes.append(
+                f"Polishing never settles here: it goes round {cycle} graphs, so the edges common "
+                "to all of them were kept."
+            )
+        return notes
+
+    @lazy
+    def _cliques(self) -> list[Clique]:
+        """Most rides first: a pattern's number is its place here, from 1."""
+        rides = self.basis.usage.groups.rides.to_numpy()
+        found = stages.patterns(self.basis, self.threshold, self.polish_threshold)
+        return sorted(found, key=lambda clique: -rides[list(clique)].sum())
+
+    @lazy
+    def _membership(self) -> sparse.csr_array:
+        return stages.membership(self._cliques, len(self.basis.usage.groups))
+
+    @table
+    def sweep(self) -> pd.DataFrame:
+        """threshold, groups, edges, clustering, density, share (of rides, in groups that are not
+        isolated), paper_pick, suggested: the graph before polishing, from 0.01 to 1."""
+        swept = stages.swept(self.basis)
+        return swept.assign(
+            paper_pick=swept.index.isin(sweep.by_papers_rule(swept).index[:1]),
+            suggested=swept.threshold == self.suggested_threshold,
+        )
+
+    @table
+    def patterns(self) -> pd.DataFrame:
+        """pattern, groups, rides, share, name, hours, in_common, threshold. Most rides first.
+        Patterns can overlap, so shares need not add up."""
+        every = [naming.Group(*row) for row in self.basis.usage.groups.itertuples(index=False)]
+        rows = []
+        for number, clique in enumerate(self._cliques, 1):
+            groups = [every[group] for group in clique]
+            rides = sum(group.rides for group in groups)
+            described = (
+                naming.name(groups),
+                words.hour_spans(g.hour for g in groups),
+                naming.in_common(groups),
+            )
+            rows.append(
+                (number, len(groups), rides, rides / self.rides, *described, self.threshold)
+            )
+        columns = ["pattern", "groups", "rides", "share", "name", "hours", "in_common", "threshold"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @table
+    def listed(self) -> pd.DataFrame:
+        """The rows of `patterns` that hold the fare type `patterns_of`."""
+        if not self.settings.patterns_of:
+            return self.patterns
+        holding = self.members.pattern[self.members.rider_type == self.settings.patterns_of]
+        return self.patterns[self.patterns.pattern.isin(holding)]
+
+    @table
+    def members(self) -> pd.DataFrame:
+        """pattern, day_type, hour, rider_type, rides, group."""
+        cells = self._membership.tocoo()
+        members = self.basis.usage.groups.iloc[cells.col].assign(group=cells.col)
+        members.insert(0, "pattern", cells.row + 1)
+        return members.reset_index(drop=True)
+
+    @table
+    def pairs(self) -> pd.DataFrame:
+        """pattern, origin, destination, rides, linked_groups, linked_to_all, origin_name,
+        destination_name. The pairs that all of a pattern's groups favour; failing that, those
+        that more than half do; failing that, those that the largest number do."""
+        return self.pairs_of(np.arange(len(self._cliques)) + 1)
+
+    def pairs_of(self, numbers: np.ndarray) -> pd.DataFrame:
+        usage, chosen = self.basis.usage, self._membership[numbers - 1]
+        linked = (chosen @ stages.alike(self.basis).links).tocoo()
+        size = np.diff(chosen.indptr)[linked.row]
+        most = pd.Series(linked.data).groupby(linked.row).transform("max").to_numpy()
+        keep = linked.data >= np.where(most == size, size, np.minimum(most, size // 2 + 1))
+        row, pair = linked.row[keep], linked.col[keep]
+        pairs = usage.pairs.iloc[pair].assign(
+            rides=(chosen @ usage.rides)[row, pair] if len(row) else 0,
+            linked_groups=linked.data[keep].astype(int),
+            linked_to_all=(linked.data == size)[keep],
+        )
+        pairs.insert(0, "pattern", numbers[row])
+        pairs = pairs.sort_values(
+            ["pattern", "rides", "origin", "destination"], ascending=[True, False, True, True]
+        )
+        return self.named(pairs.reset_index(drop=True), "origin", "destination")
+
+    @table
+    def stability(self) -> pd.DataFrame:
+        """pattern, threshold_from, threshold_to (the run of thresholds over which some pattern
+        matches it), recurs (the share of draws of days in which one does)."""
+        return self.measure_stability()
+
+    def measure_stability(self, progress: Progress = silent) -> pd.DataFrame:
+        asked = self.basis, self._membership, self.threshold
+        low, high = stability.threshold_ranges(
+            *asked, self.settings.polish_threshold, portion(progress, 0, 0.3)
+        )
+        recurs = stability.recurrence(
+            *asked, self.polish_threshold, self.settings.resamples, portion(progress, 0.3, 1)
+        )
+        return self.patterns[["pattern"]].assign(
+            threshold_from=low, threshold_to=high, recurs=recurs
+        )
+
+    @table
+    def by_size(self) -> pd.DataFrame:
+        """groups, patterns: how many patterns have each number of groups."""
+        return self.patterns.groupby("groups").size().reset_index(name="patterns")
+
+    @table
+    def by_shared(self) -> pd.DataFrame:
+        """groups, in_common, patterns: by size and by what all of a pattern's groups share."""
+        return self.patterns.groupby(["groups", "in_common"]).size().reset_index(name="patterns")
+
+    @table
+    def by_rider_type(self) -> pd.DataFrame:
+        """rider_type, groups, patterns: by size, the patterns in which a fare type appears."""
+        held = self.members[["pattern", "rider_type"]].drop_duplicates().merge(self.patterns)
+        return held.groupby(["rider_type", "groups"]).size().reset_index(name="patterns")
+
+    @table
+    def nodes(self) -> pd.DataFrame:
+        """group, day_type, hour, rider_type, rides, x, y, pattern (its largest, or 0): the groups
+        that favour any pair, placed so that like groups lie together."""
+        groups, places = stages.alike(self.basis).groups, layout.places(self.basis)
+        nodes = self.basis.usage.groups.iloc[groups].reset_index(names="group")
+        largest = self.members.groupby("group").pattern.min()
+        pattern = nodes.group.map(largest).fillna(0).astype(int)
+        return nodes.assign(x=places[:, 0], y=places[:, 1], pattern=pattern)
+
+    def threshold_for(self, rider_type: str) -> float | None:
+        """The nearest threshold at which some pattern holds this fare type."""
+        wanted = set(np.flatnonzero(self.basis.usage.groups.rider_type == rider_type))
+        found = stages.alike(self.basis)
+        own = np.flatnonzero(np.isin(found.groups, list(wanted)))
+        closest = np.sort(found.jaccard[own], axis=1)[:, :-1].max(initial=0)
+        possible = sweep.THRESHOLDS[closest >= sweep.THRESHOLDS].tolist()
+        for other in sorted(possible, key=lambda value: abs(value - self.threshold)):
+            cliques = stages.patterns(self.basis, other, self.settings.polish_threshold or other)
+            if any(wanted.intersection(clique) for clique in cliques):
+                return other
+        return None

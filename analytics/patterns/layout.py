@@ -1,0 +1,45 @@
+"""Where to draw each group. The places follow from likeness alone, so no threshold moves them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridelens.analytics.cache import stage
+from ridelens.analytics.patterns import stages
+from ridelens.analytics.patterns.polishing import Graph
+
+
+@stage
+def places(basis: stages.Basis) -> NDArray[np.float64]:
+    """x and y between 0 and 1 for each node, with like groups near each other (t-SNE)."""
+    jaccard = stages.alike(basis).jaccard
+    count = len(jaccard)
+    if count < 8:
+        angle = 2 * np.pi * np.arange(count) / max(count, 1)
+        return (np.column_stack([np.cos(angle), np.sin(angle)]) + 1) / 2
+    from sklearn.manifold import TSNE
+
+    # The square root spreads out the small indices that real networks have.
+    found = TSNE(
+        metric="precomputed",
+        init="random",
+        perplexity=min(25, count / 4),
+        max_iter=500,
+        angle=0.7,
+        random_state=0,
+    ).fit_transform(1 - np.sqrt(jaccard))
+    # Halfway to ranks: tight knots open up enough for their edges to be seen.
+    ranks = found.argsort(axis=0).argsort(axis=0) / (count - 1)
+    return 0.6 * (found - found.min(axis=0)) / np.ptp(found, axis=0).clip(1e-9) + 0.4 * ranks
+
+
+@stage
+def _lots(count: int) -> NDArray[np.float32]:
+    lots = np.random.default_rng(0).random((count, count), np.float32)
+    lots[np.tril_indices(count)] = np.inf
+    return lots
+
+
+def sample_edges(graph: Graph, share: float) -> NDArray[np.intp]:
+    """About this share of the edges. An edge that is drawn stays drawn as the share grows."""
+    a, b = np.nonzero(_lots(len(graph.twin_of)) < share)
+    return np.column_stack([a, b])[graph.joined[graph.twin_of[a], graph.twin_of[b]]]

@@ -1,0 +1,90 @@
+"""Whether a pattern survives another threshold, and another draw of days."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ridelens.analytics.cache import stage
+from ridelens.analytics.patterns import links, polishing, stages, usage
+from ridelens.analytics.patterns.polishing import Clique
+from ridelens.analytics.patterns.stages import Basis
+from ridelens.analytics.patterns.sweep import THRESHOLDS
+from ridelens.data.progress import Progress
+
+MATCH = 0.7
+"""Two patterns match if the Jaccard index of their groups reaches this."""
+
+
+def matched(patterns: sparse.csr_array, others: list[Clique]) -> NDArray[np.bool_]:
+    """For each row of a membership matrix, whether one of the `others` matches it."""
+    theirs = stages.membership(others, patterns.shape[1])
+    shared = (patterns @ theirs.T).tocoo()
+    union = np.diff(patterns.indptr)[shared.row] + np.diff(theirs.indptr)[shared.col] - shared.data
+    return np.bincount(shared.row[shared.data / union >= MATCH], minlength=patterns.shape[0]) > 0
+
+
+def threshold_ranges(
+    basis: Basis,
+    patterns: sparse.csr_array,
+    threshold: float,
+    polish_threshold: float | None,
+    progress: Progress,
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The ends of the unbroken run of thresholds, around this one, that match each pattern."""
+    ends: list[NDArray[np.float64]] = []
+    for onward in (THRESHOLDS[threshold > THRESHOLDS][::-1], THRESHOLDS[threshold < THRESHOLDS]):
+        end, alive = np.full(patterns.shape[0], threshold), np.ones(patterns.shape[0], bool)
+        for other in onward.tolist():
+            progress(
+                (len(ends) + 1 - alive.mean()) / 2 if len(alive) else 1, "Trying other thresholds"
+            )
+            alive &= matched(patterns, stages.patterns(basis, other, polish_threshold or other))
+            if not alive.any():
+                break
+            end[alive] = other
+        ends.append(end)
+    return ends[0], ends[1]
+
+
+def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
+    """How often each day is drawn, with replacement. Each type keeps its number of days."""
+    random = np.random.default_rng(seed)
+    like_days = (np.flatnonzero(day_types == kind) for kind in np.unique(day_types))
+    drawn = np.concatenate([random.choice(days, len(days)) for days in like_days])
+    return np.bincount(drawn, minlength=len(day_types))
+
+
+@stage
+def _redrawn(basis: Basis, seed: int) -> links.Likeness:
+    daily, rides = usage.count_by_day(basis.dataset, basis.filters), basis.usage.rides
+    counts = daily.rides @ draw_days(daily.day_types, seed)
+    return links.compare(
+        basis.link(sparse.csr_array((counts, rides.indices, rides.indptr), rides.shape))
+    )
+
+
+@stage
+def _redrawn_patterns(basis: Basis, seed: int, threshold: float, polish: float) -> list[Clique]:
+    likeness = _redrawn(basis, seed)
+    result = polishing.polish(likeness.jaccard() >= threshold, threshold=polish)
+    return stages.in_groups(result, likeness.groups)
+
+
+def recurrence(
+    basis: Basis,
+    patterns: sparse.csr_array,
+    threshold: float,
+    polish_threshold: float,
+    resamples: int,
+    progress: Progress,
+) -> NDArray[np.float64]:
+    """The share of draws in which each pattern is matched. NaN if most days have no other of
+    their type, since every draw would then be much the same."""
+    day_types = usage.count_by_day(basis.dataset, basis.filters).day_types
+    if np.median(np.bincount(day_types)[day_types]) < 2:
+        return np.full(patterns.shape[0], np.nan)
+    hits = np.zeros(patterns.shape[0])
+    for seed in range(resamples):
+        progress(seed / resamples, "Resampling days")
+        hits += matched(patterns, _redrawn_patterns(basis, seed, threshold, polish_threshold))
+    return hits / resamples

@@ -1,0 +1,107 @@
+import pandas as pd
+
+from ridelens.analytics.analysis import Analysis, Need, stations, table
+from ridelens.analytics.quality import checks, spellings
+from ridelens.data import words
+from ridelens.data.settings import Settings
+from ridelens.data.store.manifest import ride_sources
+
+
+class QualitySettings(Settings):
+    pass
+
+
+class Quality(Analysis[QualitySettings]):
+    """What became of the rows, and what in the data could skew a result."""
+
+    name = "quality"
+    title = "Data quality"
+    settings_class = QualitySettings
+    needs = (Need(lambda d: bool(d.manifest.loads), "This dataset is empty. Load some files."),)
+
+    @property
+    def finding(self) -> str:
+        facts = self.dataset.facts
+        aside = sum(facts.set_aside.values())
+        read = facts.rows_kept + aside
+        if not read:
+            return f"{words.count(len(stations(self.dataset)), 'station')}, and no rides yet."
+        rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
+        if not aside:
+            return f"Every one of the {words.count(read, 'row')} read was kept{rides}."
+        main = max(facts.set_aside, key=facts.set_aside.__getitem__)
+        why = f"“{main}”" if len(facts.set_aside) == 1 else f"most often “{main}”"
+        return (
+            f"Of {words.count(read, 'row')} read, {facts.rows_kept:,} were kept{rides} and {aside:,} "
+            f"({words.percent(aside, read)}) set aside: {why}."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        _, inferred, unknown = self.exits.rides
+        if not inferred:
+            return [f"{words.count(unknown, 'ride')} have no known exit."] if unknown > 1 else []
+        return [
+            f"Of {words.count(inferred + unknown, 'ride')} with no recorded exit, {inferred:,} "
+            f"({words.percent(inferred, inferred + unknown)}) have one inferred from where the card "
+            "boards next."
+        ]
+
+    @table
+    def funnel(self) -> pd.DataFrame:
+        """step, rows: `read`, a row for each reason for setting aside, then `kept`. They add up."""
+        facts = self.dataset.facts
+        read = facts.rows_kept + sum(facts.set_aside.values())
+        steps = [("read", read), *facts.set_aside.items(), ("kept", facts.rows_kept)]
+        return pd.DataFrame(steps, columns=["step", "rows"])
+
+    @table
+    def set_aside(self) -> pd.DataFrame:
+        """file, row, reason, card, start, end, origin, destination, line, rider_type."""
+        rows = self.dataset.query("FROM set_aside ORDER BY source, row")
+        names = {
+            number: source.name
+            for number, source in enumerate(ride_sources(self.dataset.manifest.loads))
+        }
+        return rows.assign(source=rows.source.map(names)).rename(columns={"source": "file"})
+
+    @table
+    def exits(self) -> pd.DataFrame:
+        """exit (`recorded`, `inferred` or `unknown`), rides."""
+        facts = self.dataset.facts
+        rides = {
+            "recorded": facts.with_destination - facts.inferred,
+            "inferred": facts.inferred,
+            "unknown": facts.rides - facts.with_destination,
+        }
+        return pd.DataFrame(rides.items(), columns=["exit", "rides"])
+
+    @table
+    def unlisted(self) -> pd.DataFrame:
+        """station, rides, suggestion, sure, suggestion_name: stations of the rides that the
+        station list lacks, each with the listed station that it may be."""
+        known = stations(self.dataset)
+        lacking = known[~known.listed & known.listed.any()]
+        rides = (lacking.boardings + lacking.alightings).rename("rides")
+        rows = rides.sort_values(ascending=False, kind="stable").reset_index()
+        return self.named(
+            rows.join(spellings.suggest(rows.station, known[known.listed])), "suggestion"
+        )
+
+    @table
+    def dark(self) -> pd.DataFrame:
+        """station, name, day, usual: days with no boardings at a station that should have some."""
+        return checks.dark_stations(self.dataset)
+
+    @table
+    def warnings(self) -> pd.DataFrame:
+        """check, message."""
+        found = []
+        if self.dataset.facts.rides:
+            found = [
+                *checks.day_warnings(self.dataset),
+                *checks.dark_warnings(self.dark),
+                *checks.card_warnings(self.dataset),
+                *checks.station_warnings(stations(self.dataset), self.unlisted),
+            ]
+        return pd.DataFrame(found, columns=["check", "message"])

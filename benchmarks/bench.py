@@ -1,0 +1,67 @@
+"""What every benchmark shares: made-up datasets of any size, a stopwatch, and a yardstick."""
+
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ridelens.data import sql
+from ridelens.data.demo.generate import write_files
+from ridelens.data.loading import load_files
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.workspace import Workspace
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+@dataclass
+class Bench:
+    folder: Path
+    """Files and datasets are made here once, and found again by later runs."""
+    rides: int
+    real: Path
+    """The real data sets, for the benchmarks that need them."""
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return Workspace(self.folder / "home")
+
+    @cached_property
+    def files(self) -> Path:
+        """The folder with the demo city's rides.csv and stations.csv."""
+        folder = self.folder / f"demo-{self.rides}"
+        if not folder.exists():
+            print(f"Making up {self.rides:,} rides ...", file=sys.stderr)
+            write_files(folder, self.rides)
+        return folder
+
+    @cached_property
+    def demo(self) -> Dataset:
+        return self.loaded(f"demo-{self.rides}", lambda: self.files)
+
+    def loaded(self, name: str, files: Callable[[], Path]) -> Dataset:
+        if not self.workspace.has(name):
+            load_files(self.workspace, name, "auto", [files()])
+        return self.workspace.open(name)
+
+    @cached_property
+    def copy_seconds(self) -> float:
+        """The yardstick: DuckDB's bare copy of the demo's rides from CSV to Parquet."""
+        source, copy = sql.literal(self.files / "rides.csv"), self.folder / "copy.parquet"
+        with sql.connect() as con:
+            took = seconds(lambda: sql.write_parquet(con, f"FROM read_csv({source})", copy))
+        copy.unlink()
+        self.report(f"Bare CSV-to-Parquet copy of {self.rides:,} rides", f"{took:.2f} s")
+        return took
+
+    def report(self, what: str, figure: str) -> None:
+        print(f"| {what} | {figure} |", flush=True)
+
+    def report_time(self, what: str, took: float) -> None:
+        self.report(what, f"{took:.2f} s, {took / self.copy_seconds:.2f} × copy")
