@@ -1,0 +1,45 @@
+import streamlit as st
+
+from ridelens.analytics.quality.analysis import Quality
+from ridelens.ui import blocks, frame
+from ridelens.ui.data_page import housekeeping, outcome
+from ridelens.ui.data_page.add_files import JUST_LOADED, add_files
+
+with frame.page("Data", filters=False) as page:
+    with page.sidebar:
+        housekeeping.datasets(page.workspace, page.name)
+    dataset = page.dataset if page.name else None
+    headline = st.empty()
+    waiting = add_files(page.workspace, dataset)
+    result = page.run(Quality) if dataset and dataset.manifest.loads and not waiting else None
+    with headline:
+        if result:
+            mark = " (made up)" * result.dataset.manifest.made_up
+            blocks.finding(f"{page.name}{mark}. {result.finding}")
+        else:
+            blocks.finding("Check the columns, then press Load." if waiting else "Load your files.")
+
+    if result:
+        if st.session_state.pop(JUST_LOADED, False):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                blocks.notice("Your files are loaded.", "good")
+                st.page_link(
+                    "pages/overview.py", label="See the overview", icon=":material/arrow_forward:"
+                )
+                st.page_link(
+                    "pages/patterns.py",
+                    label="See travel patterns",
+                    icon=":material/arrow_forward:",
+                )
+        rows, spellings, loads, rules = st.tabs(
+            ["Rows and checks", "Station spellings", "Files loaded", "Rules"]
+        )
+        with rows:
+            outcome.rows(result)
+            outcome.data_check(result)
+        with spellings:
+            outcome.spellings(page.workspace, result)
+        with loads:
+            outcome.loads(page.workspace, result)
+        with rules:
+            housekeeping.rules(page.workspace, result.dataset)

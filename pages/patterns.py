@@ -1,0 +1,42 @@
+import streamlit as st
+
+from ridelens.analytics.patterns.analysis import Patterns
+from ridelens.figures import patterns as figures
+from ridelens.ui import blocks, frame, pattern_views
+from ridelens.ui.controls import control, controls
+
+with frame.page("Travel patterns") as page:
+    result = page.run(Patterns)
+    settings = result.settings
+    with page.sidebar:
+        main = st.container()
+        method = st.expander("Method", icon=":material/tune:")
+    with method:
+        controls(settings, "t_min", "two_sided", "resamples")
+    with page.working("Comparing groups"):
+        finding, types = result.finding, sorted(set(result.basis.usage.groups.rider_type))
+    with main:
+        control(settings, "threshold", auto=result.threshold)
+        if len(types) > 1 or settings.patterns_of:
+            control(
+                settings, "patterns_of", options=types, index=None, placeholder="Every fare type"
+            )
+    with method:
+        control(settings, "polish_threshold", auto=result.threshold)
+
+    blocks.finding(finding)
+    with page.working("Placing groups"):
+        pattern_views.before_and_after(result)
+    pattern_views.choose(result)
+    if result.chosen:
+        pattern_views.details(result)
+    stability = st.container()
+    blocks.show(figures.sweep, result)
+    if len(result.patterns):
+        pattern_views.summaries(result)
+    blocks.note(*result.notes)
+
+    if result.chosen:
+        # The slowest part comes last, when everything else is on screen.
+        with stability:
+            pattern_views.stability(result)

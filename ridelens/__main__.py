@@ -1,0 +1,3 @@
+from ridelens.cli.main import main
+
+main()

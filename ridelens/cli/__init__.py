@@ -1,0 +1,1 @@
+"""The `ridelens` command."""

@@ -1,0 +1,170 @@
+"""The commands. Heavy libraries are imported inside them, so that `--help` answers at once."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ridelens.cli.terminal import how_to_answer, pairs, say, show_progress
+from ridelens.data.errors import InputError, Question, RidelensError
+
+app = typer.Typer(
+    help="Travel patterns from fare-card records.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Name = Annotated[str, Argument(metavar="DATASET")]
+Values = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting.")]
+
+
+@app.command()
+def serve(
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="8501, or the next free one.")
+    ] = None,
+    host: Annotated[str, Option(help="A loopback address.")] = "127.0.0.1",
+) -> None:
+    """Open the dashboard."""
+    from ridelens.cli.server import start
+
+    start(host, port)
+
+
+@app.command()
+def demo(
+    name: Annotated[str, Argument()] = "demo",
+    rides: Annotated[int | None, Option(min=1, help="400,000 by default.")] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    csv: Annotated[Path | None, Option(metavar="DIR", help="Also keep its files here.")] = None,
+) -> None:
+    """Make a dataset of a made-up city."""
+    from ridelens.data.demo import generate
+    from ridelens.data.store.workspace import Workspace
+
+    dataset, _ = generate.make_demo(
+        Workspace.default(), name, rides or generate.RIDES, seed, csv, show_progress
+    )
+    say(f"Made the dataset {dataset.name}: {dataset.facts.rides:,} made-up rides.")
+
+
+@app.command()
+def load(
+    name: Name,
+    kind: Annotated[str, Argument(help="Such as rides, taps or stations; auto for a mixture.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
+    column: Annotated[
+        list[str] | None, Option(metavar="ROLE=NAME", help="A column's role; ROLE= for none.")
+    ] = None,
+    values: Values = None,
+) -> None:
+    """Load files into a dataset, creating it if need be."""
+    from ridelens.cli.summary import describe_load
+    from ridelens.data import loading
+    from ridelens.data.store.workspace import Workspace
+
+    columns, settings = pairs(column, "--column"), pairs(values, "--set")
+    dataset = loading.load_files(
+        Workspace.default(), name, kind, files, columns, settings, show_progress
+    )
+    say(describe_load(dataset))
+
+
+@app.command()
+def run(
+    name: Name,
+    analysis: Annotated[str, Argument(help="Such as overview or patterns.")],
+    values: Values = None,
+    table: Annotated[str | None, Option(help="Write this table as CSV to standard output.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write every table here.")] = None,
+) -> None:
+    """Run an analysis, and print its finding or write its tables."""
+    from ridelens.cli.results import run_analysis
+
+    if table and out:
+        raise InputError("Give --table or --out, not both.")
+    run_analysis(name, analysis, pairs(values, "--set"), table, out)
+
+
+@app.command("list")
+def list_datasets(name: Annotated[str | None, Argument(metavar="[DATASET]")] = None) -> None:
+    """List the datasets, or the loads and rules of one."""
+    from ridelens.cli import summary
+    from ridelens.data.store.workspace import Workspace
+
+    workspace = Workspace.default()
+    print(
+        summary.describe_dataset(workspace.open(name)) if name else summary.describe_all(workspace)
+    )
+
+
+@app.command()
+def rules(name: Name, values: Values = None) -> None:
+    """Show or change a dataset's rules, such as its holidays or its shortest ride."""
+    from ridelens.cli.summary import describe_rules
+    from ridelens.data import loading
+    from ridelens.data.store.workspace import Workspace
+
+    workspace, changes = Workspace.default(), pairs(values, "--set")
+    if changes:
+        loading.change_rules(workspace, name, lambda old: old.with_text(changes), show_progress)
+    print(describe_rules(workspace.open(name).rules))
+
+
+@app.command()
+def merge(
+    name: Name,
+    spellings: Annotated[list[str] | None, Argument(metavar="[OLD=NEW]...")] = None,
+    sure: Annotated[bool, Option("--sure", help="Take every merge that is marked sure.")] = False,
+) -> None:
+    """Count two spellings as one station."""
+    from ridelens.analytics.quality.analysis import Quality
+    from ridelens.data import loading
+    from ridelens.data.store.workspace import Workspace
+
+    workspace, merges = Workspace.default(), pairs(spellings, "A merge")
+    if sure:
+        offered = Quality.of(workspace.open(name)).unlisted.query("sure")
+        merges = dict(zip(offered.station, offered.suggestion, strict=True)) | merges
+    elif not merges:
+        raise InputError("Name the merges as OLD=NEW, or give --sure.")
+    loading.merge_stations(workspace, name, merges, show_progress)
+    say(f"Spellings merged: {len(merges):,}.")
+
+
+@app.command()
+def undo(
+    name: Name, number: Annotated[int | None, Argument(help="The last load by default.")] = None
+) -> None:
+    """Take back a load."""
+    from ridelens.data import loading
+    from ridelens.data.store.workspace import Workspace
+
+    dataset = loading.undo(Workspace.default(), name, number, show_progress)
+    say(f"Undone. {dataset.name} now has {dataset.facts.rides:,} rides.")
+
+
+@app.command()
+def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False) -> None:
+    """Delete a dataset. The files that it was loaded from stay."""
+    from ridelens.data.store.workspace import Workspace
+
+    if yes or typer.confirm(f"Delete {name} for good?", abort=True, err=True):
+        Workspace.default().delete(name)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="ridelens")
+    except RidelensError as error:
+        say(f"{error}\n{how_to_answer(error)}" if isinstance(error, Question) else str(error))
+        sys.exit(2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

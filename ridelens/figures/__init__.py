@@ -1,0 +1,1 @@
+"""Tables in, Plotly figures and pydeck maps out. No Streamlit."""

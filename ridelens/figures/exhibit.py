@@ -1,0 +1,37 @@
+"""A figure with its title, declared once for pages and for whatever is sent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import plotly.graph_objects as go
+
+from ridelens.figures.maps import Map
+
+Picture: TypeAlias = go.Figure | Map
+Text = str | Callable[[Any], str]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """Lives in figures/<analysis name>.py. It is drawn from an analysis's result and nothing
+    else, so that the settings alone bring the same picture back."""
+
+    make: Callable[[Any], Picture]
+    title: Text
+    aside: Text
+    """Small print beside the title."""
+    main: bool
+    """Whether it is among the main findings of its analysis."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.make.__module__.rpartition('.')[2]}.{self.make.__name__}"
+
+    def caption(self, result: Any) -> tuple[str, str]:
+        title, aside = (t if isinstance(t, str) else t(result) for t in (self.title, self.aside))
+        return title, aside
+
+
+def exhibit(title: Text, aside: Text = "", *, main: bool = False) -> Callable[[Any], Exhibit]:
+    return lambda make: Exhibit(make, title, aside, main)

@@ -1,0 +1,147 @@
+"""A map as plain data: places, flows and a legend. `deck` draws it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ridelens.data import words
+from ridelens.figures import theme
+
+WIDEST_PX = 13
+INK_PX = 85
+BIGGEST_PX = 15
+CURVE_POINTS = 17
+ARROW_AT = 10
+"""The point of a curve that carries its arrowhead."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend: a 'line' or 'dot' of some size in pixels, and what it stands for."""
+
+    shape: str
+    size: float
+    colour: str
+    label: str
+
+
+@dataclass
+class Map:
+    lines: list[dict] = field(default_factory=list)
+    """path (lon, lat), width, colour, opacity, tip, arrow (whether it has a head)."""
+    dots: list[dict] = field(default_factory=list)
+    """lon, lat, radius, colour, opacity, tip, id."""
+    labels: list[dict] = field(default_factory=list)
+    """lon, lat, text; most important first. Those that would overlap are not drawn."""
+    legend: list[Key] = field(default_factory=list)
+    focus: list[tuple[float, float]] = field(default_factory=list)
+    """The points (lon, lat) that must be in view."""
+
+    def add_network(self, stops: pd.DataFrame, stations: pd.DataFrame, dots: bool = True) -> None:
+        """The lines and the stations, faintly, so that a map with no basemap has a shape."""
+        placed = (
+            stops.dropna(subset="position").join(stations[["lon", "lat"]], on="station").dropna()
+        )
+        first = placed[placed.course == placed.groupby("line").course.transform("min")]
+        for line, calls in first.sort_values("position").groupby("line"):
+            path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
+            style = {"width": 3, "colour": theme.GREY, "opacity": 0.4, "arrow": False}
+            self.lines.append({"path": path, "tip": f"Line {line}", **style})
+        used = stations[stations.boardings + stations.alightings > 0].dropna(subset="lat")
+        if dots:
+            self.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.5, theme.GREY)
+
+    def add_dots(
+        self, places: pd.DataFrame, radius: object, colour: object, opacity: float = 0.85
+    ) -> None:
+        """`places` has lon, lat and tip, and is indexed by id."""
+        dots = places[["lon", "lat", "tip"]].assign(radius=radius, colour=colour, opacity=opacity)
+        self.dots += dots.assign(id=places.index).dropna(subset="lat").round(5).to_dict("records")
+
+    def add_sized(self, places: pd.DataFrame, amount: pd.Series, noun: str, colour: str) -> None:
+        """Dots whose area shows an amount, with names on the largest."""
+        places = (
+            places.assign(amount=amount).dropna(subset="lat").sort_values("amount", ascending=False)
+        )
+        if places.empty:
+            return
+        top = max(places.amount.max(), 1)
+        biggest = BIGGEST_PX * min(1, max(0.35, (60 / len(places)) ** 0.4))
+        tips = places["name"] + "\n" + places.amount.map(lambda n: words.count(n, noun))
+        radius = (biggest * np.sqrt(places.amount / top)).clip(lower=1.5)
+        self.add_dots(places.assign(tip=tips), radius, colour, 0.7)
+        self.add_labels(places)
+        self.look_at(places)
+        for value in _round_steps(top):
+            self.legend.append(
+                Key("dot", 2 * biggest * (value / top) ** 0.5, colour, words.count(value, noun))
+            )
+
+    def add_flows(
+        self,
+        flows: pd.DataFrame,
+        amount: str,
+        places: pd.DataFrame,
+        noun: str,
+        colour: str = theme.BLUE,
+        top: float | None = None,
+    ) -> None:
+        """An arrow for each origin and destination, as wide as its amount. Arrows bow to their
+        right, so the two directions of a pair never cover each other."""
+        located = places.dropna(subset="lat")
+        flows = flows[flows.origin.isin(located.index) & flows.destination.isin(located.index)]
+        if flows.empty:
+            return
+        flows, top = flows.sort_values(amount), top or flows[amount].max()
+        # Many heavy flows would run into one blot, so they share a fixed amount of ink.
+        widest = float(np.clip(INK_PX / (flows[amount].sum() / top), 4, WIDEST_PX))
+        start, end = located.loc[flows.origin], located.loc[flows.destination]
+        curves = _curves(start[["lon", "lat"]].to_numpy(), end[["lon", "lat"]].to_numpy())
+        for path, a, b, value in zip(
+            curves, start["name"], end["name"], flows[amount], strict=True
+        ):
+            self.lines.append({
+                "path": path,
+                "width": round(max(widest * value / top, 1.2), 1),
+                "colour": colour,
+                "opacity": round(0.45 + 0.4 * value / top, 2),
+                "tip": f"{a} → {b}\n{words.count(value, noun)}",
+                "arrow": True,
+            })  # fmt: skip
+        ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
+        busiest = located.loc[ends.groupby(level=0).sum().sort_values(ascending=False).index]
+        self.add_labels(busiest)
+        self.look_at(busiest)
+        for value in _round_steps(top):
+            self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
+
+    def add_labels(self, places: pd.DataFrame) -> None:
+        named = places.head(40)
+        self.labels += [
+            {"lon": lon, "lat": lat, "text": theme.shorten(name, 22)}
+            for lon, lat, name in zip(named.lon, named.lat, named["name"], strict=True)
+        ]
+
+    def look_at(self, places: pd.DataFrame) -> None:
+        """Keep these places in view, but for a few far outliers among many."""
+        located = places.dropna(subset="lat")
+        if len(located):
+            trim = 0.02 if len(located) > 200 else 0
+            self.focus += map(tuple, located[["lon", "lat"]].quantile([trim, 1 - trim]).to_numpy())
+
+
+def _curves(start: np.ndarray, end: np.ndarray) -> list[list[list[float]]]:
+    squeeze = np.column_stack([np.cos(np.radians(start[:, 1])), np.ones(len(start))])
+    ahead = (end - start) * squeeze
+    right = np.column_stack([ahead[:, 1], -ahead[:, 0]]) / squeeze
+    t = np.linspace(0, 1, CURVE_POINTS)[None, :, None]
+    curves = start[:, None] + t * (end - start)[:, None] + 0.55 * t * (1 - t) * right[:, None]
+    return curves.round(5).tolist()
+
+
+def _round_steps(top: float) -> list[float]:
+    """Two round amounts for a legend: one near the top, and about a fifth of it."""
+    power = 10 ** np.floor(np.log10(max(top, 1)))
+    large = max(step * power for step in (1, 2, 5) if step * power <= max(top, 1))
+    return [large, large / 5] if large >= 5 else [large]

@@ -1,0 +1,121 @@
+"""The figures of the Overview."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.overview.analysis import Overview
+from ridelens.data import words
+from ridelens.data.days import DAY_TYPES, HOLIDAY, WORKING_DAYS
+from ridelens.figures import charts, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Map
+
+
+def _recorded(result: Overview) -> str:
+    return "as recorded" * result.is_expanded
+
+
+def _expanded(result: Overview) -> str:
+    return "expanded to official totals" * result.is_expanded
+
+
+@exhibit("Rides by day", _recorded, main=True)
+def rides_by_day(result: Overview) -> go.Figure:
+    days = result.days
+    kinds = {
+        "Working day": (WORKING_DAYS, theme.BLUE),
+        "Weekend": (DAY_TYPES[5:7], theme.ORANGE),
+        "Holiday": ((HOLIDAY,), theme.GREEN),
+    }
+    bars = [
+        go.Bar(
+            x=rows.day,
+            y=rows.rides,
+            name=name,
+            marker_color=colour,
+            width=0.85 * 86_400_000,
+            hovertemplate="%{x|%a %-d %b %Y}: %{y:,} rides<extra></extra>",
+        )
+        for name, (types, colour) in kinds.items()
+        if len(rows := days[days.day_type.isin(types)])
+    ]
+    figure = theme.figure(
+        *bars, height=290, yaxis_title_text="Rides", barmode="overlay", showlegend=True
+    )
+    few = {"tickvals": days.day} if len(days) < 8 else {}
+    return figure.update_xaxes(tickformat="%-d %b", **few)
+
+
+@exhibit("The week, hour by hour", _recorded, main=True)
+def week(result: Overview) -> go.Figure:
+    grid = result.week.pivot(index="day_type", columns="hour", values="per_day")
+    hours = range(grid.columns.min(), grid.columns.max() + 1)
+    grid = grid.reindex(columns=hours).fillna(0)
+    heat = charts.heat(grid, "Rides<br>a day", "%{y}, %{customdata}: %{z:,.0f} rides a day")
+    heat.update(
+        y=[day[:3] for day in grid.index], customdata=[list(map(words.clock, hours))] * len(grid)
+    )
+    return theme.figure(
+        heat,
+        height=290,
+        xaxis=theme.hour_axis(hours),
+        yaxis={"autorange": "reversed", "showgrid": False},
+    )
+
+
+@exhibit("Fare types", _recorded)
+def fare_types(result: Overview) -> go.Figure:
+    types = result.rider_types
+    if len(types) > 10:
+        rest = {"rider_type": f"{len(types) - 9} others", **types[9:][["rides", "share"]].sum()}
+        types = pd.concat([types[:9], pd.DataFrame([rest])])
+    colours = theme.colours(result.dataset.facts.rider_types)
+    return charts.ranking(
+        types.rider_type,
+        types.rides,
+        "Rides",
+        [f"{words.percent(s)} ({n:,.0f})" for s, n in zip(types.share, types.rides, strict=True)],
+        [colours.get(name, theme.GREY) for name in types.rider_type],
+    )
+
+
+@exhibit("Boardings by station", _recorded)
+def station_map(result: Overview) -> Map:
+    plan, used = Map(), result.stations.set_index("station")
+    plan.add_network(stops(result.dataset), stations(result.dataset), dots=False)
+    plan.add_sized(used, used.boardings, "boarding", theme.BLUE)
+    return plan
+
+
+@exhibit("Busiest stations", _recorded)
+def busiest_stations(result: Overview) -> go.Figure:
+    room = 12 - min(len(result.dataset.facts.rider_types) + 1, 8)
+    busiest = result.stations.head(max(room - 1, 4))
+    return charts.ranking(busiest["name"], busiest.boardings, "Boardings", most=34)
+
+
+@exhibit("The top flows", _expanded, main=True)
+def flow_map(result: Overview) -> Map:
+    plan, known = Map(), stations(result.dataset)
+    plan.add_network(stops(result.dataset), known)
+    plan.add_flows(_top(result, result.settings.top_flows), "amount", known, "ride")
+    return plan
+
+
+@exhibit("Busiest pairs of stations", _expanded)
+def top_flows(result: Overview) -> go.Figure:
+    flows = _top(result, 12)
+    return charts.ranking(charts.pair_names(flows), flows.amount, "Rides", most=44)
+
+
+@exhibit("From station to station", _expanded)
+def od_matrix(result: Overview) -> go.Figure:
+    names = stations(result.dataset)["name"]
+    return charts.matrix(
+        _top(result, len(result.od)), "amount", names, result.settings.matrix_stations
+    )
+
+
+def _top(result: Overview, count: int) -> pd.DataFrame:
+    return result.od.assign(amount=result.od.expanded).nlargest(count, "amount")

@@ -1,0 +1,89 @@
+"""One look for every figure. Colours are safe for colour-blind readers, on light and on dark."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+BLUE, ORANGE, GREEN, RED, PINK, SKY = (
+    "#1f7fc4",
+    "#e69f00",
+    "#009e73",
+    "#d55e00",
+    "#cc79a7",
+    "#56b4e9",
+)
+PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, "#8a6fd1", "#a39b1c", "#9c6b4e", "#5f7d8c")
+GREY = "#98a2ad"
+FAINT = "rgba(140,150,162,0.16)"
+FONT_SIZE = 14
+
+
+def rgb(colour: str, alpha: float = 1) -> list[int]:
+    return [*bytes.fromhex(colour.lstrip("#")), round(255 * alpha)]
+
+
+def rgba(colour: str, alpha: float) -> str:
+    red, green, blue, _ = rgb(colour)
+    return f"rgba({red},{green},{blue},{alpha:g})"
+
+
+def ramp(colour: str = BLUE) -> list[tuple[float, str]]:
+    """From nearly clear to full colour, so that 'little' fades into either background."""
+    return [(0, rgba(colour, 0.05)), (0.3, rgba(colour, 0.45)), (1, rgba(colour, 1))]
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """Give this the names in an order that no slider changes, and they keep their colours."""
+    return {name: PALETTE[at] if at < len(PALETTE) else GREY for at, name in enumerate(names)}
+
+
+def text(value: object, most: int | None = None) -> str:
+    """Users' text for Plotly, which would obey tags in it, and %{...} in a hover template."""
+    plain = str(value) if most is None else shorten(str(value), most)
+    return html.escape(plain, quote=False).replace("%{", "%\u200b{")
+
+
+def shorten(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1].rstrip() + "…"
+
+
+def figure(*traces: Any, height: int = 320, **layout: Any) -> go.Figure:
+    """A figure in the house style. `layout` takes Plotly's keywords, such as xaxis_title."""
+    font = {"size": FONT_SIZE}
+    axis = {
+        "tickfont": font,
+        "title": {"font": font},
+        "automargin": True,
+        "zeroline": False,
+        "separatethousands": True,
+    }
+    base = {
+        "template": "none",
+        "height": height,
+        "font": font,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "xaxis": {**axis, "showgrid": False},
+        "yaxis": {**axis, "gridcolor": FAINT},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": font},
+        "hoverlabel": {"font": font},
+        "dragmode": False,
+    }
+    return go.Figure(list(traces), base).update_layout(**layout)
+
+
+def hour_axis(hours: Iterable[int], every: int = 2) -> dict[str, Any]:
+    """Hours of the service day, labelled as the clock shows them."""
+    ticks = [hour for hour in hours if hour % every == 0]
+    return {
+        "tickvals": ticks,
+        "ticktext": [f"{hour % 24:02d}" for hour in ticks],
+        "title_text": "Hour",
+    }
+
+
+def name_axis(names: Iterable[object], most: int = 24) -> dict[str, Any]:
+    """An axis of positions 0, 1, ... labelled with names, which may repeat or look like numbers."""
+    labels = [text(name, most) for name in names]
+    return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}

@@ -1,0 +1,141 @@
+"""What pages show. Users' text goes through here, as escaped HTML and never as Markdown."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from html import escape
+from typing import Any, Literal
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from ridelens.analytics.analysis import Analysis
+from ridelens.data import spreadsheets
+from ridelens.data.progress import Progress
+from ridelens.data.store.dataset import Dataset
+from ridelens.figures.deck import deck
+from ridelens.figures.exhibit import Exhibit
+from ridelens.figures.maps import Key, Map
+
+BASEMAP = "basemap"
+HALF_WIDTH_PX = 450
+"""Of a column that is half of the page, on a 1280-pixel screen."""
+
+
+def finding(text: str) -> None:
+    st.html(f'<h1 class="finding">{escape(text)}</h1>')
+
+
+def heading(text: str, aside: str = "") -> None:
+    st.html(f'<h3 class="heading">{escape(text)} <span>{escape(aside)}</span></h3>')
+
+
+def note(*texts: str) -> None:
+    if any(texts):
+        st.html(f'<p class="note">{escape(" ".join(filter(None, texts)))}</p>')
+
+
+def notice(
+    text: str, kind: Literal["info", "good", "warning", "error"] = "info", title: str = ""
+) -> None:
+    role = "alert" if kind == "error" else "status"
+    lead = f"<b>{escape(title)}.</b> " if title else ""
+    st.html(f'<div class="notice {kind}" role="{role}">{lead}{escape(text)}</div>')
+
+
+def numbers(items: Mapping[str, str]) -> None:
+    """A row of large numbers, each under its label."""
+    cells = "".join(
+        f"<div><span>{escape(k)}</span><b>{escape(v)}</b></div>" for k, v in items.items()
+    )
+    st.html(f'<div class="numbers">{cells}</div>')
+
+
+def legend(keys: Iterable[Key], text: str = "") -> None:
+    marks = []
+    for key in keys:
+        width = 26 if key.shape == "line" else key.size
+        style = f"width:{width:.0f}px;height:{max(key.size, 2):.0f}px;background:{key.colour}"
+        marks.append(f'<span><i style="{style}"></i>{escape(key.label)}</span>')
+    st.html(f'<div class="legend">{"".join(marks)}<span>{escape(text)}</span></div>')
+
+
+def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> Any:
+    """A figure under its title. For a map, returns what was clicked, if `on_select` is given."""
+    heading(*exhibit.caption(result))
+    picture = exhibit.make(result)
+    if isinstance(picture, Map):
+        return show_map(picture, result.dataset, exhibit.name, **map_options)
+    return chart(picture, exhibit.name)
+
+
+def side_by_side(result: Analysis, *exhibits: Exhibit) -> None:
+    for place, exhibit in zip(st.columns(len(exhibits), gap="medium"), exhibits, strict=True):
+        with place:
+            show(exhibit, result)
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def show_map(
+    plan: Map,
+    dataset: Dataset,
+    key: str,
+    *,
+    width: int = HALF_WIDTH_PX,
+    height: int = 430,
+    **extra: Any,
+) -> Any:
+    """`width` is the least that the map will have; the view is fitted to it."""
+    if not plan.focus:
+        notice(
+            "No map: these stations have no coordinates. Load a station list with latitude and longitude."
+        )
+        st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
+        return None
+    basemap = st.session_state.get(BASEMAP, True) and not dataset.manifest.made_up
+    drawn = deck(plan, width=width, height=height, basemap=basemap)
+    event = st.pydeck_chart(drawn, height=height, key=f"{key}-{dataset.name}", **extra)
+    legend(plan.legend)
+    return event
+
+
+def table(rows: pd.DataFrame, titles: Mapping[str, str]) -> None:
+    """These columns under these titles, with numbers in groups of three digits."""
+    shown = rows[list(titles)].rename(columns=titles)
+    number = st.column_config.NumberColumn(format="localized")
+    config = dict.fromkeys(shown.select_dtypes("number"), number)
+    st.dataframe(shown, hide_index=True, column_config=config, placeholder="–")
+
+
+def download(table: Any, name: str, label: str = "Download as CSV") -> None:
+    """`table` is a DataFrame, or a function that makes one when the button is pressed."""
+
+    def data() -> bytes:
+        rows: pd.DataFrame = table() if callable(table) else table
+        return spreadsheets.to_csv(rows.drop(columns="card", errors="ignore"))
+
+    st.download_button(
+        label, data, f"{name}.csv", "text/csv", f"download-{name}",
+        icon=":material/download:", type="tertiary", on_click="ignore",
+    )  # fmt: skip
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A bar that appears only if the work takes a while. Each update lets Streamlit drop this run
+    when the user has moved on."""
+    place, began = st.empty(), time.monotonic()
+
+    def show(done: float, doing: str) -> None:
+        if time.monotonic() - began > 0.3:
+            bar = f'<progress value="{done:.3f}"></progress>'
+            place.html(f'<div class="working" role="status">{escape(doing)}…{bar}</div>')
+
+    try:
+        yield show
+    finally:
+        place.empty()

@@ -1,0 +1,78 @@
+"""A dataset's rules, and making and deleting datasets."""
+
+from typing import Any
+
+import streamlit as st
+
+from ridelens.data import loading
+from ridelens.data.errors import RidelensError
+from ridelens.data.rules import Rules
+from ridelens.data.settings import as_text
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.workspace import Workspace
+from ridelens.ui import blocks, controls, state
+
+
+def rules(workspace: Workspace, dataset: Dataset) -> None:
+    blocks.note("Rules apply to all of the dataset's rows, and can be changed back at any time.")
+    now = dataset.rules
+    options = {
+        "exclude_types": sorted({*dataset.facts.rider_types, *now.exclude_types}),
+        "merges": list(now.merges),
+    }
+    picked: dict[str, Any] = {}
+    with st.form(f"rules-{dataset.version}", border=False):
+        places = st.columns(3, gap="large")
+        for at, (name, spec) in enumerate(Rules.specs().items()):
+            value, key = getattr(now, name), f"rule-{dataset.version}-{name}"
+            with places[at // 4]:
+                if name == "holidays":
+                    picked[name] = st.text_input(
+                        spec.label, as_text(value), key=key, help=spec.help
+                    )
+                else:
+                    st.session_state.setdefault(key, list(value) if spec.is_list else value)
+                    extra = {"placeholder": "None"} if spec.is_list else {}
+                    picked[name] = controls.widget_for(spec, options.get(name, ()))(
+                        key=key, **extra
+                    )
+        if st.form_submit_button("Apply the rules", type="primary"):
+            texts = {name: as_text(value) for name, value in picked.items()}
+            try:
+                with blocks.progress() as progress:
+                    loading.change_rules(
+                        workspace, dataset.name, lambda old: old.with_text(texts), progress
+                    )
+            except RidelensError as error:
+                blocks.notice(str(error), "error")
+            else:
+                st.rerun()
+
+
+def datasets(workspace: Workspace, name: str | None) -> None:
+    with (
+        st.popover("New dataset", icon=":material/add:", width="stretch"),
+        st.form("new", border=False),
+    ):
+        new = st.text_input("Name").strip()
+        if st.form_submit_button("Create", type="primary"):
+            try:
+                state.switch_to(loading.create(workspace, new).name)
+                st.rerun()
+            except RidelensError as error:
+                blocks.notice(str(error), "error")
+    if name:
+        with st.popover(
+            "Delete this dataset", icon=":material/delete:", width="stretch", key=f"delete-{name}"
+        ):
+            blocks.note(f"Delete {name} for good? The files that it was loaded from stay.")
+            if st.button("Delete for good", type="primary", key=f"confirm-delete-{name}"):
+                workspace.delete(name)
+                state.switch_to(None)
+                st.rerun()
+    if not workspace.has("demo") and st.button("Make the demo city", width="stretch"):
+        from ridelens.data.demo.generate import make_demo
+
+        with blocks.progress() as progress:
+            state.switch_to(make_demo(workspace, progress=progress)[0].name)
+        st.rerun()

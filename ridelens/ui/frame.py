@@ -1,0 +1,148 @@
+"""What surrounds every page: the dataset, the filters, the link, and errors as plain messages."""
+
+import logging
+import runpy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ridelens import APP
+from ridelens.analytics.analysis import Analysis
+from ridelens.analytics.filters import Filters
+from ridelens.data.errors import CannotAnswer, RidelensError
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.workspace import Workspace
+from ridelens.ui import blocks, controls, state
+
+A = TypeVar("A", bound=Analysis)
+
+HERE = Path(__file__).parent
+STARTED = "started"
+
+
+def start(pages: list[Any]) -> None:
+    """Run the page that the browser asks for. app.py calls this."""
+    st.set_page_config(page_icon=":material/route:", layout="wide", initial_sidebar_state=270)
+    st.session_state[STARTED] = True
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · ridelens")
+    st.logo(str(HERE / "logo.svg"), size="large")
+    st.html(HERE / "style.css")
+    page.run()
+
+
+@dataclass
+class Page:
+    workspace: Workspace
+    sidebar: DeltaGenerator
+    """Where the page's own controls go, between the dataset and the filters."""
+    status: DeltaGenerator
+    name: str | None = None
+
+    @property
+    def dataset(self) -> Dataset:
+        if self.name is None:
+            raise CannotAnswer("There is no dataset yet. Load your files, or make the demo city.")
+        return self.workspace.open(self.name)
+
+    @contextmanager
+    def working(self, doing: str) -> Iterator[None]:
+        """Say what is being computed, if it takes a while. The old picture stays in place."""
+        self.status.html(f'<div class="busy" role="status">{escape(doing)}…</div>')
+        try:
+            yield
+        finally:
+            self.status.empty()
+
+    def run(self, analysis: type[A]) -> A:
+        """The analysis, with this browser's settings."""
+        return analysis.of(self.dataset, state.current(analysis.settings_class))
+
+
+@contextmanager
+def page(title: str, *, filters: bool = True) -> Iterator[Page]:
+    if STARTED not in st.session_state:
+        # When a link to a page is the server's first request, Streamlit runs that page without
+        # app.py. So start over from there, and it comes back here with the menu in place.
+        runpy.run_path(str(APP))
+        st.stop()
+    picker, own, shared = (st.sidebar.container() for _ in range(3))
+    context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
+    try:
+        opened = Page(Workspace.default(), own, status)
+        _first_start(opened.workspace, dropped)
+        with picker:
+            opened.name = _pick_dataset(opened.workspace)
+        if opened.name and filters:
+            with shared:
+                controls.drop_stale_filters(opened.dataset)
+                controls.filters(opened.dataset)
+                _basemap_switch(opened.dataset)
+            context.html(_context(title, opened.dataset))
+        else:
+            context.html(f'<div class="context"><b>{escape(title)}</b></div>')
+        state.write_link()
+        yield opened
+    except CannotAnswer as error:
+        blocks.notice(str(error))
+        st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
+    except RidelensError as error:
+        blocks.notice(str(error), "error")
+    except Exception:
+        logging.getLogger(__name__).exception("The page %s failed", title)
+        blocks.notice(
+            "Something went wrong in ridelens itself. Your data is unchanged. The details are in "
+            "the window from which ridelens was started.",
+            "error",
+        )
+    if problems := state.take_dropped():
+        with dropped:
+            blocks.notice(" ".join(problems), "warning", "Part of the link could not be restored")
+    state.write_link()
+
+
+def _first_start(workspace: Workspace, place: DeltaGenerator) -> None:
+    if workspace.is_new:
+        from ridelens.data.demo.generate import make_demo
+
+        with place.container(), blocks.progress() as progress:
+            make_demo(workspace, progress=progress)
+        place.empty()
+
+
+def _pick_dataset(workspace: Workspace) -> str | None:
+    names, name = workspace.names(), state.values().get(state.DATASET)
+    if name not in names:
+        if name is not None:
+            state.drop(state.DATASET, f"There is no dataset called {name}.")
+        name = workspace.last_changed()
+        state.put(state.DATASET, name)
+    if names:
+        controls.bound(
+            lambda **bind: st.selectbox("Dataset", names, **bind), "dataset", name, state.switch_to
+        )
+    return name
+
+
+def _basemap_switch(dataset: Dataset) -> None:
+    if dataset.facts.located_stations and not dataset.manifest.made_up:
+        st.toggle(
+            "Streets under the maps",
+            True,
+            key=blocks.BASEMAP,
+            persist_state="session",
+            help="Your browser fetches them from CARTO, which sees the area in view but no data.",
+        )
+
+
+def _context(title: str, dataset: Dataset) -> str:
+    chips = [("", dataset.name)] + [("made-up", "Made-up data")] * dataset.manifest.made_up
+    chips += [("filter", text) for text in state.current(Filters).in_words(dataset.rules.day_start)]
+    spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
+    return f'<div class="context"><b>{escape(title)}</b>{spans}</div>'

@@ -1,0 +1,70 @@
+"""The dataset and every changed setting, held once per browser and mirrored in its address.
+
+A setting's name means one thing across the dashboard, so analyses that share a name share a value.
+"""
+
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from ridelens.analytics import catalog
+from ridelens.data.errors import InputError
+from ridelens.data.settings import Settings, as_text
+
+S = TypeVar("S", bound=Settings)
+
+DATASET = "dataset"
+
+
+def values() -> dict[str, str]:
+    """By name, as a link spells them. A new browser session starts from its address."""
+    if "values" not in st.session_state:
+        st.session_state["values"] = st.query_params.to_dict()
+        linked = st.session_state["values"].keys() - {DATASET}
+        known = (
+            {n for a in catalog.names() for n in catalog.find(a).settings_class.model_fields}
+            if linked
+            else set()
+        )
+        for name in sorted(linked - known):
+            drop(name, f"There is no setting {name}.")
+    return st.session_state["values"]
+
+
+def put(name: str, value: Any, default: Any = None) -> None:
+    if value == default:
+        values().pop(name, None)
+    else:
+        values()[name] = as_text(value)
+
+
+def drop(name: str, why: str) -> None:
+    """Forget a value that cannot be restored, and tell the user once."""
+    values().pop(name, None)
+    st.session_state.setdefault("dropped", []).append(why)
+
+
+def take_dropped() -> list[str]:
+    return st.session_state.pop("dropped", [])
+
+
+def switch_to(dataset: str | None) -> None:
+    """Filters and thresholds belong to the dataset that they were set for."""
+    values().clear()
+    put(DATASET, dataset)
+
+
+def current(settings_class: type[S]) -> S:
+    settings = settings_class()
+    for name in settings_class.model_fields:
+        if name in values():
+            try:
+                settings = settings.with_text({name: values()[name]})
+            except InputError as error:
+                drop(name, str(error))
+    return settings
+
+
+def write_link() -> None:
+    if st.query_params.to_dict() != values():
+        st.query_params.from_dict(values())

@@ -1,0 +1,120 @@
+"""Start the dashboard, and drive it as a user does."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from tests.support import ROOT
+
+WAIT_MS = 90_000
+IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
+expect.set_options(timeout=WAIT_MS)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(home, command=None, cwd=ROOT, env=None):
+    """Yield the address of a dashboard on this workspace. `command` ends in its flag for the port."""
+    port = free_port()
+    command = command or [sys.executable, "-m", "ridelens", "serve", "--port"]
+    env = {
+        **os.environ,
+        "RIDELENS_HOME": str(home),
+        "STREAMLIT_SERVER_HEADLESS": "true",
+        **(env or {}),
+    }
+    with subprocess.Popen([*command, str(port)], cwd=cwd, env=env) as server:
+        try:
+            for _ in range(600):
+                assert server.poll() is None, "the server stopped"
+                try:
+                    urllib.request.urlopen(
+                        f"http://127.0.0.1:{port}/_stcore/health", timeout=5
+                    ).close()
+                    break
+                except OSError:
+                    time.sleep(0.15)
+            yield f"http://localhost:{port}"
+        finally:
+            server.kill()
+
+
+class Tab:
+    """A browser tab with no internet: requests to other hosts are noted, and fail."""
+
+    def __init__(self, browser, **options):
+        self.page = browser.new_page(viewport={"width": 1280, "height": 720}, **options)
+        self.page.set_default_timeout(WAIT_MS)
+        self.outside = set()
+        self.page.route(self._is_outside, self._refuse)
+
+    @staticmethod
+    def _is_outside(url):
+        return url.startswith("http") and urlsplit(url).hostname not in ("localhost", "127.0.0.1")
+
+    def _refuse(self, route):
+        self.outside.add(urlsplit(route.request.url).hostname)
+        route.abort()
+
+    def open(self, url):
+        self.page.goto(url)
+        self.page.wait_for_selector(".context")
+        return self.settle()
+
+    def settle(self):
+        """Wait until the page has stopped running, and check that it did not fail."""
+        for _ in range(2):
+            self.page.wait_for_timeout(250)
+            self.page.wait_for_selector(IDLE)
+        assert not self.page.get_by_test_id("stException").count()
+        assert "Something went wrong" not in self.text
+        return self
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def finding(self):
+        return self.page.locator("h1.finding")
+
+    def sees(self, text):
+        expect(self.page.get_by_test_id("stMain")).to_contain_text(text)
+        return self.settle()
+
+    def go_to(self, title):
+        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+        expect(self.page.locator(".context b")).to_have_text(title)
+        return self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        return self.settle()
+
+    def slide(self, label, steps):
+        slider = self.page.get_by_role("slider", name=label).first
+        for _ in range(abs(steps)):
+            slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
+            self.settle()
+        return self
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def upload(self, *paths):
+        self.page.locator("input[type=file]").first.set_input_files(paths)
+        return self.sees("Check the columns")
