@@ -12,7 +12,7 @@ from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.reading.files import stage_files
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.options import ReadOptions
-from ridelens.data.reading.plan import Plan, Reading, make_plan
+from ridelens.data.reading.plan import Plan, Reading, check_kind, make_plan
 from ridelens.data.rules import MERGE_SIGN, Rules
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.manifest import Load, Manifest, Source, ride_sources
@@ -37,6 +37,8 @@ def load_files(
     progress: Progress = silent,
 ) -> Dataset:
     """Load files into a dataset, creating it if need be. `settings` holds options and rules."""
+    workspace.folder(name)
+    check_kind(kind)
     settings = dict(settings or {})
     known = Rules.specs()
     for each in kinds().values():

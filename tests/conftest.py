@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from ridelens.data.demo.generate import make_demo
 from ridelens.data.loading import load_files
@@ -13,6 +13,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
+    phases=[Phase.explicit, Phase.generate],
     max_examples=int(os.environ.get("EXAMPLES", 40)),
     suppress_health_check=list(HealthCheck),
 )

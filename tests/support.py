@@ -1,6 +1,7 @@
 """Ways to get data into a test."""
 
 import io
+import math
 import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -88,3 +89,13 @@ def cli(*arguments):
     return Ran(
         stopped.value.code or 0, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()
     )
+
+
+def metres(a, b):
+    """The haversine distance between two (lat, lon)."""
+    (lat1, lon1), (lat2, lon2) = (map(math.radians, point) for point in (a, b))
+    h = (
+        math.sin((lat2 - lat1) / 2) ** 2
+        + math.cos(lat1) * math.cos(lat2) * math.sin((lon2 - lon1) / 2) ** 2
+    )
+    return 2 * 6_371_008.8 * math.asin(math.sqrt(h))

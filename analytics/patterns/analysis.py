@@ -198,7 +198,11 @@ class Patterns(Analysis[PatternSettings]):
                 (number, len(groups), rides, rides / self.rides, *described, self.threshold)
             )
         columns = ["pattern", "groups", "rides", "share", "name", "hours", "in_common", "threshold"]
-        return pd.DataFrame(rows, columns=columns)
+        found = pd.DataFrame(rows, columns=columns).astype({"name": "str", "hours": "str"})
+        alike = found["name"].duplicated(keep=False) & ~found.hours.str.contains(",")
+        return found.assign(
+            name=found["name"].mask(alike, found["name"] + " (" + found.hours + ")")
+        )
 
     @table
     def listed(self) -> pd.DataFrame:

@@ -27,9 +27,25 @@ def places(basis: stages.Basis) -> NDArray[np.float64]:
         angle=0.7,
         random_state=0,
     ).fit_transform(1 - np.sqrt(jaccard))
-    # Halfway to ranks: tight knots open up enough for their edges to be seen.
-    ranks = found.argsort(axis=0).argsort(axis=0) / (count - 1)
-    return 0.6 * (found - found.min(axis=0)) / np.ptp(found, axis=0).clip(1e-9) + 0.4 * ranks
+    return _spread(_to_unit(found), gap=min(0.62 / np.sqrt(count), 0.06))
+
+
+def _to_unit(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(1e-9)
+
+
+def _spread(points: NDArray[np.float64], gap: float) -> NDArray[np.float64]:
+    """Push near points apart, so that tight knots open up and their edges can be seen."""
+    from scipy.spatial import KDTree
+
+    points = points + np.random.default_rng(0).normal(0, gap / 100, points.shape)
+    for _ in range(80):
+        a, b = KDTree(points).query_pairs(gap, output_type="ndarray").T
+        apart = points[a] - points[b]
+        push = 0.3 * apart * (gap / np.linalg.norm(apart, axis=1, keepdims=True) - 1)
+        np.add.at(points, a, push)
+        np.add.at(points, b, -push)
+    return _to_unit(points)
 
 
 @stage

@@ -50,6 +50,8 @@ def _when(groups: list[Group]) -> str:
     days = sorted(_main((group.day_type, group.rides) for group in groups), key=DAY_TYPES.index)
     main = _main((PERIOD_OF[group.hour % 24], group.rides) for group in groups)
     periods = [period for period in PERIODS if period in main]
+    if periods == ["early mornings", "mornings"]:
+        periods = [main[0]]
     if set(days) == {"Saturday", "Sunday"} or (len(days) > 2 and not set(days) & set(WORKING_DAYS)):
         day = "weekend"
     elif len(days) <= 2:

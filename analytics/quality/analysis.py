@@ -29,10 +29,11 @@ class Quality(Analysis[QualitySettings]):
         rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
         if not aside:
             return f"Every one of the {words.count(read, 'row')} read was kept{rides}."
+        were = "was" if facts.rows_kept == 1 else "were"
         main = max(facts.set_aside, key=facts.set_aside.__getitem__)
         why = f"“{main}”" if len(facts.set_aside) == 1 else f"most often “{main}”"
         return (
-            f"Of {words.count(read, 'row')} read, {facts.rows_kept:,} were kept{rides} and {aside:,} "
+            f"Of {words.count(read, 'row')} read, {facts.rows_kept:,} {were} kept{rides} and {aside:,} "
             f"({words.percent(aside, read)}) set aside: {why}."
         )
 

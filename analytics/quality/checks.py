@@ -47,10 +47,13 @@ def day_warnings(dataset: Dataset) -> list[Warning]:
 def dark_stations(dataset: Dataset) -> pd.DataFrame:
     """A station's usual boardings are its median share of like days, times that day's rides."""
     working = ", ".join(f"'{day}'" for day in WORKING_DAYS)
+    first, last = dataset.facts.first_day, dataset.facts.last_day
+    # With under four weeks of rides, there are too few Mondays to know what a Monday is like.
+    pooled = f"day_type IN ({working})" if first and last and (last - first).days < 27 else "false"
     return dataset.query(f"""
         WITH counts AS (
             SELECT origin AS station, day, count(*) AS rides,
-                   CASE WHEN day_type IN ({working}) THEN 'working' ELSE day_type::TEXT END AS kind
+                   CASE WHEN {pooled} THEN 'working' ELSE day_type::TEXT END AS kind
             FROM rides GROUP BY ALL
         ), days AS (
             SELECT day, kind, sum(rides) AS all_rides FROM counts GROUP BY ALL

@@ -2,6 +2,7 @@
 either is simply a new build."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -131,11 +132,15 @@ def _respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> No
 
 
 def _one_spelling(rows: pd.Series) -> dict[str, str]:
-    """Names that differ only in case give way to the one that most rows use."""
+    """Names that differ only in case, width or spacing give way to the one that most rows use."""
     usual: dict[str, str] = {}
     for name in rows.sort_index().sort_values(ascending=False, kind="stable").index:
-        usual.setdefault(name.casefold(), name)
-    return {name: usual[name.casefold()] for name in rows.index if usual[name.casefold()] != name}
+        usual.setdefault(_loose(name), name)
+    return {name: usual[_loose(name)] for name in rows.index if usual[_loose(name)] != name}
+
+
+def _loose(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
 
 
 def _write_network(con: sql.Connection, out: Path) -> None:

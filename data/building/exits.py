@@ -19,7 +19,7 @@ def prepare(con: sql.Connection, rules: Rules) -> bool:
         return False
     con.execute(f"""
         CREATE TABLE usage AS
-        SELECT line, count_if(destination NOT NULL OR action = 'exit') < {TAP_ON_ONLY_BELOW} *
+        SELECT line, count(*) FILTER (destination NOT NULL OR action = 'exit') < {TAP_ON_ONLY_BELOW} *
                      count_if(action IS DISTINCT FROM 'exit') AS tap_on_only,
                bool_or(card NOT NULL AND action = 'boarding') AS has_boardings,
                bool_or(card NOT NULL AND destination IS NULL) AS has_gaps

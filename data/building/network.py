@@ -38,8 +38,8 @@ def resolve(
     places = places.groupby("station").last().assign(boardings=boardings)
 
     parent = _parents(listed)
-    own_row = listed.station.map(parent).fillna(listed.station) == listed.station
-    listed = listed.assign(station=listed.station.map(parent).fillna(listed.station), own=own_row)
+    own_row = ~listed.station.isin(parent)
+    listed = listed.assign(station=listed.station.map(lambda s: parent.get(s, s)).astype("str"), own=own_row)
     # The newest list wins, and a parent's own row wins over those of its platforms.
     by_weight = listed.sort_values(["source", "own", "row"], ascending=[True, True, False])
     known = by_weight.groupby("station")[DETAILS].last()

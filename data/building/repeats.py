@@ -12,7 +12,7 @@ def find_repeats(con: sql.Connection) -> None:
 
     A row with a card repeats an earlier one if all its cells are equal. Without a card, twins in
     one file may be two people, so both stay. Across files, the nth twin of one file meets the nth
-    of the other, and is the same ride if the files overlap: in the hours that both cover, half of
+    of the other, and is the same ride if the files overlap: in the time that both cover, half of
     the smaller one's rows or more have such a twin. One card cannot start two rides in the same
     minute, so its twins need no such evidence.
     """
@@ -47,12 +47,22 @@ def find_repeats(con: sql.Connection) -> None:
         return
     con.execute(f"""
         INSERT INTO repeats
-        WITH hours AS (
-            SELECT source, date_trunc('hour', start) AS hour, count(*) AS rows
+        WITH minutes AS (
+            SELECT source, date_trunc('minute', start) AS minute, count(*) AS rows
             FROM readable GROUP BY ALL
+        ), spans AS (
+            SELECT source, min(minute) AS first, max(minute) AS last FROM minutes GROUP BY source
+        ), hours AS (
+            SELECT earlier, later, sum(rows) FILTER (m.source = earlier) AS a_rows,
+                   sum(rows) FILTER (m.source = later) AS b_rows
+            FROM (SELECT DISTINCT earlier, source AS later, unnest([earlier, source]) AS own FROM matches)
+            JOIN spans a ON a.source = earlier JOIN spans b ON b.source = later
+            JOIN minutes m ON m.source = own
+            WHERE minute BETWEEN greatest(a.first, b.first) AND least(a.last, b.last)
+            GROUP BY earlier, later, date_trunc('hour', minute)
         ), shared AS (
-            SELECT a.source AS earlier, b.source, sum(least(a.rows, b.rows)) AS rows
-            FROM hours a JOIN hours b ON a.hour = b.hour AND a.source < b.source GROUP BY ALL
+            SELECT earlier, later AS source, sum(least(a_rows, b_rows)) AS rows
+            FROM hours WHERE a_rows > 0 AND b_rows > 0 GROUP BY ALL
         ), overlapping AS (
             SELECT earlier, source FROM matches JOIN shared USING (earlier, source)
             GROUP BY earlier, source, rows

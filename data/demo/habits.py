@@ -51,7 +51,7 @@ KINDS = {
         errands=0.1,
     ),
     "night worker": RiderKind(
-        0.09, "Adults", Habit(SHIFTS, (1, 1, 1, 1, 0.7, 0, 0.9), 0.8, 21.6, 29.9, 0.35, 0.12)
+        0.09, "Adults", Habit(SHIFTS, (1, 1, 1, 1, 0.9, 0, 0), 0.8, 21.6, 29.9, 0.35, 0.12)
     ),
     "day centre": RiderKind(
         0.02, "Disabled riders", Habit(("Rose Day Centre",), (1, 0, 1, 0, 1, 0, 0), 0.9, 9.4, 14.5, 0.15, 0.1)

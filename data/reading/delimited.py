@@ -18,7 +18,7 @@ import pyarrow.csv
 from ridelens.data.errors import InputError
 from ridelens.data.reading import limits
 from ridelens.data.reading.header import HEAD_ROWS, Header, find_header
-from ridelens.data.reading.table import Cells, Table, stage
+from ridelens.data.reading.table import Cells, Table, holds, stage
 from ridelens.data.store.workspace import new_id
 
 ENCODINGS = {
@@ -52,9 +52,15 @@ def read_delimited(
     return Table(name, header.names, path, rows, digest, encoding, preamble=header.preamble)
 
 
-def guess_encoding(sample: bytes) -> str | None:
-    best = charset_normalizer.from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1).best()
-    return best.encoding if best else None
+def guess_encoding(block: bytes) -> str | None:
+    """The library judges by the look of the text, so it is shown the words and not the numbers."""
+    if b"\0" not in block:
+        cells = dict.fromkeys(
+            cell for cell in re.split(rb"[,;\t\r\n]", block) if not cell.isascii()
+        )
+        block = (b" ".join(itertools.islice(cells, 500)) + b" ") * 8
+    found = charset_normalizer.from_bytes(block, cp_isolation=list(ENCODINGS), threshold=100)
+    return min((match.encoding for match in found), key="utf_8".__ne__, default=None)
 
 
 def _write_utf8(
@@ -179,14 +185,9 @@ def _cells(name: str, path: Path, separator: str, header: Header) -> Iterator[Ce
         ) from error
 
 
-def _holds(column: pa.Array, byte: bytes) -> bool:
-    data = column.buffers()[2]
-    return data is not None and byte in data.to_pybytes()
-
-
 def _unquote(column: pa.Array) -> pa.Array:
     """Arrow keeps the quotes of a cell that has a space before them."""
-    if not _holds(column, b' "'):
+    if not holds(column, b' "'):
         return column
     return pc.replace_substring_regex(column, r'^ +"([^"]*)" *$', r"\1")
 
@@ -194,7 +195,7 @@ def _unquote(column: pa.Array) -> pa.Array:
 def _check_quotes(name: str, cells: Cells, separator: str) -> Cells:
     """A stray quotation mark swallows the rows below it into one cell."""
     for column in cells.columns:
-        if _holds(column, b"\n"):
+        if holds(column, b"\n"):
             whole_row = pc.greater_equal(
                 pc.count_substring(column, separator), len(cells.columns) - 1
             )

@@ -44,6 +44,11 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
 
+def check_kind(kind: str) -> None:
+    if kind != AUTO and kind not in kinds():
+        raise InputError(f"There is no kind {kind}. Choose from: {', '.join([*kinds(), AUTO])}.")
+
+
 def make_plan(
     table: Table,
     kind: str = AUTO,
@@ -52,8 +57,7 @@ def make_plan(
     earlier: Sequence[Source] = (),
 ) -> Plan:
     """What the user says comes first, then what held for an earlier file with these columns."""
-    if kind != AUTO and kind not in kinds():
-        raise InputError(f"There is no kind {kind}. Choose from: {', '.join([*kinds(), AUTO])}.")
+    check_kind(kind)
     alike = [s for s in earlier if layout(s.header) == table.layout and kind in (AUTO, s.kind)]
     given, answers, hint = dict(columns or {}), dict(answers or {}), None
     if kind == AUTO:

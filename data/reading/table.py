@@ -104,7 +104,7 @@ def stage(name: str, width: int, runs: Iterable[Cells], folder: Path) -> tuple[P
                 overflowing = np.zeros(len(run.numbers), bool)
             columns, filled = [], pa.array(overflowing)
             for column in run.columns:
-                text = pc.utf8_trim(column, " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a")
+                text = _tidy(column)
                 has_text = pc.fill_null(pc.not_equal(text, ""), False)
                 columns.append(
                     text if has_text.false_count == 0 else pc.if_else(has_text, text, None)
@@ -114,3 +114,20 @@ def stage(name: str, width: int, runs: Iterable[Cells], folder: Path) -> tuple[P
             writer.write_table(batch.filter(filled) if filled.false_count else batch)
             rows += filled.true_count
     return path, rows
+
+
+def holds(column: pa.Array, sequence: bytes) -> bool:
+    """A quick look at a column's bytes, to spare most columns a pass over their cells."""
+    data = column.buffers()[2]
+    return data is not None and sequence in data.to_pybytes()
+
+
+def _tidy(column: pa.Array) -> pa.Array:
+    """Without padding, with plain spaces, and with full-width numbers in plain digits."""
+    column = pc.utf8_trim(column, " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff")
+    if holds(column, b"\xc2\xa0"):
+        column = pc.replace_substring(column, "\u00a0", " ")
+    if holds(column, b"\xef\xbc"):
+        is_number = pc.match_substring_regex(column, r"^[0-9０-９.．,，:：/／+＋\-－ 　]+$")
+        column = pc.if_else(is_number, pc.utf8_normalize(column, "NFKC"), column)
+    return column

@@ -11,6 +11,7 @@ from ridelens.data.reading.plan import Plan, Reading
 from ridelens.data.reading.table import Table
 
 ENOUGH_ROWS = 20
+ENDS_EARLY = '"end" - to_seconds(coalesce(end_offset - start_offset, 0)) < start'
 MOST_RIDERS = 10_000
 
 
@@ -92,7 +93,7 @@ def _judge(
         f"{len(table.header)}. A name may hold the separator",
         f"problem = '{reasons.NO_START}'": "{written} in " + time + " is not a date and time",
         "origin IS NULL AND action IS DISTINCT FROM 'other'": "it names no station",
-        '"end" < start': f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
+        ENDS_EARLY: f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
     }
     counts = ", ".join(f"count_if({fault}), min(row) FILTER ({fault})" for fault in faults)
     rows, timed, off_hour, in_utc, at_night, *found = sql.row(

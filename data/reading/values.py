@@ -5,17 +5,20 @@ from ridelens.data.errors import InputError
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import TOTAL
 
-ROUNDED = r"\d(?:[.,]\d+)?[eE]\+\d\d"
+SCIENTIFIC = r"^\d(?:[.,](\d+))?[eE]\+(\d\d)$"
 
 
 def identifier(table: Table, column: str | None) -> str:
-    """Text as written, but `12.0` is `12`, and accents are composed one way."""
+    """Text as written, but `12.0` and `1.2E+01` are `12`, and accents are composed one way."""
     cell = table.cell(column)
     if column is None:
         return cell
-    return f"""CASE WHEN ends_with({cell}, '0') AND (contains({cell}, '.') OR contains({cell}, ','))
-                    THEN regexp_replace({cell}, '^(\\d+)[.,]00?$', '\\1')
-                    ELSE nfc_normalize({cell}) END"""
+    return f"""CASE
+        WHEN contains({cell}, '+') AND regexp_matches({cell}, '{SCIENTIFIC}')
+        THEN coalesce(TRY_CAST(replace({cell}, ',', '.')::DOUBLE AS BIGINT)::TEXT, {cell})
+        WHEN ends_with({cell}, '0') AND (contains({cell}, '.') OR contains({cell}, ','))
+        THEN regexp_replace({cell}, '^(\\d+)[.,]00?$', '\\1')
+        ELSE nfc_normalize({cell}) END"""
 
 
 def check_whole(con: sql.Connection, table: Table, column: str) -> None:
@@ -23,8 +26,11 @@ def check_whole(con: sql.Connection, table: Table, column: str) -> None:
     cell = table.cell(column)
     (row,) = sql.row(
         con,
-        f"""SELECT min(row) FROM {table.source}
-            WHERE contains({cell}, '+') AND regexp_full_match({cell}, '{ROUNDED}')""",
+        f"""SELECT min(row) FROM (
+                SELECT row, length(regexp_extract({cell}, '{SCIENTIFIC}', 1)) AS digits,
+                       TRY_CAST(regexp_extract({cell}, '{SCIENTIFIC}', 2) AS INTEGER) AS power
+                FROM {table.source} WHERE contains({cell}, '+'))
+            WHERE power >= 15 OR (digits < power AND (digits > 1 OR power > 10))""",
     )
     if row:
         raise InputError(

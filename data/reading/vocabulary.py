@@ -64,7 +64,10 @@ TOTAL = (
 )
 """A cell that opens a row of totals (in RE2's syntax)."""
 
-MISSING = ("NULL", "null", "Null", "\\N", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "None", "-")
+MISSING = (
+    *("NULL", "null", "Null", "\\N", "N/A", "n/a", "NaN", "nan", "NaT", "None", "-"),
+    *("#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!"),
+)
 """What programs write for an empty cell. `NA` can be a station's code, so it is not here."""
 
 

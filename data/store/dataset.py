@@ -96,6 +96,8 @@ class Dataset:
                     con.execute(f"CREATE VIEW {table} AS FROM {part}")
                 yield con
         except duckdb.IOException as error:
+            if not self.tables.exists():
+                raise StoreError(f"The dataset {self.name} has changed. Open it again.") from error
             raise StoreError(f"The dataset {self.name} cannot be read: {error}") from error
 
     def query(self, query: str) -> pd.DataFrame:

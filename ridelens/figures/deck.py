@@ -51,7 +51,12 @@ class View:
                 sum(0.28 if ord(char) < 0x2E80 else 0.52 for char in label["text"]) * LABEL_PX + 6
             )
             clear = all(abs(x - u) > half + h or abs(y - v) > LABEL_PX + 12 for u, v, h, _ in kept)
-            if clear and abs(x) + half < width / 2 + 20 and len(kept) < MOST_LABELS:
+            if (
+                clear
+                and abs(x) + half < width / 2 + 20
+                and len(kept) < MOST_LABELS
+                and sum(h for _, _, h, _ in kept) < 0.8 * width
+            ):
                 kept.append((x, y, half, label))
         return [label for *_, label in kept]
 

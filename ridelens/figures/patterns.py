@@ -77,7 +77,7 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
     ends = np.full((len(edges), 3, 2), np.nan, np.float32)
     ends[:, :2] = places[edges]
     x, y = ends.reshape(-1, 2).T
-    faint = 0.5 if len(edges) < 400 else 0.28
+    faint = 0.8 if len(edges) < 400 else 0.45
     traces = [
         go.Scatter(
             x=x,
@@ -90,7 +90,7 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
 
     joined = (drawn.joined @ drawn.sizes > 1)[drawn.twin_of]
     colours = _families(result, nodes).map(palette(result)).fillna(theme.GREY).where(joined, "")
-    largest = 15 if len(nodes) < 300 else 11
+    largest = 13 if len(nodes) < 300 else 10
     sizes = (4 + (largest - 4) * np.sqrt(nodes.rides / nodes.rides.max())).to_numpy(np.float32)
     tips = np.array([
         f"{theme.text(node.rider_type)}, {node.day_type} {words.clock(node.hour)}<br>"
@@ -164,14 +164,14 @@ def sweep(result: Patterns) -> go.Figure:
             mode="markers",
             marker={
                 "symbol": symbol,
-                "size": 14,
+                "size": 20 if column == "suggested" else 12,
                 "color": colour,
-                "line": {"width": 1, "color": "white"},
+                "line": {"width": 3 * (column == "suggested")},
             },
             hoverinfo="skip",
         )
         for column, name, symbol, colour in (
-            ("suggested", "Suggested", "circle", theme.RED),
+            ("suggested", "Suggested", "circle-open", theme.RED),
             ("paper_pick", "The paper's rule", "diamond", theme.PINK),
         )
         if len(rows := swept[swept[column]])
@@ -239,6 +239,18 @@ def pair_map(result: Patterns) -> Map:
     pairs = result.pairs_of(np.array([result.chosen])).head(MAPPED_PAIRS)
     plan.add_flows(pairs, "rides", known, "ride", colour_of(result, result.chosen))
     return plan
+
+
+@exhibit("Its busiest pairs")
+def top_pairs(result: Patterns) -> go.Figure:
+    pairs = result.pairs_of(np.array([result.chosen])).head(5)
+    return charts.ranking(
+        charts.pair_names(pairs),
+        pairs.rides,
+        "Rides",
+        colours=colour_of(result, result.chosen),
+        most=44,
+    )
 
 
 @exhibit("Would it survive?", "another threshold, or another draw of days")
@@ -312,7 +324,14 @@ def _stacked(rows: pd.DataFrame, by: str) -> go.Figure:
         height=130 + 30 * len(counts),
         barmode="stack",
         showlegend=True,
-        legend={"title_text": "Groups", "traceorder": "normal", "xref": "container"},
+        legend={
+            "title_text": "Groups",
+            "traceorder": "normal",
+            "xref": "container",
+            "yref": "container",
+            "yanchor": "top",
+        },
+        margin_t=56,
         xaxis_title_text="Patterns",
         yaxis={**theme.name_axis(counts.index, 28), "autorange": "reversed"},
     )

@@ -1,6 +1,7 @@
 """One look for every figure. Colours are safe for colour-blind readers, on light and on dark."""
 
 import html
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -46,6 +47,9 @@ def text(value: object, most: int | None = None) -> str:
 
 
 def shorten(name: str, most: int) -> str:
+    """A long name loses first a code in brackets before it, then its end."""
+    if len(name) > most:
+        name = re.sub(r"^[(\[][\w -]*\d[)\]]\s*(?=\S)", "", name)
     return name if len(name) <= most else name[: most - 1].rstrip() + "…"
 
 

@@ -19,7 +19,7 @@ from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Key, Map
 
 BASEMAP = "basemap"
-HALF_WIDTH_PX = 450
+HALF_WIDTH_PX = 470
 """Of a column that is half of the page, on a 1280-pixel screen."""
 
 

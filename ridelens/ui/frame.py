@@ -28,7 +28,8 @@ STARTED = "started"
 
 def start(pages: list[Any]) -> None:
     """Run the page that the browser asks for. app.py calls this."""
-    st.set_page_config(page_icon=":material/route:", layout="wide", initial_sidebar_state=270)
+    # A Material icon would be fetched from Google.
+    st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=270)
     st.session_state[STARTED] = True
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · ridelens")

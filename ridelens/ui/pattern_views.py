@@ -93,9 +93,7 @@ def details(result: Patterns) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         blocks.show(figures.grids, result)
-        blocks.table(
-            pairs.head(5), {"origin_name": "From", "destination_name": "To", "rides": "Rides"}
-        )
+        blocks.show(figures.top_pairs, result)
     with right:
         blocks.show(figures.pair_map, result)
         favoured = f"All its groups favour {words.count(len(pairs), 'pair')} of stations"

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from tests.support import ROOT
 
-WAIT_MS = 90_000
+WAIT_MS = 1000 * int(os.environ.get("BROWSER_WAIT_SECONDS", 90))
 IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 expect.set_options(timeout=WAIT_MS)
 

@@ -1,0 +1,136 @@
+import pandas as pd
+import pytest
+
+from ridelens.analytics.analysis import MINUTES
+from ridelens.data.errors import Question
+from tests.support import load, rides_of
+
+
+def table(**columns):
+    return pd.DataFrame({**columns, "origin": "A"})
+
+
+def starts(dataset):
+    return [start for (start,) in rides_of(dataset, "start::TEXT")]
+
+
+def question(workspace, *contents, **settings):
+    with pytest.raises(Question) as raised:
+        load(workspace, *contents, **settings)
+    return raised.value
+
+
+def test_one_late_row_settles_the_order_for_the_whole_column(workspace):
+    found = starts(load(workspace, table(start=["01/02/2025 08:10"] * 5000 + ["01/13/2025 08:10"])))
+    assert set(found) == {"2025-01-02 08:10:00", "2025-01-13 08:10:00"}
+
+
+def test_an_order_that_no_row_settles_is_asked(workspace):
+    rides = table(start=["01/02/2025 08:10", "02/02/2025 08:10"])
+    asked = question(workspace, rides)
+    assert (asked.option, asked.choices) == (
+        "date_order",
+        {"day_first": "1 Feb 2025", "month_first": "2 Jan 2025"},
+    )
+    assert starts(load(workspace, rides, date_order="month_first"))[0] == "2025-01-02 08:10:00"
+
+
+def test_other_files_with_the_same_columns_settle_it_now_or_next_month(workspace):
+    unclear, clear = table(start=["01/02/2025 08:10"]), table(start=["25/01/2025 08:10"])
+    assert starts(load(workspace, unclear, clear, name="x"))[1] == "2025-02-01 08:10:00"
+    assert (
+        starts(load(workspace, table(start=["02/03/2025 08:10"]), name="x"))[2]
+        == "2025-03-02 08:10:00"
+    )
+
+
+def test_a_mixture_of_orders_names_both_rows(workspace):
+    asked = question(
+        workspace, table(start=["25/01/2025 08:10", "01/02/2025 08:10", "01/26/2025 08:10"])
+    )
+    assert "row 2 has 25/01/2025 and row 4 has 01/26/2025" in str(asked)
+
+
+@pytest.mark.parametrize(
+    ("date", "time", "expected"),
+    [
+        ("2025-03-10", "25:10:00", "2025-03-11 01:10:00"),
+        ("2025-03-10 00:00:00", "7:05", "2025-03-10 07:05:00"),
+        ("20250310", "12:05 a.m.", "2025-03-10 00:05:00"),
+        ("Mar 10, 2025", "12:05 PM", "2025-03-10 12:05:00"),
+        ("2025年3月10日", "下午 3:05:09", "2025-03-10 15:05:09"),
+        ("10-MAR-25", "8h05", "2025-03-10 08:05:00"),
+        ("45726", "0.5625", "2025-03-10 13:30:00"),
+        ("2025.3.10", "391", "2025-03-10 06:31:00"),
+        ("2025-03-10", "183005", "2025-03-10 18:30:05"),
+        ("2025-03-10", "28861", "2025-03-10 08:01:01"),
+    ],
+)
+def test_date_and_time_apart(workspace, date, time, expected):
+    assert starts(load(workspace, table(date=[date], time=[time]))) == [expected]
+
+
+def test_a_number_that_could_be_two_times_is_asked(workspace):
+    rides = table(date="2025-03-10", time=["630"])
+    assert set(question(workspace, rides).choices) == {"hhmm", "minutes"}
+    assert starts(load(workspace, rides, clock_unit="hhmm")) == ["2025-03-10 06:30:00"]
+
+
+def test_an_end_without_a_date_crosses_midnight(workspace):
+    rides = table(date="2025-03-10", start_time=["23:50", "25:10"], end_time=["00:20", "01:30"])
+    assert rides_of(load(workspace, rides), '"end"::TEXT') == [
+        ("2025-03-11 00:20:00",),
+        ("2025-03-11 01:30:00",),
+    ]
+
+
+def test_offsets_keep_the_wall_clock_and_the_true_duration(workspace):
+    rides = table(start=["2025-11-02T01:50:00-04:00"], end=["2025-11-02T01:10:00-0500"])
+    assert rides_of(load(workspace, rides), 'start::TEXT, "end"::TEXT, seconds') == [
+        ("2025-11-02 01:50:00", "2025-11-02 01:10:00", 1200)
+    ]
+
+
+def test_epoch_times_need_a_zone_and_follow_its_summer_time(workspace):
+    rides = table(start=["1735732800", "1751371200"])
+    assert question(workspace, rides).option == "timezone"
+    assert starts(load(workspace, rides, timezone="Europe/Madrid")) == [
+        "2025-01-01 13:00:00",
+        "2025-07-01 14:00:00",
+    ]
+
+
+def test_utc_times_that_put_the_rush_in_the_night_are_asked_about(workspace):
+    local = pd.date_range("2025-03-10 07:00", "2025-03-10 20:00", freq="3min")
+    in_utc = table(start=(local - pd.Timedelta(hours=9)).strftime("%Y-%m-%dT%H:%M:%SZ"))
+    assert question(workspace, in_utc).option == "timezone"
+    assert starts(load(workspace, in_utc, timezone="Asia/Tokyo")) == list(map(str, local))
+    assert starts(load(workspace, table(start=local.strftime("%Y-%m-%dT%H:%M:%SZ")))) == list(
+        map(str, local)
+    )
+
+
+def test_a_missing_date_is_asked_and_not_remembered(workspace):
+    assert question(workspace, table(time=["08:15"])).option == "date"
+    assert starts(load(workspace, table(time=["08:15"]), name="x", date="2025-03-10")) == [
+        "2025-03-10 08:15:00"
+    ]
+    assert question(workspace, table(time=["09:15"]), name="x").option == "date"
+
+
+def test_hourly_times_are_not_too_short_and_are_declined_where_minutes_matter(workspace):
+    hours = pd.date_range("2025-03-10", periods=30, freq="h")
+    dataset = load(workspace, table(start=hours, end=hours))
+    assert dataset.facts.rides == 30
+    assert not MINUTES.is_met(dataset)
+    assert MINUTES.is_met(load(workspace, table(start=hours + pd.Timedelta(minutes=1))))
+
+
+def test_placeholder_and_impossible_times_are_set_aside(workspace):
+    written = [
+        "1900-01-01 00:00:00",
+        "2025-02-30 08:00:00",
+        "2025-03-10 08:61:00",
+        "2025-03-10 08:15:00",
+    ]
+    assert load(workspace, table(start=written)).facts.set_aside == {"no readable start": 3}
