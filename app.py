@@ -5,10 +5,20 @@ import streamlit as st
 from ridelens.ui.frame import start
 
 start(
-    [
-        st.Page("pages/start.py", title="Start", default=True),
-        st.Page("pages/data.py", title="Data"),
-        st.Page("pages/overview.py", title="Overview"),
-        st.Page("pages/patterns.py", title="Travel patterns"),
-    ]
+    {
+        "": [
+            st.Page("pages/start.py", title="Start", default=True),
+            st.Page("pages/data.py", title="Data"),
+            st.Page("pages/overview.py", title="Overview"),
+        ],
+        "Riders": [
+            st.Page("pages/patterns.py", title="Travel patterns"),
+            st.Page("pages/regularity.py", title="Regular riders"),
+        ],
+        "Network": [
+            st.Page("pages/areas.py", title="Areas and flows"),
+            st.Page("pages/trips.py", title="Trips and transfers"),
+            st.Page("pages/loads.py", title="Line loads"),
+        ],
+    }
 )

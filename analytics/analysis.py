@@ -28,6 +28,10 @@ class Need:
     is_met: Callable[[Dataset], bool]
     otherwise: str
 
+    def check(self, dataset: Dataset) -> None:
+        if not self.is_met(dataset):
+            raise CannotAnswer(self.otherwise)
+
 
 RIDES = Need(lambda d: d.facts.rides > 0, "This dataset has no rides yet. Load rides or taps.")
 DESTINATIONS = Need(
@@ -85,14 +89,16 @@ class Analysis(Generic[S]):
     @classmethod
     def check(cls, dataset: Dataset) -> None:
         for need in cls.needs:
-            if not need.is_met(dataset):
-                raise CannotAnswer(need.otherwise)
+            need.check(dataset)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: S | None = None, **values: Any) -> Self:
         """The cached result for these settings, or for the defaults with `values` changed."""
         settings = cast(S, (settings or cls.settings_class()).changed(**values))
         return cast(Self, _result(cls, dataset, settings, *dataset.manifest.documents.values()))
+
+    def with_settings(self, **values: Any) -> Self:
+        return self.of(self.dataset, self.settings, **values)
 
     @property
     def finding(self) -> str:
@@ -125,7 +131,7 @@ class Analysis(Generic[S]):
         return rows.assign(**{f"{column}_name": rows[column].map(names) for column in columns})
 
 
-@cachetools.cached(cachetools.LRUCache(32), lock=threading.Lock())
+@cachetools.cached(cachetools.LRUCache(24), lock=threading.Lock())
 def _result(
     analysis: type[Analysis], dataset: Dataset, settings: Settings, *documents: str
 ) -> Analysis:

@@ -1,9 +1,9 @@
 import pandas as pd
 
+from ridelens.analytics import expansion
 from ridelens.analytics.analysis import NO_RIDES_LEFT, RIDES, Analysis, lazy, stations, table
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
-from ridelens.analytics.overview import expansion
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
@@ -33,15 +33,12 @@ def by_time(dataset: Dataset, filters: Filters) -> pd.DataFrame:
 
 @stage
 def by_place(dataset: Dataset, filters: Filters) -> pd.DataFrame:
-    with dataset.connect() as con:
-        con.register("weights", expansion.weights(dataset))
-        return con.sql(f"""
-            SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
-                   sum(n * coalesce(weight::DOUBLE, 1)) AS expanded
-            FROM (SELECT origin, destination, line, count(*) AS n, count_if(inferred) AS inferred
-                  FROM rides WHERE {filters.where()} GROUP BY ALL) r
-            LEFT JOIN weights w ON w.line::VARCHAR IS NOT DISTINCT FROM r.line
-            GROUP BY ALL ORDER BY rides DESC, origin, destination""").df()
+    return dataset.query(f"""
+        SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
+               sum(n * {expansion.weight(dataset)}) AS expanded
+        FROM (SELECT origin, destination, line, count(*) AS n, count_if(inferred) AS inferred
+              FROM rides WHERE {filters.where()} GROUP BY ALL)
+        GROUP BY ALL ORDER BY rides DESC, origin, destination""")
 
 
 @stage
@@ -104,7 +101,7 @@ class Overview(Analysis[OverviewSettings]):
 
     @property
     def is_expanded(self) -> bool:
-        return bool(self.weights.official.notna().any())
+        return expansion.applies(self.dataset)
 
     @table
     def totals(self) -> pd.DataFrame:

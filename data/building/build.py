@@ -15,7 +15,7 @@ from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Build, Facts, Source
 from ridelens.data.store.workspace import new_id
 
-SHARD_ROWS = 10_000_000
+SHARD_ROWS = 5_000_000
 
 SOURCE_TABLES = {
     "rows": """row BIGINT, card TEXT, start TIMESTAMP, "end" TIMESTAMP, start_offset INTEGER,

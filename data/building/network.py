@@ -39,7 +39,9 @@ def resolve(
 
     parent = _parents(listed)
     own_row = ~listed.station.isin(parent)
-    listed = listed.assign(station=listed.station.map(lambda s: parent.get(s, s)).astype("str"), own=own_row)
+    listed = listed.assign(
+        station=listed.station.map(lambda s: parent.get(s, s)).astype("str"), own=own_row
+    )
     # The newest list wins, and a parent's own row wins over those of its platforms.
     by_weight = listed.sort_values(["source", "own", "row"], ascending=[True, True, False])
     known = by_weight.groupby("station")[DETAILS].last()
@@ -66,10 +68,24 @@ def resolve(
     said = places.assign(own=places.index == places.to).sort_values(["own", "boardings"])
     stations = known.combine_first(said.groupby("to")[["name", "lat", "lon"]].last())
     stations = stations.rename_axis("station").reset_index()
-    stations["name"] = stations["name"].fillna(stations.station)
+    unnamed = _stop_names(own_stops)
+    stations["name"] = (
+        stations["name"]
+        .astype("str")
+        .fillna(stations.station.map(lambda s: unnamed.get(s, s)).astype("str"))
+    )
     stations["listed"] = stations.station.isin(known.index)
     changed = {place: to for place, to in alias.items() if place != to}
     return Network(_keep_on_map(stations), stops, changed)
+
+
+def _stop_names(stops: pd.DataFrame) -> dict[str, str]:
+    """For stops that are known only by their position. Long line names keep their telling end."""
+    several = stops.line.nunique() > 1
+    return {
+        stop.station: f"Stop {stop.position:g}" + (f" ({str(stop.line)[-10:]})" if several else "")
+        for stop in stops.itertuples()
+    }
 
 
 def _parents(listed: pd.DataFrame) -> dict[str, str]:

@@ -26,7 +26,10 @@ EXACT_BELOW = 10**15
 def read_workbook(name: str, path: Path, folder: Path) -> Iterator[Table]:
     digest = _digest(path)
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book,
+        ):
             for title in book.sheet_names:
                 sheet = book.get_sheet_by_name(title)
                 limits.check_columns(name, sheet.width)

@@ -96,9 +96,13 @@ class Dataset:
                     con.execute(f"CREATE VIEW {table} AS FROM {part}")
                 yield con
         except duckdb.IOException as error:
-            if not self.tables.exists():
-                raise StoreError(f"The dataset {self.name} has changed. Open it again.") from error
+            self.check_current()
             raise StoreError(f"The dataset {self.name} cannot be read: {error}") from error
+
+    def check_current(self) -> None:
+        """A version's files outlast the next change to the dataset, but not the one after."""
+        if not self.tables.exists():
+            raise StoreError(f"The dataset {self.name} has changed. Open it again.")
 
     def query(self, query: str) -> pd.DataFrame:
         with self.connect() as con:

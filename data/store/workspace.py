@@ -97,14 +97,14 @@ class Workspace:
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
         """Wait for other writers of this dataset. Readers never wait."""
-        with _write_errors(), filelock.FileLock(self._private("locks") / self.folder(name).name):
+        with write_errors(), filelock.FileLock(self._private("locks") / self.folder(name).name):
             yield
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A folder on the workspace's own disk, removed afterwards. If its process is killed,
         the next call here removes it."""
-        with _write_errors():
+        with write_errors():
             under = self._private("scratch")
             for left in under.glob("*/"):
                 with suppress(filelock.Timeout), filelock.FileLock(f"{left}.lock", timeout=0):
@@ -162,7 +162,7 @@ def _remove_scratch(folder: Path) -> None:
 
 
 @contextmanager
-def _write_errors() -> Iterator[None]:
+def write_errors() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

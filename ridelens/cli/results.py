@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 
 from ridelens.analytics import catalog
-from ridelens.cli.terminal import printable, say
+from ridelens.cli.terminal import printable, say, show_progress
 from ridelens.data import loading, spreadsheets
-from ridelens.data.errors import InputError
+from ridelens.data.errors import CannotAnswer, InputError
+from ridelens.data.progress import listening
 from ridelens.data.rules import Rules
 from ridelens.data.store.workspace import Workspace
 
@@ -19,19 +20,26 @@ def run_analysis(
     stored = workspace.open(name)
     rules = stored.rules.with_text({k: values.pop(k) for k in Rules.model_fields if k in values})
     settings = analysis.settings_class().with_text(values)
-    with loading.trying_rules(workspace, stored, rules) as dataset:
+    with loading.trying_rules(workspace, stored, rules) as dataset, listening(show_progress):
         result = analysis.of(dataset, settings)
         if table:
             result[table].to_csv(sys.stdout, index=False, lineterminator="\n")
             return
-        print(printable("\n".join([result.finding, *result.notes])))
         if not out:
+            print(printable("\n".join([result.finding, *result.notes])))
             say(f"Tables, for --table: {', '.join(result.tables())}")
             return
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-            for each in result.tables():
-                (out / f"{each}.csv").write_bytes(spreadsheets.to_csv(result[each]))
-        except OSError as error:
-            raise InputError(f"{out} cannot be written: {error.strerror}.") from error
-        say(f"Wrote {len(result.tables())} tables to {out}.")
+        written = []
+        for each in result.tables():
+            try:
+                content = spreadsheets.to_csv(result[each])
+                out.mkdir(parents=True, exist_ok=True)
+                (out / f"{each}.csv").write_bytes(content)
+                written.append(each)
+            except CannotAnswer as error:
+                say(f"No table {each}. {error}")
+            except OSError as error:
+                raise InputError(f"{out} cannot be written: {error.strerror}.") from error
+        if not written:
+            raise CannotAnswer("No table could be made.")
+        say(f"Wrote to {out}: {', '.join(written)}.")

@@ -66,7 +66,12 @@ def heat(grid: pd.DataFrame, unit: str, hover: str, colour: str = theme.BLUE) ->
 
 
 def matrix(
-    flows: pd.DataFrame, amount: str, names: pd.Series, count: int, unit: str = "Rides"
+    flows: pd.DataFrame,
+    amount: str,
+    names: pd.Series,
+    count: int,
+    unit: str = "Rides",
+    most: int = 22,
 ) -> go.Figure:
     """Origins by destinations, for the places with most traffic."""
     ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
@@ -80,7 +85,7 @@ def matrix(
     cells = heat(pd.DataFrame(values), unit, f"%{{customdata}}: %{{z:,.0f}} {unit.lower()}")
     cells.update(customdata=[[f"{a} → {b}" for b in labels] for a in labels])
     axis = {
-        **theme.name_axis(names[busiest], 22),
+        **theme.name_axis(names[busiest], most),
         "tickfont_size": 13 if len(busiest) <= 30 else 10,
     }
     return theme.figure(

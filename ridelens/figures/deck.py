@@ -74,7 +74,7 @@ def deck(plan: Map, *, width: int, height: int, basemap: bool) -> pydeck.Deck:
         {
             "at": line["path"][ARROW_AT],
             "angle": heading(line["path"]),
-            "size": 9 + 1.7 * line["width"],
+            "size": 8 + 1.5 * line["width"],
             "rgb": theme.rgb(line["colour"], min(line["opacity"] + 0.3, 1)),
             "icon": "arrow",
         }
@@ -83,6 +83,11 @@ def deck(plan: Map, *, width: int, height: int, basemap: bool) -> pydeck.Deck:
     ]
     pixels = String("pixels")
     layers = [
+        pydeck.Layer(
+            "PolygonLayer", _rows(plan.shapes), id="shapes", get_polygon="rings", get_fill_color="rgb",
+            get_line_color=theme.rgb(theme.GREY, 0.7), line_width_units=pixels, get_line_width=1,
+            pickable=True, auto_highlight=True,
+        ),
         pydeck.Layer(
             "PathLayer", _rows(plan.lines), id="lines", get_path="path", get_width="width",
             get_color="rgb", width_units=pixels, cap_rounded=True, joint_rounded=True,

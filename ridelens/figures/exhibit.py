@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
+from ridelens.analytics import expansion
+from ridelens.analytics.analysis import RIDES
 from ridelens.figures.maps import Map
 
 Picture: TypeAlias = go.Figure | Map
@@ -23,6 +25,8 @@ class Exhibit:
     """Small print beside the title."""
     main: bool
     """Whether it is among the main findings of its analysis."""
+    expands: bool
+    """Whether it shows rides weighted to the official totals, where those are loaded."""
 
     @property
     def name(self) -> str:
@@ -30,8 +34,13 @@ class Exhibit:
 
     def caption(self, result: Any) -> tuple[str, str]:
         title, aside = (t if isinstance(t, str) else t(result) for t in (self.title, self.aside))
+        if expansion.applies(result.dataset) and RIDES in result.needs:
+            basis = "expanded to official totals" if self.expands else "as recorded"
+            aside = f"{aside}; {basis}" if aside else basis
         return title, aside
 
 
-def exhibit(title: Text, aside: Text = "", *, main: bool = False) -> Callable[[Any], Exhibit]:
-    return lambda make: Exhibit(make, title, aside, main)
+def exhibit(
+    title: Text, aside: Text = "", *, main: bool = False, expands: bool = False
+) -> Callable[[Any], Exhibit]:
+    return lambda make: Exhibit(make, title, aside, main, expands)

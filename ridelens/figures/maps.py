@@ -1,6 +1,7 @@
 """A map as plain data: places, flows and a legend. `deck` draws it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,8 @@ class Key:
 
 @dataclass
 class Map:
+    shapes: list[dict] = field(default_factory=list)
+    """rings (of lon, lat; the outer one first), colour, opacity, tip, id."""
     lines: list[dict] = field(default_factory=list)
     """path (lon, lat), width, colour, opacity, tip, arrow (whether it has a head)."""
     dots: list[dict] = field(default_factory=list)
@@ -52,6 +55,20 @@ class Map:
         if dots:
             self.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.5, theme.GREY)
 
+    def add_shape(
+        self, shape: Any, colour: str, tip: str, name: str, opacity: float = 0.25
+    ) -> None:
+        """A shapely polygon, or several as one."""
+        for part in getattr(shape, "geoms", [shape]):
+            if part.geom_type == "Polygon":
+                part = part.simplify(part.length / 1500)
+                rings = [
+                    np.round(ring.coords, 5).tolist() for ring in (part.exterior, *part.interiors)
+                ]
+                self.shapes.append(
+                    {"rings": rings, "colour": colour, "opacity": opacity, "tip": tip, "id": name}
+                )
+
     def add_dots(
         self, places: pd.DataFrame, radius: object, colour: object, opacity: float = 0.85
     ) -> None:
@@ -71,7 +88,7 @@ class Map:
         tips = places["name"] + "\n" + places.amount.map(lambda n: words.count(n, noun))
         radius = (biggest * np.sqrt(places.amount / top)).clip(lower=1.5)
         self.add_dots(places.assign(tip=tips), radius, colour, 0.7)
-        self.add_labels(places)
+        self.add_labels(places[places.amount >= top / 20])
         self.look_at(places)
         for value in _round_steps(top):
             self.legend.append(
@@ -86,6 +103,10 @@ class Map:
         noun: str,
         colour: str = theme.BLUE,
         top: float | None = None,
+        *,
+        widest: float | None = None,
+        bow: float = 0.55,
+        arrows: bool = True,
     ) -> None:
         """An arrow for each origin and destination, as wide as its amount. Arrows bow to their
         right, so the two directions of a pair never cover each other."""
@@ -93,11 +114,13 @@ class Map:
         flows = flows[flows.origin.isin(located.index) & flows.destination.isin(located.index)]
         if flows.empty:
             return
-        flows, top = flows.sort_values(amount), top or flows[amount].max()
+        flows = flows.sort_values(amount)
         # Many heavy flows would run into one blot, so they share a fixed amount of ink.
-        widest = float(np.clip(INK_PX / (flows[amount].sum() / top), 4, WIDEST_PX))
+        ink = flows[amount].sum() / flows[amount].max()
+        widest = widest or (WIDEST_PX if top else float(np.clip(INK_PX / ink, 4, WIDEST_PX)))
+        top = top or flows[amount].max()
         start, end = located.loc[flows.origin], located.loc[flows.destination]
-        curves = _curves(start[["lon", "lat"]].to_numpy(), end[["lon", "lat"]].to_numpy())
+        curves = _curves(start[["lon", "lat"]].to_numpy(), end[["lon", "lat"]].to_numpy(), bow)
         for path, a, b, value in zip(
             curves, start["name"], end["name"], flows[amount], strict=True
         ):
@@ -107,7 +130,7 @@ class Map:
                 "colour": colour,
                 "opacity": round(0.45 + 0.4 * value / top, 2),
                 "tip": f"{a} → {b}\n{words.count(value, noun)}",
-                "arrow": True,
+                "arrow": arrows,
             })  # fmt: skip
         ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
         busiest = located.loc[ends.groupby(level=0).sum().sort_values(ascending=False).index]
@@ -131,12 +154,12 @@ class Map:
             self.focus += map(tuple, located[["lon", "lat"]].quantile([trim, 1 - trim]).to_numpy())
 
 
-def _curves(start: np.ndarray, end: np.ndarray) -> list[list[list[float]]]:
+def _curves(start: np.ndarray, end: np.ndarray, bow: float) -> list[list[list[float]]]:
     squeeze = np.column_stack([np.cos(np.radians(start[:, 1])), np.ones(len(start))])
     ahead = (end - start) * squeeze
     right = np.column_stack([ahead[:, 1], -ahead[:, 0]]) / squeeze
     t = np.linspace(0, 1, CURVE_POINTS)[None, :, None]
-    curves = start[:, None] + t * (end - start)[:, None] + 0.55 * t * (1 - t) * right[:, None]
+    curves = start[:, None] + t * (end - start)[:, None] + bow * t * (1 - t) * right[:, None]
     return curves.round(5).tolist()
 
 

@@ -12,15 +12,7 @@ from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
 
-def _recorded(result: Overview) -> str:
-    return "as recorded" * result.is_expanded
-
-
-def _expanded(result: Overview) -> str:
-    return "expanded to official totals" * result.is_expanded
-
-
-@exhibit("Rides by day", _recorded, main=True)
+@exhibit("Rides by day", main=True)
 def rides_by_day(result: Overview) -> go.Figure:
     days = result.days
     kinds = {
@@ -47,7 +39,7 @@ def rides_by_day(result: Overview) -> go.Figure:
     return figure.update_xaxes(tickformat="%-d %b", **few)
 
 
-@exhibit("The week, hour by hour", _recorded, main=True)
+@exhibit("The week, hour by hour", main=True)
 def week(result: Overview) -> go.Figure:
     grid = result.week.pivot(index="day_type", columns="hour", values="per_day")
     hours = range(grid.columns.min(), grid.columns.max() + 1)
@@ -64,7 +56,7 @@ def week(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("Fare types", _recorded)
+@exhibit("Fare types")
 def fare_types(result: Overview) -> go.Figure:
     types = result.rider_types
     if len(types) > 10:
@@ -80,7 +72,7 @@ def fare_types(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("Boardings by station", _recorded)
+@exhibit("Boardings by station")
 def station_map(result: Overview) -> Map:
     plan, used = Map(), result.stations.set_index("station")
     plan.add_network(stops(result.dataset), stations(result.dataset), dots=False)
@@ -88,14 +80,14 @@ def station_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("Busiest stations", _recorded)
+@exhibit("Busiest stations")
 def busiest_stations(result: Overview) -> go.Figure:
     room = 12 - min(len(result.dataset.facts.rider_types) + 1, 8)
     busiest = result.stations.head(max(room - 1, 4))
     return charts.ranking(busiest["name"], busiest.boardings, "Boardings", most=34)
 
 
-@exhibit("The top flows", _expanded, main=True)
+@exhibit("The top flows", main=True, expands=True)
 def flow_map(result: Overview) -> Map:
     plan, known = Map(), stations(result.dataset)
     plan.add_network(stops(result.dataset), known)
@@ -103,13 +95,13 @@ def flow_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("Busiest pairs of stations", _expanded)
+@exhibit("Busiest pairs of stations", expands=True)
 def top_flows(result: Overview) -> go.Figure:
     flows = _top(result, 12)
     return charts.ranking(charts.pair_names(flows), flows.amount, "Rides", most=44)
 
 
-@exhibit("From station to station", _expanded)
+@exhibit("From station to station", expands=True)
 def od_matrix(result: Overview) -> go.Figure:
     names = stations(result.dataset)["name"]
     return charts.matrix(

@@ -1,7 +1,7 @@
 """What pages show. Users' text goes through here, as escaped HTML and never as Markdown."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 from typing import Any, Literal
@@ -61,13 +61,14 @@ def legend(keys: Iterable[Key], text: str = "") -> None:
     st.html(f'<div class="legend">{"".join(marks)}<span>{escape(text)}</span></div>')
 
 
-def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> Any:
-    """A figure under its title. For a map, returns what was clicked, if `on_select` is given."""
-    heading(*exhibit.caption(result))
+def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
+    """A figure under its title."""
     picture = exhibit.make(result)
+    heading(*exhibit.caption(result))
     if isinstance(picture, Map):
-        return show_map(picture, result.dataset, exhibit.name, **map_options)
-    return chart(picture, exhibit.name)
+        show_map(picture, result.dataset, exhibit.name, **map_options)
+    else:
+        chart(picture, exhibit.name)
 
 
 def side_by_side(result: Analysis, *exhibits: Exhibit) -> None:
@@ -87,20 +88,29 @@ def show_map(
     *,
     width: int = HALF_WIDTH_PX,
     height: int = 430,
-    **extra: Any,
-) -> Any:
-    """`width` is the least that the map will have; the view is fitted to it."""
+    on_click: Callable[[str], None] | None = None,
+) -> None:
+    """`width` is the least that the map will have; the view is fitted to it. `on_click` gets the
+    id of the dot or shape that was clicked."""
     if not plan.focus:
         notice(
             "No map: these stations have no coordinates. Load a station list with latitude and longitude."
         )
         st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
-        return None
+        return
     basemap = st.session_state.get(BASEMAP, True) and not dataset.manifest.made_up
     drawn = deck(plan, width=width, height=height, basemap=basemap)
-    event = st.pydeck_chart(drawn, height=height, key=f"{key}-{dataset.name}", **extra)
+    key = f"{key}-{dataset.name}"
+
+    def clicked() -> None:
+        selection = st.session_state[key].selection.indices
+        for layer, items in (("dots", plan.dots), ("shapes", plan.shapes)):
+            if on_click and selection.get(layer) and selection[layer][0] < len(items):
+                return on_click(items[selection[layer][0]]["id"])
+        return None
+
+    st.pydeck_chart(drawn, height=height, key=key, on_select=clicked if on_click else "ignore")
     legend(plan.legend)
-    return event
 
 
 def table(rows: pd.DataFrame, titles: Mapping[str, str]) -> None:

@@ -16,6 +16,7 @@ from ridelens import APP
 from ridelens.analytics.analysis import Analysis
 from ridelens.analytics.filters import Filters
 from ridelens.data.errors import CannotAnswer, RidelensError
+from ridelens.data.progress import listening
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import blocks, controls, state
@@ -26,7 +27,7 @@ HERE = Path(__file__).parent
 STARTED = "started"
 
 
-def start(pages: list[Any]) -> None:
+def start(pages: dict[str, list[Any]]) -> None:
     """Run the page that the browser asks for. app.py calls this."""
     # A Material icon would be fetched from Google.
     st.set_page_config(page_icon=str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=270)
@@ -52,10 +53,14 @@ class Page:
             raise CannotAnswer("There is no dataset yet. Load your files, or make the demo city.")
         return self.workspace.open(self.name)
 
+    def report(self, done: float, doing: str) -> None:
+        """Say what is being computed. It shows only if that takes a while, above the old picture."""
+        share = f" {done:.0%}" if 0 < done < 1 else ""
+        self.status.html(f'<div class="busy" role="status">{escape(doing)}…{share}</div>')
+
     @contextmanager
     def working(self, doing: str) -> Iterator[None]:
-        """Say what is being computed, if it takes a while. The old picture stays in place."""
-        self.status.html(f'<div class="busy" role="status">{escape(doing)}…</div>')
+        self.report(0, doing)
         try:
             yield
         finally:
@@ -89,7 +94,8 @@ def page(title: str, *, filters: bool = True) -> Iterator[Page]:
         else:
             context.html(f'<div class="context"><b>{escape(title)}</b></div>')
         state.write_link()
-        yield opened
+        with listening(opened.report):
+            yield opened
     except CannotAnswer as error:
         blocks.notice(str(error))
         st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
@@ -102,6 +108,7 @@ def page(title: str, *, filters: bool = True) -> Iterator[Page]:
             "the window from which ridelens was started.",
             "error",
         )
+    status.empty()
     if problems := state.take_dropped():
         with dropped:
             blocks.notice(" ".join(problems), "warning", "Part of the link could not be restored")

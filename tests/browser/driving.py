@@ -95,7 +95,17 @@ class Tab:
         return self.settle()
 
     def go_to(self, title):
-        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+        """By the menu at the top, in which a page may lie under a section."""
+        link = self.page.locator("[data-testid^=stTopNav] a, a[data-testid^=stTopNav]").filter(
+            has_text=title
+        )
+        for section in self.page.get_by_test_id("stTopNavSection").filter(visible=True).all():
+            if link.filter(visible=True).count():
+                break
+            self.page.keyboard.press("Escape")
+            section.click()
+            self.page.wait_for_timeout(300)
+        link.filter(visible=True).first.click()
         expect(self.page.locator(".context b")).to_have_text(title)
         return self.settle()
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support import load, real, write
+from tests.support import ROOT, load, real, write
 
 HOSTILE = [
     "<img src=//evil.test/a onerror=alert(1)>",
@@ -142,7 +142,7 @@ def test_names_from_files_stay_text_on_every_page(site, tab, shelf):
     load(shelf, rides, "\n".join(["station,lat,lon", *stops]), name="Odd names")
     tab.open(f"{site}/overview?dataset=Odd+names")
     assert any(HOSTILE[1] in text for text in tab.page.locator(".ytick").all_text_contents())
-    for title in tab.page.get_by_test_id("stTopNavLink").all_inner_texts():
-        tab.go_to(title.strip())
+    for title in re.findall(r'title="(.*?)"', (ROOT / "app.py").read_text()):
+        tab.go_to(title)
         assert not tab.page.locator("img[src*=evil], a[href*=evil], a[*|href*=evil]").count()
     assert "evil.test" not in tab.outside

@@ -22,7 +22,10 @@ def listening_on(address):
 
 def check_first_visit(tab, address):
     tab.open(f"{address}/overview").sees("Made-up data").sees("400,000 rides")
-    assert tab.page.get_by_test_id("stTopNavLink").first.inner_text().strip() == "Start"
+    assert (
+        tab.page.get_by_test_id("stTopNavLink").filter(visible=True).first.inner_text().strip()
+        == "Start"
+    )
     assert listening_on(address) == {"127.0.0.1"}
     assert not tab.outside
 

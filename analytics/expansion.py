@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ridelens.analytics.cache import stage
+from ridelens.data import sql
 from ridelens.data.store.dataset import Dataset
 
 
@@ -29,3 +30,16 @@ def weights(dataset: Dataset) -> pd.DataFrame:
     return lines.assign(
         weight=(lines.official / lines.with_end.where(lines.with_end > 0)).fillna(1)
     )
+
+
+def applies(dataset: Dataset) -> bool:
+    return bool(weights(dataset).official.notna().any())
+
+
+def weight(dataset: Dataset) -> str:
+    """SQL for the weight of a ride, or of a trip by its first ride."""
+    found = weights(dataset)
+    if not applies(dataset):
+        return "1::DOUBLE"
+    lines = ", ".join(map(sql.literal, found.line.astype("str").fillna("")))
+    return f"coalesce(({found.weight.tolist()}::DOUBLE[])[list_position([{lines}], coalesce(line, ''))], 1)"

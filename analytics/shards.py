@@ -1,0 +1,100 @@
+"""Work that follows cards runs shard by shard, in bounded memory, and leaves tables on disk."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ridelens.analytics.cache import stage
+from ridelens.data import sql, words, workers
+from ridelens.data.progress import report
+from ridelens.data.store import results
+from ridelens.data.store.dataset import Dataset
+
+Task = Callable[..., Mapping[str, pa.Table]]
+"""Called with a dataset, a shard number and settings. It must be a module's own function."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """A task with its settings. Nothing runs until one of its tables is read."""
+
+    doing: str
+    task: Task
+    dataset: Dataset
+    settings: tuple[Any, ...] = ()
+
+    def folder(self, shard: int) -> Path:
+        identity = (
+            _code(),
+            self.task.__module__,
+            self.task.__name__,
+            self.dataset.version,
+            self.settings,
+        )
+        key = f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:20]}-{shard}"
+        return results.kept(
+            self.dataset, key, lambda: self.task(self.dataset, shard, *self.settings)
+        )
+
+    def read(self, table: str, shard: int, columns: list[str] | None = None) -> pa.Table:
+        with pq.ParquetFile(self.folder(shard) / f"{table}.parquet") as file:
+            return file.read(columns)
+
+    def arrays(self, table: str, shard: int) -> dict[str, np.ndarray]:
+        found = self.read(table, shard)
+        return {name: found[name].to_numpy() for name in found.column_names}
+
+    def sql(self, table: str) -> str:
+        """A table expression over all shards."""
+        folders = workers.each(
+            self.folder, self.dataset.shards, lambda done: report(done, self.doing)
+        )
+        return sql.parquet(*(folder / f"{table}.parquet" for folder in folders))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some rows, each with a `card`: of a table that work left, or of the rides themselves."""
+
+    dataset: Dataset
+    where: str = "true"
+    work: Work | None = None
+    table: str = "rides"
+
+    @property
+    def sql(self) -> str:
+        return f"(FROM {self.work.sql(self.table) if self.work else self.table} WHERE {self.where})"
+
+    def only(self, condition: str) -> "Rows":
+        return Rows(self.dataset, f"({self.where}) AND ({condition})", self.work, self.table)
+
+    def select(self, columns: str, order: str = "ALL") -> pd.DataFrame:
+        """A cached summary, grouped by whichever columns are not aggregates."""
+        return _select(self, columns, order)
+
+
+@stage
+def _select(rows: Rows, columns: str, order: str) -> pd.DataFrame:
+    return rows.dataset.query(f"SELECT {columns} FROM {rows.sql} GROUP BY ALL ORDER BY {order}")
+
+
+def left_out(rows: Rows, noun: str) -> list[str]:
+    """The note on those of the rows that have no pair of stations."""
+    count = rows.only("destination IS NULL OR origin = destination").select("count(*) AS n").n[0]
+    why = "with no destination, or ending at the station of departure"
+    return [f"Left out: {words.count(count, noun)} {why}."] if count else []
+
+
+@cache
+def _code() -> str:
+    """Results left by other code are not trusted."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

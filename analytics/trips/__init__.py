@@ -1,0 +1,1 @@
+"""Rides chained into trips, and the transfers between them. docs/trips.md has the method."""

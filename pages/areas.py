@@ -1,0 +1,75 @@
+import streamlit as st
+
+from ridelens.analytics.areas.analysis import Areas
+from ridelens.analytics.regularity.analysis import LABELS
+from ridelens.figures import areas as figures
+from ridelens.ui import blocks, frame, hours, state
+from ridelens.ui.controls import control, controls
+
+with frame.page("Areas and flows") as page:
+    result = page.run(Areas)
+    settings = result.settings
+    with page.sidebar:
+        if result.has_districts:
+            control(settings, "use_districts")
+        if not result.by_district:
+            control(settings, "radius_m")
+        names = result.grouping.areas["name"].sort_values()
+        chosen = settings.changed(area=result.area)
+        control(
+            chosen,
+            "area",
+            options=list(names.index),
+            format_func=names.get,
+            index=None,
+            placeholder="All areas",
+        )
+        if result.area:
+            control(settings, "heading")
+        control(settings, "most_flows")
+        if result.noun == "trip":
+            control(settings, "rider_kinds", format_func=LABELS.get)
+            with st.expander("Trips and regular riders", icon=":material/tune:"):
+                controls(
+                    settings, "transfer_minutes", "return_m", "eps_minutes", "min_share", "min_days"
+                )
+
+    headline = st.empty()
+    hours.bar(result.dataset, result.hours_with_trips)
+    with headline:
+        blocks.finding(result.finding)
+    left, right = st.columns([6, 5], gap="medium")
+    with left:
+        blocks.show(
+            figures.flow_map,
+            result,
+            width=510,
+            height=440,
+            on_click=lambda area: state.put("area", area),
+        )
+    with right:
+        if result.area:
+            blocks.show(
+                figures.origins if settings.heading == "arriving" else figures.destinations, result
+            )
+            st.button(
+                "Back to all areas",
+                icon=":material/close:",
+                on_click=state.put,
+                args=("area", None),
+            )
+        else:
+            blocks.show(figures.matrix, result)
+    blocks.note(*result.notes)
+    if result.area:
+        blocks.side_by_side(
+            result,
+            figures.destinations if settings.heading == "arriving" else figures.origins,
+            figures.matrix,
+        )
+    elif len(result.between):
+        blocks.show(figures.largest, result)
+    with st.container(horizontal=True):
+        blocks.download(result.flows, "flows", "Download the flows")
+        blocks.download(lambda: result.members, "members", "Download each station's area")
+    hours.play_on(result.hours_with_trips)

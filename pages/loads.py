@@ -1,0 +1,19 @@
+from ridelens.analytics.loads.analysis import Loads
+from ridelens.figures import loads as figures
+from ridelens.ui import blocks, frame, hours
+from ridelens.ui.controls import control
+
+with frame.page("Line loads") as page:
+    result = page.run(Loads)
+    with page.sidebar:
+        if len(lines := sorted(set(result.fullest.line))) > 1:
+            control(result.settings.changed(load_line=result.line), "load_line", options=lines)
+    blocks.finding(result.finding)
+    hours.bar(result.dataset)
+
+    blocks.show(figures.profile, result)
+    if result.dataset.facts.located_stations:
+        blocks.side_by_side(result, figures.load_map, figures.fullest)
+    blocks.show(figures.by_hour, result)
+    blocks.note(*result.notes)
+    blocks.download(result.loads, "loads", "Download the loads")

@@ -1,0 +1,129 @@
+"""The figures of Line loads."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.loads.analysis import STRETCH, Loads
+from ridelens.data import words
+from ridelens.figures import charts, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Map
+
+COLOURS = (theme.BLUE, theme.ORANGE)
+MAPPED_STRETCHES = 1_500
+
+
+def _line(result: Loads) -> str:
+    return f"line {result.line}" if result.line else "the line"
+
+
+def _towards(run: pd.DataFrame) -> str:
+    return f"Towards {theme.text(run.direction_name.iloc[0], 30)}"
+
+
+def _stop_axis(run: pd.DataFrame) -> dict:
+    names = [*run.origin_name, run.destination_name.iloc[-1]]
+    return {**theme.name_axis(names, 20), "tickfont_size": 13 if len(names) < 45 else 10}
+
+
+@exhibit(lambda result: f"Along {_line(result)}", main=True, expands=True)
+def profile(result: Loads) -> go.Figure:
+    """Where the way back has the same stops, both directions share one axis."""
+    runs = result.directions()
+    mirrored = len(runs) == 2 and runs[0].origin.tolist() == runs[1].destination.tolist()[::-1]
+    rows = 1 if mirrored else len(runs)
+    figure = theme.figure(height=330 * rows, showlegend=True, bargap=0.08).set_subplots(
+        rows, 1, vertical_spacing=0.28
+    )
+    for number, run in enumerate(runs):
+        loads = run.merge(result.fullest[[*STRETCH, "per_day"]], how="left").fillna({"per_day": 0})
+        loads = loads[::-1] if mirrored and number else loads
+        bars = go.Bar(
+            x=[at + 0.5 for at in range(len(loads))],
+            y=loads.per_day,
+            name=_towards(run),
+            marker_color=COLOURS[number],
+            customdata=list(map(theme.text, charts.pair_names(loads, 40))),
+            hovertemplate="%{customdata}: %{y:,.0f} riders a day<extra></extra>",
+        )
+        figure.add_trace(bars, min(number + 1, rows), 1)
+        if number < rows:
+            axis = {
+                **_stop_axis(run),
+                "range": [-0.2, len(run) + 0.2],
+                "showgrid": True,
+                "gridcolor": theme.FAINT,
+            }
+            figure.update_xaxes(
+                {**axis, "tickangle": -35 if len(run) < 25 else -90, "automargin": True},
+                row=number + 1,
+            )
+    return figure.update_yaxes(title_text="Riders a day", automargin=True, gridcolor=theme.FAINT)
+
+
+@exhibit(lambda result: f"Hour by hour on {_line(result)}", expands=True)
+def by_hour(result: Loads) -> go.Figure:
+    runs, own = result.directions(), result.loads[result.loads.line == result.line]
+    hours = range(own.hour.min(), own.hour.max() + 1)
+    grid = (
+        own.pivot(index=["origin", "destination"], columns="hour", values="expanded") / result.days
+    )
+    height = 100 + min(22 * max(map(len, runs)), 700)
+    figure = theme.figure(height=height, margin_t=28).set_subplots(
+        1, len(runs), subplot_titles=list(map(_towards, runs)), horizontal_spacing=0.2
+    )
+    for column, run in enumerate(runs, 1):
+        cells = grid.reindex(
+            index=pd.MultiIndex.from_frame(run[["origin", "destination"]]), columns=hours
+        )
+        heat = charts.heat(cells.fillna(0), "Riders<br>a day", "%{x}:00: %{z:,.0f} riders a day")
+        heat.update(
+            y=[at + 0.5 for at in range(len(run))], zmax=grid.max(axis=None), showscale=column == 1
+        )
+        figure.add_trace(heat, 1, column)
+        figure.update_yaxes(
+            {**_stop_axis(run), "autorange": "reversed", "automargin": True, "zeroline": False},
+            col=column,
+        )
+    figure.update_xaxes(
+        {
+            **theme.hour_axis(hours, 3 if len(hours) > 8 else 1),
+            "showgrid": False,
+            "automargin": True,
+        }
+    )
+    return figure.update_annotations(font_size=theme.FONT_SIZE)
+
+
+@exhibit("The whole network", lambda result: f"{_line(result)} in blue", main=True, expands=True)
+def load_map(result: Loads) -> Map:
+    plan, known = Map(), stations(result.dataset)
+    chosen = result.fullest[result.fullest.line == result.line]
+    others = result.fullest[result.fullest.line != result.line].head(MAPPED_STRETCHES)
+    top = result.fullest.per_day.max()
+    plan.add_network(stops(result.dataset).head(0), known[known.index.isin(chosen.origin)])
+    plan.add_flows(
+        others, "per_day", known, "daily rider", theme.GREY, top, widest=7, bow=0, arrows=False
+    )
+    plan.labels, plan.legend = [], []
+    plan.add_flows(chosen, "per_day", known, "daily rider", theme.BLUE, top, widest=7, bow=0.8)
+    return plan
+
+
+@exhibit("The fullest stretches", "of all lines", expands=True)
+def fullest(result: Loads) -> go.Figure:
+    top = result.fullest.head(12)
+    colours = [theme.BLUE if line == result.line else theme.GREY for line in top.line]
+    notes = [
+        f"{riders:,.0f}" + f" · {theme.text(line, 12)}" * bool(line)
+        for riders, line in zip(top.per_day, top.line, strict=True)
+    ]
+    return charts.ranking(
+        charts.pair_names(top, 17),
+        top.per_day,
+        f"Riders a day, over {words.count(result.days, 'day')}",
+        notes,
+        colours,
+        40,
+    )

@@ -1,0 +1,194 @@
+"""The figures of Regular riders."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.regularity.analysis import KINDS, LABELS, Regularity
+from ridelens.data import words
+from ridelens.figures import charts, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Key, Map
+
+COLOURS = dict(zip(KINDS, (theme.BLUE, theme.GREEN, theme.ORANGE, theme.GREY), strict=True))
+TOP_PLACES = 5
+SIDES = {"origin": ("start", theme.BLUE), "destination": ("end", theme.RED)}
+
+
+@exhibit("Regular in what?", "on working days", main=True)
+def shares(result: Regularity) -> go.Figure:
+    bars = [
+        go.Bar(
+            x=[row.card_share, row.trip_share],
+            y=["Riders", "Trips"],
+            orientation="h",
+            name=LABELS[row.kind],
+            marker_color=COLOURS[row.kind],
+            text=[
+                f"<b>{words.percent(s)}</b><br>{n:,}"
+                for s, n in ((row.card_share, row.cards), (row.trip_share, row.trips))
+            ],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            textfont={"size": 15, "color": "white" if row.kind in ("both", "time") else "black"},
+            hovertemplate="%{text}",
+        )
+        for row in result.summary.itertuples()
+    ]
+    return theme.figure(
+        *bars, height=190, barmode="stack", bargap=0.15, legend_traceorder="normal",
+        xaxis={"visible": False, "range": [0, 1]}, yaxis={"autorange": "reversed", "showgrid": False},
+    )  # fmt: skip
+
+
+def _by_kind(rows: pd.DataFrame, x: str, y: str, trace: type, **style: object) -> list:
+    return [
+        trace(x=own[x], y=own[y], name=LABELS[kind], marker_color=COLOURS[kind], **style)
+        for kind in KINDS
+        if len(own := rows[rows.kind == kind])
+    ]
+
+
+def _by_travel_days(result: Regularity, amount: str, title: str) -> go.Figure:
+    bars = _by_kind(result.by_travel_days, "travel_days", amount, go.Bar)
+    return theme.figure(
+        *bars, height=270, barmode="stack", showlegend=False, hovermode="x unified", bargap=0.1,
+        xaxis_title_text="Working days on which the card travels", yaxis_title_text=title,
+    )  # fmt: skip
+
+
+@exhibit("Riders by how often they travel")
+def cards_by_days(result: Regularity) -> go.Figure:
+    return _by_travel_days(result, "cards", "Riders")
+
+
+@exhibit("Their trips")
+def trips_by_days(result: Regularity) -> go.Figure:
+    return _by_travel_days(result, "trips", "Trips")
+
+
+@exhibit("When each kind travels")
+def hours(result: Regularity) -> go.Figure:
+    grid = result.hours.pivot(index="hour", columns="kind", values="trips")
+    span = range(grid.index.min(), grid.index.max() + 1)
+    rows = (grid.reindex(span).fillna(0) / result.working_days).stack().reset_index(name="trips")
+    lines = _by_kind(
+        rows, "hour", "trips", go.Scatter, mode="lines", line_width=3, hovertemplate="%{y:,.0f}"
+    )
+    return theme.figure(
+        *lines, height=290, hovermode="x unified", xaxis=theme.hour_axis(span),
+        yaxis={"title_text": "Trips a working day", "rangemode": "tozero"},
+    )  # fmt: skip
+
+
+def _top(result: Regularity, half: str) -> pd.DataFrame:
+    top = result.places[result.places.half == half].groupby("side").head(TOP_PLACES)
+    return top.sort_values("side", ascending=False, kind="stable")
+
+
+def _place_map(result: Regularity, half: str) -> Map:
+    plan, known = Map(), stations(result.dataset)
+    plan.add_network(stops(result.dataset), known)
+    top = (
+        _top(result, half)
+        .sort_values("cards", ascending=False)
+        .join(known[["name", "lat", "lon"]], on="station")
+    )
+    if len(top := top.dropna(subset="lat")):
+        most = result.places.cards.max()
+        tips = [
+            f"{r.name}\n{words.count(r.cards, 'regular rider')} {SIDES[r.side][0]} here"
+            for r in top.itertuples()
+        ]
+        colours = [SIDES[side][1] for side in top.side]
+        plan.add_dots(
+            top.assign(tip=tips), (20 * (top.cards / most) ** 0.5).clip(lower=4), colours, 0.7
+        )
+        plan.add_labels(top)
+        plan.legend = [
+            Key("dot", 14, colour, f"They {verb} here") for verb, colour in SIDES.values()
+        ]
+    plan.look_at(known.loc[[*_top(result, "morning").station, *_top(result, "evening").station]])
+    return plan
+
+
+def _place_ranking(result: Regularity, half: str) -> go.Figure:
+    top = _top(result, half)
+    names = [
+        f"{'From' if side == 'origin' else 'To'} {theme.shorten(name, 26)}"
+        for side, name in zip(top.side, top.station_name, strict=True)
+    ]
+    return charts.ranking(
+        names, top.cards, "Regular riders", colours=[SIDES[side][1] for side in top.side], most=32
+    )
+
+
+@exhibit("Regular riders in the morning", "their top starts and ends", main=True)
+def morning_map(result: Regularity) -> Map:
+    return _place_map(result, "morning")
+
+
+@exhibit("And from noon on")
+def evening_map(result: Regularity) -> Map:
+    return _place_map(result, "evening")
+
+
+@exhibit("Mornings")
+def morning_places(result: Regularity) -> go.Figure:
+    return _place_ranking(result, "morning")
+
+
+@exhibit("From noon on")
+def evening_places(result: Regularity) -> go.Figure:
+    return _place_ranking(result, "evening")
+
+
+@exhibit("Where irregular riders go", "their top destinations, on each working day")
+def irregular(result: Regularity) -> go.Figure:
+    grid = result.irregular.pivot(index="station", columns="day", values="trips").fillna(0)
+    grid = grid.loc[grid.sum(axis=1).sort_values(ascending=False).index]
+    cells = charts.heat(grid, "Trips", "%{x}: %{z:,} trips", theme.PINK)
+    cells.update(x=[words.date(day) for day in grid.columns])
+    names = theme.name_axis(stations(result.dataset)["name"][grid.index], 30)
+    return theme.figure(
+        cells, height=90 + 28 * len(grid), yaxis={**names, "autorange": "reversed"},
+        xaxis={"type": "category", "nticks": 8, "tickangle": 0},
+    )  # fmt: skip
+
+
+def _over(rows: pd.DataFrame, name: str, now: float, title: str) -> go.Figure:
+    bands = _by_kind(
+        rows,
+        name,
+        "card_share",
+        go.Scatter,
+        mode="lines",
+        stackgroup="all",
+        hovertemplate="%{y:.1%}",
+    )
+    figure = theme.figure(
+        *bands, height=280, showlegend=False, hovermode="x unified", xaxis_title_text=title,
+        yaxis={"title_text": "Share of riders", "tickformat": ".0%", "range": [0, 1]},
+    )  # fmt: skip
+    return figure.add_vline(now, line={"dash": "dash", "color": theme.RED, "width": 2})
+
+
+@exhibit("If the share of days were different")
+def over_share(result: Regularity) -> go.Figure:
+    return _over(
+        result.over_share,
+        "min_share",
+        result.settings.min_share,
+        "On more than this share of travel days",
+    )
+
+
+@exhibit("If “the same time” were different")
+def over_eps(result: Regularity) -> go.Figure:
+    return _over(
+        result.over_eps,
+        "eps_minutes",
+        result.settings.eps_minutes,
+        "Same time means within (minutes)",
+    )

@@ -1,0 +1,93 @@
+"""The figures of Trips and transfers."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.trips.analysis import Trips
+from ridelens.data import words
+from ridelens.figures import charts, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Map
+
+
+def _with_waits(rows: pd.DataFrame) -> list[str]:
+    return [
+        f"{count:,}" + (f" · {wait:.0f} min" if pd.notna(wait) else "")
+        for count, wait in zip(rows.transfers, rows.median_wait, strict=True)
+    ]
+
+
+@exhibit("Where riders change", main=True)
+def transfer_map(result: Trips) -> Map:
+    plan, known, counts = (
+        Map(),
+        stations(result.dataset),
+        result.stations.set_index("station").transfers,
+    )
+    plan.add_network(stops(result.dataset), known)
+    plan.add_sized(known.loc[counts.index], counts, "transfer", theme.ORANGE)
+    plan.look_at(known[known.boardings > 0])
+    return plan
+
+
+@exhibit("Busiest transfer stations", "with the median wait", main=True)
+def transfer_stations(result: Trips) -> go.Figure:
+    top = result.stations.head(6 if len(result.line_pairs) else 12)
+    return charts.ranking(
+        top.station_name, top.transfers, "Transfers", _with_waits(top), theme.ORANGE
+    )
+
+
+@exhibit("Between which lines", "with the median wait")
+def line_pairs(result: Trips) -> go.Figure:
+    top = result.line_pairs.head(6)
+    names = [f"{a} → {b}" for a, b in zip(top.from_line, top.to_line, strict=True)]
+    return charts.ranking(names, top.transfers, "Transfers", _with_waits(top), theme.ORANGE)
+
+
+@exhibit("Trips by number of rides")
+def by_rides(result: Trips) -> go.Figure:
+    trips = result.by_rides.trips.groupby(result.by_rides.rides.clip(upper=4)).sum()
+    names = ["4 or more" if rides == 4 else words.count(rides, "ride") for rides in trips.index]
+    return charts.ranking(
+        names, trips, "Trips", [f"{words.percent(n, trips.sum())} ({n:,})" for n in trips]
+    )
+
+
+@exhibit("How long they wait")
+def waits(result: Trips) -> go.Figure:
+    bars = go.Bar(
+        x=result.waits.minutes + 0.5,
+        y=result.waits.transfers,
+        customdata=result.waits.minutes,
+        marker_color=theme.ORANGE,
+        hovertemplate="%{customdata} min: %{y:,} transfers<extra></extra>",
+    )
+    return theme.figure(
+        bars,
+        height=260,
+        bargap=0.1,
+        xaxis_title_text="Minutes between two rides",
+        yaxis_title_text="Transfers",
+    )
+
+
+@exhibit("Does the longest transfer matter?", "where the curve is flat, the choice changes little")
+def curve(result: Trips) -> go.Figure:
+    minutes, trips = result.settings.transfer_minutes, result.by_rides.trips.sum()
+    line = go.Scatter(
+        x=result.curve.transfer_minutes,
+        y=result.curve.trips,
+        mode="lines+markers",
+        line={"color": theme.BLUE, "width": 3},
+        hovertemplate="%{x} min: %{y:,} trips<extra></extra>",
+    )
+    mark = go.Scatter(
+        x=[minutes], y=[trips], mode="markers+text", text=[f"{trips:,} trips"], textposition="top right",
+        marker={"size": 14, "color": theme.RED}, hoverinfo="skip", cliponaxis=False,
+    )  # fmt: skip
+    return theme.figure(
+        line, mark, height=300, showlegend=False, margin_t=24,
+        xaxis_title_text="Longest transfer (minutes)", yaxis_title_text="Trips",
+    )  # fmt: skip
