@@ -14,6 +14,7 @@ start(
         "Riders": [
             st.Page("pages/patterns.py", title="Travel patterns"),
             st.Page("pages/regularity.py", title="Regular riders"),
+            st.Page("pages/segments.py", title="Rider segments"),
         ],
         "Network": [
             st.Page("pages/areas.py", title="Areas and flows"),

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -68,13 +68,22 @@ class Rows:
     where: str = "true"
     work: Work | None = None
     table: str = "rides"
+    segment: tuple[Work, int] | None = None
+    """Only the cards that this work has put in this segment."""
 
     @property
     def sql(self) -> str:
-        return f"(FROM {self.work.sql(self.table) if self.work else self.table} WHERE {self.where})"
+        source, where = self.work.sql(self.table) if self.work else self.table, f"({self.where})"
+        if self.segment:
+            placed, number = self.segment
+            card = "card" if self.work else "id"
+            where += (
+                f" AND card IN (SELECT {card} FROM {placed.sql('cards')} WHERE segment = {number})"
+            )
+        return f"(FROM {source} WHERE {where})"
 
     def only(self, condition: str) -> "Rows":
-        return Rows(self.dataset, f"({self.where}) AND ({condition})", self.work, self.table)
+        return replace(self, where=f"({self.where}) AND ({condition})")
 
     def select(self, columns: str, order: str = "ALL") -> pd.DataFrame:
         """A cached summary, grouped by whichever columns are not aggregates."""

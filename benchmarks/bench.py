@@ -1,5 +1,7 @@
 """What every benchmark shares: made-up datasets of any size, a stopwatch, and a yardstick."""
 
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -7,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from benchmarks.large_city import write_city
 from ridelens.data import sql
 from ridelens.data.demo.generate import write_files
 from ridelens.data.loading import load_files
@@ -44,6 +47,29 @@ class Bench:
     @cached_property
     def demo(self) -> Dataset:
         return self.loaded(f"demo-{self.rides}", lambda: self.files)
+
+    @cached_property
+    def large_city(self) -> Dataset:
+        """As many rides as the demo, by 71 cards for each 1,000 rides: 639,000 for 9 million."""
+        name = f"large-{self.rides}"
+        return self.loaded(
+            name, lambda: write_city(self.folder / name, self.rides * 71 // 1000, self.rides)
+        )
+
+    def command(self, *arguments: object) -> tuple[float, float]:
+        """The seconds and the peak gigabytes of a whole `ridelens` process."""
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "ridelens", *map(str, arguments)],
+            env={**os.environ, "RIDELENS_HOME": str(self.workspace.root)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        said = process.stderr.read() if process.stderr else b""
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(said.decode())
+        return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
 
     def loaded(self, name: str, files: Callable[[], Path]) -> Dataset:
         if not self.workspace.has(name):

@@ -26,6 +26,8 @@ class Spec:
     low: float | None
     high: float | None
     step: float | None
+    link: str
+    """Its name in links. Settings with one such name share one value across the dashboard."""
 
     @property
     def is_list(self) -> bool:
@@ -49,6 +51,7 @@ def setting(
     low: float | None = None,
     high: float | None = None,
     step: float | None = None,
+    link: str = "",
 ) -> Any:
     """Declare a field. A default of None means that ridelens chooses, and is written `auto`."""
     return Field(
@@ -57,7 +60,7 @@ def setting(
         description=help,
         ge=low,
         le=high,
-        json_schema_extra={"unit": unit, "low": low, "high": high, "step": step},
+        json_schema_extra={"unit": unit, "low": low, "high": high, "step": step, "link": link},
     )
 
 
@@ -77,7 +80,7 @@ class Settings(BaseModel):
                 help=field.description or "",
                 default=field.default,
                 annotation=field.annotation,
-                **extra,
+                **extra | {"link": extra["link"] or name},
             )
         return specs
 

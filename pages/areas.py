@@ -6,7 +6,7 @@ from ridelens.figures import areas as figures
 from ridelens.ui import blocks, frame, hours, state
 from ridelens.ui.controls import control, controls
 
-with frame.page("Areas and flows") as page:
+with frame.page("Areas and flows", segments=True) as page:
     result = page.run(Areas)
     settings = result.settings
     with page.sidebar:

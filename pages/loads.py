@@ -3,7 +3,7 @@ from ridelens.figures import loads as figures
 from ridelens.ui import blocks, frame, hours
 from ridelens.ui.controls import control
 
-with frame.page("Line loads") as page:
+with frame.page("Line loads", segments=True) as page:
     result = page.run(Loads)
     with page.sidebar:
         if len(lines := sorted(set(result.fullest.line))) > 1:

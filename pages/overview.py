@@ -6,7 +6,7 @@ from ridelens.figures import overview as figures
 from ridelens.ui import blocks, frame
 from ridelens.ui.controls import controls
 
-with frame.page("Overview") as page:
+with frame.page("Overview", segments=True) as page:
     result = page.run(Overview)
     dataset = result.dataset
     with page.sidebar:

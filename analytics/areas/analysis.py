@@ -20,6 +20,7 @@ from ridelens.analytics.analysis import (
 from ridelens.analytics.areas import grouping
 from ridelens.analytics.cache import stage
 from ridelens.analytics.regularity.analysis import RegularitySettings, RiderKind, measured
+from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.analytics.shards import Rows, left_out
 from ridelens.analytics.trips.analysis import chained
 from ridelens.data import sql, words
@@ -27,16 +28,7 @@ from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
 
 
-class AreaSettings(RegularitySettings):
-    radius_m: int = setting(
-        1000,
-        "Size of an area",
-        "The best-served station takes every free station nearer than this. 0 keeps stations apart.",
-        unit="m",
-        low=0,
-        high=5000,
-        step=50,
-    )
+class AreaSettings(SegmentFilter, grouping.AreaSize, RegularitySettings):
     use_districts: bool = setting(
         True, "Use the loaded districts", "In place of areas by distance."
     )
@@ -135,14 +127,15 @@ class Areas(Analysis[AreaSettings]):
         """The trips within every filter but the hours, which are applied in memory."""
         settings, dataset = self.settings, self.dataset
         where = settings.filters.changed(hours=()).where()
+        rows = Rows(dataset, where)
         if settings.rider_kinds:
             rows = Rows(dataset, where, measured(dataset, settings), "trips")
-            return rows.only(
+            rows = rows.only(
                 f"card IS NOT NULL AND {sql.one_of(settings.kind, settings.rider_kinds)}"
             )
-        if self.noun == "trip":
-            return Rows(dataset, where, chained(dataset, settings), "trips")
-        return Rows(dataset, where)
+        elif self.noun == "trip":
+            rows = Rows(dataset, where, chained(dataset, settings), "trips")
+        return settings.of_segment(rows)
 
     @property
     def has_districts(self) -> bool:

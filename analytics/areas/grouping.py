@@ -10,9 +10,22 @@ import pandas as pd
 from ridelens.analytics.analysis import stations, stops
 from ridelens.analytics.cache import stage
 from ridelens.data import geo, sql
+from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
 
 OUTSIDE = "Outside the districts"
+
+
+class AreaSize(Settings):
+    radius_m: int = setting(
+        1000,
+        "Size of an area",
+        "The best-served station takes every free station nearer than this. 0 keeps stations apart.",
+        unit="m",
+        low=0,
+        high=5000,
+        step=50,
+    )
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from ridelens.analytics.analysis import (
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.loads import routing
+from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.analytics.shards import Rows, left_out
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
@@ -30,7 +31,7 @@ STRETCH = ["line", "origin", "destination"]
 HOURS = 36
 
 
-class LoadSettings(Filters):
+class LoadSettings(SegmentFilter, Filters):
     load_line: str | None = setting(
         None, "Line", "The line whose profile is shown; by default the fullest."
     )
@@ -108,12 +109,14 @@ class Loads(Analysis[LoadSettings]):
         lost = self._counted[1]
         if rides := lost[self._in_hours(lost.index.to_series())].sum():
             notes.append(f"No listed line serves {words.count(rides, 'ride')}, which are left out.")
-        return notes + left_out(Rows(self.dataset, self.settings.where()), "ride")
+        return notes + left_out(self.rows.only(self.settings.where()), "ride")
 
     @lazy
     def rows(self) -> Rows:
         """Within every filter but the hours, which are applied in memory."""
-        return Rows(self.dataset, self.settings.filters.changed(hours=()).where())
+        return self.settings.of_segment(
+            Rows(self.dataset, self.settings.filters.changed(hours=()).where())
+        )
 
     @lazy
     def _counted(self) -> tuple[pd.DataFrame, pd.Series]:

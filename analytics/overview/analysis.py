@@ -4,15 +4,16 @@ from ridelens.analytics import expansion
 from ridelens.analytics.analysis import NO_RIDES_LEFT, RIDES, Analysis, lazy, stations, table
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.segments.membership import SegmentFilter
+from ridelens.analytics.shards import Rows
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
-from ridelens.data.store.dataset import Dataset
 
 NO_TYPE = "Not given"
 
 
-class OverviewSettings(Filters):
+class OverviewSettings(SegmentFilter, Filters):
     top_flows: int = setting(
         30, "Flows on the map", "The busiest pairs of stations are drawn.", low=5, high=200, step=5
     )
@@ -22,29 +23,13 @@ class OverviewSettings(Filters):
 
 
 @stage
-def by_time(dataset: Dataset, filters: Filters) -> pd.DataFrame:
-    counts = dataset.query(f"""
-        SELECT day, day_type, hour, rider_type, count(*) AS rides
-        FROM rides WHERE {filters.where()} GROUP BY ALL""")
-    if counts.empty:
-        raise CannotAnswer(NO_RIDES_LEFT)
-    return counts
-
-
-@stage
-def by_place(dataset: Dataset, filters: Filters) -> pd.DataFrame:
-    return dataset.query(f"""
+def by_place(rows: Rows) -> pd.DataFrame:
+    return rows.dataset.query(f"""
         SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
-               sum(n * {expansion.weight(dataset)}) AS expanded
+               sum(n * {expansion.weight(rows.dataset)}) AS expanded
         FROM (SELECT origin, destination, line, count(*) AS n, count_if(inferred) AS inferred
-              FROM rides WHERE {filters.where()} GROUP BY ALL)
+              FROM {rows.sql} GROUP BY ALL)
         GROUP BY ALL ORDER BY rides DESC, origin, destination""")
-
-
-@stage
-def count_cards(dataset: Dataset, filters: Filters) -> int:
-    query = f"SELECT count(DISTINCT card) FROM rides WHERE {filters.where()}"
-    return int(dataset.query(query).iloc[0, 0])
 
 
 class Overview(Analysis[OverviewSettings]):
@@ -92,12 +77,19 @@ class Overview(Analysis[OverviewSettings]):
         )
 
     @lazy
+    def rows(self) -> Rows:
+        return self.settings.of_segment(Rows(self.dataset, self.settings.where()))
+
+    @lazy
     def _times(self) -> pd.DataFrame:
-        return by_time(self.dataset, self.settings.filters)
+        counts = self.rows.select("day, day_type, hour, rider_type, count(*) AS rides")
+        if counts.empty:
+            raise CannotAnswer(NO_RIDES_LEFT)
+        return counts
 
     @lazy
     def _places(self) -> pd.DataFrame:
-        return by_place(self.dataset, self.settings.filters)
+        return by_place(self.rows)
 
     @property
     def is_expanded(self) -> bool:
@@ -110,7 +102,7 @@ class Overview(Analysis[OverviewSettings]):
         rides = self._times.rides.sum()
         totals = {
             "rides": rides,
-            "cards": count_cards(self.dataset, self.settings.filters),
+            "cards": self.rows.select("count(DISTINCT card) AS cards").cards[0],
             "stations": len(self.stations),
             "days": len(self.days),
             "unpaired": rides - self.od.rides.sum(),

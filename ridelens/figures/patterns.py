@@ -127,15 +127,8 @@ def _numbers(result: Patterns, chosen: int) -> list[dict]:
         (result.members.pattern <= NUMBERED) | (result.members.pattern == chosen)
     ]
     middles = shown.merge(result.nodes[["group", "x", "y"]]).groupby("pattern")[["x", "y"]].median()
-    return [
-        {
-            "x": x, "y": y, "text": f"<b>{number}</b>", "showarrow": False, "xshift": 15, "yshift": 15,
-            "font": {"size": 14, "color": "white" if number == chosen else "#1b2733"},
-            "bgcolor": "#1b2733" if number == chosen else "rgba(255,255,255,0.9)",
-            "bordercolor": theme.GREY, "borderpad": 2,
-        }
-        for number, x, y in middles.itertuples()
-    ]  # fmt: skip
+    aside = {"xshift": 18, "yshift": 18}
+    return [theme.badge(x, y, n, n == chosen) | aside for n, x, y in middles.itertuples()]
 
 
 @exhibit("Which threshold?", "high clustering and low density mean clear groups")

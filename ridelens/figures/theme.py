@@ -91,3 +91,16 @@ def name_axis(names: Iterable[object], most: int = 24) -> dict[str, Any]:
     """An axis of positions 0, 1, ... labelled with names, which may repeat or look like numbers."""
     labels = [text(name, most) for name in names]
     return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}
+
+
+def badge(x: float, y: float, number: int, chosen: bool) -> dict[str, Any]:
+    """An annotation that numbers a cluster of dots."""
+    ink, paper = ("white", "#1b2733") if chosen else ("#1b2733", "rgba(255,255,255,0.9)")
+    box = {"bgcolor": paper, "bordercolor": GREY, "borderpad": 2, "showarrow": False}
+    return {
+        "x": x,
+        "y": y,
+        "text": f"<b>{number}</b>",
+        "font": {"size": FONT_SIZE, "color": ink},
+        **box,
+    }

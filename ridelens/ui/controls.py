@@ -8,8 +8,9 @@ from typing import Any
 import streamlit as st
 
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.data import words
-from ridelens.data.errors import InputError
+from ridelens.data.errors import InputError, RidelensError
 from ridelens.data.settings import Settings, Spec
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import state
@@ -59,9 +60,11 @@ def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) ->
     widget = partial(widget_for(spec, extra.pop("options", ())), **extra)
 
     def store(picked: Any) -> None:
-        state.put(name, tuple(picked) if spec.is_list else picked, spec.default)
+        state.put(spec.link, tuple(picked) if spec.is_list else picked, spec.default)
 
-    bound(widget, name, list(value) if spec.is_list else auto if value is None else value, store)
+    bound(
+        widget, spec.link, list(value) if spec.is_list else auto if value is None else value, store
+    )
     if spec.default is None and auto is not None and value is not None:
         st.button(
             "Back to the suggested value",
@@ -69,7 +72,7 @@ def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) ->
             icon=":material/undo:",
             type="tertiary",
             on_click=state.put,
-            args=(name, None),
+            args=(spec.link, None),
         )
 
 
@@ -102,6 +105,34 @@ def filters(dataset: Dataset) -> None:
             st.button(
                 "Clear the filters", on_click=_clear, icon=":material/close:", type="tertiary"
             )
+
+
+def segment_filter(dataset: Dataset) -> str:
+    """The control for a segment of riders. Returns the name of the one that is chosen."""
+    now = state.current(SegmentFilter)
+    if not dataset.facts.with_card:
+        return ""
+    # Finding segments takes seconds, so nothing is offered until the user asks.
+    if now.segment is None and not st.toggle("Only one segment of riders"):
+        return ""
+    try:
+        names = now.segment_names(dataset)
+    except RidelensError as error:
+        state.drop("segment", str(error))
+        state.put("segment_of", None)
+        return ""
+    if now.segment is not None and now.segment not in names:
+        state.drop("segment", f"There is no segment {now.segment}.")
+        now = now.changed(segment=None)
+    control(
+        now,
+        "segment",
+        options=list(names),
+        format_func=names.get,
+        index=None,
+        placeholder="All riders",
+    )
+    return names.get(now.segment or 0, "")
 
 
 def _clear() -> None:

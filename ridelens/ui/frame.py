@@ -72,7 +72,7 @@ class Page:
 
 
 @contextmanager
-def page(title: str, *, filters: bool = True) -> Iterator[Page]:
+def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterator[Page]:
     if STARTED not in st.session_state:
         # When a link to a page is the server's first request, Streamlit runs that page without
         # app.py. So start over from there, and it comes back here with the menu in place.
@@ -89,8 +89,10 @@ def page(title: str, *, filters: bool = True) -> Iterator[Page]:
             with shared:
                 controls.drop_stale_filters(opened.dataset)
                 controls.filters(opened.dataset)
+                with listening(opened.report):
+                    segment = controls.segment_filter(opened.dataset) if segments else ""
                 _basemap_switch(opened.dataset)
-            context.html(_context(title, opened.dataset))
+            context.html(_context(title, opened.dataset, segment))
         else:
             context.html(f'<div class="context"><b>{escape(title)}</b></div>')
         state.write_link()
@@ -149,8 +151,9 @@ def _basemap_switch(dataset: Dataset) -> None:
         )
 
 
-def _context(title: str, dataset: Dataset) -> str:
+def _context(title: str, dataset: Dataset, segment: str) -> str:
     chips = [("", dataset.name)] + [("made-up", "Made-up data")] * dataset.manifest.made_up
     chips += [("filter", text) for text in state.current(Filters).in_words(dataset.rules.day_start)]
+    chips += [("filter", f"Segment: {segment}")] * bool(segment)
     spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
     return f'<div class="context"><b>{escape(title)}</b>{spans}</div>'

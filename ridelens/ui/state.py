@@ -22,7 +22,11 @@ def values() -> dict[str, str]:
         st.session_state["values"] = st.query_params.to_dict()
         linked = st.session_state["values"].keys() - {DATASET}
         known = (
-            {n for a in catalog.names() for n in catalog.find(a).settings_class.model_fields}
+            {
+                s.link
+                for a in catalog.names()
+                for s in catalog.find(a).settings_class.specs().values()
+            }
             if linked
             else set()
         )
@@ -56,12 +60,12 @@ def switch_to(dataset: str | None) -> None:
 
 def current(settings_class: type[S]) -> S:
     settings = settings_class()
-    for name in settings_class.model_fields:
-        if name in values():
+    for name, spec in settings_class.specs().items():
+        if spec.link in values():
             try:
-                settings = settings.with_text({name: values()[name]})
+                settings = settings.with_text({name: values()[spec.link]})
             except InputError as error:
-                drop(name, str(error))
+                drop(spec.link, str(error))
     return settings
 
 

@@ -1,0 +1,89 @@
+"""How far the segments can be trusted. All of this works on the sample."""
+
+import numpy as np
+import pandas as pd
+
+from ridelens.analytics.cache import stage
+from ridelens.analytics.segments import model, space
+from ridelens.analytics.segments.settings import Recipe
+from ridelens.data.progress import listening, report, silent
+from ridelens.data.store.dataset import Dataset
+
+DRAWN_CARDS = 1_500
+RESAMPLES = 10
+RESAMPLED_CARDS = 4_000
+COLLECTIONS = ("48_hours", "168_hours")
+
+
+@stage
+def plane(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    from sklearn.decomposition import PCA
+
+    cards = model.sample_for(dataset, recipe).take(np.s_[:DRAWN_CARDS])
+    placed = space.Space.of(
+        space.points(cards), space.blocks(dataset, recipe), space.weights(recipe)
+    ).placed
+    x, y = PCA(2, random_state=0).fit_transform(np.pad(placed, ((0, 0), (0, 1)))).T
+    return pd.DataFrame({"segment": model.fitted(dataset, recipe).segments(cards), "x": x, "y": y})
+
+
+def variance(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    return _variance(
+        dataset, recipe.changed(clusters=None, time_weight=0.5, segment_method="k_means")
+    )
+
+
+@stage
+def _variance(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    points, curves = space.points(model.sample_for(dataset, recipe)), []
+    for collection in COLLECTIONS:
+        variant = recipe.changed(collection=collection)
+        made = space.blocks(dataset, variant, smooth=False)
+        values = np.hstack(
+            [(points @ made[name]).toarray() for name in space.weights(variant) if name in made]
+        )
+        values = values[:, values.std(axis=0) > 1e-6]
+        spread = (
+            np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(values, rowvar=False)))[::-1]
+            if values.size
+            else np.ones(1)
+        )
+        curve = {
+            "components": np.arange(len(spread)) + 1,
+            "explained": spread.cumsum() / spread.sum(),
+        }
+        curves.append(pd.DataFrame({"collection": collection, **curve}))
+    return pd.concat(curves, ignore_index=True)
+
+
+@stage
+def collections(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    from sklearn.metrics import adjusted_rand_score
+
+    cards, own = model.sample_for(dataset, recipe), model.fitted(dataset, recipe)
+    variant = recipe.changed(collection=next(c for c in COLLECTIONS if c != recipe.collection))
+    both = {
+        "segment": own.segments(cards),
+        "other": model.fit(dataset, variant, cards, own).segments(cards),
+    }
+    counts = pd.DataFrame(both).value_counts(sort=False).reset_index(name="cards")
+    return counts.assign(agreement=adjusted_rand_score(*both.values()))
+
+
+@stage
+def firmness(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    cards, own = model.sample_for(dataset, recipe), model.fitted(dataset, recipe)
+    segments, matches = own.segments(cards), []
+    for seed in range(1, RESAMPLES + 1):
+        report((seed - 1) / RESAMPLES, "Resampling cards")
+        drawn = np.random.default_rng(seed).choice(
+            len(segments), min(len(segments), RESAMPLED_CARDS)
+        )
+        with listening(silent):
+            again = model.fit(dataset, recipe, cards.take(drawn), own, seed).segments(cards)
+        shared = pd.crosstab(segments, again)
+        union = np.add.outer(shared.sum(axis=1).to_numpy(), shared.sum().to_numpy()) - shared
+        matches.append((shared / union).max(axis=1))
+    return (
+        pd.concat(matches, axis=1).mean(axis=1).rename_axis("segment").reset_index(name="firmness")
+    )

@@ -1,0 +1,52 @@
+"""A made-up bus network of Beijing's shape: 7,056 stops on a grid, and 504 lines."""
+
+from pathlib import Path
+
+from ridelens.data import sql
+
+SIDE, LINE_STOPS, DAYS = 84, 28, 31
+RIDES_A_DAY = 2.5
+"""Out and back, with a change of line on a quarter of the journeys."""
+
+
+def write_city(folder: Path, cards: int, rides: int) -> Path:
+    """About this many rides. Every card travels once, a few travel daily, and on most of its days
+    a card makes its own journey at its own hours."""
+    folder.mkdir(parents=True, exist_ok=True)
+    more = (rides / cards / RIDES_A_DAY - 1) / (DAYS - 1)
+    with sql.connect(folder) as con:
+        con.execute(f"""
+            SET preserve_insertion_order = false;
+            CREATE MACRO lot(a, b) AS hash(a * 1000 + b) / 2 ** 64;
+            CREATE MACRO stop(x, y) AS 'S' || (x * 100 + y);
+            COPY (
+                SELECT stop(x, y) AS station, 39.74 + y * 0.004 AS lat, 116.18 + x * 0.0052 AS lon,
+                       unnest(['H' || y || '-' || x // {LINE_STOPS}, 'V' || x || '-' || y // {LINE_STOPS}]) AS line,
+                       unnest([x, y]) AS position
+                FROM range({SIDE}) a(x), range({SIDE}) b(y)
+            ) TO {sql.literal(folder / "stations.csv")};
+            COPY (
+                WITH days AS (
+                    SELECT c, d, CASE WHEN lot(c * 32 + d, 1) < 0.8 THEN c ELSE c * 32 + d + {cards} END AS h
+                    FROM range({cards}) a(c), range({DAYS}) b(d)
+                    WHERE d = c % {DAYS} OR lot(c * 32 + d, 0) < lot(c, 2) ** {1 / more - 1}
+                ), journeys AS (
+                    SELECT *, floor(lot(h, 3) * {SIDE})::INT AS x, floor(lot(h, 4) * {SIDE})::INT AS y,
+                           x - x % {LINE_STOPS} + (x + 1 + floor(lot(h, 5) ** 2 * 27)::INT) % {LINE_STOPS} AS x2,
+                           y - y % {LINE_STOPS} + (y + 1 + floor(lot(h, 6) ** 2 * 27)::INT) % {LINE_STOPS} AS y2,
+                           unnest(CASE WHEN lot(h, 7) < 0.25 THEN [0, 1, 2, 3] ELSE [0, 3] END) AS leg
+                    FROM days
+                ), legs AS (
+                    SELECT *, TIMESTAMP '2025-10-01' + to_days(d::INT) + to_seconds(floor(3600 * (
+                        6 + 7 * lot(h, 8) ** 3 + 0.4 * lot(c * 32 + d, 9) + [0, 0.5, 9, 9.5][leg + 1]))) AS start
+                    FROM journeys
+                )
+                SELECT (100000000 + c)::TEXT AS card, start, start + INTERVAL 22 MINUTE AS "end",
+                       stop([x, x2, x2, x2][leg + 1], [y, y, y2, y][leg + 1]) AS origin,
+                       stop([x2, x2, x2, x][leg + 1], [y, y2, y, y][leg + 1]) AS destination,
+                       CASE WHEN leg IN (0, 3) THEN 'H' || y || '-' || x // {LINE_STOPS}
+                            ELSE 'V' || x2 || '-' || y // {LINE_STOPS} END AS line,
+                       ['Adult', 'Adult', 'Adult', 'Student', 'Senior'][c % 5 + 1] AS rider_type
+                FROM legs
+            ) TO {sql.literal(folder / "rides.csv")}""")
+    return folder
