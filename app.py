@@ -20,6 +20,11 @@ start(
             st.Page("pages/areas.py", title="Areas and flows"),
             st.Page("pages/trips.py", title="Trips and transfers"),
             st.Page("pages/loads.py", title="Line loads"),
+            st.Page("pages/change.py", title="Before and after"),
+        ],
+        "Meeting": [
+            st.Page("pages/boards.py", title="Boards and sending"),
+            st.Page("pages/present.py", title="Present"),
         ],
     }
 )

@@ -11,6 +11,8 @@ import pandas as pd
 
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.privacy import Cells
+from ridelens.data import words
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.settings import Settings
 from ridelens.data.store.dataset import Dataset
@@ -66,6 +68,12 @@ class lazy(Generic[T]):
 class table(lazy[pd.DataFrame]):
     """A lazy attribute that is a named table. Its docstring is its entry in the reference."""
 
+    def __get__(self, instance: Any, owner: Any = None) -> pd.DataFrame:
+        if instance.unsent is None or self.compute.__name__ in instance.derived:
+            return super().__get__(instance, owner)
+        rows = instance.__dict__[self.compute.__name__] = instance.withhold(self.compute.__name__)
+        return rows
+
 
 class Analysis(Generic[S]):
     """From a dataset and settings to a one-sentence finding and named tables.
@@ -78,6 +86,10 @@ class Analysis(Generic[S]):
     title: ClassVar[str]
     settings_class: ClassVar[type[Settings]]
     needs: ClassVar[tuple[Need, ...]] = ()
+    private: ClassVar[tuple[str, ...]] = ()
+    """Tables with a row for each card or person. They are never sent."""
+    derived: ClassVar[tuple[str, ...]] = ()
+    """Tables that only add up other tables. For sending, they add up what is left of those."""
 
     def __init__(self, dataset: Dataset, settings: S) -> None:
         self.check(dataset)
@@ -85,6 +97,10 @@ class Analysis(Generic[S]):
             settings.check(dataset.facts)
         self.dataset = dataset
         self.settings = settings
+        self.unsent: Self | None = None
+        """If this is a result for sending, the full one that it is made from."""
+        self.withheld: dict[str, str] = {}
+        """For each table read so far that lost rows, a sentence on how much."""
 
     @classmethod
     def check(cls, dataset: Dataset) -> None:
@@ -95,10 +111,44 @@ class Analysis(Generic[S]):
     def of(cls, dataset: Dataset, settings: S | None = None, **values: Any) -> Self:
         """The cached result for these settings, or for the defaults with `values` changed."""
         settings = cast(S, (settings or cls.settings_class()).changed(**values))
-        return cast(Self, _result(cls, dataset, settings, *dataset.manifest.documents.values()))
+        others = *dataset.manifest.documents.values(), *cls.also_reads(dataset, settings)
+        return cast(Self, _result(cls, dataset, settings, *others))
+
+    @classmethod
+    def also_reads(cls, dataset: Dataset, settings: S) -> tuple[Dataset, ...]:
+        """Other datasets, a change to which must not leave this result cached."""
+        return ()
 
     def with_settings(self, **values: Any) -> Self:
-        return self.of(self.dataset, self.settings, **values)
+        other = self.of(self.dataset, self.settings, **values)
+        return other.for_sending() if self.unsent else other
+
+    def for_sending(self) -> Self:
+        """The same result without its private tables, and without the small `cells`."""
+        sent = type(self)(self.dataset, self.settings)
+        sent.unsent = self.unsent or self
+        return sent
+
+    def cells(self) -> dict[str, "Cells"]:
+        """The tables whose rows count riders, and so could point to a few of them."""
+        return {}
+
+    def withhold(self, name: str) -> pd.DataFrame:
+        assert self.unsent
+        if name in self.private:
+            raise CannotAnswer("This shows single riders, so it is not sent.")
+        rows, cells = self.unsent[name], self.unsent.cells().get(name)
+        if cells is None or not (small := cells.too_few(rows)).any():
+            return rows
+        amount = words.count(round(rows.loc[small, cells.amount].sum()), cells.noun)
+        if small.all():
+            raise CannotAnswer(
+                f"All {amount} lie in cells of fewer than 5 cards, which are withheld."
+            )
+        self.withheld[name] = (
+            f"Withheld: {amount} in {words.count(small.sum(), 'cell')} of fewer than 5 cards."
+        )
+        return rows[~small].reset_index(drop=True)
 
     @property
     def finding(self) -> str:
@@ -133,7 +183,7 @@ class Analysis(Generic[S]):
 
 @cachetools.cached(cachetools.LRUCache(24), lock=threading.Lock())
 def _result(
-    analysis: type[Analysis], dataset: Dataset, settings: Settings, *documents: str
+    analysis: type[Analysis], dataset: Dataset, settings: Settings, *others: object
 ) -> Analysis:
     return analysis(dataset, settings)
 

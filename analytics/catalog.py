@@ -22,3 +22,18 @@ def find(name: str) -> type[Analysis]:
         and issubclass(member, Analysis)
         and vars(member).get("name") == name
     )
+
+
+def title(name: str) -> str:
+    return find(name).title if name in names() else name
+
+
+def in_order() -> list[type[Analysis]]:
+    """As a report tells them: from how many ride, to who they are, to where they go."""
+    story = ["overview", "patterns", "regularity", "segments", "areas", "trips", "loads"]
+    return [find(name) for name in dict.fromkeys([*story, *names()])]
+
+
+def links() -> set[str]:
+    """Every setting, by its name in a link."""
+    return {spec.link for name in names() for spec in find(name).settings_class.specs().values()}

@@ -1,6 +1,7 @@
 """Numbers and lists as sentences spell them."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable
 
 
@@ -46,3 +47,10 @@ def hour_spans(hours: Iterable[int]) -> str:
     starts = [hour for hour in held if hour - 1 not in held]
     ends = [hour for hour in held if hour + 1 not in held]
     return ", ".join(f"{a % 24:02d}–{b % 24 + 1:02d}" for a, b in zip(starts, ends, strict=True))
+
+
+def shorten(name: str, most: int) -> str:
+    """A long name loses first a code in brackets before it, then its end."""
+    if len(name) > most:
+        name = re.sub(r"^[(\[][\w -]*\d[)\]]\s*(?=\S)", "", name)
+    return name if len(name) <= most else name[: most - 1].rstrip() + "…"

@@ -15,7 +15,7 @@ with frame.page("Areas and flows", segments=True) as page:
         if not result.by_district:
             control(settings, "radius_m")
         names = result.grouping.areas["name"].sort_values()
-        chosen = settings.changed(area=result.area)
+        chosen = settings.changed(area=result.area or settings.area)
         control(
             chosen,
             "area",
@@ -60,7 +60,7 @@ with frame.page("Areas and flows", segments=True) as page:
             )
         else:
             blocks.show(figures.matrix, result)
-    blocks.note(*result.notes)
+    blocks.note("Click an area for its own flows.", *result.notes)
     if result.area:
         blocks.side_by_side(
             result,
@@ -69,7 +69,4 @@ with frame.page("Areas and flows", segments=True) as page:
         )
     elif len(result.between):
         blocks.show(figures.largest, result)
-    with st.container(horizontal=True):
-        blocks.download(result.flows, "flows", "Download the flows")
-        blocks.download(lambda: result.members, "members", "Download each station's area")
     hours.play_on(result.hours_with_trips)

@@ -1,16 +1,18 @@
 import streamlit as st
 
 from ridelens.analytics.quality.analysis import Quality
-from ridelens.ui import blocks, frame
+from ridelens.ui import access, blocks, frame
 from ridelens.ui.data_page import housekeeping, outcome
 from ridelens.ui.data_page.add_files import JUST_LOADED, add_files
 
 with frame.page("Data", filters=False) as page:
-    with page.sidebar:
-        housekeeping.datasets(page.workspace, page.name)
+    editing = access.can_edit()
+    if editing:
+        with page.sidebar:
+            housekeeping.datasets(page.workspace, page.name)
     dataset = page.dataset if page.name else None
     headline = st.empty()
-    waiting = add_files(page.workspace, dataset)
+    waiting = editing and add_files(page.workspace, dataset)
     result = page.run(Quality) if dataset and dataset.manifest.loads and not waiting else None
     with headline:
         if result:
@@ -19,7 +21,10 @@ with frame.page("Data", filters=False) as page:
         else:
             blocks.finding("Check the columns, then press Load." if waiting else "Load your files.")
 
-    if result:
+    if result and not editing:
+        outcome.rows(result)
+        outcome.data_check(result)
+    elif result:
         if st.session_state.pop(JUST_LOADED, False):
             with st.container(horizontal=True, vertical_alignment="center"):
                 blocks.notice("Your files are loaded.", "good")

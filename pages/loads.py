@@ -16,4 +16,3 @@ with frame.page("Line loads", segments=True) as page:
         blocks.side_by_side(result, figures.load_map, figures.fullest)
     blocks.show(figures.by_hour, result)
     blocks.note(*result.notes)
-    blocks.download(result.loads, "loads", "Download the loads")

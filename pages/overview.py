@@ -1,7 +1,6 @@
 import streamlit as st
 
 from ridelens.analytics.overview.analysis import Overview
-from ridelens.data import words
 from ridelens.figures import overview as figures
 from ridelens.ui import blocks, frame
 from ridelens.ui.controls import controls
@@ -31,7 +30,6 @@ with frame.page("Overview", segments=True) as page:
         blocks.side_by_side(result, figures.flow_map, figures.top_flows)
         blocks.note(*result.notes)
         blocks.show(figures.od_matrix, result)
-        blocks.download(result.od, "od", f"Download all {words.count(len(result.od), 'pair')}")
     else:
         blocks.notice("Flows need rides with a destination, and none of these has one.")
 

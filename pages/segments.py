@@ -75,4 +75,3 @@ with frame.page("Rider segments") as page:
     blocks.side_by_side(result, figures.plane, figures.choice)
     blocks.side_by_side(result, figures.variance, figures.collections)
     blocks.show(figures.firmness, result)
-    blocks.download(result.segments, "segments", "Download the segments")

@@ -22,4 +22,3 @@ with frame.page("Trips and transfers") as page:
     blocks.side_by_side(result, figures.by_rides, *[figures.waits] * (len(result.waits) > 0))
     blocks.show(figures.curve, result)
     blocks.note(*result.notes)
-    blocks.download(lambda: result.transfers, "transfers", "Download the transfers")

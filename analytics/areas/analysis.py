@@ -19,6 +19,7 @@ from ridelens.analytics.analysis import (
 )
 from ridelens.analytics.areas import grouping
 from ridelens.analytics.cache import stage
+from ridelens.analytics.privacy import Cells, looked_up
 from ridelens.analytics.regularity.analysis import RegularitySettings, RiderKind, measured
 from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.analytics.shards import Rows, left_out
@@ -84,6 +85,7 @@ class Areas(Analysis[AreaSettings]):
     title = "Areas and flows"
     settings_class = AreaSettings
     needs = (RIDES, DESTINATIONS)
+    derived = ("totals", "areas")
 
     @property
     def finding(self) -> str:
@@ -94,12 +96,15 @@ class Areas(Analysis[AreaSettings]):
                 verb, side, way = ("leave", "destination", "go to")
             if own.empty:
                 return f"No {self.noun}s {verb} {name} with these filters."
-            top, total = own.iloc[0], own.expanded.sum()
+            top, total = (
+                own.iloc[0],
+                (self.unsent or self).of_area(self.settings.heading).expanded.sum(),
+            )
             return (
                 f"{words.count(total, self.noun)} {verb} {name}; the largest share, "
                 f"{words.percent(top.expanded, total)}, {way} {top[f'{side}_name']}."
             )
-        total = words.count(self.flows.expanded.sum(), self.noun)
+        total = words.count((self.unsent or self).flows.expanded.sum(), self.noun)
         if self.between.empty:
             return f"All {total} stay within their area. Make the areas smaller."
         top = self.between.iloc[0]
@@ -160,6 +165,11 @@ class Areas(Analysis[AreaSettings]):
     @lazy
     def _area_numbers(self) -> np.ndarray:
         return self.grouping.areas.index.get_indexer(self.grouping.area_of).astype(np.int32)
+
+    def cells(self) -> dict[str, Cells]:
+        rows = self.rows.only(f"origin <> destination AND {self.settings.where()}")
+        ends = {end: looked_up(end, self.grouping.area_of) for end in ("origin", "destination")}
+        return {"flows": Cells("trips", self.noun, ends, rows)}
 
     @table
     def members(self) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from ridelens.analytics.analysis import (
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.loads import routing
+from ridelens.analytics.privacy import CARDS_BEHIND, LEAST_CARDS, Cells, by
 from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.analytics.shards import Rows, left_out
 from ridelens.data import words
@@ -81,6 +82,34 @@ def count(rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
     return loads.reset_index(drop=True), lost.groupby("hour").rides.sum()
 
 
+class OnStretches(Cells):
+    """The cards behind a load are those of every ride that passes over its stretch."""
+
+    def __init__(self, rows: Rows) -> None:
+        super().__init__("riders", "rider", by(*STRETCH, "hour"), rows)
+
+    def counted(self, rows: Rows) -> pd.DataFrame:
+        return cards_aboard(rows)
+
+
+@stage
+def cards_aboard(rows: Rows) -> pd.DataFrame:
+    """Counted only up to the few that privacy asks for, which keeps the rows few."""
+    with rows.dataset.connect() as con:
+        con.register("legs", routing.legs(rows.dataset))
+        con.register("stretches", stretches(rows.dataset).reset_index(names="call"))
+        return con.sql(f"""
+            WITH riding AS (
+                SELECT DISTINCT first, last, hour, card, CASE WHEN card IS NULL THEN n END AS n
+                FROM (SELECT *, row_number() OVER () AS n FROM {rows.sql}) r JOIN legs l
+                  ON l.line = coalesce(r.line, '') AND l.origin = r.origin AND l.destination = r.destination
+            ), few AS (
+                FROM riding QUALIFY row_number() OVER (PARTITION BY first, last, hour) <= {LEAST_CARDS})
+            SELECT line, origin, destination, hour, {CARDS_BEHIND}
+            FROM (SELECT unnest(range(first, last)) AS call, hour, card FROM few)
+            JOIN stretches USING (call) GROUP BY ALL""").df()
+
+
 class Loads(Analysis[LoadSettings]):
     """Riders on each stretch between neighbouring stops, by direction and hour."""
 
@@ -88,6 +117,7 @@ class Loads(Analysis[LoadSettings]):
     title = "Line loads"
     settings_class = LoadSettings
     needs = (RIDES, DESTINATIONS, POSITIONS)
+    derived = ("fullest",)
 
     @property
     def finding(self) -> str:
@@ -146,6 +176,13 @@ class Loads(Analysis[LoadSettings]):
                 unserved if len(self._counted[1]) and self._counted[0].empty else NO_RIDES_LEFT
             )
         return loads
+
+    def cells(self) -> dict[str, Cells]:
+        return {
+            "loads": OnStretches(
+                self.rows.only(f"origin <> destination AND {self.settings.where()}")
+            )
+        }
 
     @table
     def loads(self) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from ridelens.analytics import expansion
 from ridelens.analytics.analysis import NO_RIDES_LEFT, RIDES, Analysis, lazy, stations, table
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.privacy import Cells, by
 from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.analytics.shards import Rows
 from ridelens.data import words
@@ -42,7 +43,7 @@ class Overview(Analysis[OverviewSettings]):
 
     @property
     def finding(self) -> str:
-        rides, days = self._times.rides.sum(), self.days
+        rides, days = self._times.rides.sum(), (self.unsent or self).days
         peak = self.hours.loc[self.hours.rides.idxmax()]
         when = words.period(days.day.min(), days.day.max())
         pace = f", {rides / len(days):,.0f} a day" if len(days) > 1 else ""
@@ -95,6 +96,21 @@ class Overview(Analysis[OverviewSettings]):
     def is_expanded(self) -> bool:
         return expansion.applies(self.dataset)
 
+    def cells(self) -> dict[str, Cells]:
+        rows = self.rows
+        return {
+            "totals": Cells("rides", "ride", {"days": str(len(self.days))}, rows),
+            "days": Cells("rides", "ride", by("day"), rows),
+            "hours": Cells("rides", "ride", by("hour"), rows),
+            "week": Cells("rides", "ride", by("day_type", "hour"), rows),
+            "rider_types": Cells(
+                "rides", "ride", {"rider_type": f"coalesce(rider_type, '{NO_TYPE}')"}, rows
+            ),
+            "stations": Cells("boardings", "boarding", {"station": "origin"}, rows),
+            "alightings": Cells("alightings", "exit", {"station": "destination"}, rows),
+            "od": Cells("rides", "ride", by("origin", "destination"), rows),
+        }
+
     @table
     def totals(self) -> pd.DataFrame:
         """rides, cards, stations, days (those with rides), unpaired (rides with no destination, or
@@ -103,7 +119,7 @@ class Overview(Analysis[OverviewSettings]):
         totals = {
             "rides": rides,
             "cards": self.rows.select("count(DISTINCT card) AS cards").cards[0],
-            "stations": len(self.stations),
+            "stations": len({*self.stations.station, *self.alightings.station}),
             "days": len(self.days),
             "unpaired": rides - self.od.rides.sum(),
             "inferred": self._places.inferred.sum(),
@@ -138,14 +154,18 @@ class Overview(Analysis[OverviewSettings]):
 
     @table
     def stations(self) -> pd.DataFrame:
-        """station, name, lat, lon, boardings, alightings."""
-        ends = {
-            "boardings": self._places.groupby("origin").rides.sum(),
-            "alightings": self._places.groupby("destination").rides.sum(),
-        }
-        counts = pd.DataFrame(ends).fillna(0).astype(int).rename_axis("station")
+        """station, name, lat, lon, boardings. Busiest first."""
+        return self._at("origin", "boardings")
+
+    @table
+    def alightings(self) -> pd.DataFrame:
+        """station, name, lat, lon, alightings."""
+        return self._at("destination", "alightings")
+
+    def _at(self, end: str, amount: str) -> pd.DataFrame:
+        counts = self._places.groupby(end).rides.sum().rename(amount)
         used = stations(self.dataset)[["name", "lat", "lon"]].join(counts, how="inner")
-        return used.sort_values("boardings", ascending=False, kind="stable").reset_index()
+        return used.sort_values(amount, ascending=False, kind="stable").reset_index(names="station")
 
     @table
     def od(self) -> pd.DataFrame:

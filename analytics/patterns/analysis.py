@@ -4,9 +4,11 @@ from scipy import sparse
 
 from ridelens.analytics.analysis import DESTINATIONS, RIDES, Analysis, lazy, table
 from ridelens.analytics.filters import Filters
-from ridelens.analytics.patterns import layout, naming, stability, stages, sweep
+from ridelens.analytics.patterns import layout, naming, stability, stages, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique, Polished
-from ridelens.data import words
+from ridelens.analytics.privacy import Cells, by
+from ridelens.analytics.shards import Rows
+from ridelens.data import sql, words
 from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.settings import setting
 
@@ -71,6 +73,7 @@ class Patterns(Analysis[PatternSettings]):
     title = "Travel patterns"
     settings_class = PatternSettings
     needs = (RIDES, DESTINATIONS)
+    derived = ("listed",)
 
     @property
     def finding(self) -> str:
@@ -93,7 +96,7 @@ class Patterns(Analysis[PatternSettings]):
             return f"No travel pattern holds {rider_type} at a threshold of {self.threshold:g}."
         groups = self.basis.usage.groups
         rides = groups.rides[groups.rider_type == rider_type].sum()
-        main = self.patterns.iloc[own.groupby("pattern").rides.sum().idxmax() - 1]
+        main = self.pattern(own.groupby("pattern").rides.sum().idxmax())
         return (
             f"{rider_type}: {words.percent(own.drop_duplicates('group').rides.sum(), rides)} of "
             f"their {words.count(rides, 'ride')} fall in {words.count(len(self.listed), 'pattern')}, "
@@ -132,6 +135,9 @@ class Patterns(Analysis[PatternSettings]):
         numbers, wanted = self.listed.pattern.tolist(), self.settings.pattern or 0
         return wanted if wanted in numbers else next(iter(numbers), 0)
 
+    def pattern(self, number: int) -> pd.Series:
+        return self.patterns.set_index("pattern").loc[number]
+
     @property
     def rides(self) -> int:
         """Those between two stations, which are the ones that patterns are made of."""
@@ -139,7 +145,7 @@ class Patterns(Analysis[PatternSettings]):
 
     @property
     def covered(self) -> int:
-        return int(self.members.drop_duplicates("group").rides.sum())
+        return int((self.unsent or self).members.drop_duplicates("group").rides.sum())
 
     @property
     def notes(self) -> list[str]:
@@ -169,6 +175,20 @@ class Patterns(Analysis[PatternSettings]):
     @lazy
     def _membership(self) -> sparse.csr_array:
         return stages.membership(self._cliques, len(self.basis.usage.groups))
+
+    def cells(self) -> dict[str, Cells]:
+        rows = Rows(self.dataset, self.settings.where()).only("origin <> destination")
+        group = by("day_type", "hour") | {"rider_type": usage.rider_type(self.dataset)}
+        held = self.members.groupby(list(group)).pattern.agg(list)
+        names = ", ".join(sql.literal(" ".join(map(str, key))) for key in held.index)
+        number = f"list_position([{names}], concat_ws(' ', {', '.join(group.values())}))"
+        pattern = {"pattern": f"unnest(({held.tolist()}::INTEGER[][])[{number}])"}
+        return {
+            "members": Cells("rides", "ride", group, rows),
+            "nodes": Cells("rides", "ride", group, rows),
+            "patterns": Cells("rides", "ride", pattern, rows),
+            "pairs": Cells("rides", "ride", pattern | by("origin", "destination"), rows),
+        }
 
     @table
     def sweep(self) -> pd.DataFrame:
@@ -228,14 +248,16 @@ class Patterns(Analysis[PatternSettings]):
         return self.pairs_of(np.arange(len(self._cliques)) + 1)
 
     def pairs_of(self, numbers: np.ndarray) -> pd.DataFrame:
-        usage, chosen = self.basis.usage, self._membership[numbers - 1]
+        if self.unsent:
+            return self.pairs[self.pairs.pattern.isin(numbers)]
+        counted, chosen = self.basis.usage, self._membership[numbers - 1]
         linked = (chosen @ stages.alike(self.basis).links).tocoo()
         size = np.diff(chosen.indptr)[linked.row]
         most = pd.Series(linked.data).groupby(linked.row).transform("max").to_numpy()
         keep = linked.data >= np.where(most == size, size, np.minimum(most, size // 2 + 1))
         row, pair = linked.row[keep], linked.col[keep]
-        pairs = usage.pairs.iloc[pair].assign(
-            rides=(chosen @ usage.rides)[row, pair] if len(row) else 0,
+        pairs = counted.pairs.iloc[pair].assign(
+            rides=(chosen @ counted.rides)[row, pair] if len(row) else 0,
             linked_groups=linked.data[keep].astype(int),
             linked_to_all=(linked.data == size)[keep],
         )

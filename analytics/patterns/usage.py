@@ -38,7 +38,7 @@ class DailyUsage:
     """The filled cells of `Usage.rides`, in its order, by days."""
 
 
-def _rider_type(dataset: Dataset) -> str:
+def rider_type(dataset: Dataset) -> str:
     return f"coalesce(rider_type, '{NO_TYPE if dataset.facts.rider_types else EVERYONE}')"
 
 
@@ -47,7 +47,7 @@ def count(dataset: Dataset, filters: Filters) -> Usage:
     with dataset.connect() as con:
         con.execute(f"""
             CREATE TABLE counted AS
-            SELECT day_type, hour, {_rider_type(dataset)} AS rider_type, origin, destination,
+            SELECT day_type, hour, {rider_type(dataset)} AS rider_type, origin, destination,
                    count(*) AS rides
             FROM rides WHERE {filters.where()} GROUP BY ALL;
             CREATE VIEW cells AS FROM counted WHERE origin <> destination;
@@ -82,7 +82,7 @@ def count_by_day(dataset: Dataset, filters: Filters) -> DailyUsage:
         found = con.sql(f"""
             SELECT g * {len(usage.pairs)} + p AS cell, day - DATE '1970-01-01' AS day,
                    count(*)::INTEGER AS rides
-            FROM (SELECT day, day_type::TEXT AS day_type, hour, {_rider_type(dataset)} AS rider_type,
+            FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(dataset)} AS rider_type,
                          origin, destination FROM rides WHERE {filters.where()})
             JOIN (SELECT * REPLACE (day_type::TEXT AS day_type) FROM groups)
                 USING (day_type, hour, rider_type)

@@ -17,6 +17,7 @@ class Quality(Analysis[QualitySettings]):
     name = "quality"
     title = "Data quality"
     settings_class = QualitySettings
+    private = ("set_aside",)
     needs = (Need(lambda d: bool(d.manifest.loads), "This dataset is empty. Load some files."),)
 
     @property

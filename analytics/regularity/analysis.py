@@ -1,9 +1,10 @@
-from fractions import Fraction
 from typing import Literal, get_args
 
 import pandas as pd
 
 from ridelens.analytics.analysis import CARDS, MINUTES, RIDES, Analysis, lazy, table
+from ridelens.analytics.cache import stage
+from ridelens.analytics.privacy import Cells
 from ridelens.analytics.regularity import density
 from ridelens.analytics.shards import Rows, Work
 from ridelens.analytics.trips import timeline
@@ -71,10 +72,18 @@ class RegularitySettings(TripSettings):
     )
 
     def habit(self, days: str) -> str:
-        """SQL for whether this number of days makes a habit. The share is compared exactly."""
-        share = Fraction(self.min_share).limit_denominator(10**6)
-        often = f"{days}::BIGINT * {share.denominator} > travel_days::BIGINT * {share.numerator}"
-        return f"({days} >= {self.min_days} AND {often})"
+        """SQL for whether this number of days makes a habit."""
+        return f"({days} >= {self.min_days} AND {days}::DOUBLE / travel_days > {self.min_share!r}::DOUBLE)"
+
+    def is_habit(self, days: pd.Series, travel_days: pd.Series) -> pd.Series:
+        """`habit`, for tallies in memory. Division rounds 3/5 to the same double as 0.6."""
+        return (days >= self.min_days) & (days / travel_days > self.min_share)
+
+    def with_kinds(self, tally: pd.DataFrame) -> pd.DataFrame:
+        time, place = (
+            self.is_habit(tally[days], tally.travel_days) for days in ("time_days", "place_days")
+        )
+        return tally.assign(kind=pd.Categorical.from_codes(2 * ~time + ~place, KINDS))
 
     @property
     def kind(self) -> str:
@@ -100,6 +109,21 @@ def measured(dataset: Dataset, settings: RegularitySettings) -> Work:
     return Work("Looking for each card's habits", density.measure, dataset, asked)
 
 
+@stage
+def usual_places(trips: Rows) -> pd.DataFrame:
+    """Cards by half of the day, side and station, and by the days of their firmest pair there."""
+    sides = " UNION ALL ".join(
+        f"""SELECT CASE WHEN hour < 12 THEN 'morning' ELSE 'evening' END AS half, '{side}' AS side,
+                   mended_{side} AS station, card, travel_days, max(pair_days) AS pair_days
+            FROM {trips.sql} WHERE pair_days > 0 GROUP BY ALL"""
+        for side in ("origin", "destination")
+    )
+    tally = trips.dataset.query(
+        f"SELECT * EXCLUDE (card), count(*) AS cards FROM ({sides}) GROUP BY ALL"
+    )
+    return tally.astype(dict.fromkeys(["half", "side", "station"], "category"))
+
+
 class Regularity(Analysis[RegularitySettings]):
     """Riders who travel at the same time, or between the same stations, on most working days."""
 
@@ -107,6 +131,7 @@ class Regularity(Analysis[RegularitySettings]):
     title = "Regular riders"
     settings_class = RegularitySettings
     needs = (RIDES, CARDS, MINUTES)
+    private = ("cards",)
 
     @property
     def finding(self) -> str:
@@ -115,7 +140,7 @@ class Regularity(Analysis[RegularitySettings]):
                 f"Too short to tell: this period has {words.count(self.working_days, 'working day')} "
                 f"with trips, and a habit needs {self.settings.min_days}."
             )
-        kinds = self.summary.set_index("kind")
+        kinds = (self.unsent or self).summary.set_index("kind")
         regular = kinds.drop("neither").sum()
         return (
             f"{words.percent(regular.card_share)} of {words.count(kinds.cards.sum(), 'working-day rider')} "
@@ -165,17 +190,19 @@ class Regularity(Analysis[RegularitySettings]):
             raise CannotAnswer("No trips on working days are left with these filters.")
         return tally
 
-    def _kinds(self, settings: RegularitySettings) -> pd.DataFrame:
-        share, tally = (
-            Fraction(settings.min_share).limit_denominator(10**6),
-            self._tally.astype("int64"),
-        )
-        time, place = (
-            (days >= settings.min_days)
-            & (days * share.denominator > tally.travel_days * share.numerator)
-            for days in (tally.time_days, tally.place_days)
-        )
-        return tally.assign(kind=pd.Categorical.from_codes(2 * ~time + ~place, KINDS))
+    def cells(self) -> dict[str, Cells]:
+        kind = self.settings.kind
+        counted = ("summary", "by_travel_days", "places", "over_share", "over_eps")
+        return {
+            **dict.fromkeys(counted, Cells("cards", "rider", "cards")),
+            "hours": Cells("trips", "trip", {"kind": kind, "hour": "hour"}, self.trips),
+            "irregular": Cells(
+                "trips",
+                "trip",
+                {"day": "day", "station": "destination"},
+                self.trips.only(f"{kind} = 'neither'"),
+            ),
+        }
 
     @table
     def cards(self) -> pd.DataFrame:
@@ -189,49 +216,64 @@ class Regularity(Analysis[RegularitySettings]):
     def summary(self) -> pd.DataFrame:
         """kind (`both`, `time`, `place`, `neither`), cards, trips, card_share, trip_share. Only
         working days count."""
-        kinds = self._kinds(self.settings).groupby("kind", observed=False)[["cards", "trips"]].sum()
+        kinds = (
+            self.settings.with_kinds(self._tally)
+            .groupby("kind", observed=False)[["cards", "trips"]]
+            .sum()
+        )
         shares = kinds / kinds.sum()
         return kinds.assign(card_share=shares.cards, trip_share=shares.trips).reset_index()
 
     @table
     def by_travel_days(self) -> pd.DataFrame:
         """travel_days, kind, cards, trips."""
-        by = self._kinds(self.settings).groupby(["travel_days", "kind"], as_index=False)
+        by = self.settings.with_kinds(self._tally).groupby(["travel_days", "kind"], as_index=False)
         return by[["cards", "trips"]].sum()
 
     @table
     def hours(self) -> pd.DataFrame:
         """kind, hour, trips."""
-        return self.trips.select(f"{self.settings.kind} AS kind, hour, count(*) AS trips")
+        tally = self.trips.select("travel_days, time_days, place_days, hour, count(*) AS trips")
+        return self.settings.with_kinds(tally).groupby(["kind", "hour"], as_index=False).trips.sum()
 
     @table
     def places(self) -> pd.DataFrame:
         """half (`morning`, until noon, or `evening`), side (`origin` or `destination`), station,
         cards, station_name: where riders who are regular in place start and end their usual trips."""
-        usual = self.trips.only(self.settings.habit("pair_days"))
-        half = "CASE WHEN hour < 12 THEN 'morning' ELSE 'evening' END AS half"
-        sides = (
-            usual.select(
-                f"{half}, '{side}' AS side, mended_{side} AS station, count(DISTINCT card) AS cards"
-            )
-            for side in ("origin", "destination")
+        tally = usual_places(self.trips)
+        usual = tally[self.settings.is_habit(tally.pair_days, tally.travel_days)]
+        places = usual.groupby(["half", "side", "station"], as_index=False).cards.sum()
+        places = places.astype(dict.fromkeys(["half", "side", "station"], "str"))
+        return self.named(
+            places.sort_values(["cards", "station"], ascending=[False, True], ignore_index=True),
+            "station",
         )
-        places = pd.concat(sides).sort_values(["cards", "station"], ascending=[False, True])
-        return self.named(places.reset_index(drop=True), "station")
 
     @table
     def irregular(self) -> pd.DataFrame:
         """day, station, trips, station_name: irregular riders' top destinations, day by day."""
-        trips = self.trips.only(f"{self.settings.kind} = 'neither' AND destination IS NOT NULL")
-        daily = trips.select("day, destination AS station, count(*) AS trips")
-        top = daily.groupby("station").trips.sum().nlargest(TOP_DESTINATIONS).index
-        return self.named(daily[daily.station.isin(top)].reset_index(drop=True), "station")
+
+        def irregular(trips: Rows, keys: str) -> pd.DataFrame:
+            tally = trips.select(
+                f"{keys}, travel_days, greatest(time_days, place_days) AS best, count(*) AS trips"
+            )
+            return tally[~self.settings.is_habit(tally.best, tally.travel_days)]
+
+        everywhere = irregular(self.trips, "destination AS station")
+        top = sorted(everywhere.groupby("station").trips.sum().nlargest(TOP_DESTINATIONS).index)
+        daily = irregular(
+            self.trips.only(sql.one_of("destination", top)), "day, destination AS station"
+        )
+        return self.named(daily.groupby(["day", "station"], as_index=False).trips.sum(), "station")
 
     @table
     def over_share(self) -> pd.DataFrame:
         """min_share, kind, cards, card_share: what other values of `min_share` would give."""
         shares = sorted({*CURVE_SHARES, self.settings.min_share})
-        tried = {share: self._kinds(self.settings.changed(min_share=share)) for share in shares}
+        tried = {
+            share: self.settings.changed(min_share=share).with_kinds(self._tally)
+            for share in shares
+        }
         cards = pd.concat(
             {k: v.groupby("kind", observed=False).cards.sum() for k, v in tried.items()}
         )

@@ -3,6 +3,7 @@ import pandas as pd
 
 from ridelens.analytics.analysis import CARDS, RIDES, Analysis, lazy, stations, table
 from ridelens.analytics.areas import grouping
+from ridelens.analytics.privacy import Cells
 from ridelens.analytics.segments import checks, features, model, wording
 from ridelens.analytics.segments.settings import SegmentSettings
 from ridelens.analytics.shards import Rows
@@ -18,6 +19,7 @@ class Segments(Analysis[SegmentSettings]):
     title = "Rider segments"
     settings_class = SegmentSettings
     needs = (RIDES, CARDS)
+    private = ("features", "cards", "plane")
 
     @property
     def finding(self) -> str:
@@ -32,12 +34,19 @@ class Segments(Analysis[SegmentSettings]):
     @property
     def notes(self) -> list[str]:
         notes = [f"Zones come from {self.zones.source}."]
-        _, few = self.coverage.itertuples()
+        coverage = (self.unsent or self).coverage
+        _, few = coverage.itertuples()
         if few.cards:
             notes.insert(0, (
                 f"Counted apart: {words.count(few.cards, 'card')} with under {self.model.least:.0f} rides, "
-                f"which make {words.percent(few.rides, self.coverage.rides.sum())} of the rides by card."
+                f"which make {words.percent(few.rides, coverage.rides.sum())} of the rides by card."
             ))  # fmt: skip
+        (first, *others), sampled = (
+            self.model.last.values(),
+            model.sample_for(self.dataset, self.settings.recipe),
+        )
+        if not others and model.has_no_peak(first.tried, len(sampled.lot)):
+            notes.append("These riders shade into each other, so no number of segments stands out.")
         if not self.dataset.facts.rider_types:
             notes.append("These files have no fare type column, so tickets are left out.")
         return notes
@@ -104,6 +113,19 @@ class Segments(Analysis[SegmentSettings]):
         segment, at = np.nonzero(rides)
         amounts = {"rides": rides[segment, at], "cards": cards[segment, at]}
         return pd.DataFrame({"segment": segment + 1, name: np.asarray(labels)[at], **amounts})
+
+    def cells(self) -> dict[str, Cells]:
+        counted = ("segments", "week", "tickets", "boardings", "coverage")
+        return dict.fromkeys(counted, Cells("rides", "ride", "cards")) | {
+            "collections": Cells("cards", "rider", "cards")
+        }
+
+    def withhold(self, name: str) -> pd.DataFrame:
+        """Nothing is sent about a segment that is itself withheld."""
+        rows = super().withhold(name)
+        if name == "segments" or "segment" not in rows:
+            return rows
+        return rows[rows.segment.isin(self.segments.segment)].reset_index(drop=True)
 
     @table
     def features(self) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from ridelens.data import sql
 from ridelens.data.store.dataset import Dataset
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+ONE_ZONE = 0.9
 WEEK = 7 * 24
 TO_48 = np.kron(np.array([[1, 0]] * 5 + [[0, 1]] * 2), np.eye(24)).astype(np.float32)
 """Adds the week's 168 hours up into 24 on weekdays and 24 at weekends."""
@@ -163,9 +164,10 @@ class Zones:
 
 @stage
 def zones(dataset: Dataset, radius_m: int) -> Zones:
-    """From the station list, if it tells the boarded stations apart; else districts; else areas."""
+    """Listed zones, unless one holds nearly all boardings; else districts; else areas."""
     known = stations(dataset)
-    if known.zone[known.boardings > 0].nunique() > 1:
+    listed = known.boardings.groupby(known.zone).sum()
+    if 0 < listed.max() < ONE_ZONE * listed.sum():
         source, zone, names = "the station list", known.zone, None
     elif not grouping.districts(dataset).empty:
         source, zone, names = "the loaded districts", grouping.by_district(dataset).area_of, None

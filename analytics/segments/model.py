@@ -21,6 +21,7 @@ from ridelens.data.progress import report
 from ridelens.data.store.dataset import Dataset
 
 SUGGESTED = range(2, 9)
+MIDDLING = 5
 FIRST_STEP = range(2, 4)
 BANDS = (6, 20)
 DAYS_A_MONTH = 30
@@ -173,11 +174,26 @@ def _split(
         labels = found[parts].parts(cards)
         scorable = 1 < len(np.unique(labels)) < len(labels)
         tried[parts] = float(calinski_harabasz_score(where.placed, labels)) if scorable else 0
-    best = found[max(tried, key=tried.__getitem__)]
+    count = max(tried, key=tried.__getitem__)
+    if (
+        step == "only"
+        and not recipe.bands
+        and MIDDLING in tried
+        and has_no_peak(tried, len(labels))
+    ):
+        count = MIDDLING
+    best = found[count]
     used = np.unique(best.parts(cards))
     return Split(
         best.weights[:, used].astype(np.float32), best.bias[used].astype(np.float32), tried
     )
+
+
+def has_no_peak(tried: dict[int, float], cards: int) -> bool:
+    """Where riders shade into each other the index just falls from 2 on, although two segments
+    explain under a quarter of the variance. Its maximum then says nothing."""
+    two = tried.get(2, 0)
+    return len(tried) > 1 and two == max(tried.values()) and two / (two + cards - 2) < 0.25
 
 
 def _k_means(where: space.Space, parts: int, seed: int) -> Split:

@@ -50,7 +50,7 @@ class Profile:
 
 def names(profiles: list[Profile], everyone: Profile) -> list[str]:
     """By rhythm. Namesakes are told apart by whichever of ticket, zone and hours differs."""
-    found = pd.Series([_rhythm(profile) for profile in profiles], dtype="str")
+    found = pd.Series([_rhythm(profile, everyone) for profile in profiles], dtype="str")
     for detail in (
         _ticket,
         _zone,
@@ -92,7 +92,7 @@ def differences(profile: Profile, everyone: Profile, count: int = 5) -> pd.DataF
     return pd.DataFrame({"share": own[top], "everyone": usual[top]}).reset_index(names="feature")
 
 
-def _rhythm(profile: Profile) -> str:
+def _rhythm(profile: Profile, everyone: Profile) -> str:
     morning, midday, afternoon, evening, night, weekend = profile.times
     if weekend > 0.45:
         kind = "weekend riders"
@@ -102,15 +102,20 @@ def _rhythm(profile: Profile) -> str:
         kind = "commuters"
     elif morning > 0.25 and afternoon > max(0.22, midday):
         kind = "morning and afternoon riders"
-    elif morning > 0.5:
-        kind = "morning riders"
+    elif morning > 1 / 3:
+        kind = "morning commuters" if weekend < 0.15 else "morning riders"
     elif midday + afternoon > 0.5:
         kind = "daytime riders"
     elif evening + night > 0.45:
         kind = "evening riders"
     else:
         kind = "all-day riders"
-    return f"{'occasional ' * (profile.weekly < 1.5)}{kind}".capitalize()
+    pace = (
+        "frequent "
+        if profile.weekly > 1.75 * everyone.weekly
+        else "occasional " * (profile.weekly < 1.5)
+    )
+    return f"{pace}{kind}".capitalize()
 
 
 def _ticket(profile: Profile, everyone: Profile) -> str:
@@ -120,4 +125,4 @@ def _ticket(profile: Profile, everyone: Profile) -> str:
 
 def _zone(profile: Profile, everyone: Profile) -> str:
     excess = profile.zones / profile.week.sum() - everyone.zones / everyone.week.sum()
-    return excess.idxmax() if len(excess) and excess.max() > 0.15 else ""
+    return words.shorten(excess.idxmax(), 24) if len(excess) and excess.max() > 0.15 else ""

@@ -10,6 +10,7 @@ from ridelens.analytics.analysis import (
 )
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.loads.analysis import Loads
+from ridelens.analytics.privacy import Cells, by
 from ridelens.analytics.shards import Rows, Work
 from ridelens.analytics.trips import chaining, timeline
 from ridelens.data import words
@@ -55,12 +56,13 @@ class Trips(Analysis[TripSettings]):
     title = "Trips and transfers"
     settings_class = TripSettings
     needs = (RIDES,)
+    private = ("trips", "loads")
 
     @property
     def finding(self) -> str:
         MINUTES.check(self.dataset)
         CARDS.check(self.dataset)
-        counts = self.by_rides
+        counts = (self.unsent or self).by_rides
         trips, changing = counts.trips.sum(), counts.trips[counts.rides > 1].sum()
         if not changing:
             return f"None of {words.count(trips, 'trip')} involves a transfer."
@@ -86,6 +88,18 @@ class Trips(Analysis[TripSettings]):
 
     def _rows(self, name: str) -> Rows:
         return Rows(self.dataset, self.settings.where(), chained(self.dataset, self.settings), name)
+
+    def cells(self) -> dict[str, Cells]:
+        transfers = self._rows("transfers")
+        return {
+            "by_rides": Cells("trips", "trip", by("rides"), self._rows("trips")),
+            "transfers": Cells(
+                "transfers", "transfer", by("station", "from_line", "to_line"), transfers
+            ),
+            "stations": Cells("transfers", "transfer", by("station"), transfers),
+            "line_pairs": Cells("transfers", "transfer", by("from_line", "to_line"), transfers),
+            "waits": Cells("transfers", "transfer", {"minutes": "wait // 60"}, transfers),
+        }
 
     @table
     def trips(self) -> pd.DataFrame:

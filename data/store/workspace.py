@@ -36,6 +36,10 @@ class Workspace:
         home = os.environ.get("RIDELENS_HOME") or platformdirs.user_data_dir("ridelens", False)
         return cls(Path(home).expanduser().resolve())
 
+    @classmethod
+    def holding(cls, dataset: Dataset) -> "Workspace":
+        return cls(dataset.folder.parent.parent)
+
     @property
     def is_new(self) -> bool:
         """Whether it has never held a dataset."""

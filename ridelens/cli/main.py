@@ -28,7 +28,7 @@ def serve(
     port: Annotated[
         int | None, Option(min=1, max=65535, help="8501, or the next free one.")
     ] = None,
-    host: Annotated[str, Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="Beyond loopback, it needs a sign-in.")] = "127.0.0.1",
 ) -> None:
     """Open the dashboard."""
     from ridelens.cli.server import start
@@ -89,6 +89,19 @@ def run(
     if table and out:
         raise InputError("Give --table or --out, not both.")
     run_analysis(name, analysis, pairs(values, "--set"), table, out)
+
+
+@app.command()
+def report(
+    name: Name,
+    out: Annotated[Path, Option(metavar="FILE", help="Ends in .html, .pptx, .xlsx or .zip.")],
+    board: Annotated[str | None, Option(help="A board; by default the main findings.")] = None,
+    values: Values = None,
+) -> None:
+    """Write a file to send. It holds no card id, and withholds cells of fewer than 5 cards."""
+    from ridelens.cli.results import write_report
+
+    write_report(name, out, board, pairs(values, "--set"))
 
 
 @app.command("list")

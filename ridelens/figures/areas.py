@@ -39,7 +39,7 @@ def outlines(result: Areas, areas: pd.Index) -> pd.Series:
     return pd.Series(shapely.transform(hulls, lambda xy: xy / squeeze), names)
 
 
-@exhibit("Flows between areas", "click an area for its own", main=True, expands=True)
+@exhibit("Flows between areas", main=True, expands=True)
 def flow_map(result: Areas) -> Map:
     plan, settings, known = Map(), result.settings, stations(result.dataset)
     # The ground comes from the whole day, so that it holds still while the hours play.

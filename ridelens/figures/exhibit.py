@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from ridelens.analytics import expansion
 from ridelens.analytics.analysis import RIDES
+from ridelens.data.errors import CannotAnswer
 from ridelens.figures.maps import Map
 
 Picture: TypeAlias = go.Figure | Map
@@ -27,6 +28,13 @@ class Exhibit:
     """Whether it is among the main findings of its analysis."""
     expands: bool
     """Whether it shows rides weighted to the official totals, where those are loaded."""
+    when: Callable[[Any], bool] | None
+    """Whether the result has anything for it to show."""
+
+    def draw(self, result: Any) -> Picture:
+        if self.when and not self.when(result):
+            raise CannotAnswer("With these settings, this figure has nothing to show.")
+        return self.make(result)
 
     @property
     def name(self) -> str:
@@ -41,6 +49,11 @@ class Exhibit:
 
 
 def exhibit(
-    title: Text, aside: Text = "", *, main: bool = False, expands: bool = False
+    title: Text,
+    aside: Text = "",
+    *,
+    main: bool = False,
+    expands: bool = False,
+    when: Callable[[Any], bool] | None = None,
 ) -> Callable[[Any], Exhibit]:
-    return lambda make: Exhibit(make, title, aside, main, expands)
+    return lambda make: Exhibit(make, title, aside, main, expands, when)

@@ -87,7 +87,7 @@ def busiest_stations(result: Overview) -> go.Figure:
     return charts.ranking(busiest["name"], busiest.boardings, "Boardings", most=34)
 
 
-@exhibit("The top flows", main=True, expands=True)
+@exhibit("The top flows", when=lambda result: len(result.od) > 0, main=True, expands=True)
 def flow_map(result: Overview) -> Map:
     plan, known = Map(), stations(result.dataset)
     plan.add_network(stops(result.dataset), known)

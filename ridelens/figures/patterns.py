@@ -32,7 +32,8 @@ def _families(result: Patterns, groups: pd.DataFrame) -> pd.Series:
 
 
 def colour_of(result: Patterns, pattern: int) -> str:
-    members = result.members[result.members.pattern == pattern]
+    members = (result.unsent or result).members
+    members = members[members.pattern == pattern]
     main = members.rides.groupby(_families(result, members)).sum().idxmax()
     return palette(result).get(main, theme.GREY)
 
@@ -46,12 +47,16 @@ def _is_last(result: Patterns) -> bool:
     return result.shown_round == len(result.polished.rounds) - 1
 
 
+def _has_one(result: Patterns) -> bool:
+    return bool((result.members.pattern == result.chosen).any())
+
+
 def _chosen(result: Patterns) -> str:
-    return f"{result.chosen}. {result.patterns['name'].iloc[result.chosen - 1]}"
+    return f"{result.chosen}. {result.pattern(result.chosen)['name']}"
 
 
 def _share(result: Patterns) -> str:
-    pattern = result.patterns.iloc[result.chosen - 1]
+    pattern = result.pattern(result.chosen)
     return f"{words.percent(pattern.share)} of rides ({pattern.rides:,})"
 
 
@@ -70,9 +75,11 @@ def after(result: Patterns) -> go.Figure:
 
 def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
     """The groups and their edges after `step` rounds of polishing."""
-    rounds, nodes = result.polished.rounds, result.nodes
+    rounds, nodes = result.polished.rounds, (result.unsent or result).nodes
+    shown = nodes.group.isin(result.nodes.group).to_numpy()
     drawn = rounds[step]
     edges = layout.sample_edges(drawn, min(MOST_EDGES / max(drawn.edges, 1), 1))
+    edges = edges[shown[edges].all(axis=1)]
     places = nodes[["x", "y"]].to_numpy(np.float32)
     ends = np.full((len(edges), 3, 2), np.nan, np.float32)
     ends[:, :2] = places[edges]
@@ -98,6 +105,7 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
         for node in nodes.itertuples()
     ])  # fmt: skip
     for colour, rows in sorted(colours.groupby(colours).indices.items()):
+        rows = rows[shown[rows]]
         marker = {
             "size": sizes[rows],
             "color": colour or theme.GREY,
@@ -185,7 +193,7 @@ def sweep(result: Patterns) -> go.Figure:
     )
 
 
-@exhibit(_chosen, _share, main=True)
+@exhibit(_chosen, _share, main=True, when=_has_one)
 def grids(result: Patterns) -> go.Figure:
     """For each fare type in the chosen pattern, its rides by day and hour."""
     members, every = (
@@ -225,7 +233,7 @@ def grids(result: Patterns) -> go.Figure:
     return figure.update_annotations(font_size=theme.FONT_SIZE, x=0, xanchor="left")
 
 
-@exhibit("Where it travels", lambda result: f"pattern {result.chosen}", main=True)
+@exhibit("Where it travels", lambda result: f"pattern {result.chosen}", main=True, when=_has_one)
 def pair_map(result: Patterns) -> Map:
     plan, known = Map(), stations(result.dataset)
     plan.add_network(stops(result.dataset), known)
@@ -234,7 +242,7 @@ def pair_map(result: Patterns) -> Map:
     return plan
 
 
-@exhibit("Its busiest pairs")
+@exhibit("Its busiest pairs", when=_has_one)
 def top_pairs(result: Patterns) -> go.Figure:
     pairs = result.pairs_of(np.array([result.chosen])).head(5)
     return charts.ranking(
@@ -246,7 +254,7 @@ def top_pairs(result: Patterns) -> go.Figure:
     )
 
 
-@exhibit("Would it survive?", "another threshold, or another draw of days")
+@exhibit("Would it survive?", "another threshold, or another draw of days", when=_has_one)
 def stability(result: Patterns) -> go.Figure:
     """For the largest patterns and the chosen one: the thresholds at which each holds."""
     listed = result.listed.merge(result.stability)

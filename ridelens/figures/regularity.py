@@ -15,7 +15,12 @@ TOP_PLACES = 5
 SIDES = {"origin": ("start", theme.BLUE), "destination": ("end", theme.RED)}
 
 
-@exhibit("Regular in what?", "on working days", main=True)
+@exhibit(
+    "Regular in what?",
+    "on working days",
+    main=True,
+    when=lambda r: r.working_days >= r.settings.min_days,
+)
 def shares(result: Regularity) -> go.Figure:
     bars = [
         go.Bar(
@@ -124,7 +129,12 @@ def _place_ranking(result: Regularity, half: str) -> go.Figure:
     )
 
 
-@exhibit("Regular riders in the morning", "their top starts and ends", main=True)
+@exhibit(
+    "Regular riders in the morning",
+    "their top starts and ends",
+    main=True,
+    when=lambda result: len(result.places) > 0,
+)
 def morning_map(result: Regularity) -> Map:
     return _place_map(result, "morning")
 

@@ -1,11 +1,12 @@
 """One look for every figure. Colours are safe for colour-blind readers, on light and on dark."""
 
 import html
-import re
 from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
+
+from ridelens.data.words import shorten
 
 BLUE, ORANGE, GREEN, RED, PINK, SKY = (
     "#1f7fc4",
@@ -44,13 +45,6 @@ def text(value: object, most: int | None = None) -> str:
     """Users' text for Plotly, which would obey tags in it, and %{...} in a hover template."""
     plain = str(value) if most is None else shorten(str(value), most)
     return html.escape(plain, quote=False).replace("%{", "%\u200b{")
-
-
-def shorten(name: str, most: int) -> str:
-    """A long name loses first a code in brackets before it, then its end."""
-    if len(name) > most:
-        name = re.sub(r"^[(\[][\w -]*\d[)\]]\s*(?=\S)", "", name)
-    return name if len(name) <= most else name[: most - 1].rstrip() + "…"
 
 
 def figure(*traces: Any, height: int = 320, **layout: Any) -> go.Figure:

@@ -18,7 +18,7 @@ def _with_waits(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-@exhibit("Where riders change", main=True)
+@exhibit("Where riders change", main=True, when=lambda result: len(result.stations) > 0)
 def transfer_map(result: Trips) -> Map:
     plan, known, counts = (
         Map(),
@@ -31,7 +31,12 @@ def transfer_map(result: Trips) -> Map:
     return plan
 
 
-@exhibit("Busiest transfer stations", "with the median wait", main=True)
+@exhibit(
+    "Busiest transfer stations",
+    "with the median wait",
+    main=True,
+    when=lambda result: len(result.stations) > 0,
+)
 def transfer_stations(result: Trips) -> go.Figure:
     top = result.stations.head(6 if len(result.line_pairs) else 12)
     return charts.ranking(

@@ -12,11 +12,13 @@ import streamlit as st
 
 from ridelens.analytics.analysis import Analysis
 from ridelens.data import spreadsheets
+from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress
 from ridelens.data.store.dataset import Dataset
 from ridelens.figures.deck import deck
 from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Key, Map
+from ridelens.ui import keeping
 
 BASEMAP = "basemap"
 HALF_WIDTH_PX = 470
@@ -63,8 +65,17 @@ def legend(keys: Iterable[Key], text: str = "") -> None:
 
 def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     """A figure under its title."""
-    picture = exhibit.make(result)
-    heading(*exhibit.caption(result))
+    try:
+        picture = exhibit.draw(result)
+    except CannotAnswer as error:
+        notice(str(error))
+        return
+    with st.container(horizontal=True, wrap=False, gap="small"):
+        heading(*exhibit.caption(result))
+        if st.button(
+            "Pin or save", key=f"pin-{exhibit.name}", icon=":material/keep:", type="tertiary"
+        ):
+            keeping.pin_or_save(exhibit, result)
     if isinstance(picture, Map):
         show_map(picture, result.dataset, exhibit.name, **map_options)
     else:

@@ -57,7 +57,12 @@ def bound(widget: Callable[..., Any], key: str, value: Any, store: Callable[[Any
 def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) -> None:
     """The control of one setting. While it is left to ridelens, it shows `auto`."""
     spec, value = settings.specs()[name], getattr(settings, name)
-    widget = partial(widget_for(spec, extra.pop("options", ())), **extra)
+    options = extra.pop("options", ())
+    widget = partial(widget_for(spec, options), **extra)
+    if len(options) and not spec.is_list and value is not None and value not in options:
+        if spec.link in state.values():
+            state.drop(spec.link, f"{spec.label}: there is no {value}.")
+        value = None
 
     def store(picked: Any) -> None:
         state.put(spec.link, tuple(picked) if spec.is_list else picked, spec.default)

@@ -19,7 +19,7 @@ from ridelens.data.errors import CannotAnswer, RidelensError
 from ridelens.data.progress import listening
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
-from ridelens.ui import blocks, controls, state
+from ridelens.ui import access, blocks, controls, keeping, state
 
 A = TypeVar("A", bound=Analysis)
 
@@ -46,6 +46,7 @@ class Page:
     """Where the page's own controls go, between the dataset and the filters."""
     status: DeltaGenerator
     name: str | None = None
+    result: Analysis | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -68,7 +69,8 @@ class Page:
 
     def run(self, analysis: type[A]) -> A:
         """The analysis, with this browser's settings."""
-        return analysis.of(self.dataset, state.current(analysis.settings_class))
+        self.result = result = analysis.of(self.dataset, state.current(analysis.settings_class))
+        return result
 
 
 @contextmanager
@@ -78,6 +80,7 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         # app.py. So start over from there, and it comes back here with the menu in place.
         runpy.run_path(str(APP))
         st.stop()
+    access.admit()
     picker, own, shared = (st.sidebar.container() for _ in range(3))
     context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
     try:
@@ -85,6 +88,12 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         _first_start(opened.workspace, dropped)
         with picker:
             opened.name = _pick_dataset(opened.workspace)
+            if state.SLIDE in state.values() and title not in ("Present", "Boards and sending"):
+                st.page_link(
+                    "pages/present.py",
+                    label="Back to the presentation",
+                    icon=":material/slideshow:",
+                )
         if opened.name and filters:
             with shared:
                 controls.drop_stale_filters(opened.dataset)
@@ -98,11 +107,19 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         state.write_link()
         with listening(opened.report):
             yield opened
+        if opened.result and opened.result.title == title:
+            keeping.downloads(opened.result)
     except CannotAnswer as error:
         blocks.notice(str(error))
         st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
     except RidelensError as error:
         blocks.notice(str(error), "error")
+        if len(state.values()) > 1:
+            st.button(
+                "Reset the settings",
+                on_click=state.switch_to,
+                args=(state.values().get(state.DATASET),),
+            )
     except Exception:
         logging.getLogger(__name__).exception("The page %s failed", title)
         blocks.notice(
@@ -110,6 +127,8 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
             "the window from which ridelens was started.",
             "error",
         )
+    with shared:
+        access.sign_out_button()
     status.empty()
     if problems := state.take_dropped():
         with dropped:
@@ -118,7 +137,7 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
 
 
 def _first_start(workspace: Workspace, place: DeltaGenerator) -> None:
-    if workspace.is_new:
+    if workspace.is_new and access.can_edit():
         from ridelens.data.demo.generate import make_demo
 
         with place.container(), blocks.progress() as progress:

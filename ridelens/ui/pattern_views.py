@@ -127,6 +127,3 @@ def summaries(result: Patterns) -> None:
     blocks.side_by_side(result, figures.by_size, figures.by_shared)
     if result.dataset.facts.rider_types:
         blocks.show(figures.by_rider_type, result)
-    with st.container(horizontal=True):
-        for table in ("patterns", "members", "pairs"):
-            blocks.download(lambda table=table: result[table], table, f"Download {table}")

@@ -13,24 +13,16 @@ from ridelens.data.settings import Settings, as_text
 
 S = TypeVar("S", bound=Settings)
 
-DATASET = "dataset"
+DATASET, BOARD, SLIDE = "dataset", "board", "slide"
 
 
 def values() -> dict[str, str]:
     """By name, as a link spells them. A new browser session starts from its address."""
     if "values" not in st.session_state:
         st.session_state["values"] = st.query_params.to_dict()
-        linked = st.session_state["values"].keys() - {DATASET}
-        known = (
-            {
-                s.link
-                for a in catalog.names()
-                for s in catalog.find(a).settings_class.specs().values()
-            }
-            if linked
-            else set()
-        )
-        for name in sorted(linked - known):
+        for name in sorted(
+            st.session_state["values"].keys() - {DATASET, BOARD, SLIDE} - catalog.links()
+        ):
             drop(name, f"There is no setting {name}.")
     return st.session_state["values"]
 

@@ -7,7 +7,7 @@ from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading, reasons, words
 from ridelens.data.reading.delimited import ENCODINGS
 from ridelens.data.store.workspace import Workspace
-from ridelens.ui import blocks
+from ridelens.ui import access, blocks
 
 
 def rows(result: Quality) -> None:
@@ -33,9 +33,12 @@ def rows(result: Quality) -> None:
             hide_index=True,
             column_config={"Rows": st.column_config.NumberColumn(format="localized")},
         )
-        blocks.download(
-            lambda: result.set_aside, "set_aside", "Download the rows set aside, with their reasons"
-        )
+        if access.can_edit():
+            blocks.download(
+                lambda: result.set_aside,
+                "set_aside",
+                "Download the rows set aside, with their reasons",
+            )
     blocks.note(*result.notes)
 
 

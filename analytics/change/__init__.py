@@ -1,0 +1,1 @@
+"""Before and after: real change, told from noise. docs/change.md has the method."""

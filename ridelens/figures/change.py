@@ -1,0 +1,144 @@
+"""The figures of Before and after. A change that may be noise is grey."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ridelens.analytics.analysis import stops
+from ridelens.analytics.change.analysis import Change
+from ridelens.data import words
+from ridelens.figures import charts, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Key, Map
+
+ROSE, FELL = theme.BLUE, theme.RED
+KEYS = [
+    Key("dot", 12, ROSE, "Rose"),
+    Key("dot", 12, FELL, "Fell"),
+    Key("dot", 12, theme.GREY, "Within the noise"),
+]
+MAPPED_FLOWS = 20
+UNIT = "Change in rides a day"
+
+
+def _colours(rows: pd.DataFrame) -> list[str]:
+    return np.where(rows.real, np.where(rows.change > 0, ROSE, FELL), theme.GREY).tolist()
+
+
+def _tips(rows: pd.DataFrame) -> list[str]:
+    return [
+        f"{r.before:,.1f} → {r.after:,.1f} a day ({r.low:+,.1f} to {r.high:+,.1f})"
+        for r in rows.itertuples()
+    ]
+
+
+def _bars(rows: pd.DataFrame, across: bool, **place: object) -> go.Bar:
+    interval = {"array": rows.high - rows.change, "color": theme.GREY, "thickness": 1.5, "width": 3}
+    along = (
+        {"x": rows.change, "error_x": interval, "orientation": "h"}
+        if across
+        else {"y": rows.change, "error_y": interval}
+    )
+    return go.Bar(
+        marker_color=_colours(rows), hovertext=_tips(rows), hoverinfo="text", **along, **place
+    )
+
+
+def _largest(rows: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Real changes first; the largest rise at the top and the largest fall at the bottom."""
+    top = (
+        rows.assign(size=rows.change.abs())
+        .sort_values(["real", "size"], ascending=False)
+        .head(count)
+    )
+    return top.sort_values("change", ascending=False)
+
+
+def _ranking(rows: pd.DataFrame, names: object, most: int = 30) -> go.Figure:
+    return theme.figure(
+        _bars(rows, True, y=list(range(len(rows)))),
+        height=80 + 28 * len(rows),
+        xaxis={"title_text": UNIT, "zeroline": True, "zerolinecolor": theme.GREY},
+        yaxis={**theme.name_axis(list(np.asarray(names)), most), "autorange": "reversed"},
+    )
+
+
+@exhibit("Hours that rose and fell", "with 95% intervals", main=True)
+def hours(result: Change) -> go.Figure:
+    rows = result.hours
+    return theme.figure(
+        _bars(rows, False, x=rows.hour), height=440, xaxis=theme.hour_axis(rows.hour),
+        yaxis={"title_text": UNIT, "zeroline": True, "zerolinecolor": theme.GREY},
+    )  # fmt: skip
+
+
+@exhibit("Where it changed", "boardings, and the flows that clearly changed", main=True)
+def change_map(result: Change) -> Map:
+    plan, rows = Map(), result.stations.set_index("station")
+    plan.add_network(stops(result.dataset), result.places, dots=False)
+    flows = _largest(result.flows[result.flows.real], MAPPED_FLOWS)
+    for colour, own in ((ROSE, flows[flows.change > 0]), (FELL, flows[flows.change < 0])):
+        plan.legend = [] if len(own) else plan.legend
+        plan.add_flows(
+            own, "size", result.places, "daily ride", colour, flows["size"].max(), widest=7
+        )
+    rows = (
+        _largest(rows, 2_000)
+        .join(result.places[["name", "lat", "lon"]])
+        .sort_values(["real", "size"])
+    )
+    tips = rows["name"] + "\n" + pd.Series(_tips(rows), rows.index, "str")
+    radius = (13 * np.sqrt(rows["size"] / max(rows["size"].max(), 1e-9))).clip(
+        2, np.where(rows.real, 13, 4)
+    )
+    plan.add_dots(rows.assign(tip=tips), radius, _colours(rows), 0.75)
+    plan.add_labels(rows[rows.real].dropna(subset="lat")[::-1])
+    plan.look_at(rows)
+    plan.legend = [*KEYS, *(Key(k.shape, k.size, theme.GREY, k.label) for k in plan.legend[:1])]
+    return plan
+
+
+@exhibit("Flows")
+def flows(result: Change) -> go.Figure:
+    rows = _largest(result.flows, 12)
+    return _ranking(rows, charts.pair_names(rows, 17), 40)
+
+
+@exhibit("Boardings by station")
+def stations(result: Change) -> go.Figure:
+    rows = _largest(result.stations, 12)
+    return _ranking(rows, rows.station_name)
+
+
+@exhibit("Fare types")
+def rider_types(result: Change) -> go.Figure:
+    rows = _largest(result.rider_types, 12)
+    return _ranking(rows, rows.rider_type)
+
+
+@exhibit("The day, before and after")
+def day(result: Change) -> go.Figure:
+    rows = result.hours
+    lines = [
+        go.Scatter(
+            x=rows.hour,
+            y=rows[side],
+            name=f"{side.capitalize()}: {words.period(*period)}",
+            mode="lines",
+            line=line,
+            hovertemplate="%{y:,.0f}",
+        )
+        for side, period, line in zip(
+            ("before", "after"),
+            result.periods,
+            ({"color": theme.GREY, "width": 5}, {"color": theme.BLUE, "width": 2.5}),
+            strict=True,
+        )
+    ]
+    return theme.figure(
+        *lines,
+        height=300,
+        hovermode="x unified",
+        xaxis=theme.hour_axis(rows.hour),
+        yaxis_title_text="Rides a day",
+    )

@@ -1,0 +1,1 @@
+"""What is sent: reports, slides, images, tables and GeoJSON. Small cells are withheld from all."""

@@ -1,0 +1,133 @@
+"""The sections of the Boards and Present pages."""
+
+from collections.abc import Callable
+from functools import partial
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ridelens.analytics import catalog
+from ridelens.data.errors import RidelensError
+from ridelens.data.store import boards
+from ridelens.data.store.boards import Pin
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.workspace import Workspace
+from ridelens.figures.maps import Map
+from ridelens.report import slides
+from ridelens.report.formats import FORMATS
+from ridelens.ui import access, blocks, state
+
+LARGE_PX = 20
+FULL_SCREEN = """<button id="full-screen">Full screen</button><script>
+document.getElementById("full-screen").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
+</script>"""
+
+
+def send(dataset: Dataset, board: str | None) -> None:
+    links = dict(state.values())
+    asked = dataset, board, tuple(dataset.manifest.documents.values()), tuple(links.items())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        form = st.selectbox(
+            "As", list(FORMATS), format_func=lambda name: FORMATS[name][0], width=400
+        )
+        if st.button("Make the file", type="primary"):
+            st.session_state["made"] = (
+                asked,
+                form,
+                FORMATS[form][1](slides.make_deck(dataset, board, links)),
+            )
+        if (made := st.session_state.get("made")) and made[:2] == (asked, form):
+            st.download_button(
+                "Download it",
+                made[2],
+                f"ridelens-report.{form}",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+    blocks.note(
+        "No file holds a card id. Cells of fewer than 5 cards are withheld, and their total stated."
+    )
+
+
+def pin_list(workspace: Workspace, dataset: Dataset, board: str, pins: tuple[Pin, ...]) -> None:
+    def edit(change: Callable[[list[Pin]], list[Pin]]) -> None:
+        if access.can_edit():
+            boards.edit(workspace, dataset.name, board, change)
+
+    def store_note(pin: Pin) -> None:
+        note = {"note": st.session_state[f"note-{pin.id}"].strip()}
+        edit(
+            lambda now: [
+                other.model_copy(update=note) if other.id == pin.id else other for other in now
+            ]
+        )
+
+    for number, pin in enumerate(pins, 1):
+        with st.container(border=True):
+            try:
+                exhibit, result = slides.revive(dataset, pin)
+                blocks.heading(f"{number}. {exhibit.caption(result)[0]}", result.title)
+                blocks.note(result.finding, slides.settings_in_words(result))
+            except RidelensError as error:
+                blocks.notice(str(error), "warning", f"{number}. This figure cannot be drawn now")
+            if not access.can_edit():
+                blocks.note(pin.note)
+                continue
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                st.text_input(
+                    "Note", pin.note, key=f"note-{pin.id}", on_change=store_note, args=(pin,)
+                )
+                for label, icon, change, off in (
+                    (
+                        "Up",
+                        "arrow_upward",
+                        partial(boards.moved, pin=pin.id, steps=-1),
+                        number == 1,
+                    ),
+                    (
+                        "Down",
+                        "arrow_downward",
+                        partial(boards.moved, pin=pin.id, steps=1),
+                        number == len(pins),
+                    ),
+                    ("Remove", "delete", partial(_without, pin.id), False),
+                ):
+                    st.button(
+                        label,
+                        key=f"{label}-{pin.id}",
+                        icon=f":material/{icon}:",
+                        on_click=edit,
+                        args=(change,),
+                        disabled=off,
+                    )
+
+
+def _without(pin: str, pins: list[Pin]) -> list[Pin]:
+    return [other for other in pins if other.id != pin]
+
+
+def present(dataset: Dataset, pin: Pin) -> None:
+    exhibit, result = slides.revive(dataset, pin)
+    picture = exhibit.draw(result)
+    blocks.finding(result.finding)
+    if pin.note:
+        blocks.notice(pin.note)
+    blocks.heading(*exhibit.caption(result))
+    height = 370 if pin.note else 430
+    if isinstance(picture, Map):
+        blocks.show_map(picture, dataset, "presented", width=1150, height=height - 30)
+    else:
+        font = {"size": LARGE_PX if (picture.layout.height or 0) <= 500 else 14}
+        large = go.Figure(picture).update_layout(height=height, font=font, legend_font=font)
+        for update in (large.update_xaxes, large.update_yaxes):
+            update(tickfont=font, title_font=font)
+        blocks.chart(large.update_traces(textfont=font, selector={"type": "bar"}), "presented")
+
+
+def go_live(pin: Pin) -> None:
+    """Open the pin's own page with its settings. That page then offers the way back."""
+    analysis = catalog.find(pin.exhibit.partition(".")[0])
+    for name, spec in analysis.settings_class.specs().items():
+        state.put(spec.link, pin.settings.get(name))
+    st.switch_page(f"pages/{analysis.name}.py")
