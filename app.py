@@ -10,5 +10,7 @@ start(
         st.Page("pages/data.py", title="Data"),
         st.Page("pages/overview.py", title="Overview"),
         st.Page("pages/patterns.py", title="Travel patterns"),
+        st.Page("pages/profiles.py", title="Station profiles"),
+        st.Page("pages/forecast.py", title="Forecasts"),
     ]
 )
