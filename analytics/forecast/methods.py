@@ -1,0 +1,195 @@
+"""The ways to forecast. Each takes past days and returns the days ahead.
+
+Values are by direction, station, day and hour, with NaN for gaps. A forecast is NaN where the
+station has no day that is anything like the one asked for.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridelens.analytics import gaps
+from ridelens.analytics.station_counts import HOLIDAY, SATURDAY, SUNDAY
+
+COMPONENTS = 3
+
+HALF_LIFE_DAYS = 14
+ODD_DAY = 0.15
+"""A day on which the whole network is this far from usual is not learned from."""
+CLIP = 1.5
+"""Counts are held within this many standard deviations of their median."""
+NETWORK_CLIP = 0.05
+DISPERSION, DRIFT = 2, 0.06
+"""A count of mean m varies by DISPERSION x m + (DRIFT x m)² from week to week."""
+WEEKDAYS_DIFFER, WEEKEND_DIFFERS = 0.07, 0.2
+"""By how much a station's own weekday is expected to depart from the pooled curve."""
+STEADYING_RIDERS = 100
+
+
+@dataclass(frozen=True)
+class Days:
+    numbers: np.ndarray
+    """Counted from any fixed day."""
+    types: np.ndarray
+
+    def __getitem__(self, which: np.ndarray) -> "Days":
+        return Days(self.numbers[which], self.types[which])
+
+
+Method = Callable[[np.ndarray, Days, Days], np.ndarray]
+
+
+def _by_type(
+    values: np.ndarray, past: Days, summary: Callable[[np.ndarray, int], np.ndarray]
+) -> np.ndarray:
+    each = [summary(values[:, :, past.types == kind], 2) for kind in range(HOLIDAY + 1)]
+    return _complete(np.stack(each, 2))
+
+
+def _complete(week: np.ndarray) -> np.ndarray:
+    """Fill the day types that a station lacks from those like them, provided that the network has
+    such days at all. A holiday is halfway between a Sunday and the holidays seen."""
+    week = week.copy()
+    week[:, :, HOLIDAY] = gaps.mean(week[:, :, SUNDAY:], 2)
+    for alike in (slice(SATURDAY), slice(SATURDAY, None)):
+        own = week[:, :, alike]
+        is_counted = ~np.isnan(own).all(1, keepdims=True)
+        np.copyto(own, gaps.mean(own, 2)[:, :, None], where=np.isnan(own) & is_counted)
+    return week
+
+
+def _latest(values: np.ndarray, axis: int) -> np.ndarray:
+    position = np.where(np.isnan(values), -1, np.arange(values.shape[axis])[:, None])
+    return gaps.mean(values, axis, position == position.max(axis, keepdims=True, initial=0))
+
+
+def last_week(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
+    return _by_type(values, past, _latest)[:, :, ahead.types]
+
+
+def weekday_mean(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
+    return _by_type(values, past, gaps.mean)[:, :, ahead.types]
+
+
+def weekday_median(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
+    return _by_type(values, past, gaps.median)[:, :, ahead.types]
+
+
+def components(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
+    """The paper's method. Each series' days are reduced to principal component scores, and each
+    score is forecast as the level of the day's type plus an autoregression of its own."""
+    from statsmodels.regression.linear_model import yule_walker
+
+    week = _by_type(values, past, gaps.mean)
+    usual = week[:, :, past.types]
+    days = np.where(np.isnan(values), usual, values)
+    mean = gaps.mean(days, 2)[:, :, None]
+    centred = np.nan_to_num(days - mean)
+    shapes = np.linalg.eigh(centred.mT @ centred)[1][..., -COMPONENTS:]
+
+    # Days that are missing from the calendar depart from nothing.
+    since = past.numbers - past.numbers[0]
+    departures = np.zeros((*values.shape[:2], shapes.shape[-1], since[-1] + 1))
+    departures[..., since] = (np.nan_to_num(values - usual) @ shapes).mT
+    carry = np.zeros(departures.shape[:-1])
+    for at in zip(*np.nonzero(abs(departures).max(-1) > 1e-6), strict=True):
+        model = yule_walker(departures[at], 1, "mle", demean=False, result_object=True)
+        carry[at] = model.rho[0]
+    lead = (ahead.numbers - past.numbers[-1])[:, None]
+    scores = (week[:, :, ahead.types] - mean) @ shapes
+    scores += carry[:, :, None] ** lead * departures[:, :, None, :, -1]
+    return np.maximum(mean + scores @ shapes.mT, 0)
+
+
+def pooled(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
+    """Four Tuesdays are few. So what the whole network did in each hour is taken out first; then a
+    station's Tuesday is drawn towards its mean working day, the more so the fewer riders it has."""
+    week = np.full((*values.shape[:2], HOLIDAY + 1, values.shape[3]), np.nan)
+    week[:, :, HOLIDAY] = gaps.mean(values[:, :, past.types == HOLIDAY], 2)
+    weights = 0.5 ** ((past.numbers[-1] - past.numbers) / HALF_LIFE_DAYS)
+    ordinary = _ordinary(values, past)
+    for kinds, differ in (
+        (range(SATURDAY), WEEKDAYS_DIFFER),
+        ((SATURDAY, SUNDAY), WEEKEND_DIFFERS),
+    ):
+        used = ordinary & np.isin(past.types, kinds)
+        types, recency = past.types[used], weights[used, None]
+        network = _network(values[:, :, used])
+        own = values[:, :, used] / network
+        for kind in np.unique(types):
+            middle = gaps.median(own[:, :, types == kind], 2)[:, :, None]
+            reach = CLIP * np.sqrt(_variance(middle + 1))
+            own[:, :, types == kind] = own[:, :, types == kind].clip(middle - reach, middle + reach)
+        common = gaps.mean(own, 2, recency)
+        for kind in np.unique(types):
+            days = types == kind
+            seen = gaps.mean(own[:, :, days], 2, recency[days])
+            seen = np.where(np.isnan(seen), common, seen)
+            sizes = [curve.sum(-1, keepdims=True) + STEADYING_RIDERS for curve in (seen, common)]
+            prior = common * sizes[0] / sizes[1]
+            real = (differ * prior) ** 2
+            trust = gaps.ratio(real, real + _variance(prior) / days.sum(), 0)
+            middle = gaps.median(network[:, :, days], 2)[:, :, None]
+            reach = middle * _network_reach(values[:, :, used][:, :, days])
+            factor = gaps.mean(
+                network[:, :, days].clip(middle - reach, middle + reach), 2, recency[days]
+            )
+            week[:, :, kind] = (prior + trust * (seen - prior)) * factor
+    return _complete(week)[:, :, ahead.types]
+
+
+def _variance(mean: np.ndarray) -> np.ndarray:
+    return DISPERSION * mean + (DRIFT * mean) ** 2
+
+
+def _network(values: np.ndarray) -> np.ndarray:
+    """Each day and hour of the network against its mean, over the stations counted that day."""
+    usual = np.where(np.isnan(values), 0, gaps.mean(values, 2)[:, :, None]).sum(1, keepdims=True)
+    factor = (np.nansum(values, 1, keepdims=True) + 1) / (usual + 1)
+    return np.where(np.isnan(values).all(1, keepdims=True), np.nan, factor)
+
+
+def _network_reach(values: np.ndarray) -> np.ndarray:
+    """How far an hour of the network may stray from its median before it is held back."""
+    riders = np.nansum(gaps.mean(values, 2), 1)[:, None, None]
+    return np.hypot(NETWORK_CLIP, CLIP / np.sqrt(riders + 1))
+
+
+def _ordinary(values: np.ndarray, past: Days) -> np.ndarray:
+    """Not a strike, a storm or a holiday that nobody declared. A day type keeps all its days if
+    none is ordinary; and when the latest week is all odd, that is the new ordinary."""
+    totals, ordinary = values.sum(-1), np.ones(len(past.types), bool)
+    classes = np.where(past.types < SATURDAY, 0, past.types)
+    for each in np.unique(classes):
+        own = totals[:, :, classes == each]
+        usual = np.where(np.isnan(own), 0, gaps.median(own, 2)[..., None]).sum((0, 1))
+        ordinary[classes == each] = abs(gaps.ratio(np.nansum(own, (0, 1)), usual, 0) - 1) < ODD_DAY
+    latest = past.numbers > past.numbers[-1] - 7
+    if not ordinary[latest].any():
+        return latest | ~np.isin(past.types, past.types[latest])
+    return ordinary | ~np.isin(past.types, past.types[ordinary])
+
+
+SINGLE: dict[str, Method] = {
+    "pooled": pooled,
+    "components": components,
+    "weekday_median": weekday_median,
+    "weekday_mean": weekday_mean,
+    "last_week": last_week,
+}
+COMBINED = ("pooled", "components", "last_week")
+LABELS = {
+    "pooled": "Pooled weekday profile",
+    "combination": "Combination",
+    "components": "Component scores (the paper's)",
+    "weekday_median": "Same-weekday median",
+    "weekday_mean": "Same-weekday average",
+    "last_week": "Same as last week",
+}
+
+
+def every_method(values: np.ndarray, past: Days, ahead: Days) -> dict[str, np.ndarray]:
+    made = {name: method(values, past, ahead) for name, method in SINGLE.items()}
+    made["combination"] = sum(made[name] for name in COMBINED) / np.float64(len(COMBINED))
+    return {name: made[name] for name in LABELS}

@@ -1,0 +1,66 @@
+"""Tell the days on which a station was closed, or not counted, from those on which nobody came."""
+
+import numpy as np
+
+UNLIKELY = 8
+"""Where this many riders are usual, chance alone brings none less than once in 2,000 times."""
+TRICKLE = 0.02
+"""Of a usual day: what staff and cleaners make at a closed station."""
+CUT_SHORT = 0.15
+"""A day is not whole if hours that usually carry this share of it are blank."""
+
+
+def mean(values: np.ndarray, axis: int, weights: np.ndarray | float = 1) -> np.ndarray:
+    """The weighted mean of what is known; NaN where nothing is."""
+    known = ~np.isnan(values)
+    total = (np.where(known, values, 0) * weights).sum(axis)
+    return ratio(total, (known * weights).sum(axis), np.nan)
+
+
+def median(values: np.ndarray, axis: int) -> np.ndarray:
+    """As `np.nanmedian`, which is many times slower on short axes, and warns of empty ones."""
+    if not values.shape[axis]:
+        return mean(values, axis)
+    ordered, known = np.sort(values, axis), (~np.isnan(values)).sum(axis, keepdims=True)
+    low, high = (np.take_along_axis(ordered, at, axis) for at in ((known - 1) // 2, known // 2))
+    return ((low + high) / 2).squeeze(axis)
+
+
+def ratio(part: np.ndarray, whole: np.ndarray, otherwise: float) -> np.ndarray:
+    out = np.full(np.broadcast(part, whole).shape, otherwise, float)
+    return np.divide(part, whole, out=out, where=whole > 0)
+
+
+def find(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Which days are gaps, by direction, station and day. Days of one class are alike.
+
+    A gap is a day with nothing in the whole network; a run of empty days in which riders were to
+    be expected; or a day with a trickle, or cut short. A station that is empty on all days of a
+    class, and busy in between, is simply not served then: those are true zeros.
+    """
+    whole = _at_stations(values.sum(1, keepdims=True), classes)
+    return _at_stations(values, classes) | whole | ~values.any(axis=(1, 3))[:, None]
+
+
+def _at_stations(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    totals = values.sum(-1)
+    usual, blank = np.zeros_like(totals), np.zeros_like(totals)
+    for each in np.unique(classes):
+        alike = values[:, :, classes == each]
+        busy = np.where(alike.any(-1, keepdims=True), alike, np.nan)
+        curve = np.nan_to_num(median(busy, 2))[:, :, None]
+        usual[:, :, classes == each] = np.nan_to_num(median(busy.sum(-1), 2))[..., None]
+        blank[:, :, classes == each] = ((alike == 0) * (curve >= 2 * UNLIKELY) * curve).sum(-1)
+    empty = totals <= TRICKLE * usual
+    # A day with riders has at least one, so only those beyond the first say what to expect.
+    missed = _over_runs(np.maximum(usual - 1, 0), empty)
+    unserved = (usual == 0) & (_over_runs(np.ones_like(usual), empty) < 7)
+    return (empty & (missed >= UNLIKELY) & ~unserved) | (blank > CUT_SHORT * usual)
+
+
+def _over_runs(amounts: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """For each day, the sum of `amounts` over its unbroken run of days `within`."""
+    breaks = ~within
+    breaks[..., 0] = True
+    runs = breaks.cumsum().reshape(within.shape)
+    return np.bincount(runs.ravel(), (amounts * within).ravel())[runs]

@@ -1,0 +1,1 @@
+"""Stations clustered by the curves of their mean days."""

@@ -1,0 +1,82 @@
+"""From rows of coefficients to the best of many seeded starts, by any of the three methods."""
+
+import numpy as np
+
+from ridelens.analytics.profiles import funfem, funhddc
+from ridelens.analytics.profiles.funfem import Fit
+
+SEED = 0
+ROWS_PER_COLUMN = 4
+MEANS_EVERY = 5
+"""One start in this many comes from k-means."""
+
+
+def most_clusters(rows: np.ndarray) -> int:
+    """A cluster needs two members, and funFEM a dimension for each."""
+    return max(min(len(rows) // 2, len(np.unique(rows.round(6), axis=0)), rows.shape[1]), 1)
+
+
+def narrowed(rows: np.ndarray, clusters: int) -> np.ndarray:
+    """With about as many coefficients as stations, some subspace separates any labels at all, and
+    each start would stay as it was. So a small network keeps only its leading dimensions."""
+    width = max(len(rows) // ROWS_PER_COLUMN, clusters + 1)
+    if width >= rows.shape[1]:
+        return rows
+    return rows @ np.linalg.svd(rows, full_matrices=False)[2][:width].T
+
+
+def _k_means(rows: np.ndarray, clusters: int, random: np.random.Generator) -> np.ndarray:
+    from scipy.cluster.vq import ClusterError, kmeans2
+
+    try:
+        return kmeans2(rows, clusters, 20, minit="++", missing="raise", rng=random)[1]
+    except ClusterError:
+        return _ward(rows, clusters)
+
+
+def _ward(rows: np.ndarray, clusters: int) -> np.ndarray:
+    from scipy.cluster.hierarchy import fcluster, ward
+
+    return fcluster(ward(rows), clusters, "maxclust") - 1
+
+
+def starting_labels(rows: np.ndarray, clusters: int, count: int) -> np.ndarray:
+    """Ward's labels, then k-means and random ones. Random starts often end best."""
+    random = np.random.default_rng(SEED)
+    starts = [_ward(rows, clusters)]
+    for at in range(1, count):
+        if at % MEANS_EVERY == 1:
+            starts.append(_k_means(rows, clusters, random))
+        else:
+            starts.append(random.permutation(len(rows)) % clusters)
+    return np.array(starts)
+
+
+def k_means(rows: np.ndarray, clusters: int, starts: int) -> Fit:
+    """Scored as a mixture of equal spheres, so that it has a BIC like the others."""
+    from sklearn.cluster import KMeans
+
+    found = KMeans(clusters, n_init=starts, random_state=SEED).fit(rows)
+    sizes = np.bincount(found.labels_)
+    variance = max(found.inertia_ / rows.size, funfem.FLOOR)
+    loglik = sizes @ np.log(sizes / len(rows)) - rows.size * (np.log(2 * np.pi * variance) + 1) / 2
+    return Fit(np.eye(clusters)[found.labels_], float(loglik), clusters * (rows.shape[1] + 1))
+
+
+def best_fit(rows: np.ndarray, clusters: int, method: str, model: str, starts: int) -> Fit | None:
+    """The likeliest fit in which no cluster is down to one station. None if there is none."""
+    if method == "kmeans" or clusters == 1:
+        return k_means(rows, clusters, starts)
+    labels = starting_labels(rows, clusters, starts)
+    if method == "funfem":
+        fits = funfem.fit(rows, labels, clusters, model)
+    else:
+        fits = funhddc.fit(rows, labels[: max(starts // 3, 2)], clusters)
+    sound = [fit for fit in fits if np.bincount(fit.labels, minlength=clusters).min() > 1]
+    return max(sound, key=lambda fit: fit.loglik, default=None)
+
+
+def suggest(bic: np.ndarray, silhouette: np.ndarray) -> int:
+    """The position of the best silhouette among those whose BIC is in the top fifth of its range.
+    BIC alone keeps rising on real networks, and silhouette alone nearly always says two."""
+    return int(np.where(bic >= bic.max() - np.ptp(bic) / 5, silhouette, -np.inf).argmax())

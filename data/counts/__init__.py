@@ -1,0 +1,1 @@
+"""Entries and exits by station and hour, as operators publish them."""
