@@ -8,7 +8,7 @@ from benchmarks.bench import Bench, seconds
 from benchmarks.forecast import SEOUL
 from ridelens.analytics import cache
 from ridelens.analytics.profiles import clustering, stages
-from ridelens.analytics.profiles.analysis import Profiles, ProfileSettings
+from ridelens.analytics.profiles.analysis import Profiles
 
 
 def agreement(stations: pd.DataFrame, paper: pd.DataFrame) -> float:
@@ -28,7 +28,7 @@ def run(bench: Bench) -> None:
         index = agreement(Profiles.of(seoul, cluster_method=method).stations, paper)
         bench.report(f"{label}: adjusted Rand index with the paper's clusters", f"{index:.2f}")
 
-    rows, usual = Profiles.of(seoul).found.rows, ProfileSettings()
+    rows, usual = Profiles.of(seoul).found.rows, stages.ClusterSettings()
     took = {
         method: seconds(
             partial(clustering.best_fit, rows, 6, method, usual.funfem_model, usual.starts)

@@ -1,0 +1,47 @@
+import streamlit as st
+
+from ridelens.analytics.forecast.analysis import NETWORK, Forecast
+from ridelens.figures import forecast as figures
+from ridelens.ui import blocks, count_views, forecast_views, frame
+from ridelens.ui.controls import control
+
+with frame.page("Forecasts") as page:
+    result = page.run(Forecast)
+    with page.sidebar:
+        station, cluster, when = st.container(), st.container(), st.container()
+        with st.expander("Method", icon=":material/tune:"):
+            forecast_views.method(result)
+        count_views.source(result.settings, result.dataset)
+    with page.working("Forecasting"):
+        with when:
+            forecast_views.horizon(result)
+        counts = result.made.training.counts
+        count_views.forget_absent_station(result.settings, counts.stations)
+        result = page.run(Forecast)
+    with station:
+        count_views.pick_station(result.settings, counts.stations, NETWORK)
+        if len(counts.directions) > 1:
+            control(result.settings, "direction_shown")
+    with st.container(), blocks.progress() as progress:
+        result.play(progress)
+
+    blocks.finding(result.finding)
+    blocks.show(figures.hourly, result)
+    blocks.note(*result.notes)
+    blocks.show(figures.daily, result)
+    with st.container(horizontal=True):
+        for table, label in (
+            ("forecast", "Stations by hour"),
+            ("daily", "Stations by day"),
+            ("groups", "Network and clusters by hour"),
+        ):
+            blocks.download(lambda table=table: result[table], table, label)
+    forecast_views.record(result)
+    if result.rounds:
+        forecast_views.unusual(result)
+
+    # Clustering is the slowest part, so it comes last, when everything else is on screen.
+    with page.working("Clustering stations"):
+        with cluster:
+            forecast_views.pick_cluster(result)
+        forecast_views.comparison(result)

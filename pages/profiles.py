@@ -1,0 +1,36 @@
+import streamlit as st
+
+from ridelens.analytics.profiles.analysis import Profiles
+from ridelens.figures import profiles as figures
+from ridelens.ui import blocks, count_views, frame, profile_views
+from ridelens.ui.controls import controls
+
+with frame.page("Station profiles") as page:
+    result = page.run(Profiles)
+    with page.sidebar:
+        controls(result.settings, "clusters", "scale")
+        with st.expander("Method", icon=":material/tune:"):
+            count_views.method(result.settings)
+        count_views.source(result.settings, result.dataset)
+    with page.working("Comparing stations"):
+        count_views.forget_absent_station(result.settings, result.found.days.stations)
+        result = page.run(Profiles)
+        finding = result.finding
+
+    blocks.finding(finding)
+    for warning in result.found.notes:
+        blocks.notice(warning, "warning")
+    profile_views.overview(result)
+    blocks.show(figures.cluster_curves, result)
+    profile_views.look_up(result)
+    profile_views.separation(result)
+    numbers = st.container()
+    profile_views.variation(result)
+    blocks.note(*result.notes)
+    with st.container(horizontal=True):
+        for table in ("stations", "curves"):
+            blocks.download(result[table], f"profiles-{table}", f"Download {table}")
+
+    # The slowest part comes last, when everything else is on screen.
+    with numbers:
+        profile_views.how_many(result)

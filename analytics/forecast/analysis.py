@@ -1,6 +1,5 @@
 import datetime as dt
 import math
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,39 +9,16 @@ from ridelens.analytics.forecast import backtest, methods, outlook
 from ridelens.analytics.forecast.backtest import Round
 from ridelens.analytics.forecast.outlook import Banded, Outlook
 from ridelens.analytics.profiles import stages
-from ridelens.analytics.profiles.stages import Clusters, ClusterSettings
+from ridelens.analytics.profiles.stages import Clusters
+from ridelens.analytics.forecast.settings import ForecastSettings
 from ridelens.analytics.station_counts import HOLIDAY, RIDES_OR_COUNTS, counts_of, find_station
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, silent
-from ridelens.data.settings import setting
 
 NETWORK = "Whole network"
 STRAY_DAY = 0.1
 """Last days with under this share of the usual riders are stray records, and no place to start."""
-
-
-class ForecastSettings(ClusterSettings):
-    origin: dt.date | None = setting(
-        None,
-        "First day forecast",
-        "Nothing from this day on is used. By default, the day after the data ends.",
-    )
-    days: int = setting(7, "Days ahead", "How many days to forecast.", low=1, high=28)
-    train_weeks: int = setting(
-        4, "Learn from", "The weeks before the first day forecast.", unit="weeks", low=2, high=52
-    )
-    forecast_method: Literal[
-        "best", "pooled", "combination", "components", "weekday_median", "weekday_mean", "last_week"
-    ] = setting("best", "Forecast by", "Best is whichever forecast the training days best.")
-    backtest_weeks: int = setting(
-        4, "Backtests", "Forecasts made one week apart, before the first day.", low=1, high=26
-    )
-    station: str | None = setting(None, "Station", "The station to look up, by id or name.")
-    cluster_shown: int | None = setting(
-        None, "Cluster", "The cluster to draw, if no station is chosen.", low=1, high=12
-    )
-    direction_shown: Literal["entries", "exits"] = setting("entries", "Show", "Which to draw.")
 
 
 class Forecast(Analysis[ForecastSettings]):
@@ -94,42 +70,41 @@ class Forecast(Analysis[ForecastSettings]):
         have, wanted = self.made.training.counts.directions, self.settings.direction_shown
         return have.index(wanted) if wanted in have else 0
 
+    @property
+    def direction_name(self) -> str:
+        return self.made.training.counts.directions[self.direction]
+
     @lazy
-    def subject(self) -> tuple[str, np.ndarray, str | None]:
-        """What is shown: its name, its stations as a row of weights, and its id if it is one."""
+    def subject(self) -> tuple[str, pd.Index]:
+        """What is shown: its name, and its stations."""
         places = self.made.training.counts.stations
         if self.settings.station is not None:
             at = find_station(places, self.settings.station)
-            return places["name"].iloc[at], np.eye(1, len(places), at), places.index[at]
+            return places["name"].iloc[at], places.index[[at]]
         if (number := self.settings.cluster_shown) and number <= len(self.found.names):
-            members = backtest.members(self.found, self.made)
-            return self.found.names[number - 1], members[[number - 1]], None
-        return NETWORK, np.ones((1, len(places))), None
+            return self.found.names[number - 1], self.found.numbers.loc[lambda n: n == number].index
+        return NETWORK, places.index
 
     def shown(self, daily: bool) -> Banded:
         """The subject's forecast in the direction shown, by day and hour."""
-        _, members, station = self.subject
-        banded = self.made.banded(self.method, None if station else members, daily)
-        at = members.argmax() if station else 0
+        group = self.made.training.counts.stations.index.isin(self.subject[1])
+        members, at = (None, group.argmax()) if group.sum() == 1 else (group[None] * 1.0, 0)
+        banded = self.made.banded(self.method, members, daily)
         return Banded(*(values[self.direction, at] for values in vars(banded).values()))
 
     @property
     def finding(self) -> str:
-        name, _, station = self.subject
-        total, dates = self.shown(daily=True).forecast, self.made.dates
+        name, total = self.subject[0], self.shown(daily=True).forecast[:, 0]
         if np.isnan(total).all():
             return f"{name} has no day like these in its history, so it has no forecast."
-        dates = dates[~np.isnan(total[:, 0])]
-        direction = self.made.training.counts.directions[self.direction]
+        dates = self.made.dates[~np.isnan(total)]
         when = f"{'on' if len(dates) == 1 else 'from'} {words.period(dates[0], dates[-1])}"
         riders = float(f"{np.nansum(total):.3g}")
-        expect = f"{name}: expect about {riders:,.0f} {direction} {when}"
-        if not len(self.accuracy) or pd.isna((own := self.accuracy.iloc[0]).wape):
+        expect = f"{name}: expect about {riders:,.0f} {self.direction_name} {when}"
+        if not (counted := self.track.actual.sum()):
             return f"{expect}."
-        return (
-            f"{expect}. Earlier forecasts missed {'its' if station else 'a station’s'} day by "
-            f"{words.percent(own.wape_daily, 100)}, and an hour by {words.percent(own.wape, 100)}."
-        )
+        missed = words.percent((self.track.forecast - self.track.actual).abs().sum(), counted)
+        return f"{expect}; earlier forecasts missed a day’s total by {missed} on average."
 
     @property
     def notes(self) -> list[str]:
@@ -180,21 +155,9 @@ class Forecast(Analysis[ForecastSettings]):
     def rounds(self) -> list[Round]:
         return self.play()
 
-    def _rows(self, banded: Banded, column: str, names: object, daily: bool) -> pd.DataFrame:
-        counts = self.made.training.counts
-        times = self.made.dates.to_numpy()[:, None]
-        if not daily:
-            times = times + counts.hours.astype("timedelta64[h]")
-        index = pd.MultiIndex.from_product(
-            [names, counts.directions, times.ravel()],
-            names=[column, "direction", "day" if daily else "time"],
-        )
-        columns = {name: v.swapaxes(0, 1).ravel().round(2) for name, v in vars(banded).items()}
-        return pd.DataFrame(columns, index).dropna(subset="forecast").reset_index()
-
     def _stations(self, daily: bool) -> pd.DataFrame:
         names = self.made.training.counts.stations["name"]
-        rows = self._rows(self.made.banded(self.method, daily=daily), "station", names.index, daily)
+        rows = self.made.rows(self.made.banded(self.method, daily=daily), names.index, daily)
         return rows.assign(station_name=rows.station.map(names))
 
     @table
@@ -219,7 +182,7 @@ class Forecast(Analysis[ForecastSettings]):
                 zip(self.found.names, backtest.members(self.found, self.made), strict=True)
             )
         parts = [
-            self._rows(self.made.banded(self.method, row[None]), "group", [name], daily=False)
+            self.made.rows(self.made.banded(self.method, row[None]), pd.Index([name], name="group"))
             for name, row in members.items()
         ]
         return pd.concat(parts, ignore_index=True)
@@ -247,12 +210,24 @@ class Forecast(Analysis[ForecastSettings]):
 
     @table
     def accuracy(self) -> pd.DataFrame:
-        """method, wape, wape_daily, bias, rmse, coverage: over all backtests; for the station
-        looked up, if there is one."""
-        if (station := self.subject[2]) is None:
-            return backtest.pool(self.backtest)
-        rows = [row for played in self.rounds for row in backtest.scores(played, station)]
+        """method, wape, wape_daily, bias, rmse, coverage: over all backtests and both directions,
+        for the stations shown."""
+        rows = [row for played in self.rounds for row in backtest.scores(played, self.subject[1])]
         return backtest.pool(pd.DataFrame(rows, columns=backtest.SCORES))
+
+    @table
+    def track(self) -> pd.DataFrame:
+        """origin, day, actual, forecast, low, high: the backtests of what is shown, day by day."""
+        parts = [
+            backtest.track(played, self.subject[1], self.direction_name).assign(
+                origin=played.period.end
+            )
+            for played in self.rounds[::-1]
+        ]
+        columns = ["origin", "day", "actual", "forecast", "low", "high"]
+        return (
+            pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
+        )
 
     @table
     def comparison(self) -> pd.DataFrame:

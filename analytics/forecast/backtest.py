@@ -59,10 +59,10 @@ def play(period: Period, weeks: int, method: str | None) -> Round | None:
     return Round(period, made, actual, method, made.banded(method), made.banded(method, daily=True))
 
 
-def scores(played: Round, station: str | None = None) -> list[dict]:
-    """A row for the chosen forecast, then one for each method; over all stations, or for one."""
+def scores(played: Round, stations: pd.Index | None = None) -> list[dict]:
+    """A row for the chosen forecast, then one for each method; over these stations, or all."""
     ids = played.made.training.counts.stations.index
-    which = slice(None) if station is None else np.asarray(ids == station)
+    which = slice(None) if stations is None else ids.isin(stations)
     forecasts = {CHOSEN: played.hourly.forecast, **played.made.forecasts}
     actual, rows = played.actual[:, which], []
     hourly = Banded(*(values[:, which] for values in vars(played.hourly).values()))
@@ -103,6 +103,24 @@ def pool(rows: pd.DataFrame) -> pd.DataFrame:
     pooled = {name: mean(rows[name], rows.riders) for name in ("wape", "wape_daily", "bias")}
     pooled |= {"rmse": mean(rows.rmse**2, rows.hours) ** 0.5}
     return pd.DataFrame(pooled | {"coverage": mean(rows.coverage, rows.hours)}).reset_index()
+
+
+def track(played: Round, stations: pd.Index, direction: str) -> pd.DataFrame:
+    """day, actual, forecast, low, high: of one station, or summed over those that were counted."""
+    counts, columns = played.made.training.counts, ["actual", "forecast", "low", "high"]
+    group = counts.stations.index.isin(stations)
+    if direction not in counts.directions or not group.any():
+        return pd.DataFrame(columns=["day", *columns])
+    at = counts.directions.index(direction)
+    each = played.daily.forecast[at, group, :, 0]
+    actual = played.actual[at, group].sum(-1) + 0 * each
+    banded, row = played.daily, int(group.argmax())
+    if len(stations) > 1:
+        banded, row = played.made.banded(played.method, group[None] * 1.0, daily=True), 0
+    counted = gaps.ratio(np.nansum(each + 0 * actual, 0), np.nansum(each, 0), 1)
+    values = [np.nansum(actual, 0), *(v[at, row, :, 0] * counted for v in vars(banded).values())]
+    rows = pd.DataFrame({"day": played.made.dates, **dict(zip(columns, values, strict=True))})
+    return rows[~np.isnan(actual).all(0)]
 
 
 def days(played: Round) -> pd.DataFrame:

@@ -142,6 +142,17 @@ class Outlook:
         )
         return Banded(forecast, *limits)
 
+    def rows(self, banded: Banded, series: pd.Index, daily: bool = False) -> pd.DataFrame:
+        counts, times = self.training.counts, self.dates.to_numpy()[:, None]
+        if not daily:
+            times = times + counts.hours.astype("timedelta64[h]")
+        index = pd.MultiIndex.from_product(
+            [series, counts.directions, times.ravel()],
+            names=[series.name, "direction", "day" if daily else "time"],
+        )
+        columns = {name: v.swapaxes(0, 1).ravel().round(2) for name, v in vars(banded).items()}
+        return pd.DataFrame(columns, index).dropna(subset="forecast").reset_index()
+
     def of_groups(self, members: np.ndarray) -> np.ndarray:
         """The paper's method on each group's own curves. A closed station counts as on a usual day."""
         values, days = self.training.counts.values, self.training.days

@@ -7,30 +7,18 @@ from ridelens.analytics.profiles.stages import Clusters, ClusterSettings
 from ridelens.analytics.station_counts import RIDES_OR_COUNTS, counts_of, find_station
 from ridelens.data import words
 from ridelens.data.progress import Progress, silent
-from ridelens.data.settings import setting
 
 SWEEP = range(2, 11)
 COMPONENTS = 2
 MOST_ALIKE = 6
 
 
-class ProfileSettings(ClusterSettings):
-    station: str | None = setting(None, "Station", "The station to look up, by id or name.")
-    curve_shown: int = setting(
-        1,
-        "Curve",
-        "For smoothing, components and covariance. Entries, then exits; working days first.",
-        low=1,
-        high=4,
-    )
-
-
-class Profiles(Analysis[ProfileSettings]):
+class Profiles(Analysis[ClusterSettings]):
     """Which stations behave alike: business districts, dormitories and the rest."""
 
     name = "profiles"
     title = "Station profiles"
-    settings_class = ProfileSettings
+    settings_class = ClusterSettings
     needs = (RIDES_OR_COUNTS,)
 
     @lazy
@@ -57,8 +45,8 @@ class Profiles(Analysis[ProfileSettings]):
     @property
     def notes(self) -> list[str]:
         counts = counts_of(self.dataset, self.settings)
-        period = words.period(counts.days[0], counts.days[-1])
-        return [f"Mean days of {period}.", *self.found.notes, *self.found.days.notes, *counts.notes]
+        days = self.found.days
+        return [f"Mean days of {days.period}.", *self.found.notes, *days.notes, *counts.notes]
 
     @lazy
     def chosen(self) -> int:
@@ -67,10 +55,6 @@ class Profiles(Analysis[ProfileSettings]):
         if self.settings.station is None:
             return int(days.sizes.argmax())
         return find_station(days.stations, self.settings.station)
-
-    @property
-    def curve(self) -> int:
-        return min(self.settings.curve_shown, len(self.found.days.curves)) - 1
 
     def hours_at(self, points: np.ndarray) -> np.ndarray:
         """The hour that each point of a smooth curve lies in."""

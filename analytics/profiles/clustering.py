@@ -9,6 +9,8 @@ SEED = 0
 ROWS_PER_COLUMN = 4
 MEANS_EVERY = 5
 """One start in this many comes from k-means."""
+SAME, RECURS = 0.8, 3
+"""A result recurs if this many starts end in it, to within this adjusted Rand index."""
 
 
 def most_clusters(rows: np.ndarray) -> int:
@@ -64,7 +66,11 @@ def k_means(rows: np.ndarray, clusters: int, starts: int) -> Fit:
 
 
 def best_fit(rows: np.ndarray, clusters: int, method: str, model: str, starts: int) -> Fit | None:
-    """The likeliest fit in which no cluster is down to one station. None if there is none."""
+    """The likeliest fit that recurs, or else the likeliest. None if every start lost a cluster.
+
+    funFEM's likelihood swings from pass to pass, so the very highest is often a fluke of one
+    start, which another seed would not find.
+    """
     if method == "kmeans" or clusters == 1:
         return k_means(rows, clusters, starts)
     labels = starting_labels(rows, clusters, starts)
@@ -73,7 +79,21 @@ def best_fit(rows: np.ndarray, clusters: int, method: str, model: str, starts: i
     else:
         fits = funhddc.fit(rows, labels[: max(starts // 3, 2)], clusters)
     sound = [fit for fit in fits if np.bincount(fit.labels, minlength=clusters).min() > 1]
-    return max(sound, key=lambda fit: fit.loglik, default=None)
+    if not sound:
+        return None
+    sound.sort(key=lambda fit: -fit.loglik)
+    recurs = (agreement(np.array([fit.labels for fit in sound])) >= SAME).sum(1) >= RECURS
+    return sound[recurs.argmax()]
+
+
+def agreement(labels: np.ndarray) -> np.ndarray:
+    """The adjusted Rand index of every two rows of labels, each with two clusters or more."""
+    members = np.eye(labels.max() + 1)[labels]
+    shared = np.einsum("ank,bnl->abkl", members, members, optimize=True)
+    together = (shared * (shared - 1)).sum((2, 3))
+    own, n = np.diag(together), labels.shape[1]
+    chance = np.outer(own, own) / (n * (n - 1))
+    return (together - chance) / ((own[:, None] + own) / 2 - chance)
 
 
 def suggest(bic: np.ndarray, silhouette: np.ndarray) -> int:

@@ -29,6 +29,7 @@ class MeanDays:
     """The direction and the kind of day of each curve."""
     stations: pd.DataFrame
     hours: np.ndarray
+    period: str
     notes: tuple[str, ...]
 
     def curve(self, direction: str, days: str) -> np.ndarray | None:
@@ -81,9 +82,9 @@ def mean_days(counts: Counts) -> MeanDays:
         )
     if len(counts.directions) == 1:
         notes.append(f"Only {counts.directions[0]} are counted.")
-    return MeanDays(
-        values[kept], tuple(found), counts.stations[kept], counts.hours[hours], tuple(notes)
-    )
+    period = words.period(*counts.days[~missing.all((0, 1))][[0, -1]])
+    places = counts.stations[kept]
+    return MeanDays(values[kept], tuple(found), places, counts.hours[hours], period, tuple(notes))
 
 
 @dataclass(frozen=True)

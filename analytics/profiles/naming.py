@@ -19,7 +19,7 @@ MORNING, MIDDAY, EVENING, NIGHT = range(5, 10), range(10, 16), range(16, 20), ra
 ONE_WAY = 0.2
 """A tide of this much is three riders one way for two the other."""
 TRAITS = {
-    "tide": ("more arrivals in the morning", "more departures in the morning"),
+    "tide": ("more morning arrivals", "more morning departures"),
     "weekend": ("quiet weekends", "busy weekends"),
     "midday": ("sharp peaks", "busy at midday"),
     "night": ("quiet evenings", "busy evenings"),

@@ -49,8 +49,14 @@ class ClusterSettings(CountSettings):
         "Spread within the subspace (D full, A diagonal) and outside it (B); k: each cluster's own.",
     )
     starts: int = setting(
-        40, "Starts", "The best of this many seeded attempts is kept.", low=5, high=200, step=5
+        60,
+        "Starts",
+        "Of this many seeded attempts, the best that recurs is kept.",
+        low=5,
+        high=200,
+        step=5,
     )
+    station: str | None = setting(None, "Station", "The station to look at, by id or name.")
 
 
 @dataclass(frozen=True)
@@ -108,7 +114,8 @@ def fitted(
 
 
 def own_settings(settings: ClusterSettings) -> ClusterSettings:
-    names = ClusterSettings.model_fields.keys() - CountSettings.model_fields.keys()
+    """Only those that change how given curves are clustered."""
+    names = ClusterSettings.model_fields.keys() - {*CountSettings.model_fields, "station"}
     return ClusterSettings(**{name: getattr(settings, name) for name in names})
 
 

@@ -1,0 +1,268 @@
+"""The figures of Station profiles."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.profiles import naming
+from ridelens.analytics.profiles.analysis import Profiles
+from ridelens.data import words
+from ridelens.figures import charts, clusters, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Key, Map
+
+MOST_MEMBERS = 40
+MOST_LINES = 14
+
+
+def palette(result: Profiles) -> list[str]:
+    return clusters.colours(result.found.names)
+
+
+def keys(result: Profiles) -> list[Key]:
+    return [
+        Key("dot", 12, c, name) for c, name in zip(palette(result), result.found.names, strict=True)
+    ]
+
+
+def _unit(result: Profiles) -> str:
+    return "riders an hour" if result.settings.scale == "size" else "percent of a mean day"
+
+
+def _titles(result: Profiles) -> list[str]:
+    return list(map(clusters.curve_title, result.found.days.curves))
+
+
+def _chosen(result: Profiles) -> str:
+    return result.stations.station_name[result.chosen]
+
+
+def _curve(result: Profiles, values: np.ndarray, name: str, **style: Any) -> dict[str, Any]:
+    hours = result.found.days.hours
+    return {
+        "x": np.arange(len(hours)) + 0.5,
+        "y": values,
+        "mode": "lines",
+        "customdata": list(map(words.clock, hours)),
+        "hovertemplate": f"{theme.text(name)}, %{{customdata}}: %{{y:,.1f}}<extra></extra>",
+        **style,
+    }
+
+
+def _hourly(result: Profiles, rows: list, **options: Any) -> go.Figure:
+    x, y = clusters.hour_axis(result.found.days.hours), {"rangemode": "tozero"}
+    return clusters.panels(rows, _titles(result), x, y, **options)
+
+
+def _dots(result: Profiles, x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
+    table = result.stations
+    colours = np.array(palette(result))[result.found.labels]
+    return {
+        "x": x,
+        "y": y,
+        "mode": "markers",
+        "marker": {
+            "color": colours.tolist(),
+            "size": 9 if len(table) < 500 else 5,
+            "opacity": 0.85,
+        },
+        "text": (table.station_name.map(theme.text) + "<br>" + table.cluster_name.map(theme.text)),
+        "hovertemplate": "%{text}<br>%{x:,.1f} and %{y:,.1f}<extra></extra>",
+        "showlegend": False,
+    }
+
+
+def _diagonal(*values: np.ndarray) -> dict[str, Any]:
+    ends = [0, min(v.max() for v in values)]
+    line = {"color": theme.GREY, "width": 1, "dash": "dot"}
+    return {"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}
+
+
+@exhibit("Where they are", "larger dots are busier", main=True)
+def cluster_map(result: Profiles) -> Map:
+    plan = Map(legend=keys(result))
+    places = result.stations.set_index("station").rename(columns={"station_name": "name"})
+    places = places.dropna(subset="lat").sort_values("per_day", ascending=False)
+    if len(places):
+        plan.add_network(stops(result.dataset), stations(result.dataset), dots=False)
+        biggest = 14 * np.clip((60 / len(places)) ** 0.35, 0.4, 1)
+        radius = biggest * (0.35 + 0.65 * (places.per_day / max(places.per_day.max(), 1)) ** 0.5)
+        colours = np.array(palette(result))[places.cluster - 1]
+        plan.add_dots(
+            places.assign(tip=places["name"] + "\n" + places.cluster_name), radius, colours, 0.95
+        )
+        plan.add_labels(places.groupby("cluster").head(1))
+        plan.look_at(places)
+    return plan
+
+
+def _peak(result: Profiles, hours: range) -> int:
+    """The position of the network's busiest hour among these."""
+    days = result.found.days
+    return int((days.values[:, 0].sum(0) * np.isin(days.hours, hours)).argmax())
+
+
+def has_peaks(result: Profiles) -> bool:
+    return all(np.isin(result.found.days.hours, h).any() for h in (naming.MORNING, naming.EVENING))
+
+
+@exhibit("Morning against evening", lambda result: _titles(result)[0].lower(), main=True)
+def morning_evening(result: Profiles) -> go.Figure:
+    days = result.found.days
+    at = [_peak(result, hours) for hours in (naming.MORNING, naming.EVENING)]
+    x, y = days.scaled(result.settings.scale)[:, 0, at].T
+    what = days.curves[0][0].capitalize()
+    unit = "" if result.settings.scale == "size" else ", % of the day"
+    morning, evening = (f"{what} in the hour from {words.clock(days.hours[i])}{unit}" for i in at)
+    traces = _diagonal(x, y), _dots(result, x, y)
+    return theme.figure(
+        *traces, height=430, showlegend=False, xaxis_title_text=morning, yaxis_title_text=evening
+    )
+
+
+@exhibit("Entries against exits", lambda result: f"in the two peaks, {_unit(result)}")
+def entries_exits(result: Profiles) -> go.Figure:
+    days = result.found.days
+    at = [_peak(result, hours) for hours in (naming.MORNING, naming.EVENING)]
+    values = days.scaled(result.settings.scale)
+    row = [[_diagonal(*values[:, :2, i].T), _dots(result, *values[:, :2, i].T)] for i in at]
+    titles = [f"The hour from {words.clock(days.hours[i])}" for i in at]
+    return clusters.panels([row], titles, {}, {"title": "Exits"}, row_px=260, x_title="Entries")
+
+
+@exhibit(
+    "A day in each cluster", lambda r: f"{_unit(r)}; the mean, and its stations behind", main=True
+)
+def cluster_curves(result: Profiles) -> go.Figure:
+    found, rows, titles = result.found, [], []
+    values, x = found.days.scaled(result.settings.scale), np.arange(len(found.days.hours)) + 0.5
+    for k, (name, colour) in enumerate(zip(found.names, palette(result), strict=True)):
+        members = values[found.labels == k]
+        drawn = members[:: -(-len(members) // MOST_MEMBERS)]
+        rows.append([
+            [
+                clusters.bundle(x, drawn[:, c], theme.rgba(colour, 0.28)),
+                _curve(result, members[:, c].mean(0), name, line={"color": colour, "width": 4}),
+            ]
+            for c in range(values.shape[1])
+        ])  # fmt: skip
+        examples = theme.text(result.clusters.examples[k], 60)
+        titles.append(
+            f'<span style="color:{colour}">●</span> <b>{theme.text(name, 60)}</b> · '
+            f"{words.count(len(members), 'station')}: {examples}"
+        )
+    return _hourly(result, rows, row_px=100, row_titles=titles)
+
+
+@exhibit(_chosen, lambda r: f"{_unit(r)}: counted (dots), smoothed (line), its cluster (dashes)")
+def raw_and_smooth(result: Profiles) -> go.Figure:
+    found, at = result.found, result.chosen
+    values, grid = found.days.scaled(result.settings.scale), found.smooth.grid
+    smooth, colour = found.smooth.at(grid)[at], palette(result)[found.labels[at]]
+    usual = values[found.labels == found.labels[at]].mean(0)
+    row = [
+        [
+            _curve(result, usual[c], "Its cluster", line={"color": theme.GREY, "dash": "dash"}),
+            {"x": grid, "y": smooth[c], "line": {"color": colour, "width": 3}, "hoverinfo": "skip"},
+            _curve(result, values[at, c], "Counted", mode="markers", marker_color=colour),
+        ]
+        for c in range(len(usual))
+    ]
+    return _hourly(result, [row])
+
+
+@exhibit("Which cluster it belongs to", "probability under the model")
+def membership(result: Profiles) -> go.Figure:
+    chances = result.memberships.probability.to_numpy().reshape(-1, len(result.found.names))
+    own = chances[result.chosen].round(4)
+    notes = [words.percent(chance) for chance in own]
+    return charts.ranking(result.found.names, own, "", notes, palette(result), 36)
+
+
+@exhibit("Clusters by line", "stations")
+def by_line(result: Profiles) -> go.Figure:
+    grid = result.lines.pivot(index="line", columns="cluster", values="stations").fillna(0)
+    grid = grid.loc[grid.index.isin(grid.sum(axis=1).nlargest(MOST_LINES).index)]
+    bars = [
+        go.Bar(
+            x=grid[number],
+            y=list(range(len(grid))),
+            orientation="h",
+            marker_color=palette(result)[number - 1],
+            hovertemplate=f"{theme.text(result.found.names[number - 1])}: %{{x}}<extra></extra>",
+        )
+        for number in grid
+    ]
+    axis = {**theme.name_axis(grid.index), "autorange": "reversed", "ticksuffix": " "}
+    return theme.figure(
+        *bars,
+        height=380,
+        barmode="stack",
+        showlegend=False,
+        yaxis=axis,
+        xaxis_title_text="Stations",
+    )
+
+
+@exhibit("How far apart the clusters lie", "the discriminative plane")
+def plane(result: Profiles) -> go.Figure:
+    dots = _dots(result, result.stations.axis_1.to_numpy(), result.stations.axis_2.to_numpy())
+    return theme.figure(
+        dots | {"hovertemplate": "%{text}<extra></extra>"},
+        height=380,
+        xaxis={"title_text": "First axis", "showticklabels": False},
+        yaxis={"title_text": "Second axis", "showticklabels": False},
+    )
+
+
+@exhibit("How many clusters?", "higher is better; the ring marks the suggestion")
+def sweep(result: Profiles) -> go.Figure:
+    tried = result.sweep
+    best, ring = tried[tried.suggested], {"size": 20, "symbol": "circle-open", "color": theme.RED}
+    row = [
+        [
+            {"x": tried.clusters, "y": tried[score], "line_color": theme.BLUE, "mode": "lines+markers",
+             "hovertemplate": "%{x} clusters: %{y:,.2f}<extra></extra>"},
+            {"x": best.clusters, "y": best[score], "marker": ring | {"line_width": 3}, "hoverinfo": "skip"},
+        ]
+        for score in ("bic", "silhouette")
+    ]  # fmt: skip
+    titles = ["Fit to the curves (BIC)", "Separation (silhouette)"]
+    return clusters.panels([row], titles, {"dtick": 1}, {}, same_y=False, x_title="Clusters")
+
+
+@exhibit(
+    "The main ways in which stations differ", "principal components: first solid, second dashed"
+)
+def principal_components(result: Profiles) -> go.Figure:
+    grid = result.found.smooth.grid
+    styles = {"color": theme.BLUE, "width": 3}, {"color": theme.ORANGE, "width": 3, "dash": "dash"}
+    row = [
+        [{"x": grid, "y": y, "line": line, "hoverinfo": "skip"} for y, line in zip(shapes, styles, strict=True)]
+        for shapes, _, _ in result.principal
+    ]  # fmt: skip
+    y = {"title": "Weight", "zeroline": True, "zerolinecolor": theme.GREY}
+    return clusters.panels([row], _titles(result), clusters.hour_axis(result.found.days.hours), y)
+
+
+@exhibit(
+    "Which hours vary together", "covariance, as a share of its peak: blue with, orange against"
+)
+def covariance(result: Profiles) -> go.Figure:
+    grid = result.found.smooth.grid[::2]
+    curves = result.found.smooth.at(grid)
+    scale = [(0, theme.RED), (0.5, theme.rgba(theme.GREY, 0)), (1, theme.BLUE)]
+    style = {
+        "type": "contour", "x": grid, "y": grid, "zmin": -1, "zmax": 1, "colorscale": scale,
+        "contours": {"start": -0.9, "end": 0.9, "size": 0.2, "coloring": "heatmap"},
+        "line": {"color": theme.GREY, "width": 0.7}, "showscale": False,
+        "hovertemplate": "%{z:.0%} of the peak<extra></extra>",
+    }  # fmt: skip
+    surfaces = [np.cov(curves[:, c].T) for c in range(curves.shape[1])]
+    row = [[style | {"z": (z / max(z.max(), 1e-12)).round(3)}] for z in surfaces]
+    x = clusters.hour_axis(result.found.days.hours)
+    return clusters.panels(
+        [row], _titles(result), x, x | {"title": "Hour", "showgrid": False}, row_px=205
+    )

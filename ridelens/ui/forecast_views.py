@@ -1,0 +1,113 @@
+"""The sections of the Forecasts page."""
+
+import datetime as dt
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ridelens.analytics.forecast import backtest, methods
+from ridelens.analytics.forecast.analysis import NETWORK, Forecast
+from ridelens.data import words
+from ridelens.figures import forecast as figures
+from ridelens.ui import blocks, count_views, state
+from ridelens.ui.controls import bound, control, controls, widget_for
+
+MOST_A_DAY = 3
+
+
+def horizon(result: Forecast) -> None:
+    limits = {"min_value": dt.date(1980, 1, 1), "max_value": dt.date(2100, 1, 1)}
+    control(result.settings, "origin", auto=result.origin, **limits)
+    control(result.settings, "days")
+
+
+def method(result: Forecast) -> None:
+    labels = {"best": "Whichever tests best", **methods.LABELS}
+    control(result.settings, "forecast_method", format_func=labels.get)
+    controls(result.settings, "train_weeks", "backtest_weeks", "clusters", "scale")
+    count_views.method(result.settings)
+
+
+def pick_cluster(result: Forecast) -> None:
+    if not result.can_cluster(result.period):
+        return
+    names, settings = dict(enumerate(result.found.names, 1)), result.settings
+
+    def store(number: int | None) -> None:
+        state.put("cluster_shown", number)
+        state.put("station", None)
+
+    spec = settings.specs()["cluster_shown"]
+    widget = partial(
+        widget_for(spec, list(names)), index=None, placeholder=NETWORK, format_func=names.get
+    )
+    shown = settings.cluster_shown if settings.station is None else None
+    bound(widget, "cluster_shown", shown if shown in names else None, store)
+
+
+def record(result: Forecast) -> None:
+    if not result.rounds:
+        blocks.notice(result.why_no_backtest, "warning", "Not tested yet")
+        return
+    scores = result.accuracy.set_index("method").dropna(subset="wape")
+    if backtest.CHOSEN not in scores.index:
+        blocks.notice("This has no counts in the weeks that were tested.", "warning")
+        return
+    length = words.count(result.horizon_weeks, "week")
+    blocks.heading(
+        "How wrong were such forecasts?",
+        f"{words.count(len(result.rounds), 'backtest')} of {length}, each from the days before it",
+    )
+    own = scores.loc[backtest.CHOSEN]
+    blocks.numbers({
+        "Miss in a station’s day": f"{own.wape_daily:.1f}%",
+        "Miss in a station’s hour": f"{own.wape:.1f}%",
+        "Too high or low, in all": f"{own.bias:+.1f}%",
+        "Hours within the 80% band": f"{own.coverage:.0f}%",
+    })  # fmt: skip
+    blocks.side_by_side(result, figures.track_record, figures.against_baselines)
+    with st.expander("Each backtest, over all stations"):
+        rows = result.backtest
+        wide = rows.pivot(index="origin", columns="method", values="wape")
+        chosen = rows[rows.method == backtest.CHOSEN].join(wide, on="origin").round(1)
+        titles = {"origin": "From", "used": "Method chosen", "wape": "Miss, %"}
+        titles |= {name: f"{methods.LABELS[name]}, %" for name in ("last_week", "weekday_mean")}
+        blocks.table(
+            chosen.assign(used=chosen.used.map(methods.LABELS)), titles | {"coverage": "In band, %"}
+        )
+
+
+def unusual(result: Forecast) -> None:
+    rows = result.unusual[result.unusual.station.isin(result.subject[1])]
+    blocks.heading("Unusual days", "far outside the band, in the weeks tested")
+    if rows.empty:
+        blocks.notice("No day fell far outside its band.", "good")
+        return
+    shown = rows.drop_duplicates(["station", "day"]).groupby("day").head(MOST_A_DAY).head(10)
+    shown = shown.assign(
+        day=[f"{day:%a} {words.date(day)}" for day in shown.day],
+        band=[f"{a:,.0f} to {b:,.0f}" for a, b in zip(shown.low, shown.high, strict=True)],
+    )
+    titles = {"day": "Day", "station_name": "Station", "direction": "Of", "actual": "Counted"}
+    titles |= {
+        "forecast": "Forecast",
+        "band": "80% band",
+        "stations_that_day": "Unusual stations that day",
+    }
+    blocks.table(shown, titles)
+    blocks.download(rows, "unusual-days", f"Download all {len(rows):,}")
+
+
+def comparison(result: Forecast) -> None:
+    if result.comparison.empty:
+        return
+    blocks.show(figures.clustered_or_not, result)
+    whole = result.comparison.iloc[-1]
+    if pd.notna(whole.station_rmse_own):
+        blocks.note(
+            f"For single stations the RMSE is {whole.station_rmse_unclustered:,.1f} riders an hour "
+            f"with one forecast for all, {whole.station_rmse_clustered:,.1f} with their cluster’s, "
+            f"and {whole.station_rmse_own:,.1f} with their own. These clusters come from that "
+            "test’s training days alone."
+        )

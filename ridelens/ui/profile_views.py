@@ -1,0 +1,86 @@
+"""The sections of the Station profiles page."""
+
+import streamlit as st
+
+from ridelens.analytics.profiles.analysis import Profiles
+from ridelens.data import words
+from ridelens.figures import clusters
+from ridelens.figures import profiles as figures
+from ridelens.ui import blocks, count_views, state
+
+
+def overview(result: Profiles) -> None:
+    if result.stations.lat.notna().any():
+        second = figures.morning_evening if figures.has_peaks(result) else figures.plane
+        blocks.legend(figures.keys(result))
+        left, right = st.columns(2, gap="medium")
+        with left:
+            blocks.heading(*figures.cluster_map.caption(result))
+            plan = figures.cluster_map.make(result)
+            plan.legend = []
+            blocks.show_map(plan, result.dataset, figures.cluster_map.name)
+        with right:
+            blocks.heading(*second.caption(result))
+            blocks.chart(second.make(result), "beside-map")
+        if unplaced := result.stations.lat.isna().sum():
+            blocks.note(f"Not on the map: {words.count(unplaced, 'station')} with no coordinates.")
+        return
+    if figures.has_peaks(result):
+        blocks.legend(figures.keys(result))
+        blocks.show(figures.morning_evening, result)
+    blocks.note("For a map, load a station list with latitude and longitude on the Data page.")
+
+
+def look_up(result: Profiles) -> None:
+    blocks.heading("Look up a station")
+    with st.columns(2, gap="medium")[0]:
+        count_views.pick_station(result.settings, result.found.days.stations, "The busiest")
+    blocks.show(figures.raw_and_smooth, result)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        blocks.show(figures.membership, result)
+    with right:
+        blocks.heading("The stations most like it")
+        alike = result.alike.assign(difference=result.alike.difference.map(words.percent))
+        titles = {"station_name": "Station", "cluster_name": "Cluster", "difference": "Differs by"}
+        blocks.table(alike, titles)
+
+
+def separation(result: Profiles) -> None:
+    blocks.side_by_side(result, *[figures.by_line] * bool(len(result.lines)), figures.plane)
+    blocks.legend(figures.keys(result))
+    if figures.has_peaks(result) and {c[0] for c in result.found.days.curves[:2]} == {
+        "entries",
+        "exits",
+    }:
+        blocks.show(figures.entries_exits, result)
+
+
+def variation(result: Profiles) -> None:
+    blocks.show(figures.principal_components, result)
+    rows = result.components
+    rows = rows.assign(
+        curve=[clusters.curve_title(c) for c in zip(rows.direction, rows.days, strict=True)],
+        share=rows.share.map(words.percent),
+    )
+    titles = {
+        "curve": "Curve",
+        "component": "No.",
+        "share": "Explains",
+        "meaning": "A high score means",
+    }
+    blocks.table(rows, titles | {"highest": "Highest", "lowest": "Lowest"})
+    blocks.show(figures.covariance, result)
+
+
+def how_many(result: Profiles) -> None:
+    with blocks.progress() as progress:
+        result.try_numbers(progress)
+    if len(result.sweep) < 2:
+        return
+    blocks.show(figures.sweep, result)
+    best = int(result.sweep.clusters[result.sweep.suggested].iloc[0])
+    blocks.note(f"Suggested: {best} clusters, the best separated of the numbers that fit well.")
+    if best != result.settings.clusters:
+        default = result.settings.specs()["clusters"].default
+        st.button(f"Use {best} clusters", on_click=state.put, args=("clusters", best, default))
