@@ -39,7 +39,7 @@ def find(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
     class, and busy in between, is simply not served then: those are true zeros.
     """
     whole = _at_stations(values.sum(1, keepdims=True), classes)
-    return _at_stations(values, classes) | whole | ~values.any(axis=(1, 3))[:, None]
+    return _at_stations(values, classes) | whole | (values.sum((1, 3)) == 0)[:, None]
 
 
 def _at_stations(values: np.ndarray, classes: np.ndarray) -> np.ndarray:

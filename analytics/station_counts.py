@@ -98,7 +98,7 @@ class Counts:
 
 def day_types(dataset: Dataset, dates: pd.DatetimeIndex) -> np.ndarray:
     holidays = days.holidays_between(dataset.rules, dates.min().date(), dates.max().date())
-    return np.where(dates.isin(pd.to_datetime(holidays)), HOLIDAY, dates.dayofweek)
+    return np.where(dates.isin(pd.to_datetime(holidays)), HOLIDAY, dates.day_of_week)
 
 
 def find_station(places: pd.DataFrame, text: str) -> int:

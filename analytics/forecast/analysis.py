@@ -8,9 +8,9 @@ from ridelens.analytics.analysis import Analysis, lazy, table
 from ridelens.analytics.forecast import backtest, methods, outlook
 from ridelens.analytics.forecast.backtest import Round
 from ridelens.analytics.forecast.outlook import Banded, Outlook
+from ridelens.analytics.forecast.settings import ForecastSettings
 from ridelens.analytics.profiles import stages
 from ridelens.analytics.profiles.stages import Clusters
-from ridelens.analytics.forecast.settings import ForecastSettings
 from ridelens.analytics.station_counts import HOLIDAY, RIDES_OR_COUNTS, counts_of, find_station
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer

@@ -81,6 +81,7 @@ def components(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
     score is forecast as the level of the day's type plus an autoregression of its own."""
     from statsmodels.regression.linear_model import yule_walker
 
+    values = np.where(ordinary_days(values, past)[:, None], values, np.nan)
     week = _by_type(values, past, gaps.mean)
     usual = week[:, :, past.types]
     days = np.where(np.isnan(values), usual, values)
@@ -108,7 +109,7 @@ def pooled(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
     week = np.full((*values.shape[:2], HOLIDAY + 1, values.shape[3]), np.nan)
     week[:, :, HOLIDAY] = gaps.mean(values[:, :, past.types == HOLIDAY], 2)
     weights = 0.5 ** ((past.numbers[-1] - past.numbers) / HALF_LIFE_DAYS)
-    ordinary = _ordinary(values, past)
+    ordinary = ordinary_days(values, past)
     for kinds, differ in (
         (range(SATURDAY), WEEKDAYS_DIFFER),
         ((SATURDAY, SUNDAY), WEEKEND_DIFFERS),
@@ -156,7 +157,7 @@ def _network_reach(values: np.ndarray) -> np.ndarray:
     return np.hypot(NETWORK_CLIP, CLIP / np.sqrt(riders + 1))
 
 
-def _ordinary(values: np.ndarray, past: Days) -> np.ndarray:
+def ordinary_days(values: np.ndarray, past: Days) -> np.ndarray:
     """Not a strike, a storm or a holiday that nobody declared. A day type keeps all its days if
     none is ordinary; and when the latest week is all odd, that is the new ordinary."""
     totals, ordinary = values.sum(-1), np.ones(len(past.types), bool)
@@ -178,7 +179,7 @@ SINGLE: dict[str, Method] = {
     "weekday_mean": weekday_mean,
     "last_week": last_week,
 }
-COMBINED = ("pooled", "components", "last_week")
+COMBINED = ("pooled", "components", "weekday_median")
 LABELS = {
     "pooled": "Pooled weekday profile",
     "combination": "Combination",
@@ -191,5 +192,5 @@ LABELS = {
 
 def every_method(values: np.ndarray, past: Days, ahead: Days) -> dict[str, np.ndarray]:
     made = {name: method(values, past, ahead) for name, method in SINGLE.items()}
-    made["combination"] = sum(made[name] for name in COMBINED) / np.float64(len(COMBINED))
+    made["combination"] = np.mean([made[name] for name in COMBINED], 0)
     return {name: made[name] for name in LABELS}

@@ -43,14 +43,11 @@ class Training:
     """Which of its days were forecast, a week at a time, from the days before."""
     trials: dict[str, np.ndarray]
     errors: dict[str, float]
+    best: str
 
     @property
     def days(self) -> Days:
         return days_of(self.counts.days, self.counts.types)
-
-    @property
-    def best(self) -> str:
-        return min(self.errors, key=lambda name: round(self.errors[name], 9))
 
 
 def history(period: Period) -> Counts:
@@ -61,7 +58,7 @@ def history(period: Period) -> Counts:
     whole = ~np.isnan(counts.values).all((0, 1, 3))
     dates = counts.days[whole]
     # A weekday must come round again, for a forecast to be tried on it.
-    if len(dates) < FEWEST_WEEKS * max(dates.dayofweek.nunique(), 1) or np.ptp(dates).days < 7:
+    if len(dates) < FEWEST_WEEKS * max(dates.day_of_week.nunique(), 1) or np.ptp(dates).days < 7:
         raise TooLittleHistory(
             f"A forecast needs at least {FEWEST_WEEKS} weeks ({7 * FEWEST_WEEKS} days) of history, "
             f"and does better with 4. In the {(period.end - period.first).days // 7} weeks before "
@@ -84,13 +81,19 @@ def train(period: Period) -> Training:
     ]
     trials = {name: np.concatenate([each[name] for each in made], 2) for name in methods.LABELS}
     tried = np.isin(back, weeks)
-    actual = values[:, :, tried]
+    # No method can foresee a strike or an undeclared holiday, so such days would choose by luck.
+    ordinary = methods.ordinary_days(values, days)
+    actual = np.where(ordinary[:, None] | ~ordinary[tried].any(), values, np.nan)[:, :, tried]
     # By the hour alone, a forecast of nobody would win wherever most hours are empty.
     errors = {
         name: (error(trial, actual) + error(trial.sum(-1), actual.sum(-1))) / 2
         for name, trial in trials.items()
     }
-    return Training(counts, tried, trials, errors)
+    # However well it has done, copying last week would copy that week's strike or storm.
+    is_safe = ordinary[back == 0].all()
+    eligible = [name for name in errors if is_safe or name != "last_week"]
+    best = min(eligible, key=lambda name: round(errors[name], 9))
+    return Training(counts, tried, trials, errors, best)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ SEED = 0
 ROWS_PER_COLUMN = 4
 MEANS_EVERY = 5
 """One start in this many comes from k-means."""
+AS_GOOD = 0.03
+"""Silhouettes this close tell nothing apart."""
 SAME, RECURS = 0.8, 3
 """A result recurs if this many starts end in it, to within this adjusted Rand index."""
 
@@ -97,6 +99,7 @@ def agreement(labels: np.ndarray) -> np.ndarray:
 
 
 def suggest(bic: np.ndarray, silhouette: np.ndarray) -> int:
-    """The position of the best silhouette among those whose BIC is in the top fifth of its range.
-    BIC alone keeps rising on real networks, and silhouette alone nearly always says two."""
-    return int(np.where(bic >= bic.max() - np.ptp(bic) / 5, silhouette, -np.inf).argmax())
+    """Among those whose BIC is in the top half of its range, the position of the first whose
+    silhouette is as good as any. BIC alone keeps rising, and silhouette alone nearly always says two."""
+    separation = np.where(bic >= bic.max() - np.ptp(bic) / 2, silhouette, -np.inf)
+    return int((separation >= separation.max() - AS_GOOD).argmax())

@@ -57,8 +57,8 @@ def mean_days(counts: Counts) -> MeanDays:
     }
     found = {curve: values for curve, values in found.items() if np.nansum(values)}
     busy = np.nansum(counts.values, (0, 1, 2))
-    served = np.flatnonzero(busy >= QUIET_HOUR * busy.sum()) if found else []
-    if not len(served) or served[-1] - served[0] + 1 < FEWEST_HOURS:
+    served = np.flatnonzero(busy >= QUIET_HOUR * busy.sum())
+    if not found or served[-1] - served[0] + 1 < FEWEST_HOURS:
         raise CannotAnswer(f"A station's profile needs riders in {FEWEST_HOURS} hours of the day.")
     hours = slice(served[0], served[-1] + 1)
     values = np.stack(list(found.values()), 1)[..., hours]
@@ -74,7 +74,7 @@ def mean_days(counts: Counts) -> MeanDays:
             f"Left out, with under {FEWEST_RIDERS} riders or no whole day of some kind: "
             f"{words.listing(counts.stations['name'][~kept])}."
         )
-    missing = np.isnan(counts.values[:, kept, :, 0])
+    missing = np.isnan(counts.values[..., 0][:, kept])
     if left_out := (missing & ~missing.all(1, keepdims=True)).any(0).sum():
         notes.append(
             f"The means leave out {words.count(left_out, 'day')} on which a station was closed or "

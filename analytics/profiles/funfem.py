@@ -61,7 +61,7 @@ def axes(
     """
     inverse = _inverse(rows) if inverse is None else inverse
     between = (memberships @ rows / np.sqrt(memberships.sum(-1, keepdims=True))).mT
-    narrow = inverse @ between @ np.linalg.qr(between, "r").mT
+    narrow = inverse @ between @ np.linalg.qr(between).R.mT
     return np.linalg.svd(narrow, full_matrices=False)[0][..., : memberships.shape[-2] - 1]
 
 

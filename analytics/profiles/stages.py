@@ -150,7 +150,9 @@ def _named(period: Period, settings: ClusterSettings) -> Clusters:
         inherited = naming.inherit(fit.labels, anchor.labels, anchor.names)
     names = naming.names(days, fit.labels, settings.scale == "size", inherited)
     sizes = np.bincount(fit.labels, days.sizes) / np.bincount(fit.labels)
-    order = np.lexsort((-sizes, [naming.KINDS.index(naming.kind_of(name)) for name in names]))
+    order = np.lexsort(
+        (-sizes, np.array([naming.KINDS.index(naming.kind_of(name)) for name in names]))
+    )
     smooth = smoothed(period, settings.scale, settings.basis_family, settings.basis)
     return Clusters(days, smooth, rows, fit.memberships[:, order], [names[k] for k in order], notes)
 
@@ -176,4 +178,6 @@ def _scored(
     from sklearn.metrics import silhouette_score
 
     rows, fit = fitted(period, settings, widest)
-    return fit and (settings.clusters, fit.bic, float(silhouette_score(rows, fit.labels)))
+    if fit is None:
+        return None
+    return settings.clusters, fit.bic, float(silhouette_score(rows, fit.labels))

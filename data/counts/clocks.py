@@ -74,7 +74,9 @@ def _labelled_clock(con: sql.Connection, plan: Plan, options: CountOptions) -> s
         SELECT {cell} AS label, count(*) FROM {plan.table.source} WHERE label IS NOT NULL
         GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 2000""").fetchall()
     # Longer bare numbers may be minutes or fractions of a day, which TimeReader tells apart.
-    plain = [(text, rows) for text, rows in found if not text.replace(".", "").isdigit() or len(text) < 3]  # fmt: skip
+    plain = [
+        (text, rows) for text, rows in found if not text.replace(".", "").isdigit() or len(text) < 3
+    ]
     labels = {text: rows for text, rows in plain if headings.span(text)}
     if options.clock_unit or 2 * sum(labels.values()) <= sum(rows for _, rows in found):
         return None

@@ -10,7 +10,7 @@ from ridelens.data.reading.vocabulary import fold
 DAY_MINUTES = 24 * 60
 FEWEST_HOURS = 4
 
-_TIME = r"(\d\d?)(?:[:.h]?([0-5]\d))?(?::[0-5]\d)?\s*(?:[시時时h]|([ap])\.?m\.?)?"
+_TIME = r"(\d\d?)(?:(?:[:.h]|(?<=\d\d))([0-5]\d))?(?::[0-5]\d)?\s*(?:[시時时h]|([ap])\.?m\.?)?"
 _SPAN = re.compile(
     rf"(before|after|hour|hora|hr|h)?\s*{_TIME}(?:\s*(?:[-~〜–— ]|to|a)\s*{_TIME})?"
     r"\s*(이전|이후|시간대|台|\+)?"

@@ -76,7 +76,7 @@ def _refine(table: Table, proposal: Proposal) -> None:
         if looks.get(columns.get("time", "")) != "instant":
             choose("date", free("date"))
     if by_day or not wide:
-        choose("time", [column for column in free() if _share_of_times(table, column) > 0.5])
+        choose("time", [column for column in free() if _share_of_times(table, column) > 0.25])
         choose("time", [c for c in free("number") if meanings(c) == ("time",)])
     if by_day and "time" in columns and not free("text"):
         # One column of labels holds both: each station's name, with its times below.
@@ -93,21 +93,32 @@ def _direction_columns(table: Table, columns: list[str]) -> list[str]:
     """Those whose values say so; failing that, one that is named so and has two values."""
     seen = {column: table.sample[column].dropna().unique() for column in columns}
     few = [column for column in columns if 0 < len(seen[column]) <= 4]
-    telling = [c for c in few if 2 * sum(map(bool, map(headings.direction_of, seen[c]))) > len(seen[c])]  # fmt: skip
+    telling = [
+        c for c in few if 2 * sum(map(bool, map(headings.direction_of, seen[c]))) > len(seen[c])
+    ]
     named = [c for c in few if len(seen[c]) == 2 and set(meanings(c)) <= {"action", "type"}]
     return telling or named
 
 
 def _recognises(table: Table) -> bool:
-    wide = headings.hour_columns(table) or headings.day_columns(table)
-    if not (wide or any(re.search(AMOUNTS, key(column)) for column in table.header)):
-        return False
     said = [set(meanings(column)) for column in table.header]
-    if not wide and any("card" in words or {"end", "station"} <= words for words in said):
+    wide = headings.hour_columns(table) or headings.day_columns(table)
+    plainly = wide or any(re.search(AMOUNTS, key(column)) for column in table.header)
+    of_rides = table.find("destination") or any(
+        "card" in words or {"end", "station"} <= words for words in said
+    )
+    if not wide and (of_rides or not (plainly or any("riders" in words for words in said))):
         return False
     proposal = propose(table, "counts")
     found = {*proposal.columns, *proposal.rivals}
-    return "station" in found and bool(found & {"time", "date"}) and not table.find("destination")
+    # Rides may have a number of riders too, but not a direction beside it.
+    counted = plainly or ({"direction", "count"} <= found and not any("user" in w for w in said))
+    return bool(
+        counted
+        and "station" in found
+        and found & {"time", "date"}
+        and not table.find("destination")
+    )
 
 
 KINDS = {

@@ -22,6 +22,9 @@ def stations_by_row(
                {values.is_caption(table)} AS is_total
         FROM {table.source} WHERE label IS NOT NULL ORDER BY row""").df()
     timed = rows.label.isin([text for text in rows.label.unique() if headings.span(text)])
+    if "level" in columns:
+        # A station or a gate may be numbered like an hour.
+        timed &= (rows.level == rows.level[timed].max()).fillna(False).astype(bool)
     heading = ~timed & ~rows.is_total
     if "level" not in columns:
         stacked = rows[heading & heading.shift(fill_value=False)]
@@ -52,8 +55,10 @@ def stations_by_row(
 def _station_level(table: Table, heads: pd.DataFrame, options: CountOptions) -> int:
     """Gates share their names from station to station; zones and lines say what they are."""
     levels = dict(list(heads.label.groupby(heads.level.astype(int))))
-    if options.station_level in levels or len(levels) == 1:
-        return options.station_level if options.station_level in levels else next(iter(levels))
+    if options.station_level is not None and options.station_level in levels:
+        return options.station_level
+    if len(levels) == 1:
+        return next(iter(levels))
 
     def are_others(labels: pd.Series) -> bool:
         others = labels.map(lambda text: bool({"zone", "line", "vehicle"} & set(meanings(text))))

@@ -66,7 +66,7 @@ def panels(
     x_title: str = "Hour",
 ) -> go.Figure:
     """A grid of panels, each a list of traces, under the columns' titles."""
-    above, below = 30 if row_titles else 4, 24
+    above, below = 30 if row_titles else 4, 36
     inner = len(rows) * (row_px + above + below) - below
     gap, font = 0.02 if same_y else 0.065, {"size": theme.FONT_SIZE}
     width = (1 + gap) / len(titles)

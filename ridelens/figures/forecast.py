@@ -60,10 +60,15 @@ def hourly(result: Forecast) -> go.Figure:
     )
     recent = counts.days > counts.days[-1] - pd.Timedelta(days=min(max(len(made.dates) // 2, 2), 7))
     traces = [
-        _line(_counted(result, counts.days[recent], counts.values[:, :, recent]), "Counted", when, color=COUNTED),
+        _line(
+            _counted(result, counts.days[recent], counts.values[:, :, recent]),
+            "Counted",
+            when,
+            color=COUNTED,
+        ),
         _band(low, high),
         _line(forecast, "Forecast", when, color=theme.BLUE, width=2.5),
-    ]  # fmt: skip
+    ]
     end = result.origin + dt.timedelta(result.settings.days)
     happened = _counted(result, made.dates, outlook.actuals(result.period, made, end))
     if happened.notna().any():
@@ -90,12 +95,25 @@ def daily(result: Forecast) -> go.Figure:
     hover, width = f"%{{x|{DAY}}}: %{{y:,.0f}}", 0.8 * 86_400_000
     return theme.figure(
         go.Bar(
-            x=counts.days[-28:], y=past, name="Counted", marker_color=theme.GREY, width=width,
+            x=counts.days[-28:],
+            y=past,
+            name="Counted",
+            marker_color=theme.GREY,
+            width=width,
             hovertemplate=f"{hover}<extra></extra>",
         ),
         go.Bar(
-            x=made.dates, y=forecast, name="Forecast", marker_color=theme.BLUE, width=width,
-            error_y={"array": high - forecast, "arrayminus": forecast - low, "color": theme.ORANGE, "width": 3},
+            x=made.dates,
+            y=forecast,
+            name="Forecast",
+            marker_color=theme.BLUE,
+            width=width,
+            error_y={
+                "array": high - forecast,
+                "arrayminus": forecast - low,
+                "color": theme.ORANGE,
+                "width": 3,
+            },
             customdata=np.c_[low, high],
             hovertemplate=f"{hover} (%{{customdata[0]:,.0f}} to %{{customdata[1]:,.0f}})<extra></extra>",
         ),
@@ -103,7 +121,7 @@ def daily(result: Forecast) -> go.Figure:
         barmode="overlay",
         xaxis_tickformat="%-d %b",
         yaxis_title_text=f"{result.direction_name.capitalize()} a day",
-    )  # fmt: skip
+    )
 
 
 @exhibit("Earlier forecasts, and what happened", lambda r: f"{r.direction_name} a day", main=True)
@@ -144,15 +162,23 @@ def clustered_or_not(result: Forecast) -> go.Figure:
     rows = result.comparison
     bars = [
         go.Bar(
-            x=rows[column], y=list(range(len(rows))), orientation="h", name=name, marker_color=colour,
-            texttemplate="%{x:,.3r}", textposition="outside", cliponaxis=False, hoverinfo="skip",
-            textfont_size=theme.FONT_SIZE, constraintext="none",
+            x=rows[column],
+            y=list(range(len(rows))),
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            texttemplate="%{x:,.3r}",
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="skip",
+            textfont_size=theme.FONT_SIZE,
+            constraintext="none",
         )
         for column, name, colour in (
             ("rmse_unclustered", "One forecast for all stations", theme.GREY),
             ("rmse_clustered", "One for each cluster", theme.BLUE),
         )
-    ]  # fmt: skip
+    ]
     return theme.figure(
         *bars,
         height=100 + 42 * len(rows),

@@ -52,7 +52,7 @@ def _curve(result: Profiles, values: np.ndarray, name: str, **style: Any) -> dic
 
 
 def _hourly(result: Profiles, rows: list, **options: Any) -> go.Figure:
-    x, y = clusters.hour_axis(result.found.days.hours), {"rangemode": "tozero"}
+    x, y = clusters.hour_axis(result.found.days.hours), {"rangemode": "tozero", "tickformat": ","}
     return clusters.panels(rows, _titles(result), x, y, **options)
 
 
@@ -141,13 +141,15 @@ def cluster_curves(result: Profiles) -> go.Figure:
     for k, (name, colour) in enumerate(zip(found.names, palette(result), strict=True)):
         members = values[found.labels == k]
         drawn = members[:: -(-len(members) // MOST_MEMBERS)]
-        rows.append([
+        rows.append(
             [
-                clusters.bundle(x, drawn[:, c], theme.rgba(colour, 0.28)),
-                _curve(result, members[:, c].mean(0), name, line={"color": colour, "width": 4}),
+                [
+                    clusters.bundle(x, drawn[:, c], theme.rgba(colour, 0.28)),
+                    _curve(result, members[:, c].mean(0), name, line={"color": colour, "width": 4}),
+                ]
+                for c in range(values.shape[1])
             ]
-            for c in range(values.shape[1])
-        ])  # fmt: skip
+        )
         examples = theme.text(result.clusters.examples[k], 60)
         titles.append(
             f'<span style="color:{colour}">●</span> <b>{theme.text(name, 60)}</b> · '
@@ -223,12 +225,22 @@ def sweep(result: Profiles) -> go.Figure:
     best, ring = tried[tried.suggested], {"size": 20, "symbol": "circle-open", "color": theme.RED}
     row = [
         [
-            {"x": tried.clusters, "y": tried[score], "line_color": theme.BLUE, "mode": "lines+markers",
-             "hovertemplate": "%{x} clusters: %{y:,.2f}<extra></extra>"},
-            {"x": best.clusters, "y": best[score], "marker": ring | {"line_width": 3}, "hoverinfo": "skip"},
+            {
+                "x": tried.clusters,
+                "y": tried[score],
+                "line_color": theme.BLUE,
+                "mode": "lines+markers",
+                "hovertemplate": "%{x} clusters: %{y:,.2f}<extra></extra>",
+            },
+            {
+                "x": best.clusters,
+                "y": best[score],
+                "marker": ring | {"line_width": 3},
+                "hoverinfo": "skip",
+            },
         ]
         for score in ("bic", "silhouette")
-    ]  # fmt: skip
+    ]
     titles = ["Fit to the curves (BIC)", "Separation (silhouette)"]
     return clusters.panels([row], titles, {"dtick": 1}, {}, same_y=False, x_title="Clusters")
 
@@ -240,9 +252,12 @@ def principal_components(result: Profiles) -> go.Figure:
     grid = result.found.smooth.grid
     styles = {"color": theme.BLUE, "width": 3}, {"color": theme.ORANGE, "width": 3, "dash": "dash"}
     row = [
-        [{"x": grid, "y": y, "line": line, "hoverinfo": "skip"} for y, line in zip(shapes, styles, strict=True)]
+        [
+            {"x": grid, "y": y, "line": line, "hoverinfo": "skip"}
+            for y, line in zip(shapes, styles, strict=True)
+        ]
         for shapes, _, _ in result.principal
-    ]  # fmt: skip
+    ]
     y = {"title": "Weight", "zeroline": True, "zerolinecolor": theme.GREY}
     return clusters.panels([row], _titles(result), clusters.hour_axis(result.found.days.hours), y)
 
@@ -255,11 +270,17 @@ def covariance(result: Profiles) -> go.Figure:
     curves = result.found.smooth.at(grid)
     scale = [(0, theme.RED), (0.5, theme.rgba(theme.GREY, 0)), (1, theme.BLUE)]
     style = {
-        "type": "contour", "x": grid, "y": grid, "zmin": -1, "zmax": 1, "colorscale": scale,
+        "type": "contour",
+        "x": grid,
+        "y": grid,
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": scale,
         "contours": {"start": -0.9, "end": 0.9, "size": 0.2, "coloring": "heatmap"},
-        "line": {"color": theme.GREY, "width": 0.7}, "showscale": False,
+        "line": {"color": theme.GREY, "width": 0.7},
+        "showscale": False,
         "hovertemplate": "%{z:.0%} of the peak<extra></extra>",
-    }  # fmt: skip
+    }
     surfaces = [np.cov(curves[:, c].T) for c in range(curves.shape[1])]
     row = [[style | {"z": (z / max(z.max(), 1e-12)).round(3)}] for z in surfaces]
     x = clusters.hour_axis(result.found.days.hours)

@@ -1,0 +1,16 @@
+import pandas as pd
+
+
+def test_a_stations_forecast_its_record_and_the_download(tab, site):
+    tab.open(f"{site}/forecast?dataset=demo&starts=10").sees("Does clustering help?")
+    assert tab.finding.inner_text().startswith("Whole network: expect about")
+    tab.choose("Station", "Bank Street").sees("Bank Street: expect about")
+    assert "Hours within the 80% band" in tab.text
+    with tab.page.expect_download() as download:
+        tab.press("Stations by day")
+    assert len(pd.read_csv(download.value.path())) == 43 * 2 * 7
+
+
+def test_too_early_an_origin_is_explained_and_can_be_taken_back(tab, site):
+    tab.open(f"{site}/forecast?dataset=demo&origin=2025-09-05").sees("at least 2 weeks")
+    tab.press("Back to the suggested value").sees("Whole network: expect about")
