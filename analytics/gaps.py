@@ -31,18 +31,25 @@ def ratio(part: np.ndarray, whole: np.ndarray, otherwise: float) -> np.ndarray:
     return np.divide(part, whole, out=out, where=whole > 0)
 
 
-def find(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Which days are gaps, by direction, station and day. Days of one class are alike.
 
     A gap is a day with nothing in the whole network; a run of empty days in which riders were to
-    be expected; or a day with a trickle, or cut short. A station that is empty on all days of a
-    class, and busy in between, is simply not served then: those are true zeros.
+    be expected; or a day with a trickle, or cut short. But a station that is like that on every
+    Tuesday, and busy in between, simply keeps such hours: those counts are true.
     """
-    whole = _at_stations(values.sum(1, keepdims=True), classes)
-    return _at_stations(values, classes) | whole | (values.sum((1, 3)) == 0)[:, None]
+    missing = (values.sum((1, 3)) == 0)[:, None]
+    found = [_suspect(each, classes) for each in (values, values.sum(1, keepdims=True))]
+    for suspect in found:
+        brief = suspect & (_over_runs(np.ones(suspect.shape), suspect) < 7)
+        for each in np.unique(types):
+            days = types == each
+            habit = (brief | missing)[..., days].all(-1) & ((~missing[..., days]).sum(-1) > 1)
+            suspect[..., days] &= ~habit[..., None]
+    return found[0] | found[1] | missing
 
 
-def _at_stations(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+def _suspect(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
     totals = values.sum(-1)
     usual, blank = np.zeros_like(totals), np.zeros_like(totals)
     for each in np.unique(classes):

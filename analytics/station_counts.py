@@ -19,6 +19,8 @@ from ridelens.data.store.dataset import Dataset
 DIRECTIONS = ("entries", "exits")
 SATURDAY, SUNDAY, HOLIDAY = 5, 6, 7
 """Day types are positions in `days.DAY_TYPES`."""
+CLASSES = np.array([0, 0, 0, 0, 0, 1, 2, 2])
+"""The day types that are alike: working days, Saturdays, and Sundays with holidays."""
 
 
 def has_counts(dataset: Dataset) -> bool:
@@ -63,16 +65,13 @@ class Counts:
         values = self.values[:, :, kept]
         return replace(self, values=values, days=self.days[kept], types=self.types[kept])
 
-    def window(self, classes: np.ndarray) -> Self:
-        """Only the directions, stations and hours that have riders, and with the gaps marked.
-
-        `classes` says for each day type which others it resembles.
-        """
+    def window(self) -> Self:
+        """Only the directions, stations and hours that have riders, and with the gaps marked."""
         directions, places, hours = (
             self.values.any(axis=others) for others in ((1, 2, 3), (0, 2, 3), (0, 1, 2))
         )
         values = self.values[directions][:, places][..., hours].astype(float)
-        values[gaps.find(values, classes[self.types])] = np.nan
+        values[gaps.find(values, self.types, CLASSES[self.types])] = np.nan
         return replace(
             self,
             values=values,
@@ -109,7 +108,7 @@ def find_station(places: pd.DataFrame, text: str) -> int:
     raise InputError(f"There is no station {text} with riders in this period.")
 
 
-def source(dataset: Dataset, settings: CountSettings) -> str:
+def source(dataset: Dataset, settings: CountSettings) -> Literal["counts", "rides"]:
     by_ride = bool(settings.rider_types or settings.lines)
     chosen = settings.counted_from or ("counts" if has_counts(dataset) and not by_ride else "rides")
     if not (has_counts(dataset) if chosen == "counts" else dataset.facts.rides):

@@ -11,13 +11,20 @@ from ridelens.analytics.forecast.outlook import Banded, Outlook
 from ridelens.analytics.forecast.settings import ForecastSettings
 from ridelens.analytics.profiles import stages
 from ridelens.analytics.profiles.stages import Clusters
-from ridelens.analytics.station_counts import HOLIDAY, RIDES_OR_COUNTS, counts_of, find_station
+from ridelens.analytics.station_counts import (
+    HOLIDAY,
+    RIDES_OR_COUNTS,
+    CountSettings,
+    counts_of,
+    find_station,
+    source,
+)
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, silent
 
 NETWORK = "Whole network"
-STRAY_DAY = 0.1
+STRAY_DAY = 0.03
 """Last days with under this share of the usual riders are stray records, and no place to start."""
 
 
@@ -35,7 +42,11 @@ class Forecast(Analysis[ForecastSettings]):
             if not 1980 <= self.settings.origin.year <= 2100:
                 raise CannotAnswer("The first day forecast must lie between 1980 and 2100.")
             return self.settings.origin
-        counts = counts_of(self.dataset, self.settings)
+        # Filters for fare types, days or hours must not move the day on which the data ends.
+        whole = CountSettings(
+            counted_from=source(self.dataset, self.settings), to_date=self.settings.to_date
+        )
+        counts = counts_of(self.dataset, whole)
         riders = counts.values.sum((0, 1, 3), dtype=float)
         usual = np.average(riders, weights=riders)
         return counts.days[riders >= STRAY_DAY * usual][-1].date() + dt.timedelta(1)

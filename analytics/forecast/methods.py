@@ -25,6 +25,7 @@ DISPERSION, DRIFT = 2, 0.06
 WEEKDAYS_DIFFER, WEEKEND_DIFFERS = 0.07, 0.2
 """By how much a station's own weekday is expected to depart from the pooled curve."""
 STEADYING_RIDERS = 100
+SMALL_COUNT = 10
 
 
 @dataclass(frozen=True)
@@ -119,9 +120,7 @@ def pooled(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
         network = _network(values[:, :, used])
         own = values[:, :, used] / network
         for kind in np.unique(types):
-            middle = gaps.median(own[:, :, types == kind], 2)[:, :, None]
-            reach = CLIP * np.sqrt(_variance(middle + 1))
-            own[:, :, types == kind] = own[:, :, types == kind].clip(middle - reach, middle + reach)
+            own[:, :, types == kind] = _clipped(own[:, :, types == kind])
         common = gaps.mean(own, 2, recency)
         for kind in np.unique(types):
             days = types == kind
@@ -142,6 +141,16 @@ def pooled(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
 
 def _variance(mean: np.ndarray) -> np.ndarray:
     return DISPERSION * mean + (DRIFT * mean) ** 2
+
+
+def _clipped(days: np.ndarray) -> np.ndarray:
+    """Like days, held near their median. Small counts are skewed, so that cuts off some of their
+    riders every day; the share that is usually cut goes back to them all."""
+    middle = gaps.median(days, 2)[:, :, None]
+    reach = CLIP * np.sqrt(_variance(middle + 1))
+    held, small = days.clip(middle - reach, middle + reach), middle < SMALL_COUNT
+    cut = gaps.ratio(np.nansum(days * small, (1, 3)), np.nansum(held * small, (1, 3)), np.nan)
+    return held * np.where(small, np.nan_to_num(gaps.median(cut, 1), nan=1)[:, None, None, None], 1)
 
 
 def _network(values: np.ndarray) -> np.ndarray:
@@ -179,7 +188,7 @@ SINGLE: dict[str, Method] = {
     "weekday_mean": weekday_mean,
     "last_week": last_week,
 }
-COMBINED = ("pooled", "components", "weekday_median")
+COMBINED = ("pooled", "components")
 LABELS = {
     "pooled": "Pooled weekday profile",
     "combination": "Combination",

@@ -16,8 +16,6 @@ from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
 from ridelens.data.errors import CannotAnswer
 
-CLASSES = np.array([0, 0, 0, 0, 0, 1, 2, 2])
-"""Working days, Saturdays, and Sundays with holidays."""
 FEWEST_WEEKS = 2
 MOST_TRIAL_WEEKS = 3
 
@@ -54,7 +52,7 @@ def history(period: Period) -> Counts:
     """The period's days with their gaps marked, provided that they are enough to learn from."""
     assert period.first and period.end
     counts = counts_of(period.dataset, period.settings).between(period.first, period.end)
-    counts = counts.window(CLASSES) if len(counts.days) else counts
+    counts = counts.window() if len(counts.days) else counts
     whole = ~np.isnan(counts.values).all((0, 1, 3))
     dates = counts.days[whole]
     # A weekday must come round again, for a forecast to be tried on it.
@@ -65,6 +63,11 @@ def history(period: Period) -> Counts:
             f"{words.date(period.end)} there are counts for {words.count(len(dates), 'day')}."
         )
     return counts.on(whole)
+
+
+def _trial_error(trial: np.ndarray, actual: np.ndarray) -> float:
+    """By the hour alone, a forecast of nobody would win wherever most hours are empty."""
+    return (error(trial, actual) + error(trial.sum(-1), actual.sum(-1))) / 2
 
 
 @stage
@@ -84,14 +87,10 @@ def train(period: Period) -> Training:
     # No method can foresee a strike or an undeclared holiday, so such days would choose by luck.
     ordinary = methods.ordinary_days(values, days)
     actual = np.where(ordinary[:, None] | ~ordinary[tried].any(), values, np.nan)[:, :, tried]
-    # By the hour alone, a forecast of nobody would win wherever most hours are empty.
-    errors = {
-        name: (error(trial, actual) + error(trial.sum(-1), actual.sum(-1))) / 2
-        for name, trial in trials.items()
-    }
-    # However well it has done, copying last week would copy that week's strike or storm.
-    is_safe = ordinary[back == 0].all()
-    eligible = [name for name in errors if is_safe or name != "last_week"]
+    errors = {name: _trial_error(trial, actual) for name, trial in trials.items()}
+    # However well they have done, these two would carry a strike or a storm into the forecast.
+    unsafe = {"last_week": not ordinary[back == 0].all(), "weekday_mean": not ordinary.all()}
+    eligible = [name for name in errors if not unsafe.get(name)]
     best = min(eligible, key=lambda name: round(errors[name], 9))
     return Training(counts, tried, trials, errors, best)
 
@@ -178,4 +177,4 @@ def outlook(period: Period, days: int) -> Outlook:
 def actuals(period: Period, made: Outlook, end: dt.date) -> np.ndarray:
     """What happened on a forecast's days, as far as they lie before `end`."""
     counts = counts_of(period.dataset, period.settings).between(period.first, end)
-    return counts.window(CLASSES).laid_out(made.training.counts, made.dates)
+    return counts.window().laid_out(made.training.counts, made.dates)

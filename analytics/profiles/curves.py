@@ -12,8 +12,7 @@ from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 
 DAY_KINDS = ("working", "other")
-CLASSES = np.array([0, 0, 0, 0, 0, 1, 1, 1])
-"""The kind of each day type."""
+KIND_OF_TYPE = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 FEWEST_RIDERS = 50
 FEWEST_HOURS = 4
 QUIET_HOUR = 0.0002
@@ -49,9 +48,9 @@ class MeanDays:
 
 
 def mean_days(counts: Counts) -> MeanDays:
-    counts = counts.window(CLASSES)
+    counts = counts.window()
     found = {
-        (direction, days): gaps.mean(values[:, CLASSES[counts.types] == kind], 1)
+        (direction, days): gaps.mean(values[:, KIND_OF_TYPE[counts.types] == kind], 1)
         for kind, days in enumerate(DAY_KINDS)
         for direction, values in zip(counts.directions, counts.values, strict=True)
     }

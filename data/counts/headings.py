@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ridelens.data.reading import dates, directions
+from ridelens.data.reading import dates, directions, values
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold
 
@@ -16,6 +16,11 @@ _SPAN = re.compile(
     r"\s*(이전|이후|시간대|台|\+)?"
 )
 _SPREADSHEET_EPOCH = r"^(1899-12-3\d|1900-01-01)[ t]"
+
+
+def label(table: Table, column: str | None) -> str:
+    """SQL for a name or an id, with any run of blanks inside it as one space."""
+    return f"trim(regexp_replace({values.identifier(table, column)}, '[\\pZ\\s\\x00]+', ' ', 'g'))"
 
 
 def direction_of(text: str) -> str | None:

@@ -78,6 +78,8 @@ def _refine(table: Table, proposal: Proposal) -> None:
     if by_day or not wide:
         choose("time", [column for column in free() if _share_of_times(table, column) > 0.25])
         choose("time", [c for c in free("number") if meanings(c) == ("time",)])
+    if by_day and "station" in columns and _share_of_times(table, columns["station"]) > 0.25:
+        choose("time", [columns["station"]])
     if by_day and "time" in columns and not free("text"):
         # One column of labels holds both: each station's name, with its times below.
         choose("station", [columns["time"]])

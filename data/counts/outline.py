@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ridelens.data import sql, words
-from ridelens.data.counts import headings
+from ridelens.data.counts import headings, sums
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import values
@@ -17,9 +17,9 @@ def stations_by_row(
     """For each row of a time: its station, and the row of the heading right above it. All other
     rows are subtotals. Also returns a note on what was taken for the stations."""
     rows = con.sql(f"""
-        SELECT row, {values.identifier(table, columns["station"])} AS label,
+        SELECT row, {headings.label(table, columns["station"])} AS label,
                {values.whole_number(table, columns.get("level"))} AS level,
-               {values.is_caption(table)} AS is_total
+               regexp_matches(label, '{sums.PLAIN_TOTAL}') AS is_total
         FROM {table.source} WHERE label IS NOT NULL ORDER BY row""").df()
     timed = rows.label.isin([text for text in rows.label.unique() if headings.span(text)])
     if "level" in columns:

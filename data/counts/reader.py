@@ -71,7 +71,7 @@ def _label_rows(
         return f"(last_value({latest} IGNORE NULLS) OVER (ORDER BY row))['is']"
 
     def label(column: str | None) -> str:
-        return filled(values.identifier(table, column), column)
+        return filled(headings.label(table, column), column)
 
     others = [c for c in _other_labels(plan) if c not in clocks.minutes]
     station, rows = label(columns["station"]), clocks.rows
@@ -170,6 +170,15 @@ def _take_numbers(
     )
     if fault:
         raise InputError(f"{table.name}, row {fault[0]:,}: {fault[1]}.")
+    (blank,) = sql.row(
+        con,
+        f"SELECT count(*) * {len(said)} - (SELECT count(*) FROM counted) FROM labelled WHERE NOT is_sum",
+    )
+    if blank:
+        notes.append(
+            f"No number in {words.count(blank, 'cell')}: read as no riders, or as a gap where much "
+            "of a usual day is blank."
+        )
     return notes
 
 

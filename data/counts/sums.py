@@ -31,7 +31,8 @@ def drop_total_stations(con: sql.Connection) -> int:
         SELECT station FROM sizes a WHERE suspect AND EXISTS (
             FROM sizes b WHERE NOT b.suspect AND (
                 ends_with(a.station, ' ' || b.station) OR ends_with(a.station, ' ' || b.line)
-                OR a.size >= (SELECT max(size) FROM sizes WHERE NOT suspect)))""")
+                OR (SELECT CASE WHEN a.station ILIKE 'sum%' THEN a.size = sum(size)
+                                ELSE a.size >= max(size) END FROM sizes WHERE NOT suspect)))""")
     listed = "FROM counted WHERE station IN (FROM totals)"
     (rows,) = sql.row(con, f"SELECT count(DISTINCT row) {listed}")
     con.execute(f"DELETE {listed}")

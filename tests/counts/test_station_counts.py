@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from ridelens.analytics import gaps
-from ridelens.analytics.forecast.outlook import CLASSES
-from ridelens.analytics.station_counts import CountSettings, counts_of
+from ridelens.analytics.station_counts import CLASSES, CountSettings, counts_of
 from ridelens.data.errors import CannotAnswer
 from tests.counts import cities
 from tests.counts.made_up import network, on
@@ -83,8 +82,9 @@ def test_closed_cut_and_missing_days_are_gaps_but_quiet_and_unserved_ones_are_no
     values[0, 2, 9] = np.eye(10)[0]
     values[0, 3, types == 6] = 0
     values[0, 4] = np.outer(np.arange(28) % 3 == 0, np.eye(10)[0])
+    values[0, 5, types == 1, 1:] = 0
     values[0, :, 24] = 0
-    found = [np.flatnonzero(days).tolist() for days in gaps.find(values, CLASSES[types])[0]]
+    found = [np.flatnonzero(days).tolist() for days in gaps.find(values, types, CLASSES[types])[0]]
     assert found == [[*range(3, 20), 24], [8, 24], [9, 24], [24], [24], [24]]
 
 

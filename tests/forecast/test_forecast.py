@@ -86,6 +86,13 @@ def test_gaps_are_not_zeros_and_a_holiday_is_no_working_day(workspace, method):
     assert made == pytest.approx(usual[[0, 1, 6, 3, 4, 5, 6]].tolist(), rel=0.15)
 
 
+def test_a_strike_in_the_last_week_is_not_carried_forward(workspace):
+    rows = ROWS.assign(entries=(ROWS.entries * (1 + ROWS.time.dt.day_of_year / 50)).astype(int))
+    rows.loc[on(rows, 37), ["entries", "exits"]] //= 3
+    days = Forecast.of(load(workspace, rows)).daily.groupby("day").forecast.sum()
+    assert days[day(44)] == pytest.approx(days[day(43)], rel=0.04)
+
+
 def test_an_event_is_listed_as_unusual_and_nothing_else(workspace):
     rows = ROWS.copy()
     rows.loc[(rows.station == "park1") & on(rows, 38), "exits"] *= 2

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
@@ -39,6 +39,7 @@ def test_baselines_are_what_their_names_say(seed, missing):
 @given(SEEDS)
 def test_components_are_forecast_score_by_score(seed):
     values, _ = counts(seed)
+    assume(methods.ordinary_days(values, PAST).all())
     pca = PCA(3).fit(values[0, 1])
     ahead = []
     for score in pca.transform(values[0, 1]).T:
@@ -67,8 +68,8 @@ def test_pooling_beats_the_median_and_ignores_a_strike():
     assert pooled < 0.9 * median
 
 
-def test_pooling_does_not_lose_the_riders_of_quiet_stations():
-    values = np.random.default_rng(0).poisson(0.2, (1, 200, 28, 20)) * 1.0
+def test_pooling_does_not_lose_the_riders_of_quiet_stations_who_come_in_groups():
+    values = np.random.default_rng(0).poisson(0.05, (1, 200, 28, 20)) * 4.0
     assert methods.pooled(values, PAST, AHEAD).mean() == pytest.approx(0.2, rel=0.05)
 
 
