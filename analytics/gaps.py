@@ -35,8 +35,8 @@ def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarr
     """Which days are gaps, by direction, station and day. Days of one class are alike.
 
     A gap is a day with nothing in the whole network; a run of empty days in which riders were to
-    be expected; or a day with a trickle, or cut short. But a station that is like that on every
-    Tuesday, and busy in between, simply keeps such hours: those counts are true.
+    be expected; or a day with a trickle, or cut short. But a station that is like that on most
+    Tuesdays, and busy in between, simply keeps such hours: those counts are true.
     """
     missing = (values.sum((1, 3)) == 0)[:, None]
     found = [_suspect(each, classes) for each in (values, values.sum(1, keepdims=True))]
@@ -44,8 +44,9 @@ def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarr
         brief = suspect & (_over_runs(np.ones(suspect.shape), suspect) < 7)
         for each in np.unique(types):
             days = types == each
-            habit = (brief | missing)[..., days].all(-1) & ((~missing[..., days]).sum(-1) > 1)
-            suspect[..., days] &= ~habit[..., None]
+            times = (brief & ~missing)[..., days].sum(-1)
+            habit = (times > 1) & (2 * times > (~missing)[..., days].sum(-1))
+            suspect[..., days] &= ~(habit[..., None] & brief[..., days])
     return found[0] | found[1] | missing
 
 

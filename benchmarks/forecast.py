@@ -42,13 +42,12 @@ def score(dataset: Dataset, city: City, method: str = "best") -> tuple[float, fl
     The truth is the stored counts as they are: closed stations are zeros, not gaps."""
     counts = pd.concat(map(pd.read_parquet, dataset.parts("counts", "counts")))
     actual = counts[counts.direction == "entries"].groupby(["station", "time"]).number.sum()
-    weeks = []
+    times, weeks = actual.index.get_level_values("time"), []
     for week in range(4):
         origin = city.first_origin + dt.timedelta(weeks=week)
         made = Forecast.of(dataset, origin=origin, train_weeks=4, forecast_method=method).forecast
         made = made[made.direction == "entries"].set_index(["station", "time"])
         start = pd.Timestamp(origin) + pd.Timedelta(hours=4)
-        times = actual.index.get_level_values("time")
         happened = actual[(times >= start) & (times < start + pd.Timedelta(weeks=1))]
         weeks.append(made[["forecast", "low", "high"]].join(happened, how="outer").fillna(0))
     rows = pd.concat(weeks).reset_index()

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ridelens.analytics.forecast import backtest, methods
-from ridelens.analytics.forecast.analysis import NETWORK, Forecast
+from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.data import words
 from ridelens.figures import forecast as figures
 from ridelens.ui import blocks, count_views, state
@@ -40,7 +40,7 @@ def pick_cluster(result: Forecast) -> None:
 
     spec = settings.specs()["cluster_shown"]
     widget = partial(
-        widget_for(spec, list(names)), index=None, placeholder=NETWORK, format_func=names.get
+        widget_for(spec, list(names)), index=None, placeholder="None chosen", format_func=names.get
     )
     shown = settings.cluster_shown if settings.station is None else None
     bound(widget, "cluster_shown", shown if shown in names else None, store)

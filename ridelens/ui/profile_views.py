@@ -80,7 +80,7 @@ def how_many(result: Profiles) -> None:
         return
     blocks.show(figures.sweep, result)
     best = int(result.sweep.clusters[result.sweep.suggested].iloc[0])
-    blocks.note(f"Suggested: {best} clusters, the best separated of the numbers that fit well.")
+    blocks.note(f"Suggested: {best} clusters, the fewest that fit well and lie well apart.")
     if best != result.settings.clusters:
         default = result.settings.specs()["clusters"].default
         st.button(f"Use {best} clusters", on_click=state.put, args=("clusters", best, default))

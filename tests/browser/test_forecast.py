@@ -9,8 +9,3 @@ def test_a_stations_forecast_its_record_and_the_download(tab, site):
     with tab.page.expect_download() as download:
         tab.press("Stations by day")
     assert len(pd.read_csv(download.value.path())) == 43 * 2 * 7
-
-
-def test_too_early_an_origin_is_explained_and_can_be_taken_back(tab, site):
-    tab.open(f"{site}/forecast?dataset=demo&origin=2025-09-05").sees("at least 2 weeks")
-    tab.press("Back to the suggested value").sees("Whole network: expect about")

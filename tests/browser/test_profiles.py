@@ -2,17 +2,18 @@ from tests.counts.made_up import network
 from tests.support import load
 
 
-def test_clusters_and_a_station_look_up(tab, site):
-    tab.open(f"{site}/profiles?dataset=demo&starts=10&clusters=4").sees("Suggested:")
-    assert "Of 43 stations" in tab.finding.inner_text()
-    tab.choose("Station", "Bank Street").sees("Bank Street riders an hour")
+def test_counts_with_no_list_and_a_look_up_of_a_name_that_looks_like_markup(tab, site, shelf):
+    rows = network(days=7)
+    load(shelf, rows.assign(station="<b>*" + rows.station + "*</b>"), name="marked")
+    tab.open(f"{site}/profiles?dataset=marked&clusters=3&station=gone").sees("Suggested:")
+    assert tab.finding.inner_text().startswith("Of 12 stations, 4 behave like residential areas")
+    assert "For a map, load a station list" in tab.text
+    assert "There is no station gone" in tab.text
+
+    picker = tab.page.get_by_role("combobox", name="Station", exact=True)
+    picker.scroll_into_view_if_needed()
+    picker.click()
+    tab.page.get_by_role("option", name="<b>*home1*</b>").click()
+    tab.sees("<b>*home1*</b> riders an hour")
     assert "station=" in tab.page.url
     assert not tab.outside
-
-
-def test_counts_with_no_list_and_names_that_look_like_markup(tab, site, shelf):
-    rows = network(days=7).drop(columns="exits")
-    load(shelf, rows.assign(station="<b>*" + rows.station + "*</b>"), name="marked")
-    tab.open(f"{site}/profiles?dataset=marked&clusters=3&starts=10&station=gone")
-    tab.sees("For a map, load a station list").sees("There is no station gone")
-    assert "<b>*home" in tab.text

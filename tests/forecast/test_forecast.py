@@ -76,11 +76,15 @@ def test_clustered_forecasts_beat_one_for_all(town):
     assert (rows.station_rmse_own < rows.station_rmse_clustered).all()
 
 
-@pytest.mark.parametrize("method", methods.LABELS)
-def test_gaps_are_not_zeros_and_a_holiday_is_no_working_day(workspace, method):
+@pytest.fixture(scope="module")
+def patchy(shelf):
     rows = ROWS[~on(ROWS, 36) & ~((ROWS.station == "office0") & on(ROWS, *range(23, 40)))]
-    dataset = load(workspace, rows, holidays=day(44).date())
-    made = Forecast.of(dataset, forecast_method=method).daily
+    return load(shelf, rows, holidays=day(44).date())
+
+
+@pytest.mark.parametrize("method", methods.LABELS)
+def test_gaps_are_not_zeros_and_a_holiday_is_no_working_day(patchy, method):
+    made = Forecast.of(patchy, forecast_method=method).daily
     made = made.query("station == 'office0' and direction == 'entries'").forecast.tolist()
     usual = ROWS[ROWS.station == "office0"].groupby(ROWS.time.dt.day_of_week).entries.sum() / 6
     assert made == pytest.approx(usual[[0, 1, 6, 3, 4, 5, 6]].tolist(), rel=0.15)
