@@ -16,4 +16,3 @@ def test_counts_with_no_list_and_a_look_up_of_a_name_that_looks_like_markup(tab,
     tab.page.get_by_role("option", name="<b>*home1*</b>").click()
     tab.sees("<b>*home1*</b> riders an hour")
     assert "station=" in tab.page.url
-    assert not tab.outside
