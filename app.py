@@ -22,6 +22,10 @@ start(
             st.Page("pages/loads.py", title="Line loads"),
             st.Page("pages/change.py", title="Before and after"),
         ],
+        "Stations": [
+            st.Page("pages/profiles.py", title="Station profiles"),
+            st.Page("pages/forecast.py", title="Forecasts"),
+        ],
         "Meeting": [
             st.Page("pages/boards.py", title="Boards and sending"),
             st.Page("pages/present.py", title="Present"),
