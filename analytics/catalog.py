@@ -30,7 +30,17 @@ def title(name: str) -> str:
 
 def in_order() -> list[type[Analysis]]:
     """As a report tells them: from how many ride, to who they are, to where they go."""
-    story = ["overview", "patterns", "regularity", "segments", "areas", "trips", "loads"]
+    story = [
+        "overview",
+        "patterns",
+        "regularity",
+        "segments",
+        "areas",
+        "trips",
+        "loads",
+        "change",
+        "profiles",
+    ]
     return [find(name) for name in dict.fromkeys([*story, *names()])]
 
 

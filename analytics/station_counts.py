@@ -2,15 +2,17 @@
 
 import datetime as dt
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ridelens.analytics import gaps, station_list
-from ridelens.analytics.analysis import NO_RIDES_LEFT, Need, stations, stops
+from ridelens.analytics.analysis import NO_RIDES_LEFT, Analysis, Need, stations, stops
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.privacy import CARDS_BEHIND, LEAST_CARDS
+from ridelens.analytics.shards import Rows
 from ridelens.data import days, sql, words
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.settings import setting
@@ -41,6 +43,9 @@ class CountSettings(Filters):
     )
 
 
+S = TypeVar("S", bound=CountSettings)
+
+
 @dataclass(frozen=True)
 class Counts:
     values: np.ndarray
@@ -55,6 +60,7 @@ class Counts:
     lines: pd.DataFrame
     """station, line."""
     notes: tuple[str, ...] = ()
+    withheld: int = 0
 
     def between(self, first: dt.date | None, end: dt.date | None) -> Self:
         """The days from `first` up to, and without, `end`."""
@@ -136,9 +142,48 @@ def _filtered(dataset: Dataset, kind: str, filters: Filters) -> Counts:
     if filters.hours:
         kept = np.isin(counts.hours % 24, filters.hours)
         counts = replace(counts, values=counts.values[..., kept], hours=counts.hours[kept])
+    if dataset.withholding:
+        counts = _withhold(counts, dataset, kind, filters)
     if not counts.values.any():
         raise CannotAnswer(NO_RIDES_LEFT.replace("rides", kind))
     return counts
+
+
+def _withhold(counts: Counts, dataset: Dataset, kind: str, filters: Filters) -> Counts:
+    """Empty a station's hour, on working days or on the others, if too few cards are behind it."""
+    working, values = counts.types < SATURDAY, counts.values.copy()
+    for on_working_days, kept in ((True, working), (False, ~working)):
+        behind = values[:, :, kept].sum(axis=2)
+        if kind == "rides":
+            like = f"{'' if on_working_days else 'NOT '}{sql.one_of('day_type', days.WORKING_DAYS)}"
+            rides = Rows(dataset, f"{filters.changed(hours=()).where()} AND {like}")
+            for at, (station, time) in enumerate(
+                (("origin", "start"), ("destination", 'coalesce("end", start)'))
+            ):
+                hour = days.service_hour(time, dataset.rules.day_start)
+                cards = rides.select(f"{station} AS station, {hour} AS at, {CARDS_BEHIND}").dropna()
+                grid = cards.pivot(index="station", columns="at", values="behind")
+                behind[at] = grid.reindex(index=counts.stations.index, columns=counts.hours).fillna(
+                    0
+                )
+        values[:, :, kept] *= (behind >= LEAST_CARDS)[:, :, None]
+    return replace(counts, values=values, withheld=int((counts.values - values).sum(dtype=float)))
+
+
+class OnCounts(Analysis[S]):
+    """Curves and forecasts blend their inputs, so for sending they are fitted again without the
+    small cells."""
+
+    def for_sending(self) -> Self:
+        guarded = replace(self.dataset, withholding=True)
+        withheld = counts_of(guarded, self.settings).withheld
+        sent = Analysis.for_sending(self.of(guarded, self.settings) if withheld else self)
+        if withheld:
+            sent.withheld["counts"] = (
+                f"Withheld before fitting: {withheld:,} entries and exits, in stations' hours of "
+                "fewer than 5 cards."
+            )
+        return sent
 
 
 @stage

@@ -29,13 +29,6 @@ with frame.page("Forecasts") as page:
     blocks.show(figures.hourly, result)
     blocks.note(*result.notes)
     blocks.show(figures.daily, result)
-    with st.container(horizontal=True):
-        for table, label in (
-            ("forecast", "Stations by hour"),
-            ("daily", "Stations by day"),
-            ("groups", "Network and clusters by hour"),
-        ):
-            blocks.download(lambda table=table: result[table], table, label)
     forecast_views.record(result)
     if result.rounds:
         forecast_views.unusual(result)

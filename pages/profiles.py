@@ -27,9 +27,6 @@ with frame.page("Station profiles") as page:
     numbers = st.container()
     profile_views.variation(result)
     blocks.note(*result.notes)
-    with st.container(horizontal=True):
-        for table in ("stations", "curves"):
-            blocks.download(result[table], f"profiles-{table}", f"Download {table}")
 
     # The slowest part comes last, when everything else is on screen.
     with numbers:

@@ -1,40 +1,71 @@
 import streamlit as st
 
+from ridelens.analytics import catalog
 from ridelens.analytics.overview.analysis import Overview
-from ridelens.analytics.patterns.analysis import Patterns
-from ridelens.analytics.quality.analysis import Quality
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures import overview
 from ridelens.ui import blocks, frame
 
-QUESTIONS = (
-    ("How many do we carry, when and where?", Overview, "pages/overview.py"),
-    ("Who travels alike, and between which stations?", Patterns, "pages/patterns.py"),
-    ("How much of the data was set aside, and why?", Quality, "pages/data.py"),
-)
+QUESTIONS = {
+    "overview": "How many do we carry, when, and of which fare types?",
+    "patterns": "How do children, older people and others travel differently?",
+    "regularity": "What share are regular commuters, and where do they go?",
+    "segments": "What kinds of rider do we have?",
+    "areas": "Where do the riders of a station area come from?",
+    "trips": "Where do people transfer, and how long do they wait?",
+    "loads": "Which stretch of a line is fullest?",
+    "change": "What changed after the new timetable?",
+    "profiles": "Which stations are business districts, which dormitories?",
+    "forecast": "What will next week look like?",
+    "walking": "Which walking route confuses people?",
+    "quality": "How much of the data was set aside, and why?",
+}
+QUICK = ("patterns", "regularity", "trips", "quality")
+"""Answered right here, unless the dataset is so large that this page would have to wait."""
+QUICK_UP_TO_RIDES = 2_000_000
 
 with frame.page("Start") as page:
     dataset = page.dataset
+    blocks.finding(
+        page.run(Overview).finding
+        if dataset.facts.rides
+        else f"{dataset.name} holds {dataset.summary}."
+    )
     if dataset.manifest.made_up:
-        blocks.finding(
-            "This is a made-up city to try things on. Your own files load on the Data page."
-        )
-    else:
-        blocks.finding(f"{dataset.name}: {dataset.summary}.")
-    left, right = st.columns(2, gap="large")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            blocks.notice("This is a made-up city to try things on.")
+            st.page_link("pages/data.py", label="Load your own files", icon=":material/upload:")
+
+    left, right = st.columns([6, 5], gap="large")
+    answers, lacking = {}, []
+    for name, question in QUESTIONS.items():
+        try:
+            catalog.find(name).check(dataset)
+        except CannotAnswer as error:
+            lacking.append(f"{question} {error}")
+            continue
+        with left.container(gap=None):
+            path = f"pages/{'data' if name == 'quality' else name}.py"
+            st.page_link(path, label=f"**{question}**", icon=":material/arrow_forward:")
+            if name in QUICK and dataset.facts.rides <= QUICK_UP_TO_RIDES:
+                answers[name] = st.container(key=f"answer-{name}")
+    left.page_link(
+        "pages/boards.py", label="**Can you send me that?**", icon=":material/arrow_forward:"
+    )
+    if lacking:
+        with left.expander("Questions that need other data"):
+            for text in lacking:
+                blocks.note(text)
     if dataset.facts.rides:
         with right:
-            result = page.run(Overview)
-            if dataset.facts.located_stations:
-                blocks.show_map(overview.station_map.make(result), dataset, "start", height=480)
-            else:
-                blocks.chart(overview.week.make(result), "week")
-    for question, analysis, path in QUESTIONS:
-        with left.container(border=True):
-            blocks.heading(question)
+            blocks.show(
+                overview.station_map if dataset.facts.located_stations else overview.week,
+                page.run(Overview),
+                width=420,
+            )
+    for name, place in answers.items():
+        with place:
             try:
-                with st.spinner("Working it out"):
-                    blocks.note(page.run(analysis).finding)
+                blocks.note(page.run(catalog.find(name)).finding)
             except CannotAnswer as error:
                 blocks.note(str(error))
-            st.page_link(path, icon=":material/arrow_forward:")

@@ -4,17 +4,19 @@ import math
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.analysis import Analysis, lazy, table
+from ridelens.analytics.analysis import lazy, table
 from ridelens.analytics.forecast import backtest, methods, outlook
 from ridelens.analytics.forecast.backtest import Round
 from ridelens.analytics.forecast.outlook import Banded, Outlook
 from ridelens.analytics.forecast.settings import ForecastSettings
+from ridelens.analytics.privacy import Cells
 from ridelens.analytics.profiles import stages
 from ridelens.analytics.profiles.stages import Clusters
 from ridelens.analytics.station_counts import (
     HOLIDAY,
     RIDES_OR_COUNTS,
     CountSettings,
+    OnCounts,
     counts_of,
     find_station,
     source,
@@ -28,7 +30,7 @@ STRAY_DAY = 0.03
 """Last days with under this share of the usual riders are stray records, and no place to start."""
 
 
-class Forecast(Analysis[ForecastSettings]):
+class Forecast(OnCounts[ForecastSettings]):
     """Entries and exits in the days ahead, and how wrong such forecasts have been."""
 
     name = "forecast"
@@ -170,6 +172,9 @@ class Forecast(Analysis[ForecastSettings]):
         names = self.made.training.counts.stations["name"]
         rows = self.made.rows(self.made.banded(self.method, daily=daily), names.index, daily)
         return rows.assign(station_name=rows.station.map(names))
+
+    def cells(self) -> dict[str, Cells]:
+        return dict.fromkeys(("track", "unusual"), Cells("actual", "rider", "actual"))
 
     @table
     def forecast(self) -> pd.DataFrame:

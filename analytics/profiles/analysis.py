@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.analysis import Analysis, lazy, table
+from ridelens.analytics.analysis import lazy, table
 from ridelens.analytics.profiles import clustering, funfem, naming, stages
 from ridelens.analytics.profiles.stages import Clusters, ClusterSettings
-from ridelens.analytics.station_counts import RIDES_OR_COUNTS, counts_of, find_station
+from ridelens.analytics.station_counts import RIDES_OR_COUNTS, OnCounts, counts_of, find_station
 from ridelens.data import words
 from ridelens.data.progress import Progress, silent
 
@@ -13,7 +13,7 @@ COMPONENTS = 2
 MOST_ALIKE = 6
 
 
-class Profiles(Analysis[ClusterSettings]):
+class Profiles(OnCounts[ClusterSettings]):
     """Which stations behave alike: business districts, dormitories and the rest."""
 
     name = "profiles"

@@ -26,7 +26,10 @@ class Quality(Analysis[QualitySettings]):
         aside = sum(facts.set_aside.values())
         read = facts.rows_kept + aside
         if not read:
-            return f"{words.count(len(stations(self.dataset)), 'station')}, and no rides yet."
+            sources = self.dataset.manifest.sources
+            kinds = {s.kind: sum(o.rows for o in sources if o.kind == s.kind) for s in sources}
+            held = (f"{words.count(rows, 'row')} of {kind}" for kind, rows in kinds.items())
+            return f"It holds {words.listing(held)}, and no rides."
         rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
         if not aside:
             return f"Every one of the {words.count(read, 'row')} read was kept{rides}."

@@ -3,13 +3,14 @@ import pandas as pd
 
 from ridelens.analytics.analysis import CARDS, RIDES, Analysis, lazy, stations, table
 from ridelens.analytics.areas import grouping
-from ridelens.analytics.privacy import Cells
+from ridelens.analytics.privacy import LEAST_CARDS, Cells
 from ridelens.analytics.segments import checks, features, model, wording
 from ridelens.analytics.segments.settings import SegmentSettings
 from ridelens.analytics.shards import Rows
 from ridelens.analytics.trips import timeline
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
+from ridelens.data.errors import CannotAnswer
 
 
 class Segments(Analysis[SegmentSettings]):
@@ -20,6 +21,7 @@ class Segments(Analysis[SegmentSettings]):
     settings_class = SegmentSettings
     needs = (RIDES, CARDS)
     private = ("features", "cards", "plane")
+    derived = ("differences", "districts")
 
     @property
     def finding(self) -> str:
@@ -82,6 +84,8 @@ class Segments(Analysis[SegmentSettings]):
             'segment, "column", sum(rides) AS rides, sum(cards) AS cards'
         )
         grid = np.zeros((self.model.size + 1, columns.width), np.int64)
+        if self.unsent:
+            sums = sums[sums.cards >= LEAST_CARDS]
         grid[sums.segment, sums.column] = sums[amount]
         return grid[:, getattr(columns, name)]
 
@@ -194,7 +198,11 @@ class Segments(Analysis[SegmentSettings]):
     def differences(self) -> pd.DataFrame:
         """segment, feature, share (of its rides), everyone: what most sets each segment apart."""
         everyone, *profiles = self._profiles
-        rows = {number: wording.differences(p, everyone) for number, p in enumerate(profiles, 1)}
+        rows = {
+            n: wording.differences(p, everyone) for n, p in enumerate(profiles, 1) if p.week.any()
+        }
+        if not rows:
+            raise CannotAnswer("Every hour of every segment has fewer than 5 cards.")
         return pd.concat(rows, names=["segment"]).reset_index("segment").reset_index(drop=True)
 
     @table

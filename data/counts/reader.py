@@ -24,7 +24,7 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
     """Write counts.parquet: station, name, line, direction, time (the hour's start), number."""
     table, options = plan.table, cast(CountOptions, plan.options)
     with sql.connect(folder.parent) as con:
-        lists._refuse_overflow(con, plan)
+        lists.refuse_overflow(con, plan)
         values.check_whole(con, table, plan.columns["station"])
         clocks = read_clocks(con, plan, options)
         notes = _label_rows(con, plan, clocks, options)

@@ -12,7 +12,7 @@ def read_stations(plan: Plan, folder: Path) -> Reading:
     """Write stations.parquet: a row per station, or per station and line."""
     table, columns = plan.table, plan.columns
     with sql.connect(folder.parent) as con:
-        _refuse_overflow(con, plan)
+        refuse_overflow(con, plan)
         values.check_whole(con, table, columns["station"])
         lat, lon, notes = coordinates.locate(con, table, columns)
         ids = ", ".join(
@@ -49,7 +49,7 @@ def read_totals(plan: Plan, folder: Path) -> Reading:
     table, columns = plan.table, plan.columns
     line = values.identifier(table, columns.get("line"))
     with sql.connect(folder.parent) as con:
-        _refuse_overflow(con, plan)
+        refuse_overflow(con, plan)
         con.execute(f"""
             CREATE TABLE counted AS
             SELECT row, {line} AS line, {table.cell(columns["boardings"])} AS written,
@@ -73,7 +73,7 @@ def read_totals(plan: Plan, folder: Path) -> Reading:
     return Reading(table.rows)
 
 
-def _refuse_overflow(con: sql.Connection, plan: Plan) -> None:
+def refuse_overflow(con: sql.Connection, plan: Plan) -> None:
     (row,) = sql.row(con, f"SELECT min(row) FROM {plan.table.source} WHERE overflowing")
     if row:
         raise InputError(

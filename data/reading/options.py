@@ -12,7 +12,7 @@ from ridelens.data.settings import Settings, setting
 DateOrder = Literal["day_first", "month_first", "year_first"]
 ClockUnit = Literal["hours", "minutes", "seconds", "hhmm", "hhmmss", "day_fraction"]
 
-ONE_FILE_ONLY = frozenset({"encoding", "date", "line", "date_order"})
+ONE_FILE_ONLY = frozenset({"encoding", "date", "line", "date_order", "counted"})
 """Answers that are not taken over for the next file with the same columns."""
 
 

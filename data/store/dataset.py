@@ -35,6 +35,8 @@ class Dataset:
     manifest: Manifest = field(compare=False, repr=False)
     folder: Path = field(compare=False, repr=False)
     tables: Path = field(compare=False, repr=False)
+    withholding: bool = False
+    """Whether models are fitted without the cells of a few cards, as they are for sending."""
 
     @property
     def facts(self) -> Facts:

@@ -80,13 +80,13 @@ def slide(exhibit: Exhibit, result: Analysis, note: str = "") -> Slide:
     if isinstance(picture, Map):
         if not picture.focus:
             raise CannotAnswer("These stations have no coordinates.")
-        picture = still(picture, WIDTH, HEIGHT + 40)
+        picture = still(picture, WIDTH, HEIGHT + 70)
     withheld = list(sent.withheld.values())
     figure = go.Figure(picture).update_layout(
-        width=WIDTH, height=max(picture.layout.height or HEIGHT, 300), font_color=INK, paper_bgcolor="white",
+        width=WIDTH, height=max(picture.layout.height or 0, HEIGHT), font_color=INK, paper_bgcolor="white",
         font_family="Helvetica, Arial, sans-serif",
     )  # fmt: skip
-    title = "; ".join(filter(None, exhibit.caption(sent)))
+    title = " · ".join(filter(None, exhibit.caption(sent)))
     return Slide(
         result.title,
         sent.finding,

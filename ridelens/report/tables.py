@@ -24,6 +24,11 @@ def gather(results: Sequence[Analysis], about: Sequence[str]) -> dict[str, pd.Da
             (result.title, text)
             for text in (result.finding, settings_in_words(result), *result.notes)
         ]
+        contents += [
+            (result.title, text)
+            for name, text in result.withheld.items()
+            if name not in result.tables()
+        ]
         for name, description in result.tables().items():
             with suppress(CannotAnswer):
                 rows, label = result[name], f"{result.name} {name}"[:28]

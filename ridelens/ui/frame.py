@@ -160,7 +160,8 @@ def _pick_dataset(workspace: Workspace) -> str | None:
 
 
 def _basemap_switch(dataset: Dataset) -> None:
-    if dataset.facts.located_stations and not dataset.manifest.made_up:
+    has_places = dataset.facts.located_stations or dataset.parts("stations", "stations")
+    if has_places and not dataset.manifest.made_up:
         st.toggle(
             "Streets under the maps",
             True,

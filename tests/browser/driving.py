@@ -25,9 +25,9 @@ def free_port():
 
 
 @contextmanager
-def serving(home, command=None, cwd=ROOT, env=None):
+def serving(home, command=None, cwd=ROOT, env=None, port=None):
     """Yield the address of a dashboard on this workspace. `command` ends in its flag for the port."""
-    port = free_port()
+    port = port or free_port()
     command = command or [sys.executable, "-m", "ridelens", "serve", "--port"]
     env = {
         **os.environ,

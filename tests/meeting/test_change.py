@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from ridelens.analytics.change import estimate
+from ridelens.analytics.change.analysis import Change
+from ridelens.data.errors import CannotAnswer, InputError
+from tests.support import load
+
+STATIONS = list("ABCDEFGH")
+
+
+def city(seed, first="2025-03-03", days=56, scale=lambda day, a, b: 1):
+    """Poisson flows, halved at weekends, under weather that sways a whole day."""
+    random, rows = np.random.default_rng(seed), []
+    for day in pd.date_range(first, periods=days):
+        level = (0.5 if day.weekday() > 4 else 1) * random.lognormal(0, 0.05)
+        for a in STATIONS:
+            for b in STATIONS:
+                rows += [(day + pd.Timedelta("8:10:00"), a, b)] * random.poisson(
+                    12 * level * scale(day, a, b) * (a != b)
+                )
+    return pd.DataFrame(rows, columns=["start", "origin", "destination"])
+
+
+counts = st.lists(st.integers(0, 30), min_size=2, max_size=9).filter(
+    lambda days: len(set(days)) > 1
+)
+
+
+@given(counts, counts)
+def test_with_one_kind_of_day_it_is_welchs_test(before, after):
+    sides = {"before": np.array(before), "after": np.array(after)}
+    sums = pd.DataFrame(
+        [("x", side, "Monday", v.sum(), (v**2).sum()) for side, v in sides.items()],
+        columns=["cell", "side", "kind", "total", "squares"],
+    )
+    days = pd.DataFrame({side: [len(v)] for side, v in sides.items()}, ["Monday"])
+    (found,), welch = (
+        estimate.compare(sums, days, ["cell"], 0.05).itertuples(),
+        stats.ttest_ind(after, before, equal_var=False),
+    )
+    assert (found.p, found.low, found.high) == pytest.approx(
+        (welch.pvalue, *welch.confidence_interval()), abs=1e-9
+    )
+
+
+def test_a_planted_change_is_found_with_its_size(workspace):
+    planted = {("A", "B"): 1.6, ("C", "D"): 0.4}
+    rides = city(
+        0,
+        scale=lambda day, a, b: planted.get((a, b), 1) if day >= pd.Timestamp("2025-03-31") else 1,
+    )
+    flows = Change.of(load(workspace, rides)).flows.set_index(["origin", "destination"])
+    assert set(flows.index[flows.real]) == set(planted)
+    for pair, factor in planted.items():
+        assert flows.change[pair] == pytest.approx(12 * 6 / 7 * (factor - 1), rel=0.3)
+
+
+def test_no_change_is_rarely_called_one(workspace):
+    results = [Change.of(load(workspace, city(seed, days=28))) for seed in range(8)]
+    assert sum(result.flows.real.any() for result in results) <= 1
+    assert 0.92 < np.mean([r.flows.low.le(0) & r.flows.high.ge(0) for r in results]) <= 0.99
+
+
+def test_periods_of_unlike_length_and_make_up_are_compared_like_for_like(workspace):
+    periods = {"before_to": "2025-03-14", "after_from": "2025-03-15", "after_to": "2025-04-06"}
+    total = Change.of(load(workspace, city(1)), **periods).total.iloc[0]
+    assert not total.real
+    assert total.after == pytest.approx(total.before, rel=0.06)
+
+
+def test_two_datasets_and_a_load_into_the_other_one(workspace):
+    load(workspace, city(2, "2024-03-04", 14), name="last year")
+    now = load(workspace, city(3, days=14, scale=lambda *_: 1.5))
+    result = Change.of(now, before_dataset="last year")
+    assert result.finding.startswith("Rides a day rose by")
+    assert "14 days of last year" in result.notes[0]
+    load(workspace, city(4, "2024-03-18", 7), name="last year")
+    assert "21 days of last year" in Change.of(now, before_dataset="last year").notes[0]
+
+
+def test_what_cannot_be_compared_says_so(workspace):
+    with pytest.raises(CannotAnswer, match="two days of a like type"):
+        Change.of(load(workspace, city(0, days=3)))["total"]
+    with pytest.raises(InputError, match="overlap"):
+        Change.of(
+            load(workspace, city(0, days=14)), before_to="2025-03-12", after_from="2025-03-10"
+        )["total"]
