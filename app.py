@@ -10,5 +10,7 @@ start(
         st.Page("pages/data.py", title="Data"),
         st.Page("pages/overview.py", title="Overview"),
         st.Page("pages/patterns.py", title="Travel patterns"),
+        st.Page("pages/walking.py", title="Walking"),
+        st.Page("pages/live.py", title="Live PMI"),
     ]
 )

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ridelens.cli.feed import feed
 from ridelens.cli.terminal import how_to_answer, pairs, say, show_progress
 from ridelens.data.errors import InputError, Question, RidelensError
 
@@ -156,6 +157,9 @@ def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")]
 
     if yes or typer.confirm(f"Delete {name} for good?", abort=True, err=True):
         Workspace.default().delete(name)
+
+
+app.command()(feed)
 
 
 def main() -> None:
