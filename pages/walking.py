@@ -1,0 +1,60 @@
+import streamlit as st
+
+from ridelens.analytics.walking import wording
+from ridelens.analytics.walking.analysis import Walking
+from ridelens.figures import walking as figures
+from ridelens.ui import blocks, frame, state
+from ridelens.ui.controls import control
+from ridelens.ui.walking_page import sidebar
+from ridelens.ui.walking_page.classifier import classifier
+from ridelens.ui.walking_page.gallery import gallery
+from ridelens.ui.walking_page.zones import zones
+
+TABS = ["Routes", "Floor plan", "Flagged walks", "Features", "Classifier", "Zones", "Set aside"]
+
+with frame.page("Walking", filters=False) as page:
+    Walking.check(page.dataset)
+    with page.working("Following every walk"):
+        result = Walking.of(page.dataset, sidebar.settings_for(page.dataset))
+        routes = list(result.routes.route)
+    if result.settings.route not in (None, *routes):
+        state.drop("route", f"No walk takes the route {result.settings.route}.")
+        result = page.run(Walking)
+    with page.sidebar:
+        control(
+            result.settings, "route", options=routes or [""], index=None, placeholder="All routes"
+        )
+        sidebar.method(result.dataset, result.settings)
+
+    blocks.finding(result.finding)
+    blocks.note(wording.where_and_when(result) if routes else "", wording.who_decides(result.judge))
+    names = TABS if routes else TABS[-2:]
+    tabs = dict(
+        zip(names, st.tabs(names, key=f"walking-{len(names)}", on_change="rerun"), strict=True)
+    )
+    opened = next(name for name, tab in tabs.items() if tab.open)
+
+    with tabs[opened], page.working("Drawing"):
+        if opened == "Routes":
+            blocks.side_by_side(result, figures.trouble_spot, figures.route_ranking)
+            blocks.show(figures.pmi_over_time, result)
+            st.page_link("pages/live.py", label="Is it happening now?", icon=":material/sensors:")
+            with st.container(horizontal=True):
+                for name in ("routes", "windows", "tracks"):
+                    blocks.download(result[name], name, f"Download the {name}")
+        elif opened == "Floor plan":
+            blocks.side_by_side(result, figures.tracks_by_route, figures.trouble_map)
+            blocks.side_by_side(result, figures.presence_map, figures.speed_map)
+        elif opened == "Flagged walks":
+            gallery(page.workspace, result)
+        elif opened == "Features":
+            blocks.show(figures.features_by_class, result)
+        elif opened == "Classifier":
+            classifier(page.workspace, result)
+        elif opened == "Zones":
+            zones(page.workspace, result)
+        else:
+            checks = result.checks.assign(check=result.checks.check.str.capitalize())
+            blocks.table(checks, {"check": "What", "count": "How many", "meaning": "Meaning"})
+            blocks.download(result.fragments, "fragments", "Download the tracks set aside")
+    blocks.note("PMI is the number of abnormal walks in 100: higher is worse.", *result.notes[1:])

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ridelens.data import loading, reasons
+from ridelens.data.demo import concourse
 from ridelens.data.demo.city import LINES, MOST_LEGS, city
 from ridelens.data.demo.habits import KINDS, RiderKind
 from ridelens.data.errors import InputError
@@ -22,6 +23,8 @@ from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 
 NAME = "demo"
+CONCOURSE = "concourse"
+"""The subfolder for the files of the station hall."""
 RIDES = 400_000
 FIRST_DAY = dt.date(2025, 9, 1)
 DAYS = 56
@@ -51,6 +54,7 @@ def make_demo(
         folder = keep_files_in or scratch
         truth = write_files(folder, rides, seed, portion(progress, 0, 0.3))
         files = [folder / "rides.csv", folder / "stations.csv"]
+        files += concourse.write_files(folder / CONCOURSE, seed)
         tables = stage_files(files, scratch, progress=portion(progress, 0.3, 0.5))
         ready = loading.read_plans(
             [make_plan(t) for t in tables], scratch, portion(progress, 0.5, 0.7)
@@ -66,8 +70,9 @@ def write_files(
     """Write stations.csv and rides.csv: exactly `rides` sound rows, and some dirty ones."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for taken in {"rides.csv", "stations.csv"} & {path.name for path in folder.iterdir()}:
-            raise InputError(f"{folder / taken} exists already. Choose another folder.")
+        for taken in ("rides.csv", "stations.csv", CONCOURSE):
+            if (folder / taken).exists():
+                raise InputError(f"{folder / taken} exists already. Choose another folder.")
         city().stops.to_csv(folder / "stations.csv", index=False)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}.") from error

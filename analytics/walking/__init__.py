@@ -1,0 +1,1 @@
+"""Abnormal walking and the passenger mobility index (PMI), from tracks in a station hall."""

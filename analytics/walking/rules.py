@@ -1,0 +1,105 @@
+"""What the four rules measure: stays, turns back, loops and detours."""
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from ridelens.analytics.walking.paths import HZ, Paths, change, greatest, opens
+
+LEG_TOLERANCE_M = 0.5
+LOOP_TOLERANCE_M = 0.05
+
+
+def longest_stay(paths: Paths, seconds: float, radius_m: float) -> np.ndarray:
+    """Seconds for each walk, 0 if it has no stay. A stay begins at a sample if all those of the
+    next `seconds` lie within `radius_m` of it; beginnings that follow each other are one stay."""
+    span, x, y, limit = round(seconds * HZ), paths.x, paths.y, radius_m**2
+    near = (x[span:] - x[:-span]) ** 2 + (y[span:] - y[:-span]) ** 2 <= limit
+    at = np.flatnonzero(near & (paths.into[span:] >= span))
+    if not len(at):
+        return np.zeros(paths.walks)
+
+    # The box round a window settles most; only the rest is checked sample by sample.
+    window = {"size": span + 1, "origin": -((span + 1) // 2)}
+    across, along = (
+        np.maximum(
+            ndimage.maximum_filter1d(axis, **window)[at] - axis[at],
+            axis[at] - ndimage.minimum_filter1d(axis, **window)[at],
+        )
+        ** 2
+        for axis in (x, y)
+    )
+    sure = across + along <= limit
+    unsure = at[~sure & (np.maximum(across, along) <= limit)]
+    for ahead in range(1, span):
+        later = unsure + ahead
+        unsure = unsure[(x[later] - x[unsure]) ** 2 + (y[later] - y[unsure]) ** 2 <= limit]
+
+    at = np.sort(np.concatenate([at[sure], unsure]))
+    starts = np.flatnonzero(opens(at - np.arange(len(at))))
+    lasting = (np.diff(starts, append=len(at)) - 1 + span) / HZ
+    return greatest(paths.walk[at[starts]], lasting, paths.walks)
+
+
+def outlines(paths: Paths) -> tuple[np.ndarray, np.ndarray]:
+    """Each piece that moves as a line, with its walk."""
+    moves = np.bincount(paths.piece, paths.step) > 0
+    kept = moves[paths.piece]
+    lines = shapely.linestrings(
+        np.column_stack([paths.x[kept], paths.y[kept]]),
+        indices=(np.cumsum(moves) - 1)[paths.piece[kept]],
+    ) if moves.any() else np.empty(0, object)  # fmt: skip
+    return lines, paths.walk[paths.into == 0][moves]
+
+
+def legs(paths: Paths) -> dict[str, np.ndarray]:
+    """Each path as straight legs (Douglas-Peucker): walk, line, dx, dy. Also each walk's largest
+    loop in square metres, which needs the same lines."""
+    lines, walk = outlines(paths)
+    corners, line = shapely.get_coordinates(_simplified(lines, LEG_TOLERANCE_M), return_index=True)
+    is_leg = ~opens(line)
+    fine = _simplified(lines, LOOP_TOLERANCE_M)
+    crossed = np.flatnonzero(~shapely.is_simple(fine) | shapely.is_closed(fine))
+    areas = np.array([largest_loop(shapely.get_coordinates(each)) for each in fine[crossed]])
+    return {
+        "walk": walk[line[is_leg]],
+        "line": line[is_leg],
+        "dx": change(corners[:, 0])[is_leg],
+        "dy": change(corners[:, 1])[is_leg],
+        "loop_m2": greatest(walk[crossed], areas, paths.walks),
+    }
+
+
+def turns_back(found: dict[str, np.ndarray], leg_m: float, degrees: float) -> np.ndarray:
+    """For each walk, the turns of at least `degrees` between its legs of at least `leg_m`."""
+    long = np.hypot(found["dx"], found["dy"]) >= leg_m
+    heading = np.degrees(np.arctan2(found["dy"][long], found["dx"][long]))
+    sharp = np.abs((change(heading) + 180) % 360 - 180) >= degrees
+    turned = sharp & ~opens(found["line"][long])
+    return np.bincount(found["walk"][long][turned], minlength=len(found["loop_m2"]))
+
+
+def largest_loop(corners: np.ndarray) -> float:
+    """The largest shoelace area between two segments of a line that meet each other."""
+    points = (corners - corners[0]) @ [1, 1j]
+    segments = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
+    first, second = shapely.STRtree(segments).query(segments)
+    first, second = first[second > first + 1], second[second > first + 1]
+    along, apart = np.diff(points), points[second] - points[first]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slant = _cross(along[first], along[second])
+        share, other = _cross(apart, along[second]) / slant, _cross(apart, along[first]) / slant
+    meet = (np.abs(share - 0.5) <= 0.5 + 1e-9) & (np.abs(other - 0.5) <= 0.5 + 1e-9)
+    first, second = first[meet], second[meet]
+    crossing = points[first] + share[meet] * along[first]
+    swept = np.append(0, np.cumsum(_cross(points[:-1], points[1:])))
+    closing = _cross(crossing, points[first + 1]) + _cross(points[second], crossing)
+    return float(np.abs(swept[second] - swept[first + 1] + closing).max(initial=0) / 2)
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a.real * b.imag - a.imag * b.real
+
+
+def _simplified(lines: np.ndarray, tolerance: float) -> np.ndarray:
+    return shapely.simplify(lines, tolerance, preserve_topology=False)

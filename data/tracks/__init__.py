@@ -1,0 +1,1 @@
+"""Walking tracks: reading them, storing them, and following a sensor that writes them."""

@@ -1,0 +1,169 @@
+"""What planners make on the Walking page, as versioned JSON. docs/walking.md has the formats."""
+
+import base64
+import io
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ridelens.data.errors import InputError, StoreError
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.workspace import Workspace
+
+PLAN_PIXELS = 1600
+"""A floor plan is stored no wider or higher than this, since it travels with every figure."""
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Document(Part):
+    NAME: ClassVar[str]
+    WHAT: ClassVar[str]
+    FORMAT: ClassVar[int] = 1
+
+    format: int = 1
+
+    @classmethod
+    def parse(cls, content: bytes, origin: str) -> Self:
+        try:
+            stored = json.loads(content)
+            if stored["format"] > cls.FORMAT:
+                raise StoreError(
+                    f"{origin} holds {cls.WHAT} of a newer ridelens. Upgrade to open it."
+                )
+            return cls.model_validate(stored)
+        except (ValidationError, ValueError, KeyError, TypeError, RecursionError) as error:
+            raise StoreError(
+                f"{origin} does not hold {cls.WHAT} that ridelens can read."
+            ) from error
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self | None:
+        content = dataset.document(cls.NAME)
+        return None if content is None else cls.parse(content, f"The dataset {dataset.name}")
+
+    @classmethod
+    def version(cls, dataset: Dataset) -> str | None:
+        """What a stage that reads this document takes as an argument."""
+        return dataset.manifest.documents.get(cls.NAME)
+
+    @classmethod
+    def edit(
+        cls, workspace: Workspace, name: str, change: Callable[[Self | None], Self]
+    ) -> Dataset:
+        def edited(content: bytes | None) -> bytes:
+            old = None if content is None else cls.parse(content, f"The dataset {name}")
+            return change(old).to_bytes()
+
+        return workspace.edit_document(name, cls.NAME, edited)
+
+    @classmethod
+    def remove(cls, workspace: Workspace, name: str) -> Dataset:
+        return workspace.edit_document(name, cls.NAME, lambda _: None)
+
+    def save(self, workspace: Workspace, name: str) -> Dataset:
+        return workspace.edit_document(name, self.NAME, lambda _: self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n"
+
+
+class Walk(Part):
+    """A walk, known by its id and one of its points, which no other load or setting changes."""
+
+    id: str
+    t: float
+    x: float
+    y: float
+
+
+class Correction(Walk):
+    abnormal: bool
+
+
+class Corrections(Document):
+    NAME = "walk-corrections"
+    WHAT = "corrections"
+
+    corrections: tuple[Correction, ...] = ()
+    """Oldest first. The last one for a walk counts."""
+
+
+class DrawnZones(Document):
+    NAME = "walk-zones"
+    WHAT = "zones"
+
+    zones: dict[str, dict[str, Any]]
+    """GeoJSON geometries by name."""
+    replaces: tuple[str, ...] = ()
+    """The sources of zones that were loaded at the time. Later ones are laid over these zones."""
+
+
+class FloorPlan(Document):
+    NAME = "walk-floor-plan"
+    WHAT = "a floor plan"
+
+    image: str = Field(pattern=r"^data:image/(webp|png);base64,[A-Za-z0-9+/=]+$")
+    bounds: tuple[float, float, float, float]
+    """Its left, bottom, right and top edges, in metres."""
+
+
+def correct(
+    workspace: Workspace, name: str, added: list[Correction], removed: list[Correction]
+) -> Dataset:
+    def change(old: Corrections | None) -> Corrections:
+        kept = [c for c in (old.corrections if old else ()) if c not in removed + added]
+        return Corrections(corrections=(*kept, *added))
+
+    return Corrections.edit(workspace, name, change)
+
+
+def change_zones(
+    workspace: Workspace, dataset: Dataset, shown: Mapping[str, Any], changes: Mapping[str, Any]
+) -> Dataset:
+    """Give the zones in `changes` these shapes; None removes one. `shown` are those in force."""
+    import shapely
+
+    for name, shape in changes.items():
+        if shape is not None and not name.strip():
+            raise InputError("Give the zone a name.")
+        if shape is not None and not shape.area:
+            raise InputError(f"The zone {name} has no area. Draw it again.")
+    loaded = tuple(source.id for source in dataset.manifest.sources if source.kind == "zones")
+
+    def plain(shapes: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: s and json.loads(shapely.to_geojson(s)) for name, s in shapes.items()}
+
+    def change(old: DrawnZones | None) -> DrawnZones:
+        # Somebody else may have drawn since this browser last looked.
+        is_whole = old and set(loaded) <= set(old.replaces)
+        zones = (old.zones if old and is_whole else plain(shown)) | plain(changes)
+        return DrawnZones(zones={n: shape for n, shape in zones.items() if shape}, replaces=loaded)
+
+    return DrawnZones.edit(workspace, dataset.name, change)
+
+
+def floor_plan(name: str, content: bytes, bounds: tuple[float, float, float, float]) -> FloorPlan:
+    """The picture, drawn afresh: nothing but its pixels is kept."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "WEBP"]) as opened:
+            picture = ImageOps.exif_transpose(opened).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{name} is not a PNG, JPEG or WebP picture that can be read.") from error
+    picture.thumbnail((PLAN_PIXELS, PLAN_PIXELS))
+    picture.save(packed := io.BytesIO(), "WEBP")
+    image = f"data:image/webp;base64,{base64.b64encode(packed.getvalue()).decode()}"
+    return placed(image, bounds)
+
+
+def placed(image: str, bounds: tuple[float, float, float, float]) -> FloorPlan:
+    left, bottom, right, top = bounds
+    if left >= right or bottom >= top:
+        raise InputError("The right edge must lie beyond the left, and the top above the bottom.")
+    return FloorPlan(image=image, bounds=bounds)

@@ -1,0 +1,166 @@
+"""Read the rows that a sensor appends to a file, or to the files of a folder."""
+
+import glob
+import itertools
+import re
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from ridelens.data import sql
+from ridelens.data.errors import InputError
+from ridelens.data.reading.delimited import read_delimited
+from ridelens.data.reading.header import HEAD_ROWS
+from ridelens.data.reading.limits import LINE_CHARACTERS
+from ridelens.data.reading.plan import Plan, make_plan
+from ridelens.data.reading.table import Table
+from ridelens.data.tracks.reading import read_rows
+
+BYTES_AT_ONCE = 4 << 20
+TEXT_FILE = re.compile(r"(?i)[^.~].*\.(csv|tsv|txt|dat|log)([-_.][-_.\dT]+|\.old|\.bak)?")
+NO_ROWS = pd.DataFrame(
+    {"track": pd.Series(dtype=str)} | dict.fromkeys("txy", pd.Series(dtype=float))
+)
+
+
+@dataclass
+class _Stream:
+    """A file's content, under whatever name it goes by now."""
+
+    head: bytes
+    """Its lines up to and with its first row of data."""
+    offset: int = 0
+    plan: Plan | None = None
+
+
+class Tail:
+    """A file is known by its first lines, not by its name or inode. So it is read once whether it
+    is rotated by renaming or by copying, and from the top once it is emptied or replaced.
+
+    A line counts only when its line break has been written.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        history_seconds: float,
+        columns: Mapping[str, str] | None = None,
+        answers: Mapping[str, str] | None = None,
+    ) -> None:
+        self.path, self.history_seconds = path, history_seconds
+        self.columns, self.answers = columns, answers
+        self.is_clock = False
+        self.written_at = 0.0
+        self.unreadable = 0
+        self.bytes_behind = 0
+        self._streams: dict[bytes, _Stream] = {}
+
+    def files(self) -> list[Path]:
+        """Oldest first. Of a file, that includes what it was rotated to, such as NAME.1."""
+        try:
+            if self.path.is_dir():
+                found = [path for path in self.path.iterdir() if TEXT_FILE.fullmatch(path.name)]
+            else:
+                rotated = self.path.parent.glob(f"{glob.escape(self.path.name)}?*")
+                found = [self.path, *(path for path in rotated if TEXT_FILE.fullmatch(path.name))]
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be opened: {error.strerror}.") from error
+        changed = {}
+        for path in filter(Path.is_file, found):
+            with suppress(FileNotFoundError):
+                changed[path] = path.stat().st_mtime
+        since = max(changed.values(), default=0) - self.history_seconds
+        recent = (path for path, at in changed.items() if at >= since)
+        return sorted(recent, key=lambda path: (changed[path], path == self.path, path.name))
+
+    def read(self) -> pd.DataFrame:
+        """The new rows, or the next few megabytes of them: track, t, x, y."""
+        longest: dict[bytes, tuple[int, Path]] = {}
+        for path in self.files():
+            with suppress(FileNotFoundError), self._open(path) as file:
+                if head := _head(file):
+                    longest[head] = max(longest.get(head, (0, path)), (file.seek(0, 2), path))
+        # A file can be missing from one listing while it is renamed, so a few are remembered.
+        gone = [head for head in self._streams if head not in longest]
+        for head in gone[:-10]:
+            del self._streams[head]
+
+        found, self.bytes_behind = NO_ROWS, 0
+        for head, (size, path) in longest.items():
+            stream = self._streams.setdefault(head, _Stream(head))
+            if size < stream.offset:
+                stream.offset = 0
+            if found.empty and size > stream.offset:
+                with suppress(FileNotFoundError):
+                    found = self._next_rows(stream, path)
+            self.bytes_behind += max(size - stream.offset, 0)
+        return found
+
+    def _open(self, path: Path) -> IO[bytes]:
+        try:
+            return path.open("rb")
+        except PermissionError as error:
+            raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+
+    def _next_rows(self, stream: _Stream, path: Path) -> pd.DataFrame:
+        with self._open(path) as file:
+            if _head(file) != stream.head:
+                return NO_ROWS
+            start = file.seek(stream.offset or len(stream.head))
+            block, written_at = file.read(BYTES_AT_ONCE), path.stat().st_mtime
+        whole = block.rfind(b"\n") + 1 or len(block) * (len(block) == BYTES_AT_ONCE)
+        if not whole and stream.offset:
+            return NO_ROWS
+        lines = [line for line in block[:whole].splitlines(keepends=True) if line.strip()]
+        rows = self._parse(stream, path.name, lines)
+        stream.offset = start + whole
+        if len(rows):
+            self.written_at = written_at
+        return rows
+
+    def _parse(self, stream: _Stream, name: str, lines: list[bytes]) -> pd.DataFrame:
+        """By the readers that load a file, under the head that they need to understand it."""
+        headings = set(stream.head.splitlines(keepends=True)[:-1])
+        lines = [line for line in lines if line not in headings]
+        sound = [line for line in lines if _is_sound(line)]
+        with tempfile.TemporaryDirectory(prefix="ridelens-") as scratch, sql.connect() as con:
+            text = b"".join([stream.head, *sound]).decode(errors="replace").encode()
+            table = read_delimited(name, [text], Path(scratch), "utf_8")
+            if table is None:
+                return NO_ROWS
+            plan = self._plan(stream, table)
+            self.is_clock = read_rows(con, plan, check_pace=False).is_clock
+            seen = stream.head.count(b"\n") * bool(stream.offset)
+            rows = con.sql(
+                f"SELECT track, t, x, y FROM points WHERE row > {seen} ORDER BY row"
+            ).df()
+        stream.plan = plan
+        self.unreadable += max(len(lines) + (not stream.offset) - len(rows), 0)
+        return rows
+
+    def _plan(self, stream: _Stream, table: Table) -> Plan:
+        if stream.plan and stream.plan.table.header == table.header:
+            return replace(stream.plan, table=table)
+        return make_plan(table, "tracks", self.columns, self.answers)
+
+
+def _head(file: IO[bytes]) -> bytes:
+    """Empty until the first row of data is whole."""
+    head = b""
+    for line in itertools.islice(iter(lambda: file.readline(LINE_CHARACTERS), b""), HEAD_ROWS):
+        head += line
+        numbers = sum(bool(re.match(rb'"?-?\d', cell)) for cell in re.split(rb"[,;|\s]+", line))
+        if line.endswith(b"\n") and numbers >= 3 and b"#" not in line[:4]:
+            return head
+    return b""
+
+
+def _is_sound(line: bytes) -> bool:
+    """A line cut off inside quotation marks would swallow the lines after it."""
+    is_text = b"\0" not in line and len(line) < LINE_CHARACTERS
+    return is_text and line.count(b'"') % 2 == 0 and bool(re.search(rb"\d", line))

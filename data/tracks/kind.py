@@ -1,0 +1,142 @@
+"""Tracks, and the two small files that may go with them: labels and walls."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ridelens.data import sql, words
+from ridelens.data.errors import InputError
+from ridelens.data.reading import values
+from ridelens.data.reading.kinds import Kind
+from ridelens.data.reading.plan import Plan, Reading
+from ridelens.data.reading.proposal import Proposal
+from ridelens.data.reading.roles import Role
+from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import fold
+from ridelens.data.tracks import columns
+from ridelens.data.tracks.reading import TrackOptions, read_tracks
+
+ABNORMAL = ("1", "true", "yes", "y", "abnormal", "stay", "pacing", "lapping", "inefficiency")
+NORMAL = ("0", "false", "no", "n", "normal")
+
+
+def _label_columns(table: Table) -> dict[str, str]:
+    verdicts = map(table.find, ("abnormal", "is abnormal", "label", "class"))
+    found = {
+        "track": next(iter(columns.named(table, "track")), None),
+        "abnormal": next(filter(None, verdicts), None),
+    }
+    return {role: column for role, column in found.items() if column}
+
+
+def _are_labels(table: Table) -> bool:
+    found = _label_columns(table)
+    if len(found) < 2:
+        return False
+    seen = table.sample[found["abnormal"]].dropna().map(fold)
+    return "abnormal" in fold(found["abnormal"]) or (
+        len(table.header) <= 3 and bool(seen.isin(ABNORMAL + NORMAL).all())
+    )
+
+
+def _refine_labels(table: Table, proposal: Proposal) -> None:
+    for role, column in _label_columns(table).items():
+        if role not in proposal.given and column not in proposal.columns.values():
+            proposal.columns.setdefault(role, column)
+
+
+def read_labels(plan: Plan, folder: Path) -> Reading:
+    """Write labels.parquet: track, abnormal. A row whose label is empty says nothing."""
+    table, roles = plan.table, plan.columns
+    with sql.connect(folder.parent) as con:
+        values.check_whole(con, table, roles["track"])
+        con.execute(f"""
+            CREATE TABLE said AS
+            SELECT row, {values.identifier(table, roles["track"])} AS track,
+                   lower({values.identifier(table, roles["abnormal"])}) AS word,
+                   {sql.one_of("word", ABNORMAL)} AS abnormal
+            FROM {table.source}
+            WHERE word IS NOT NULL AND track IS NOT NULL AND NOT {values.is_caption(table)}""")
+        known = sql.one_of("word", ABNORMAL + NORMAL)
+        if bad := sql.row(con, f"SELECT row, word FROM said WHERE NOT {known} ORDER BY row"):
+            raise InputError(
+                f"{table.name}, row {bad[0]:,}: “{bad[1]}” is not a label. Write 1 or abnormal, "
+                "and 0 or normal."
+            )
+        torn = "SELECT max(row), track FROM said GROUP BY track HAVING count(DISTINCT abnormal) > 1"
+        if bad := sql.row(con, f"{torn} ORDER BY 1"):
+            raise InputError(
+                f"{table.name}, row {bad[0]:,}: track {bad[1]} is labelled both normal and abnormal."
+            )
+        count = sql.write_parquet(
+            con, "SELECT DISTINCT track, abnormal FROM said", folder / "labels.parquet"
+        )
+    if not count:
+        raise InputError(f"{table.name}: no row has a label in {roles['abnormal']}.")
+    return Reading(table.rows, notes=[f"Labels for {words.count(count, 'track')}."])
+
+
+def _wall(text: Any) -> Any:
+    """A wall is a line. Of a polygon, a kiosk or the hall itself, it is the outline."""
+    import shapely
+
+    shape = shapely.from_geojson(text, on_invalid="ignore") if isinstance(text, str) else None
+    if shape is None or shape.is_empty or not re.search("Line|Polygon", shape.geom_type):
+        return None
+    return shapely.force_2d(shape.boundary if "Polygon" in shape.geom_type else shape)
+
+
+def _are_walls(table: Table) -> bool:
+    """Lines that are too long to be degrees on the globe, or any shapes in a file named so."""
+    column = table.find("geometry")
+    if not column or (wall := _wall(text := table.sample[column].iloc[0])) is None:
+        return False
+    named = re.search(r"(?i)(?<![a-z])(wall|obstacle)", table.name)
+    return bool(named or ("LineString" in text and wall.length > 1.5))
+
+
+def read_walls(plan: Plan, folder: Path) -> Reading:
+    """Write walls.parquet: geometry (lines as WKB, in metres)."""
+    table = plan.table
+    with sql.connect(folder.parent) as con:
+        texts = con.sql(
+            f"SELECT {table.cell(plan.columns['geometry'])} FROM {table.source} ORDER BY row"
+        ).fetchall()
+        walls = [_wall(text) for (text,) in texts]
+        if None in walls:
+            raise InputError(
+                f"{table.name}: feature {walls.index(None) + 1} is no line or polygon."
+            )
+        con.register("walls", pd.DataFrame({"geometry": [wall.wkb for wall in walls]}))
+        sql.write_parquet(con, "FROM walls", folder / "walls.parquet")
+    return Reading(table.rows)
+
+
+KINDS = {
+    "tracks": Kind(
+        "Walking tracks: a row for each position of a person",
+        columns.ROLES,
+        (("track",), ("time",), ("x",), ("y",)),
+        read_tracks,
+        TrackOptions,
+        columns.are_tracks,
+        columns.refine,
+    ),
+    "labels": Kind(
+        "Labels of walks: normal or abnormal",
+        {"track": Role("Track"), "abnormal": Role("Abnormal")},
+        (("track",), ("abnormal",)),
+        read_labels,
+        recognises=_are_labels,
+        refine=_refine_labels,
+    ),
+    "walls": Kind(
+        "Walls: GeoJSON lines or outlines on a floor plan",
+        {"geometry": Role("Shape")},
+        (("geometry",),),
+        read_walls,
+        recognises=_are_walls,
+    ),
+}

@@ -1,0 +1,161 @@
+"""The controls of the two live sources, and what one browser remembers of each."""
+
+import time
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from ridelens.analytics.live import sources
+from ridelens.analytics.walking import stages, wording
+from ridelens.analytics.walking.analysis import Walking
+from ridelens.analytics.walking.settings import WalkingSettings
+from ridelens.data.errors import CannotAnswer, Question
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.tracks import reading
+from ridelens.data.tracks.following import Tail
+from ridelens.data.tracks.stored import REUSE_SECONDS
+from ridelens.ui import blocks, controls
+
+SPEEDS = (1, 2, 5, 10, 30, 60, 200)
+SEEK_STOPS = 500
+LONGEST_TICK_SECONDS = 2
+"""After a longer silence the browser was away, and the replay takes up where it was."""
+
+
+@dataclass
+class Player:
+    position: float
+    replay: sources.Replay | None = None
+    basis: Any = None
+    is_playing: bool = True
+    speed: int = 10
+    ticked: float = field(default_factory=time.monotonic)
+
+    def tick(self) -> sources.Replay:
+        assert self.replay
+        now, played = time.monotonic(), self.replay.played
+        if self.is_playing:
+            self.position += self.speed * min(now - self.ticked, LONGEST_TICK_SECONDS)
+        self.ticked, self.position = now, min(self.position, played.end)
+        self.replay.seek(self.position)
+        self.is_playing &= not self.replay.is_over
+        return self.replay
+
+    def toggle(self) -> None:
+        self.is_playing, self.ticked = not self.is_playing, time.monotonic()
+        if self.is_playing and self.replay and self.replay.is_over:
+            self.position = self.replay.played.start
+
+
+def replay_controls(dataset: Dataset, settings: WalkingSettings, sidebar: Any) -> Player:
+    result = Walking.of(dataset, settings)
+    names = list(result.stored.walks.recording.unique())
+    name = sidebar.selectbox("Recording", names) if len(names) > 1 else names[0]
+    played = sources.recording(result.stored, name)
+    if st.session_state.get("player-of") != (dataset, name):
+        # Some way in, so that the first look is at a board with figures on it.
+        lead = min(
+            2 * settings.recent_windows * settings.window_seconds, (played.end - played.start) / 4
+        )
+        st.session_state.update(
+            {"player-of": (dataset, name), "player": Player(played.start + lead)}
+        )
+    player: Player = st.session_state["player"]
+    if player.basis != (basis := (settings, dataset.manifest.documents)):
+        own = stages.labels(dataset) or stages.corrections(dataset)
+        player.replay = sources.Replay(
+            played, stages.judge(dataset, settings), result.fixed if own else {}
+        )
+        player.basis = basis
+
+    button, speed, seek = st.columns([1.1, 1.1, 6], vertical_alignment="center")
+    label, icon = ("Pause", "pause") if player.is_playing else ("Play", "play_arrow")
+    button.button(label, icon=f":material/{icon}:", on_click=player.toggle, width="stretch")
+    hidden = {"label_visibility": "collapsed"}
+    choose = partial(speed.selectbox, "Speed", SPEEDS, format_func="{}×".format, **hidden)
+    controls.bound(choose, "replay-speed", player.speed, partial(setattr, player, "speed"))
+
+    span = played.end - played.start
+    step = next((s for s in (1, 5, 15, 60, 300) if span / s <= SEEK_STOPS), span // SEEK_STOPS)
+    stops = [played.start + at * step for at in range(int(span // step) + 1)] + [played.end + 1]
+    spell = wording.stamp if span > 80_000 else wording.clock
+    slider = partial(
+        seek.select_slider,
+        "Jump to",
+        stops,
+        format_func=lambda t: spell(t, played.is_clock),
+        **hidden,
+    )
+    nearest = min(stops, key=lambda stop: abs(stop - player.position))
+    controls.bound(
+        slider,
+        f"replay-seek-{dataset.version}-{name}",
+        nearest,
+        partial(setattr, player, "position"),
+    )
+    return player
+
+
+def follow_controls(
+    dataset: Dataset, settings: WalkingSettings, sidebar: Any
+) -> sources.Following | None:
+    """The one control that names a path on the server."""
+    judge = stages.judge(dataset, settings)
+    if not judge.hall.zones:
+        raise CannotAnswer("Following a sensor needs the hall's zones. Load them, or some tracks.")
+    typed = st.text_input(
+        "File or folder that the sensor writes to",
+        key="follow-path",
+        persist_state="session",
+        placeholder="The full path of the file or folder that the sensor writes to, then Enter",
+        label_visibility="collapsed",
+    )
+    if not (typed := typed.strip().strip('"')):
+        blocks.notice(
+            f'No sensor at hand? In a terminal, run: ridelens feed "{dataset.name}" sensor.csv '
+            "--speed 10, and enter the path that it prints."
+        )
+        return None
+    columns, answers = st.session_state.setdefault(f"follow-answers-{typed}", ({}, {}))
+    with sidebar.expander("The sensor's units", icon=":material/straighten:"):
+        for option, choices in (("unit", reading.UNIT_WORDS), ("time_unit", reading.TIME_WORDS)):
+            label = reading.TrackOptions.specs()[option].label
+            picked = st.selectbox(
+                label, list(choices), None, choices.get, placeholder="As its header says"
+            )
+            answers[option] = picked or ""
+        if len(answers) > 2 or columns:
+            st.button(
+                "Forget my answers",
+                on_click=st.session_state.pop,
+                args=(f"follow-answers-{typed}",),
+            )
+    basis = (dataset, dataset.manifest.documents, settings, typed, dict(columns), dict(answers))
+    if st.session_state.get("following-of") != basis:
+        history = settings.usual_minutes * 60 + REUSE_SECONDS
+        tail = Tail(Path(typed).expanduser(), history, dict(columns), dict(answers))
+        st.session_state.update(
+            {"following-of": basis, "following": sources.Following(tail, judge)}
+        )
+    return st.session_state["following"]
+
+
+def ask(question: Question) -> None:
+    """About the file that is being followed."""
+    blocks.notice(str(question), "warning", "One question")
+    key = f"follow-question-{question.option}"
+    if question.choices:
+        answer = st.selectbox(
+            "Your answer", list(question.choices), None, question.choices.get, key=key
+        )
+    else:
+        answer = st.text_input("Your answer", key=key, placeholder=question.example)
+    if answer:
+        typed = st.session_state["follow-path"].strip().strip('"')
+        columns, answers = st.session_state[f"follow-answers-{typed}"]
+        (columns if question.is_role else answers)[question.option] = answer
+        del st.session_state[key]
+        st.rerun()

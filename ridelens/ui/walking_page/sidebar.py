@@ -1,0 +1,50 @@
+"""The controls that the Walking and Live PMI pages share."""
+
+import streamlit as st
+
+from ridelens.analytics.walking import stages
+from ridelens.analytics.walking.hall import NO_CENTRE
+from ridelens.analytics.walking.model import Model
+from ridelens.analytics.walking.settings import WalkingSettings
+from ridelens.data.errors import InputError
+from ridelens.data.store.dataset import Dataset
+from ridelens.ui import state
+from ridelens.ui.controls import control, controls
+
+RULES = (
+    "stay_seconds", "stay_m", "pacing_turns", "pacing_degrees", "pacing_leg_m", "loop_m2",
+    "detour_ratio", "detour_m",
+)  # fmt: skip
+
+
+def settings_for(dataset: Dataset) -> WalkingSettings:
+    """This browser's settings, less any that name a zone which has gone since."""
+    settings = state.current(WalkingSettings)
+    hall = stages.judge(dataset, settings).hall
+    try:
+        centre = hall.centre(settings.central_zone)
+    except InputError as error:
+        state.drop("central_zone", str(error))
+        centre = hall.centre(None)
+    if settings.through_centre and centre is None:
+        state.drop("through_centre", "There is no central zone for walks to cross.")
+    return state.current(WalkingSettings)
+
+
+def method(dataset: Dataset, settings: WalkingSettings) -> None:
+    judge = stages.judge(dataset, settings)
+    control(settings, "window_seconds")
+    if Model.version(dataset):
+        control(settings, "decided_by")
+    with st.expander("What counts as abnormal", icon=":material/rule:"):
+        if judge.model:
+            st.caption("The model decides now. These set the labels for the next training.")
+        controls(settings, *RULES)
+    with st.expander("Alerts", icon=":material/notifications:"):
+        controls(settings, "recent_windows", "usual_minutes", "alert_odds", "stale_seconds")
+    with st.expander("Method", icon=":material/tune:"):
+        controls(settings, "cell_m", "gap_seconds", "bridge_m", "jump_speed")
+        centre = judge.hall.centre(settings.central_zone)
+        options = [NO_CENTRE, *sorted(judge.hall.zones)]
+        control(settings, "central_zone", auto=centre or NO_CENTRE, options=options)
+        control(settings, "through_centre", disabled=centre is None)
