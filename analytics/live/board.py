@@ -11,13 +11,15 @@ from ridelens.analytics.walking.pmi import ROUTE
 from ridelens.data import words
 
 HISTORY_WINDOWS = 30
+RAISED_PMI = 20
 
 
 @dataclass(frozen=True)
 class Board:
     routes: pd.DataFrame
     """origin, destination, route, pmi, low, high, and the columns of `pmi.levels`, over the recent
-    windows. Alerts come first, then the busiest routes, so that rows keep their places."""
+    windows. Alerts come first, then routes that are surely at `RAISED_PMI` or more, then the
+    busiest, so that calm rows keep their places."""
     tracks: np.ndarray
     abnormal: np.ndarray
     """Routes by the last `HISTORY_WINDOWS` windows."""
@@ -50,7 +52,9 @@ def read_board(engine: Engine) -> Board:
     routes = routes.assign(
         route=list(map(pmi.route_name, routes.origin, routes.destination)),
         **pmi.index(routes.recent_abnormal.to_numpy(), routes.recent_tracks.to_numpy()),
-    ).sort_values(["alert", "tracks", "series"], ascending=[False, False, True])
+    )
+    routes["is_high"] = (routes.low >= RAISED_PMI) & (routes.origin != routes.destination)
+    routes = routes.sort_values(["alert", "is_high", "tracks"], ascending=False, kind="stable")
 
     shown = counts[counts.window.between(now - HISTORY_WINDOWS + 1, now)]
     history = np.zeros((2, len(routes), HISTORY_WINDOWS), int)

@@ -64,7 +64,8 @@ class Walking(Analysis[WalkingSettings]):
     @lazy
     def walks(self) -> pd.DataFrame:
         """Every track, by its number, with all that the judge found. `label` is what a model
-        learns from; `abnormal` is the verdict, and `decided_by` says whose."""
+        learns from; `abnormal` is the verdict, `decided_by` says whose, and `automatic` is what it
+        would be without users."""
         rows = self.stored.walks.join(pd.DataFrame(self.judge.verdicts(self.paths)))
         loaded = rows.track.map(stages.labels(self.dataset)).astype("boolean")
         made = {walk: c.abnormal for walk, c in stages.corrections(self.dataset)}
@@ -73,6 +74,7 @@ class Walking(Analysis[WalkingSettings]):
         automatic = "model" if self.judge.model else "rules"
         return rows.assign(
             route=rows.origin + pmi.route_name("", "") + rows.destination,
+            automatic=rows.abnormal,
             abnormal=own.fillna(rows.abnormal).astype(bool),
             label=own.fillna(rows.by_rules).astype(bool),
             decided_by=np.select(

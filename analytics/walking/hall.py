@@ -11,7 +11,7 @@ from scipy import ndimage
 from scipy.cluster.vq import kmeans2
 
 from ridelens.analytics.walking.paths import Bounds, opens
-from ridelens.analytics.walking.walls import Walls
+from ridelens.analytics.walking.walls import PREPARED, Walls
 from ridelens.data import words
 from ridelens.data.errors import InputError
 from ridelens.data.store.dataset import Dataset
@@ -47,10 +47,14 @@ class Hall:
     def entrance(self, x: np.ndarray, y: np.ndarray, centre: str | None) -> np.ndarray:
         """The zone that holds each point, edges included, or ''. Of several, the smallest."""
         found = np.full(len(x), "", object)
-        for name, shape in self.zones.items():
+        for name in self.zones:
             if name != centre:
-                found[shapely.intersects_xy(shape, x, y)] = name
+                found[self.holds(name, x, y)] = name
         return found
+
+    def holds(self, zone: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        with PREPARED:
+            return shapely.intersects_xy(self.zones[zone], x, y)
 
 
 def survey(dataset: Dataset, points: Points | None) -> Hall:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import shapely
 
 from ridelens.analytics.walking import features, rules
 from ridelens.analytics.walking.hall import Hall
@@ -69,7 +68,7 @@ def _routes(paths: Paths, hall: Hall, central_zone: str | None, through_centre: 
     if through_centre:
         if centre is None:
             raise InputError("Walks must cross the central zone, but no zone is the central one.")
-        crossed = paths.total(shapely.intersects_xy(hall.zones[centre], paths.x, paths.y)) > 0
+        crossed = paths.total(hall.holds(centre, paths.x, paths.y)) > 0
         fragment[~crossed] = NOT_CENTRAL
     fragment[(origin == "") | (destination == "")] = NO_ENTRANCE
     return {"origin": origin, "destination": destination, "fragment": fragment}

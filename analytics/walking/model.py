@@ -109,7 +109,11 @@ class Model(Document):
             if min(self.spread) <= 0:
                 raise ValueError("a spread is not positive")
             self.predict(np.ones((2, len(FEATURES))))
-        except (IndexError, KeyError) as error:
+            if len(self.accuracy) < len(MEMBERS) or min(self.accuracy.values()) <= 0:
+                raise ValueError("a member has no weight")
+            if VOTE not in self.report.confusion:
+                raise ValueError("the vote has no score")
+        except (IndexError, KeyError, ZeroDivisionError) as error:
             raise ValueError("its parts do not fit together") from error
         return self
 

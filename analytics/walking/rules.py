@@ -1,5 +1,7 @@
 """What the four rules measure: stays, turns back, loops and detours."""
 
+import itertools
+
 import numpy as np
 import shapely
 from scipy import ndimage
@@ -7,6 +9,7 @@ from scipy import ndimage
 from ridelens.analytics.walking.paths import HZ, Paths, change, greatest, opens
 
 LEG_TOLERANCE_M = 0.5
+LEAST_BACK_M = 2 * LEG_TOLERANCE_M
 LOOP_TOLERANCE_M = 0.05
 
 
@@ -42,32 +45,55 @@ def longest_stay(paths: Paths, seconds: float, radius_m: float) -> np.ndarray:
 
 
 def outlines(paths: Paths) -> tuple[np.ndarray, np.ndarray]:
-    """Each piece that moves as a line, with its walk."""
+    """Each piece that moves as a line, with its walk. A point's z is the number of its sample."""
     moves = np.bincount(paths.piece, paths.step) > 0
-    kept = moves[paths.piece]
-    lines = shapely.linestrings(
-        np.column_stack([paths.x[kept], paths.y[kept]]),
-        indices=(np.cumsum(moves) - 1)[paths.piece[kept]],
-    ) if moves.any() else np.empty(0, object)  # fmt: skip
+    if not len(kept := np.flatnonzero(moves[paths.piece])):
+        return np.empty(0, object), paths.walk[kept]
+    points = np.column_stack([paths.x[kept], paths.y[kept], kept])
+    lines = shapely.linestrings(points, indices=(np.cumsum(moves) - 1)[paths.piece[kept]])
     return lines, paths.walk[paths.into == 0][moves]
 
 
 def legs(paths: Paths) -> dict[str, np.ndarray]:
-    """Each path as straight legs (Douglas-Peucker): walk, line, dx, dy. Also each walk's largest
-    loop in square metres, which needs the same lines."""
+    """Each path as straight legs: walk, piece, dx, dy. Also each walk's largest loop in square
+    metres, which needs the same lines.
+
+    Douglas-Peucker cannot see someone go back and forth along a leg, so legs are split there too.
+    """
     lines, walk = outlines(paths)
-    corners, line = shapely.get_coordinates(_simplified(lines, LEG_TOLERANCE_M), return_index=True)
-    is_leg = ~opens(line)
+    simple = _simplified(lines, LEG_TOLERANCE_M)
+    at = shapely.get_coordinates(simple, include_z=True)[:, 2].astype(np.intp)
+    spare = change(np.cumsum(paths.step)[at]) - np.hypot(change(paths.x[at]), change(paths.y[at]))
+    doubtful = np.flatnonzero((spare > LEAST_BACK_M) & (paths.into[at] > 0))
+    hidden = [turn for leg in doubtful for turn in _reversals(paths, at[leg - 1], at[leg])]
+    at = np.union1d(at, np.array(hidden, np.intp))
+    is_leg = paths.into[at] > 0
+
     fine = _simplified(lines, LOOP_TOLERANCE_M)
     crossed = np.flatnonzero(~shapely.is_simple(fine) | shapely.is_closed(fine))
     areas = np.array([largest_loop(shapely.get_coordinates(each)) for each in fine[crossed]])
     return {
-        "walk": walk[line[is_leg]],
-        "line": line[is_leg],
-        "dx": change(corners[:, 0])[is_leg],
-        "dy": change(corners[:, 1])[is_leg],
+        "walk": paths.walk[at[is_leg]],
+        "piece": paths.piece[at[is_leg]],
+        "dx": change(paths.x[at])[is_leg],
+        "dy": change(paths.y[at])[is_leg],
         "loop_m2": greatest(walk[crossed], areas, paths.walks),
     }
+
+
+def _reversals(paths: Paths, first: int, last: int) -> list[int]:
+    """The two ends of the longest retreat along a leg, and so on within the three parts."""
+    found, spans = [], [(first, last)]
+    while spans:
+        first, last = spans.pop()
+        x, y = (axis[first : last + 1] - axis[first] for axis in (paths.x, paths.y))
+        ahead = (x * x[-1] + y * y[-1]) / max(np.hypot(x[-1], y[-1]), 1e-9)
+        back = int((np.maximum.accumulate(ahead) - ahead).argmax())
+        turn = int(ahead[: back + 1].argmax())
+        if ahead[turn] - ahead[back] >= LEAST_BACK_M:
+            found += [first + turn, first + back]
+            spans += itertools.pairwise([first, *found[-2:], last])
+    return found
 
 
 def turns_back(found: dict[str, np.ndarray], leg_m: float, degrees: float) -> np.ndarray:
@@ -75,7 +101,7 @@ def turns_back(found: dict[str, np.ndarray], leg_m: float, degrees: float) -> np
     long = np.hypot(found["dx"], found["dy"]) >= leg_m
     heading = np.degrees(np.arctan2(found["dy"][long], found["dx"][long]))
     sharp = np.abs((change(heading) + 180) % 360 - 180) >= degrees
-    turned = sharp & ~opens(found["line"][long])
+    turned = sharp & ~opens(found["piece"][long])
     return np.bincount(found["walk"][long][turned], minlength=len(found["loop_m2"]))
 
 

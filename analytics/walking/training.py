@@ -11,7 +11,7 @@ import pandas as pd
 
 from ridelens.analytics.walking import model as stored
 from ridelens.analytics.walking.features import FEATURES
-from ridelens.analytics.walking.model import ALWAYS_NORMAL, MEMBERS, Confusion, Model, Report
+from ridelens.analytics.walking.model import ALWAYS_NORMAL, MEMBERS, VOTE, Confusion, Model, Report
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, portion, silent
 
@@ -125,7 +125,7 @@ def train(
     sources = walks.decided_by.replace("model", "rules").value_counts().to_dict()
     report = Report(
         dataset=dataset, trained_on=dt.date.today(), training_walks=len(learn), labels=sources,
-        tuned=tuned, confusion={},
+        tuned=tuned, confusion={VOTE: Confusion(caught=0, missed=0, false_alarms=0, passed=0)},
     )  # fmt: skip
     scale = {"cell_m": cell_m, "mean": mean.tolist(), "spread": spread.tolist()}
     model = Model.model_validate(scale | parts | {"accuracy": accuracy, "report": report})

@@ -1,11 +1,16 @@
 """The shortest way between two points, round walls."""
 
+import threading
+
 import numpy as np
 import shapely
 from scipy.sparse import csgraph
 
 CLEARANCE_M = 0.05
 """How near a way passes a corner."""
+
+PREPARED = threading.Lock()
+"""Held while a shared shape is queried: GEOS builds its index lazily, and not thread-safely."""
 
 
 class Walls:
@@ -28,9 +33,10 @@ class Walls:
     def shortest(self, start: np.ndarray, end: np.ndarray) -> float:
         """In metres. Where walls leave no way, the plan is wrong there, and the line is taken."""
         straight = float(np.hypot(*(end - start)))
-        if not self.lines.intersects(shapely.linestrings([start, end])):
-            return straight
-        way = (self._in_sight(start)[:, None] + self.between + self._in_sight(end)).min()
+        with PREPARED:
+            if not self.lines.intersects(shapely.linestrings([start, end])):
+                return straight
+            way = (self._in_sight(start)[:, None] + self.between + self._in_sight(end)).min()
         return float(way) if np.isfinite(way) else straight
 
     def _in_sight(self, point: np.ndarray) -> np.ndarray:

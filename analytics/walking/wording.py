@@ -33,7 +33,7 @@ def clock(seconds: float, is_clock: bool) -> str:
     if is_clock:
         return f"{moment(seconds):%H:%M:%S}"
     minutes, second = divmod(int(abs(seconds)), 60)
-    return f"{'-' * (seconds < 0)}{minutes // 60}:{minutes % 60:02d}:{second:02d}"
+    return f"{'-' if seconds < 0 else ''}{minutes // 60}:{minutes % 60:02d}:{second:02d}"
 
 
 def finding(result: "Walking") -> str:
@@ -62,7 +62,7 @@ def finding(result: "Walking") -> str:
             f"No route stands out: {words.percent(routed.abnormal.sum(), len(routed))} of "
             f"{words.count(len(routed), 'walk')} are abnormal."
         )
-    return f"{route.route} confuses people most: {share} are abnormal, against {rest}."
+    return f"People stop or stray most on {route.route}: {share} are abnormal, against {rest}."
 
 
 def where_and_when(result: "Walking") -> str:
@@ -74,14 +74,14 @@ def where_and_when(result: "Walking") -> str:
         metres = zones[name].distance(point)
         place = f"{metres:.0f} m from {name}" if metres >= 1 else f"in {name}"
         texts.append(
-            f"On {route.route}, people most often stop or stray {place}, at the ring on "
-            f"the plan (x {round(spot[0])} m, y {round(spot[1])} m)."
+            f"The worst spot of {route.route} lies {place}, at the ring on the "
+            f"plan (x {round(spot[0])} m, y {round(spot[1])} m)."
         )
     windows = result.windows
     own = windows[(windows.origin == route.origin) & (windows.destination == route.destination)]
     if len(alerts := own[own.alert]):
         texts.append(
-            f"It was clearly above its usual level in {words.count(len(alerts), 'window')}, first "
+            f"The route was clearly above its usual level in {words.count(len(alerts), 'window')}, first "
             f"at {alerts.time.iloc[0]}."
         )
     return " ".join(texts)

@@ -96,8 +96,8 @@ def are_tracks(table: Table) -> bool:
     """Taps may have x and y too, but they have cards or stations."""
     words = {word for column in table.header for word in meanings(column)}
     timed = named(table, "time") or "time" in words
-    placed = all(named(table, role) for role in ("track", "x", "y"))
-    return bool(placed and timed and not words & {"card", "station", "line", "fare"})
+    placed = named(table, "track") and (named(table, "x") or named(table, "y"))
+    return bool(placed and timed and not words & {"card", "station", "line", "fare", "start"})
 
 
 def length_unit(table: Table, column: str) -> str | None:

@@ -13,7 +13,7 @@ from typing import IO
 import pandas as pd
 
 from ridelens.data import sql
-from ridelens.data.errors import InputError
+from ridelens.data.errors import InputError, Question
 from ridelens.data.reading.delimited import read_delimited
 from ridelens.data.reading.header import HEAD_ROWS
 from ridelens.data.reading.limits import LINE_CHARACTERS
@@ -34,6 +34,8 @@ class _Stream:
 
     head: bytes
     """Its lines up to and with its first row of data."""
+    heading: bytes
+    """The lines above its data, or those of the file before if it has none of its own."""
     offset: int = 0
     plan: Plan | None = None
 
@@ -58,6 +60,7 @@ class Tail:
         self.written_at = 0.0
         self.unreadable = 0
         self.bytes_behind = 0
+        self._heading = b""
         self._streams: dict[bytes, _Stream] = {}
 
     def files(self) -> list[Path]:
@@ -92,9 +95,12 @@ class Tail:
 
         found, self.bytes_behind = NO_ROWS, 0
         for head, (size, path) in longest.items():
-            stream = self._streams.setdefault(head, _Stream(head))
+            if head not in self._streams:
+                self._heading = head[: head.rfind(b"\n", 0, -1) + 1] or self._heading
+                self._streams[head] = _Stream(head, self._heading)
+            stream = self._streams[head]
             if size < stream.offset:
-                stream.offset = 0
+                stream.offset, stream.plan = 0, None
             if found.empty and size > stream.offset:
                 with suppress(FileNotFoundError):
                     found = self._next_rows(stream, path)
@@ -116,8 +122,11 @@ class Tail:
         whole = block.rfind(b"\n") + 1 or len(block) * (len(block) == BYTES_AT_ONCE)
         if not whole and stream.offset:
             return NO_ROWS
-        lines = [line for line in block[:whole].splitlines(keepends=True) if line.strip()]
-        rows = self._parse(stream, path.name, lines)
+        headings = set(stream.heading.splitlines(keepends=True))
+        lines = block[:whole].splitlines(keepends=True)
+        lines = [line for line in lines if line.strip() and line not in headings]
+        rows = self._salvage(stream, path.name, list(filter(_is_sound, lines)))
+        self.unreadable += max(len(lines) + (not stream.offset) - len(rows), 0)
         stream.offset = start + whole
         if len(rows):
             self.written_at = written_at
@@ -125,23 +134,35 @@ class Tail:
 
     def _parse(self, stream: _Stream, name: str, lines: list[bytes]) -> pd.DataFrame:
         """By the readers that load a file, under the head that they need to understand it."""
-        headings = set(stream.head.splitlines(keepends=True)[:-1])
-        lines = [line for line in lines if line not in headings]
-        sound = [line for line in lines if _is_sound(line)]
+        first_row = stream.head.splitlines(keepends=True)[-1]
+        lines = [*stream.heading.splitlines(keepends=True), first_row, *lines]
+        if not re.search(rb"[,;|]", first_row) and b"\t" not in first_row.strip():
+            lines = [x if x.startswith(b"#") else b"\t".join(x.split()) + b"\n" for x in lines]
         with tempfile.TemporaryDirectory(prefix="ridelens-") as scratch, sql.connect() as con:
-            text = b"".join([stream.head, *sound]).decode(errors="replace").encode()
+            text = b"".join(lines).decode(errors="replace").encode()
             table = read_delimited(name, [text], Path(scratch), "utf_8")
-            if table is None:
-                return NO_ROWS
+            assert table
             plan = self._plan(stream, table)
-            self.is_clock = read_rows(con, plan, check_pace=False).is_clock
-            seen = stream.head.count(b"\n") * bool(stream.offset)
-            rows = con.sql(
-                f"SELECT track, t, x, y FROM points WHERE row > {seen} ORDER BY row"
-            ).df()
-        stream.plan = plan
-        self.unreadable += max(len(lines) + (not stream.offset) - len(rows), 0)
+            typed = read_rows(con, plan, check_pace=False)
+            seen = stream.heading.count(b"\n") + 1 if stream.plan else 0
+            rows = con.sql(f"""
+                SELECT concat_ws(' ', recording, track) AS track, t, x, y FROM points
+                WHERE row > {seen} ORDER BY row""").df()
+        if stream.plan is None:
+            stream.plan, self.is_clock = replace(plan, order_hint=typed.date_order), typed.is_clock
         return rows
+
+    def _salvage(self, stream: _Stream, name: str, lines: list[bytes]) -> pd.DataFrame:
+        """Once a file is understood, no single line may hold up the rest."""
+        try:
+            return self._parse(stream, name, lines)
+        except InputError as error:
+            if stream.plan is None or (isinstance(error, Question) and error.is_role):
+                raise
+        if len(lines) < 2:
+            return NO_ROWS
+        halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+        return pd.concat([self._salvage(stream, name, half) for half in halves], ignore_index=True)
 
     def _plan(self, stream: _Stream, table: Table) -> Plan:
         if stream.plan and stream.plan.table.header == table.header:

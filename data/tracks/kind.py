@@ -16,7 +16,7 @@ from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold
 from ridelens.data.tracks import columns
-from ridelens.data.tracks.reading import TrackOptions, read_tracks
+from ridelens.data.tracks.reading import TrackOptions, read_tracks, track_id
 
 ABNORMAL = ("1", "true", "yes", "y", "abnormal", "stay", "pacing", "lapping", "inefficiency")
 NORMAL = ("0", "false", "no", "n", "normal")
@@ -35,7 +35,9 @@ def _are_labels(table: Table) -> bool:
     found = _label_columns(table)
     if len(found) < 2:
         return False
-    seen = table.sample[found["abnormal"]].dropna().map(fold)
+    seen = (
+        table.sample[found["abnormal"]].dropna().map(fold).str.replace(r"[.,]0+$", "", regex=True)
+    )
     return "abnormal" in fold(found["abnormal"]) or (
         len(table.header) <= 3 and bool(seen.isin(ABNORMAL + NORMAL).all())
     )
@@ -51,10 +53,9 @@ def read_labels(plan: Plan, folder: Path) -> Reading:
     """Write labels.parquet: track, abnormal. A row whose label is empty says nothing."""
     table, roles = plan.table, plan.columns
     with sql.connect(folder.parent) as con:
-        values.check_whole(con, table, roles["track"])
         con.execute(f"""
             CREATE TABLE said AS
-            SELECT row, {values.identifier(table, roles["track"])} AS track,
+            SELECT row, {track_id(con, table, roles["track"])} AS track,
                    lower({values.identifier(table, roles["abnormal"])}) AS word,
                    {sql.one_of("word", ABNORMAL)} AS abnormal
             FROM {table.source}
@@ -75,7 +76,8 @@ def read_labels(plan: Plan, folder: Path) -> Reading:
         )
     if not count:
         raise InputError(f"{table.name}: no row has a label in {roles['abnormal']}.")
-    return Reading(table.rows, notes=[f"Labels for {words.count(count, 'track')}."])
+    note = f"Labels for {words.count(count, 'track')}, from {words.count(table.rows, 'row')}."
+    return Reading(table.rows, notes=[note])
 
 
 def _wall(text: Any) -> Any:

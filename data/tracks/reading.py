@@ -41,6 +41,11 @@ class TrackOptions(ReadOptions):
         False, "Accept any pace", "Load tracks even if nobody could walk that fast or that slowly."
     )
 
+    def to_text(self) -> dict[str, str]:
+        """What is stored here is taken over for the next file with these columns. Recordings
+        differ in rate and unit, so those answers are not: the source's notes state them."""
+        return {k: v for k, v in super().to_text().items() if k in ReadOptions.model_fields}
+
 
 @dataclass(frozen=True)
 class Typed:
@@ -56,8 +61,6 @@ def read_tracks(plan: Plan, folder: Path) -> Reading:
     (metres), is_clock."""
     table = plan.table
     with sql.connect(folder.parent) as con:
-        if not columns.is_eth(table):
-            values.check_whole(con, table, plan.columns["track"])
         typed = read_rows(con, plan, check_pace=True)
         kept = sql.write_parquet(
             con, f"SELECT *, {typed.is_clock} AS is_clock FROM points", folder / "points.parquet"
@@ -73,9 +76,7 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
     options = TrackOptions(**dict(plan.options))
     reader = times.TimeReader(con, table, options)
     clock = _clock(reader, roles)
-    track = values.identifier(table, roles["track"])
-    if columns.is_eth(table):
-        track = f"TRY_CAST({values.decimal(table, roles['track'])} AS BIGINT)::TEXT"
+    track = track_id(con, table, roles["track"])
     con.execute(f"""
         CREATE TABLE written AS
         SELECT row, overflowing, {values.identifier(table, roles.get("recording"))} AS recording,
@@ -92,6 +93,18 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
         SELECT row, recording, track, round(time * {seconds!r}::DOUBLE, 6) AS t,
                round(x * {metres}::DOUBLE, 6) AS x, round(y * {metres}::DOUBLE, 6) AS y FROM sound""")
     return Typed(bool(clock), reader.order, notes)
+
+
+def track_id(con: sql.Connection, table: Table, column: str) -> str:
+    """Scientific programs write the id 12 as 1.2000e+01. Only far longer ids have been rounded."""
+    cell = table.cell(column)
+    if sql.row(
+        con, f"FROM {table.source} WHERE regexp_matches({cell}, '[eE]\\+[1-9]\\d$') LIMIT 1"
+    ):
+        values.check_whole(con, table, column)
+    return f"""CASE WHEN regexp_full_match({cell}, '\\d[.,]\\d+[eE]\\+0\\d')
+                    THEN CAST({values.decimal(table, column)} AS BIGINT)::TEXT
+                    ELSE {values.identifier(table, column)} END"""
 
 
 def _number(table: Table, column: str) -> str:
@@ -190,7 +203,7 @@ class _Scale:
             speed = pace.speed * METRES[unit] / seconds
             if not (self.options.any_pace or _within(speed, BELIEVABLE_PACE)):
                 raise self._doubt(unit, speed, seconds)
-            notes.append(f"People move at a median of {speed:.2f} m/s.")
+            notes.append(f"{_as_read(unit, seconds)}, people move at a median of {speed:.2f} m/s.")
         return seconds, METRES[unit]
 
     def _seconds(self, unit: str | None) -> float:
@@ -226,15 +239,21 @@ class _Scale:
 
     def _doubt(self, unit: str, speed: float, seconds: float) -> Question:
         cause = (
-            f"{self.table.name}: read in {UNIT_WORDS[unit].lower()}"
-            + f" at {1 / seconds:g} frames a second" * (seconds not in (1, 0.001))
-            + f", people would walk at {_rounded(speed)} m/s. The unit or the timing is wrong."
+            f"{self.table.name} has a wrong unit or timing. {_as_read(unit, seconds)}, people would "
+            f"walk at {_rounded(speed)} m/s."
         )
         if any(_within(speed / METRES[unit] * each, WALKING_PACE) for each in METRES.values()):
             return self._which_unit(cause, seconds)
         if seconds not in (1, 0.001):
             return Question(f"{cause} What is the frame rate?", "frame_rate", example="25")
         return Question(f"{cause} Load it all the same?", "any_pace", {"true": "Yes, it is right"})
+
+
+def _as_read(unit: str, seconds: float) -> str:
+    timing = {1: "", 0.001: " and milliseconds"}.get(
+        seconds, f" at {1 / seconds:g} frames a second"
+    )
+    return f"Read in {UNIT_WORDS[unit].lower()}{timing}"
 
 
 def _within(speed: float, bounds: tuple[float, float]) -> bool:

@@ -81,7 +81,7 @@ def plan(
         strokes(map(shapely.get_coordinates, walls), WALL, 2.5 if axes else 1.5),
         height=height,
         xaxis={**axis, "range": [left, right]},
-        yaxis={**axis, "range": [bottom, top], "scaleanchor": "x"},
+        yaxis={**axis, "range": [bottom, top], "scaleanchor": "x", "constraintoward": "top"},
         annotations=names,
         **layout,
     )

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.live.board import Board
+from ridelens.analytics.live.board import RAISED_PMI, Board
 from ridelens.analytics.live.engine import Engine
 from ridelens.data.tracks.documents import FloorPlan
 from ridelens.figures import floor_plan, theme
 from ridelens.figures.maps import Key
 
-RAISED_PMI = 20
 PEOPLE = theme.GREEN
 KEYS = [
     Key("line", 3, theme.BLUE, f"PMI under {RAISED_PMI}"),

@@ -24,7 +24,7 @@ def _which(result: Walking) -> str:
     return result.settings.route or "all routes"
 
 
-def _plan(result: Walking, *traces: Any, extra: int = 80, **layout: Any) -> go.Figure:
+def _plan(result: Walking, *traces: Any, extra: int = 55, **layout: Any) -> go.Figure:
     height = floor_plan.height_for(result.judge.hall, HALF_PX, 400) + extra
     return floor_plan.plan(result.judge.hall, result.floor_plan, *traces, height=height, **layout)
 
@@ -38,7 +38,7 @@ def _heat(result: Walking, grid: np.ndarray, unit: str, scale: Any, top: float) 
         zmax=top,
         colorscale=scale,
         colorbar={
-            "title": {"text": unit, "side": "right"}, "thickness": 10, "outlinewidth": 0,
+            "title": {"text": unit, "side": "right", "font": {"size": theme.FONT_SIZE}}, "thickness": 10, "outlinewidth": 0,
             "len": 0.8, "nticks": 5, "xpad": 4,
         },
         hovertemplate=f"%{{z:.3~r}} {unit.lower()}<extra></extra>",
@@ -60,10 +60,11 @@ def trouble_spot(result: Walking) -> go.Figure:
     ring = {"size": 44, "symbol": "circle-open", "color": theme.RED, "line": {"width": 3}}
     return _plan(
         result,
-        floor_plan.strokes(usual, theme.rgba(theme.BLUE, 0.22), 1, name="Normal walks"),
+        floor_plan.strokes(usual, theme.rgba(theme.BLUE, 0.35), 1, name="Normal walks"),
         _trouble(result, walks),
         go.Scatter(x=[x], y=[y], mode="markers", marker=ring, hoverinfo="skip", showlegend=False),
         showlegend=True,
+        legend_itemsizing="constant",
     )
 
 
@@ -78,7 +79,7 @@ def route_ranking(result: Walking) -> go.Figure:
         x=routes.pmi,
         y=rows,
         orientation="h",
-        marker_color=np.where(chosen[routes.index], theme.RED, theme.BLUE),
+        marker_color=np.where(chosen[routes.index], theme.rgba(theme.RED, 0.8), theme.rgba(theme.BLUE, 0.55)),
         error_x={
             "array": routes.high - routes.pmi, "arrayminus": routes.pmi - routes.low,
             "color": floor_plan.WALL, "thickness": 1.5, "width": 3,
@@ -178,7 +179,7 @@ def tracks_by_route(result: Walking) -> go.Figure:
 
 @exhibit("Where abnormal walking happens", _which)
 def trouble_map(result: Walking) -> go.Figure:
-    return _plan(result, _trouble(result, result.shown), extra=40)
+    return _plan(result, _trouble(result, result.shown), extra=20)
 
 
 @exhibit("Where people are", lambda r: f"on squares of {r.floor.square_m:g} m")
@@ -186,7 +187,7 @@ def presence_map(result: Walking) -> go.Figure:
     grid = result.floor.presence(result.mask(result.shown))
     top = np.quantile(grid[grid > 0], 0.98) if grid.any() else 1
     shown = np.where(grid > 0, grid, np.nan)
-    return _plan(result, _heat(result, shown, "Person-minutes", theme.ramp(), top), extra=40)
+    return _plan(result, _heat(result, shown, "Person-minutes", theme.ramp(), top), extra=20)
 
 
 @exhibit("How fast they walk", lambda r: f"mean {r.mean_speed:.2f} m/s")
@@ -194,7 +195,7 @@ def speed_map(result: Walking) -> go.Figure:
     grid = result.floor.speed(result.mask(result.shown))
     top = np.nanquantile(grid, 0.98) if np.isfinite(grid).any() else 1
     scale = [(0, theme.RED), (0.45, theme.rgba(theme.ORANGE, 0.6)), (1, theme.rgba(theme.SKY, 0.6))]
-    return _plan(result, _heat(result, grid, "Metres a second", scale, top), extra=40)
+    return _plan(result, _heat(result, grid, "Metres a second", scale, top), extra=20)
 
 
 @exhibit("F1 to F7 by class", "boxes hold the middle half, whiskers 5% to 95%")

@@ -15,14 +15,19 @@ from ridelens.ui.walking_page import editing
 
 ACROSS, ON_A_PAGE = 3, 6
 
+
+def _overruled(walks: pd.DataFrame) -> pd.Series:
+    """These keep their place in a list, so that a slip can be seen and undone."""
+    return (walks.decided_by == "corrected") & (walks.abnormal != walks.automatic)
+
+
 SELECTIONS: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
-    # A corrected walk keeps its place, so that a slip can be seen and undone.
-    "Flagged walks": lambda walks: walks.abnormal | (walks.decided_by == "corrected"),
+    "Flagged walks": lambda walks: walks.abnormal | _overruled(walks),
     "Stays": lambda walks: walks.stay,
     "Pacing": lambda walks: walks.pacing,
     "Loops": lambda walks: walks.lapping,
     "Detours": lambda walks: walks.inefficiency,
-    "Normal walks": lambda walks: ~walks.abnormal | (walks.decided_by == "corrected"),
+    "Normal walks": lambda walks: ~walks.abnormal | _overruled(walks),
     "Corrected walks": lambda walks: walks.decided_by == "corrected",
     "Where the rules disagree": lambda walks: walks.abnormal != walks.by_rules,
 }

@@ -78,7 +78,7 @@ def _show(
         quiet = f"{silent:.0f} s" if silent < 120 else f"{silent / 60:,.0f} min"
         finding = f"No data for {quiet}. The board shows the past, not the present."
         status, tone = "Stale", "stale"
-    elif tally["fragments"] > max(10, 3 * tally["walks"]):
+    elif not tone and tally["fragments"] > max(10, 3 * tally["walks"]):
         finding, tone = (
             "Most tracks miss the entrance zones. Check the zones and the units.",
             "stale",
@@ -96,13 +96,14 @@ def _show(
         blocks.legend(figures.KEYS)
     latest = engine.latest
     blocks.note(
+        "PMI is the number of abnormal walks in 100; its range is the 95% interval.",
         wording.who_decides(engine.judge),
         f"So far: {words.count(tally['walks'], 'walk')}, {tally['abnormal']:,} abnormal; "
         f"{words.count(tally['fragments'], 'fragment')} set aside.",
         f"Last to finish: track {latest.track}, {pmi.route_name(latest.origin, latest.destination)}, "
         f"{'abnormal' if latest.abnormal else 'normal'}." if latest else "",
     )  # fmt: skip
-    if (more := len(board.routes) - shown) > 0 and st.toggle("Show the quieter routes too"):
+    if (more := len(board.routes) - shown) > 0 and st.toggle("Show the other routes too"):
         st.html(_table(board, slice(shown, shown + more), engine.settings.window_seconds, is_stale))
 
 
@@ -121,7 +122,7 @@ def _table(board: Board, rows: slice, window_seconds: int, is_stale: bool) -> st
         )
     return (
         f'<table class="board {"stale" * is_stale}"><thead><tr><th>Route, in {board.span}</th>'
-        "<th>PMI <small>95%</small></th><th>Abnormal</th><th>Usual</th>"
+        "<th>PMI <small>range</small></th><th>Abnormal</th><th>Usual</th>"
         f"<th>Last {HISTORY_WINDOWS * window_seconds / 60:g} min</th></tr></thead>{''.join(lines)}</table>"
     )
 

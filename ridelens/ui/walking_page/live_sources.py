@@ -21,6 +21,7 @@ from ridelens.ui import blocks, controls
 
 SPEEDS = (1, 2, 5, 10, 30, 60, 200)
 SEEK_STOPS = 500
+SLIDER_SECONDS = 3
 LONGEST_TICK_SECONDS = 2
 """After a longer silence the browser was away, and the replay takes up where it was."""
 
@@ -31,6 +32,7 @@ class Player:
     replay: sources.Replay | None = None
     basis: Any = None
     is_playing: bool = True
+    has_jumped: bool = False
     speed: int = 10
     ticked: float = field(default_factory=time.monotonic)
 
@@ -74,29 +76,38 @@ def replay_controls(dataset: Dataset, settings: WalkingSettings, sidebar: Any) -
     button, speed, seek = st.columns([1.1, 1.1, 6], vertical_alignment="center")
     label, icon = ("Pause", "pause") if player.is_playing else ("Play", "play_arrow")
     button.button(label, icon=f":material/{icon}:", on_click=player.toggle, width="stretch")
-    hidden = {"label_visibility": "collapsed"}
-    choose = partial(speed.selectbox, "Speed", SPEEDS, format_func="{}×".format, **hidden)
+    choose = partial(
+        speed.selectbox, "Speed", SPEEDS, format_func="{}×".format, label_visibility="collapsed"
+    )
     controls.bound(choose, "replay-speed", player.speed, partial(setattr, player, "speed"))
 
+    with seek:
+        every = SLIDER_SECONDS if player.is_playing else None
+        st.fragment(_seek_slider, run_every=every)(player, played)
+    return player
+
+
+def _seek_slider(player: Player, played: sources.Recording) -> None:
+    """It follows the replay at a slower beat than the board, so that it can be dragged."""
     span = played.end - played.start
     step = next((s for s in (1, 5, 15, 60, 300) if span / s <= SEEK_STOPS), span // SEEK_STOPS)
     stops = [played.start + at * step for at in range(int(span // step) + 1)] + [played.end + 1]
-    spell = wording.stamp if span > 80_000 else wording.clock
-    slider = partial(
-        seek.select_slider,
-        "Jump to",
-        stops,
-        format_func=lambda t: spell(t, played.is_clock),
-        **hidden,
-    )
-    nearest = min(stops, key=lambda stop: abs(stop - player.position))
+    spell = partial(wording.stamp if span > 80_000 else wording.clock, is_clock=played.is_clock)
+
+    def jump(position: float) -> None:
+        player.position, player.has_jumped = position, True
+
     controls.bound(
-        slider,
-        f"replay-seek-{dataset.version}-{name}",
-        nearest,
-        partial(setattr, player, "position"),
+        partial(
+            st.select_slider, "Jump to", stops, format_func=spell, label_visibility="collapsed"
+        ),
+        f"replay-seek-{played.start}-{played.end}",
+        min(stops, key=lambda stop: abs(stop - player.position)),
+        jump,
     )
-    return player
+    if player.has_jumped:
+        player.has_jumped = False
+        st.rerun()
 
 
 def follow_controls(

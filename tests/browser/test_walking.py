@@ -1,0 +1,77 @@
+import pandas as pd
+from PIL import Image
+from playwright.sync_api import expect
+
+from ridelens.analytics.walking.analysis import Walking
+from ridelens.data.demo import concourse
+from tests.walking.making import DOORS, STRAIGHT, along, stored
+
+
+def turn_to(tab, name):
+    tab.page.get_by_role("tab", name=name).click()
+    return tab.settle()
+
+
+def test_the_demo_answers_which_route_where_and_when(tab, site):
+    tab.open(f"{site}/walking?dataset=demo")
+    expect(tab.finding).to_contain_text("most on Gates → East exit")
+    tab.sees("The rules decide").sees("clearly above its usual level")
+    turn_to(tab, "Floor plan").sees("How fast they walk")
+    turn_to(tab, "Features").sees("F7 Longest time in a cell")
+    tab.choose("Route", "Gates → Buses")
+    expect(tab.finding).to_contain_text("Gates → Buses: ")
+    assert not tab.outside
+
+
+def test_a_planner_corrects_a_walk_draws_a_zone_and_adds_a_plan(tab, site, shelf, tmp_path):
+    rows = [
+        along([(0, 0), (10, 0, 30), (20, 0)], "*a*"),
+        along(STRAIGHT, "b"),
+        along([(0, 0), (10, 4)], "c"),
+    ]
+    stored(
+        shelf, pd.concat(rows), zones={"![w](x)": DOORS["West"], "East": DOORS["East"]}, name="hall"
+    )
+    tab.open(f"{site}/walking?dataset=hall")
+    expect(tab.finding).to_contain_text("![w](x) → East: 50% of its 2 walks")
+    turn_to(tab, "Flagged walks").sees("Track *a*").press("It is normal").sees(
+        "Corrected to normal"
+    )
+    tab.open(f"{site}/walking?dataset=hall&stay_seconds=3")
+    expect(tab.finding).to_contain_text("None of the 2 walks")
+
+    turn_to(tab, "Zones")
+    box = tab.page.locator(".nsewdrag").bounding_box()
+    for at, (across, down) in enumerate([(0.4, 0.03), (0.5, 0.2), (0.6, 0.3)]):
+        tab.page.mouse.move(
+            box["x"] + across * box["width"], box["y"] + down * box["height"], steps=3
+        )
+        if not at:
+            tab.page.mouse.down()
+    tab.page.mouse.up()
+    expect(tab.page.get_by_label("Left (m)").first).not_to_have_value("0.00")
+    tab.page.get_by_label("Its name").fill("Lift")
+    tab.press("Save the zone").sees("The zones were edited")
+    assert "![w](x) → Lift" in set(Walking.of(shelf.open("hall")).routes.route)
+
+    Image.new("RGB", (40, 20), "grey").save(tmp_path / "plan.png")
+    tab.page.get_by_text("A picture of the floor plan").click()
+    tab.page.locator("input[type=file]").set_input_files(tmp_path / "plan.png")
+    tab.settle().press("Save the picture")
+    expect(tab.page.locator(".js-plotly-plot image")).to_have_count(1)
+
+
+def test_a_model_is_trained_and_then_used_on_another_dataset(tab, site, shelf):
+    rows = concourse.sample(concourse.make_walks(minutes=9))
+    for name in ("taught", "untaught"):
+        stored(shelf, rows, zones=concourse.ZONES, name=name)
+    turn_to(tab.open(f"{site}/walking?dataset=taught"), "Classifier")
+    tab.page.get_by_role("button", name="Train the models").click()
+    expect(tab.page.locator(".working")).to_contain_text("trial")
+    tab.sees("agreement with the rules").sees("A model decides, trained on taught")
+    expect(tab.page.locator(".matrices table")).to_have_count(5)
+
+    turn_to(tab.open(f"{site}/walking?dataset=untaught"), "Classifier")
+    tab.page.get_by_text("Use a model that was trained").click()
+    tab.choose("From the dataset", "taught").press("Use this model")
+    tab.sees("A model decides, trained on taught")
