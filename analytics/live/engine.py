@@ -161,8 +161,8 @@ class Engine:
             self._ended[name] = walk
 
     def _count(self, verdict: Verdict, sign: int) -> None:
-        for check, count in zip(CHECKS, verdict.checks, strict=True):
-            self.tally[check] += sign * count
+        for check, faults in zip(CHECKS, verdict.checks, strict=True):
+            self.tally[check] += sign * faults
         if verdict.is_fragment:
             self.tally["fragments"] += sign
             return

@@ -70,8 +70,8 @@ def members(seed: int) -> dict[str, Member]:
                 random_state=seed,
             ),
             lambda fitted: stored.Network(
-                weights=[layer.tolist() for layer in fitted.coefs_],
-                biases=[layer.tolist() for layer in fitted.intercepts_],
+                weights=tuple(layer.tolist() for layer in fitted.coefs_),
+                biases=tuple(layer.tolist() for layer in fitted.intercepts_),
             ),
         ),
     }
@@ -96,7 +96,7 @@ def train(
     progress: Progress = silent,
 ) -> Model:
     """`walks` has f1 to f7, label and decided_by, as `Walking.routed` does."""
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     features, labels = walks[list(FEATURES)].to_numpy(float), walks.label.to_numpy(bool)
     if min(labels.sum(), (~labels).sum()) < LEAST_OF_A_CLASS:

@@ -16,7 +16,8 @@ from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold
 from ridelens.data.tracks import columns
-from ridelens.data.tracks.reading import TrackOptions, read_tracks, track_id
+from ridelens.data.tracks.reading import read_tracks, track_id
+from ridelens.data.tracks.units import TrackOptions
 
 ABNORMAL = ("1", "true", "yes", "y", "abnormal", "stay", "pacing", "lapping", "inefficiency")
 NORMAL = ("0", "false", "no", "n", "normal")

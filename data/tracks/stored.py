@@ -105,7 +105,8 @@ def combine(files: list[Path], names: list[str], rows_read: int) -> Tracks:
     })  # fmt: skip
     walk = numbers[rows.stretch].astype(np.int32)
     order = np.lexsort((rows.t, walk)) if len(links) else np.argsort(walk, kind="stable")
-    points = Points(walk[order], *(rows[axis].to_numpy()[order] for axis in "txy"), len(walks))
+    t, x, y = (rows[axis].to_numpy()[order] for axis in "txy")
+    points = Points(walk[order], t, x, y, len(walks))
     return Tracks(points, walks, rows_read, rows_read - readable, readable - len(rows))
 
 

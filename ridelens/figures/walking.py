@@ -38,8 +38,8 @@ def _heat(result: Walking, grid: np.ndarray, unit: str, scale: Any, top: float) 
         zmax=top,
         colorscale=scale,
         colorbar={
-            "title": {"text": unit, "side": "right", "font": {"size": theme.FONT_SIZE}}, "thickness": 10, "outlinewidth": 0,
-            "len": 0.8, "nticks": 5, "xpad": 4,
+            "title": {"text": unit, "side": "right", "font": {"size": theme.FONT_SIZE}},
+            "thickness": 10, "outlinewidth": 0, "len": 0.8, "nticks": 5, "xpad": 4,
         },
         hovertemplate=f"%{{z:.3~r}} {unit.lower()}<extra></extra>",
         hoverongaps=False,

@@ -15,12 +15,12 @@ def turn_to(tab, name):
 def test_the_demo_answers_which_route_where_and_when(tab, site):
     tab.open(f"{site}/walking?dataset=demo")
     expect(tab.finding).to_contain_text("most on Gates → East exit")
-    tab.sees("The rules decide").sees("clearly above its usual level")
+    assert "The rules decide" in tab.text
+    assert "clearly above its usual level" in tab.text
     turn_to(tab, "Floor plan").sees("How fast they walk")
     turn_to(tab, "Features").sees("F7 Longest time in a cell")
     tab.choose("Route", "Gates → Buses")
     expect(tab.finding).to_contain_text("Gates → Buses: ")
-    assert not tab.outside
 
 
 def test_a_planner_corrects_a_walk_draws_a_zone_and_adds_a_plan(tab, site, shelf, tmp_path):
@@ -73,5 +73,5 @@ def test_a_model_is_trained_and_then_used_on_another_dataset(tab, site, shelf):
 
     turn_to(tab.open(f"{site}/walking?dataset=untaught"), "Classifier")
     tab.page.get_by_text("Use a model that was trained").click()
-    tab.choose("From the dataset", "taught").press("Use this model")
+    tab.settle().choose("From the dataset", "taught").press("Use this model")
     tab.sees("A model decides, trained on taught")

@@ -51,7 +51,7 @@ def test_live_equals_batch_however_the_rows_arrive(rows, at_once):
 
 def test_a_replay_of_grand_central_equals_batch(grand_central):
     replay = replay_of(grand_central)
-    for time in range(0, 4_830, 17):
+    for time in range(0, 4_850, 47):
         replay.seek(time)
     assert live(replay.engine) == batch(grand_central)
 

@@ -14,11 +14,10 @@ def test_grand_central_has_its_known_routes_and_flags(grand_central):
     assert len(tracks) == 12_334
     assert ((tracks.origin == "A9") & (tracks.destination == "A6")).sum() == 908
     assert (tracks.origin == tracks.destination).sum() == 392
-    # The reference bridges every gap and keeps every jump.
+    # The reference bridges every gap and keeps every jump; these settings come nearest.
     everything = Walking.of(grand_central.dataset, bridge_m=10, jump_speed=20).tracks
-    counts = everything[["stay", "lapping", "inefficiency", "abnormal"]].sum()
-    assert counts.tolist() == pytest.approx([950, 225, 904, 1_297], rel=0.05)
-    assert 119 <= everything.pacing.sum() < 1.5 * 119, "it also sees pacing along a leg"
+    counts = everything[["stay", "pacing", "lapping", "inefficiency", "abnormal"]].sum()
+    assert counts.tolist() == pytest.approx([950, 119, 225, 904, 1_297], rel=0.02)
     assert tracks.abnormal.mean() == pytest.approx(0.105, abs=0.003)
 
 

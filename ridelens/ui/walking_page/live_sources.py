@@ -14,7 +14,7 @@ from ridelens.analytics.walking.analysis import Walking
 from ridelens.analytics.walking.settings import WalkingSettings
 from ridelens.data.errors import CannotAnswer, Question
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.tracks import reading
+from ridelens.data.tracks import units
 from ridelens.data.tracks.following import Tail
 from ridelens.data.tracks.stored import REUSE_SECONDS
 from ridelens.ui import blocks, controls
@@ -132,10 +132,10 @@ def follow_controls(
         return None
     columns, answers = st.session_state.setdefault(f"follow-answers-{typed}", ({}, {}))
     with sidebar.expander("The sensor's units", icon=":material/straighten:"):
-        for option, choices in (("unit", reading.UNIT_WORDS), ("time_unit", reading.TIME_WORDS)):
-            label = reading.TrackOptions.specs()[option].label
+        for option, choices in (("unit", units.UNIT_WORDS), ("time_unit", units.TIME_WORDS)):
+            label = units.TrackOptions.specs()[option].label
             picked = st.selectbox(
-                label, list(choices), None, choices.get, placeholder="As its header says"
+                label, list(choices), None, choices.__getitem__, placeholder="As its header says"
             )
             answers[option] = picked or ""
         if len(answers) > 2 or columns:
@@ -160,7 +160,7 @@ def ask(question: Question) -> None:
     key = f"follow-question-{question.option}"
     if question.choices:
         answer = st.selectbox(
-            "Your answer", list(question.choices), None, question.choices.get, key=key
+            "Your answer", list(question.choices), None, question.choices.__getitem__, key=key
         )
     else:
         answer = st.text_input("Your answer", key=key, placeholder=question.example)

@@ -21,13 +21,12 @@ def zones(workspace: Workspace, result: Walking) -> None:
         tool = st.radio("Drag on the plan to draw", list(TOOLS), horizontal=True)
     with left:
         blocks.heading(*figures.track_ends.caption(result))
+        plan: Any = figures.track_ends.make(result)
         event = st.plotly_chart(
-            figures.track_ends.make(result).update_layout(
-                dragmode=TOOLS[tool], selectdirection="d"
-            ),
+            plan.update_layout(dragmode=TOOLS[tool], selectdirection="d"),
             key=f"zones-{result.dataset.version}-{DrawnZones.version(result.dataset)}-{tool}",
             on_select="rerun",
-            selection_mode=("box", "lasso"),
+            selection_mode=["box", "lasso"],
             config={"displayModeBar": False},
         )
     with right:
