@@ -17,12 +17,16 @@ with frame.page("Walking", filters=False) as page:
     with page.working("Following every walk"):
         result = Walking.of(page.dataset, sidebar.settings_for(page.dataset))
         routes = list(result.routes.route)
-    if result.settings.route not in (None, *routes):
-        state.drop("route", f"No walk takes the route {result.settings.route}.")
+    if result.settings.walk_route not in (None, *routes):
+        state.drop("walk_route", f"No walk takes the route {result.settings.walk_route}.")
         result = page.run(Walking)
     with page.sidebar:
         control(
-            result.settings, "route", options=routes or [""], index=None, placeholder="All routes"
+            result.settings,
+            "walk_route",
+            options=routes or [""],
+            index=None,
+            placeholder="All routes",
         )
         sidebar.method(result.dataset, result.settings)
 

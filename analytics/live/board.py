@@ -33,8 +33,8 @@ class Board:
             first = alerts.iloc[0]
             more = f" {words.count(len(alerts) - 1, 'more alert')}." * (len(alerts) > 1)
             return (
-                f"Alert on {first.route}: {first.recent_abnormal} of {first.recent_tracks} walks "
-                f"abnormal, PMI {first.pmi:.0f} against a usual {first.usual:.0f}.{more}"
+                f"Alert on {first.route}: PMI {first.pmi:.0f} ({first.recent_abnormal} of "
+                f"{first.recent_tracks} walks), usually {first.usual:.0f}.{more}"
             )
         if not (walks := routes.recent_tracks.sum()):
             return f"No walk with a route has ended in {self.span}."

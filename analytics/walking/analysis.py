@@ -89,7 +89,7 @@ class Walking(Analysis[WalkingSettings]):
     @lazy
     def shown(self) -> pd.DataFrame:
         """The walks that figures show: those of the chosen route, or of every route."""
-        if (route := self.settings.route) is None:
+        if (route := self.settings.walk_route) is None:
             return self.routed
         if route not in set(self.routes.route):
             raise InputError(

@@ -20,17 +20,24 @@ LEAST_RESULTANT = 1e-3
 def motion(paths: Paths) -> dict[str, np.ndarray]:
     """F3, the SD of speed; F4, the circular SD of heading, sqrt(-2 ln R), in which a step weighs
     as much as it is long; F5, the range of the second derivative of speed. Also the length in
-    metres, and the mean of the unsmoothed speed."""
-    moved, speed = paths.into > 0, paths.step * HZ
-    steps = paths.total(moved).clip(1)
-    length = paths.total(paths.step)
-    spread = paths.total((speed - (length * HZ / steps)[paths.walk]) ** 2 * moved) / steps
+    metres, and the mean of the unsmoothed speed.
+
+    F3 and F5 take speeds and differences over a whole second. From sample to sample, jerk would be
+    the sensor's noise: three times as high at 5 Hz as at 2.
+    """
+    moved, timed, length = paths.into > 0, paths.into >= HZ, paths.total(paths.step)
+    speed = sum((_earlier(paths.step, back) for back in range(1, HZ)), paths.step) * timed
+    samples = paths.total(timed).clip(1)
+    spread = (
+        paths.total((speed - (paths.total(speed) / samples)[paths.walk]) ** 2 * timed) / samples
+    )
 
     net = np.hypot(*(paths.total(change(axis) * moved) for axis in (paths.x, paths.y)))
     resultant = np.divide(net, length, out=np.ones(paths.walks), where=length > 1e-6)
 
-    has_jerk = paths.into > 2
-    jerk, walk = change(change(speed))[has_jerk] * HZ**2, paths.walk[has_jerk]
+    has_jerk = paths.into >= 3 * HZ
+    jerk = (speed - 2 * _earlier(speed, HZ) + _earlier(speed, 2 * HZ))[has_jerk]
+    walk = paths.walk[has_jerk]
     known = ~np.isnan(paths.speed)
     return {
         "f3": np.sqrt(spread),
@@ -39,6 +46,10 @@ def motion(paths: Paths) -> dict[str, np.ndarray]:
         "length_m": length,
         "speed": paths.total(np.where(known, paths.speed, 0)) / paths.total(known).clip(1),
     }
+
+
+def _earlier(values: np.ndarray, samples: int) -> np.ndarray:
+    return np.concatenate([np.zeros(samples), values])[: len(values)]
 
 
 def occupation(paths: Paths, cell_m: float) -> dict[str, np.ndarray]:

@@ -4,7 +4,7 @@ from ridelens.data.settings import Settings, setting
 
 
 class WalkingSettings(Settings):
-    route: str | None = setting(
+    walk_route: str | None = setting(
         None, "Route", "Show one route alone, such as “Gates → East exit”. Tables keep them all."
     )
     window_seconds: int = setting(

@@ -46,7 +46,9 @@ def finding(result: "Walking") -> str:
     route = result.focus
     if not route.abnormal:
         return f"None of the {words.count(route.tracks, 'walk')} on {route.route} is abnormal" + (
-            ", nor is any from one entrance to another." if result.settings.route is None else "."
+            ", nor is any from one entrance to another."
+            if result.settings.walk_route is None
+            else "."
         )
     share = (
         f"{words.percent(route.abnormal, route.tracks)} of its {words.count(route.tracks, 'walk')}"
@@ -55,7 +57,7 @@ def finding(result: "Walking") -> str:
     if others.empty:
         return f"{route.route}: {share} are abnormal."
     rest = f"{words.percent(others.abnormal.sum(), len(others))} on the other routes"
-    if result.settings.route:
+    if result.settings.walk_route:
         return f"{route.route}: {share} are abnormal, against {rest}."
     if route.low <= 100 * others.abnormal.mean():
         return (
@@ -111,6 +113,11 @@ def notes(result: "Walking") -> list[str]:
     for source, noun in (("corrected", "correction"), ("loaded", "loaded label")):
         if count := (routed.decided_by == source).sum():
             texts.insert(1, f"That is outranked by {words.count(count, noun)}.")
+    if result.judge.model:
+        texts.append(
+            f"Here the model flags {words.count(routed.automatic.sum(), 'walk')} and the rules "
+            f"{routed.by_rules.sum():,}; they differ on {(routed.automatic != routed.by_rules).sum():,}."
+        )
     if fragments := len(walks) - len(routed):
         texts.append(
             f"Set aside, with no route: {fragments:,} of {words.count(len(walks), 'track')}."

@@ -21,7 +21,7 @@ MOST_BARS = 150
 
 
 def _which(result: Walking) -> str:
-    return result.settings.route or "all routes"
+    return result.settings.walk_route or "all routes"
 
 
 def _plan(result: Walking, *traces: Any, extra: int = 55, **layout: Any) -> go.Figure:
@@ -160,8 +160,8 @@ def tracks_by_route(result: Walking) -> go.Figure:
     drawn = some(result.shown, TRACKS_DRAWN)
     busiest = result.routes.sort_values(["tracks", "route"], ascending=[False, True]).route
     colours = theme.colours(busiest[:ROUTES_COLOURED])
-    if result.settings.route:
-        colours = {result.settings.route: colours.get(result.settings.route, theme.BLUE)}
+    if result.settings.walk_route:
+        colours = {result.settings.walk_route: colours.get(result.settings.walk_route, theme.BLUE)}
     rest = lines_of(result.paths, drawn.index[~drawn.route.isin(colours)])
     traces = [
         floor_plan.strokes(

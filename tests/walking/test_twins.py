@@ -90,12 +90,13 @@ def test_speed_heading_and_jerk(rows):
     for walk in range(paths.walks):
         steps = [np.diff(piece) for piece in pieces(paths, walk)]
         every = np.concatenate(steps)
-        jerk = np.concatenate([np.diff(5 * abs(piece), 2) * 25 for piece in steps])
+        speeds = [[abs(s[at : at + 5]).sum() for at in range(len(s) - 4)] for s in steps]
+        jerk = [v[at] - 2 * v[at + 5] + v[at + 10] for v in speeds for at in range(len(v) - 10)]
         expected = [0, 0, np.ptp(jerk) if len(jerk) else 0]
         if abs(every).sum() > 1e-6:
             resultant = abs(np.average(np.exp(1j * np.angle(every)), weights=abs(every)))
             spread = math.sqrt(-2 * math.log(min(max(resultant, 1e-3), 1)))
-            expected[:2] = np.std(5 * abs(every)), math.degrees(spread)
+            expected[:2] = np.std([v for piece in speeds for v in piece] or 0), math.degrees(spread)
         assert [found[f][walk] for f in ("f3", "f4", "f5")] == pytest.approx(expected, abs=1e-4)
 
 

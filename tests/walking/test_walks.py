@@ -53,7 +53,9 @@ def test_a_way_round_a_wall_is_no_detour():
 def test_the_same_walks_at_2_5_and_20_hz_get_the_same_flags():
     walks = concourse.make_walks(seed=1, minutes=30)
     by = judge(concourse.ZONES)
-    flags = [verdicts(concourse.sample(walks, hz, seed=hz), by).abnormal for hz in (2, 5, 20)]
+    found = [verdicts(concourse.sample(walks, hz, seed=hz), by) for hz in (2, 5, 20)]
+    flags = [each.abnormal for each in found]
+    assert found[0].f5.median() == pytest.approx(found[2].f5.median(), abs=0.1)
     assert flags[0].sum() > 40
     assert flags[0].equals(flags[1])
     assert flags[0].equals(flags[2])

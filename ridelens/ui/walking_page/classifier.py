@@ -27,6 +27,12 @@ STYLE = f"""<style>
 
 def classifier(workspace: Workspace, result: Walking) -> None:
     if model := result.model:
+        if model.report.dataset != result.dataset.name:
+            blocks.notice(
+                f"These scores are from {model.report.dataset}. A model can do far worse in another "
+                "hall: look at “Where the rules disagree” among the flagged walks.",
+                "warning",
+            )
         _scores(model)
     else:
         blocks.notice(

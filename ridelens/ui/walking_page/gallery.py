@@ -44,7 +44,7 @@ def gallery(workspace: Workspace, result: Walking) -> None:
         blocks.notice(f"No walk with a route has the id {track}." if track else "There are none.")
         return
     pages = -(-len(walks) // ON_A_PAGE)
-    key = f"gallery-{result.dataset.name}-{result.settings.route}-{selection}-{track}"
+    key = f"gallery-{result.dataset.name}-{result.settings.walk_route}-{selection}-{track}"
     st.session_state[key] = min(st.session_state.get(key, 1), pages)
     page = turn.number_input(f"Page, of {pages:,}", 1, pages, key=key)
     blocks.note(
