@@ -40,7 +40,7 @@ def finding(result: "Walking") -> str:
     routed = result.routed
     if routed.empty:
         return (
-            f"None of the {words.count(len(result.walks), 'track')} begins and ends in an entrance "
+            f"Of {words.count(len(result.walks), 'track')}, none begins and ends in an entrance "
             "zone. Check that the zones are in metres, on the same plan as the tracks."
         )
     route = result.focus

@@ -10,7 +10,7 @@ def test_a_replay_plays_pauses_and_seeks_into_the_alert(tab, site):
     page.goto(f"{site}/live?dataset=demo")
     clock = page.locator(".clock b")
     expect(clock).not_to_have_text(clock.inner_text())
-    page.get_by_role("button", name="Pause").click()
+    page.get_by_text("Play", exact=True).click()
     tab.sees("Paused")
     assert "No alert" in tab.text
     assert "The rules decide" in tab.text
@@ -21,7 +21,7 @@ def test_a_replay_plays_pauses_and_seeks_into_the_alert(tab, site):
     expect(tab.finding).to_contain_text("Alert on Gates → East exit")
     expect(page.locator(".board tr.alert")).to_have_count(1)
     tab.choose("Speed", "200×")
-    page.get_by_role("button", name="Play").click()
+    page.get_by_text("Play", exact=True).click()
     expect(main).to_contain_text("Ended")
 
 

@@ -46,8 +46,8 @@ class Player:
         self.is_playing &= not self.replay.is_over
         return self.replay
 
-    def toggle(self) -> None:
-        self.is_playing, self.ticked = not self.is_playing, time.monotonic()
+    def play(self, is_playing: bool) -> None:
+        self.is_playing, self.ticked = is_playing, time.monotonic()
         if self.is_playing and self.replay and self.replay.is_over:
             self.position = self.replay.played.start
 
@@ -73,9 +73,9 @@ def replay_controls(dataset: Dataset, settings: WalkingSettings, sidebar: Any) -
         )
         player.basis = basis
 
-    button, speed, seek = st.columns([1.1, 1.1, 6], vertical_alignment="center")
-    label, icon = ("Pause", "pause") if player.is_playing else ("Play", "play_arrow")
-    button.button(label, icon=f":material/{icon}:", on_click=player.toggle, width="stretch")
+    button, speed, seek = st.columns([1, 1.1, 6], vertical_alignment="center")
+    # A switch holds its state. A button's click can be lost among the board's own reruns.
+    controls.bound(partial(button.toggle, "Play"), "replay-playing", player.is_playing, player.play)
     choose = partial(
         speed.selectbox, "Speed", SPEEDS, format_func="{}×".format, label_visibility="collapsed"
     )
