@@ -25,6 +25,8 @@ start(
         "Stations": [
             st.Page("pages/profiles.py", title="Station profiles"),
             st.Page("pages/forecast.py", title="Forecasts"),
+            st.Page("pages/walking.py", title="Walking"),
+            st.Page("pages/live.py", title="Live PMI"),
         ],
         "Meeting": [
             st.Page("pages/boards.py", title="Boards and sending"),
