@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,8 @@ class Work:
     dataset: Dataset
     settings: tuple[Any, ...] = ()
 
-    def folder(self, shard: int) -> Path:
+    @cached_property
+    def _key(self) -> str:
         identity = (
             _code(),
             self.task.__module__,
@@ -39,10 +40,11 @@ class Work:
             self.dataset.version,
             self.settings,
         )
-        key = f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:20]}-{shard}"
-        return results.kept(
-            self.dataset, key, lambda: self.task(self.dataset, shard, *self.settings)
-        )
+        return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+
+    def folder(self, shard: int) -> Path:
+        compute = partial(self.task, self.dataset, shard, *self.settings)
+        return results.kept(self.dataset, f"{self._key}-{shard}", compute)
 
     def read(self, table: str, shard: int, columns: list[str] | None = None) -> pa.Table:
         with pq.ParquetFile(self.folder(shard) / f"{table}.parquet") as file:
@@ -54,10 +56,10 @@ class Work:
 
     def sql(self, table: str) -> str:
         """A table expression over all shards."""
-        folders = workers.each(
-            self.folder, self.dataset.shards, lambda done: report(done, self.doing)
-        )
-        return sql.parquet(*(folder / f"{table}.parquet" for folder in folders))
+        shards = self.dataset.shards
+        missing = [n for n in shards if not results.is_kept(self.dataset, f"{self._key}-{n}")]
+        workers.each(self.folder, missing, lambda done: report(done, self.doing))
+        return sql.parquet(*(self.folder(shard) / f"{table}.parquet" for shard in shards))
 
 
 @dataclass(frozen=True)

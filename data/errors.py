@@ -1,6 +1,7 @@
 """The errors that a user can cause and mend. Their text is shown as it is, with no traceback."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 
 class RidelensError(Exception):
@@ -45,3 +46,7 @@ class Question(InputError):
         self.values = values
         self.about = ""
         """The name of the table that raised it, once known."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can come back from another process."""
+        return Question, (str(self), self.option), vars(self)

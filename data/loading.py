@@ -4,8 +4,10 @@ import datetime as dt
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from ridelens.data import workers
 from ridelens.data.building.build import build
 from ridelens.data.errors import InputError, Question
 from ridelens.data.progress import Progress, portion, silent
@@ -60,6 +62,8 @@ def load_files(
             ready[0] = replace(
                 ready[0], source=first.model_copy(update={"notes": (*first.notes, note)})
             )
+        for table in tables:
+            table.path.unlink()
         return add(workspace, name, ready, rules, portion(progress, 0.7, 1))
 
 
@@ -82,23 +86,28 @@ def is_bystander(plan: Plan, plans: Sequence[Plan]) -> bool:
 
 def read_plans(plans: Sequence[Plan], scratch: Path, progress: Progress = silent) -> list[Ready]:
     """Read each table. One whose dates are ambiguous follows its like, if they settle the order."""
-    ready: dict[int, Ready] = {}
-    orders = {}
-    waiting = []
-    for number, plan in enumerate(plans):
-        progress(number / len(plans), f"Checking {plan.table.name}")
-        try:
-            ready[number], reading = _read(plan, scratch)
-            if reading.date_order:
-                orders[plan.table.layout] = reading.date_order
-        except Question as question:
-            if question.option != "date_order":
-                raise
-            waiting.append(number)
-    for number in waiting:
-        plan = plans[number]
-        ready[number], _ = _read(replace(plan, order_hint=orders.get(plan.table.layout)), scratch)
-    return [ready[number] for number in sorted(ready)]
+    tried = workers.each(
+        partial(_try_reading, scratch), plans, lambda done: progress(done, "Checking rows")
+    )
+    orders = {
+        plan.table.layout: found[1].date_order
+        for plan, found in zip(plans, tried, strict=True)
+        if found and found[1].date_order
+    }
+    return [
+        (found or _read(replace(plan, order_hint=orders.get(plan.table.layout)), scratch))[0]
+        for plan, found in zip(plans, tried, strict=True)
+    ]
+
+
+def _try_reading(scratch: Path, plan: Plan) -> tuple[Ready, Reading] | None:
+    """None if the order of day and month is open."""
+    try:
+        return _read(plan, scratch)
+    except Question as question:
+        if question.option != "date_order":
+            raise
+        return None
 
 
 def _read(plan: Plan, scratch: Path) -> tuple[Ready, Reading]:

@@ -1,27 +1,109 @@
-"""Who works through the shards."""
+"""Who works through files and shards: this process's threads, or a Spark cluster's executors.
+
+Either way it is the same function that runs, on DuckDB and NumPy, and what it makes goes to the
+workspace. Spark only hands out the work.
+"""
 
 import os
-from collections.abc import Callable, Sequence
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, TypeVar
 
+from ridelens.data.errors import InputError, RidelensError
+
+Item = TypeVar("Item")
 T = TypeVar("T")
 
 MOST_THREADS = 2
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
 
+_spark: ContextVar[Any] = ContextVar("spark", default=None)
 
-def each(work: Callable[[int], T], shards: Sequence[int], tell: Callable[[float], None]) -> list[T]:
-    """`work` of each shard, in order. `tell` hears the share done, and may raise to stop."""
+
+def each(
+    work: Callable[[Item], T], items: Sequence[Item], tell: Callable[[float], None]
+) -> list[T]:
+    """`work` of each item, in order. `tell` hears the share done, and may raise to stop."""
+    if not items:
+        return []
     tell(0)
-    if len(shards) == 1:
-        return [work(shards[0])]
+    if spark := _spark.get():
+        outcomes = spark.parallelize(items, len(items)).map(partial(_attempt, work)).collect()
+        for outcome in outcomes:
+            if isinstance(outcome, RidelensError):
+                raise outcome
+        return outcomes
+    if len(items) == 1:
+        return [work(items[0])]
     pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
     try:
         done: list[T] = []
-        for result in pool.map(work, shards):
+        for result in pool.map(work, items):
             done.append(result)
-            tell(len(done) / len(shards))
+            tell(len(done) / len(items))
         return done
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def is_on_spark() -> bool:
+    return _spark.get() is not None
+
+
+def _attempt(work: Callable[[Item], T], item: Item) -> T | RidelensError:
+    """A fault in the user's file comes back as it is, and is not retried as a failed task."""
+    from ridelens.data.store.workspace import write_errors
+
+    try:
+        with write_errors():
+            return work(item)
+    except RidelensError as error:
+        return error
+
+
+@contextmanager
+def on_spark(master: str | None) -> Iterator[None]:
+    """Within this, `each` runs on the executors of the Spark master at this address."""
+    if master is None:
+        yield
+        return
+    try:
+        from py4j.protocol import Py4JError
+        from pyspark import SparkConf, SparkContext
+        from pyspark.errors import PySparkException
+    except ImportError:
+        raise InputError(
+            "--spark needs pyspark. In the ridelens folder, run: pip install '.[spark]'"
+        ) from None
+    if not shutil.which("java") and not os.environ.get("JAVA_HOME"):
+        raise InputError("--spark needs Java 17 or newer. Install it, or set JAVA_HOME.")
+
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "ERROR",
+    }
+    if master.startswith("local"):
+        os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+        settings |= {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1"}
+    try:
+        with SparkContext(
+            master, "ridelens", conf=SparkConf().setAll(list(settings.items()))
+        ) as spark:
+            token = _spark.set(spark)
+            try:
+                yield
+            finally:
+                _spark.reset(token)
+    except (Py4JError, PySparkException) as error:
+        cause = [line for line in str(error).splitlines() if "Error" in line or "Exception" in line]
+        raise InputError(
+            f"Spark at {master} failed: {(cause or [str(error)])[0].strip(': ')[:400]} Every executor "
+            "needs ridelens installed, and the workspace and the files at the same paths."
+        ) from error

@@ -29,12 +29,7 @@ with frame.page("Data", filters=False) as page:
             with st.container(horizontal=True, vertical_alignment="center"):
                 blocks.notice("Your files are loaded.", "good")
                 st.page_link(
-                    "pages/overview.py", label="See the overview", icon=":material/arrow_forward:"
-                )
-                st.page_link(
-                    "pages/patterns.py",
-                    label="See travel patterns",
-                    icon=":material/arrow_forward:",
+                    "pages/start.py", label="See what they show", icon=":material/arrow_forward:"
                 )
         rows, spellings, loads, rules = st.tabs(
             ["Rows and checks", "Station spellings", "Files loaded", "Rules"]

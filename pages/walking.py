@@ -3,7 +3,7 @@ import streamlit as st
 from ridelens.analytics.walking import wording
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.figures import walking as figures
-from ridelens.ui import blocks, frame, state
+from ridelens.ui import access, blocks, frame, state
 from ridelens.ui.controls import control
 from ridelens.ui.walking_page import sidebar
 from ridelens.ui.walking_page.classifier import classifier
@@ -17,6 +17,7 @@ with frame.page("Walking", filters=False) as page:
     with page.working("Following every walk"):
         result = Walking.of(page.dataset, sidebar.settings_for(page.dataset))
         routes = list(result.routes.route)
+    page.result = result
     if result.settings.walk_route not in (None, *routes):
         state.drop("walk_route", f"No walk takes the route {result.settings.walk_route}.")
         result = page.run(Walking)
@@ -43,9 +44,6 @@ with frame.page("Walking", filters=False) as page:
             blocks.side_by_side(result, figures.trouble_spot, figures.route_ranking)
             blocks.show(figures.pmi_over_time, result)
             st.page_link("pages/live.py", label="Is it happening now?", icon=":material/sensors:")
-            with st.container(horizontal=True):
-                for name in ("routes", "windows", "tracks"):
-                    blocks.download(result[name], name, f"Download the {name}")
         elif opened == "Floor plan":
             blocks.side_by_side(result, figures.tracks_by_route, figures.trouble_map)
             blocks.side_by_side(result, figures.presence_map, figures.speed_map)
@@ -60,5 +58,6 @@ with frame.page("Walking", filters=False) as page:
         else:
             checks = result.checks.assign(check=result.checks.check.str.capitalize())
             blocks.table(checks, {"check": "What", "count": "How many", "meaning": "Meaning"})
-            blocks.download(result.fragments, "fragments", "Download the tracks set aside")
+            if access.can_edit():
+                blocks.download(result.fragments, "fragments", "Download the tracks set aside")
     blocks.note("PMI is the number of abnormal walks in 100: higher is worse.", *result.notes[1:])

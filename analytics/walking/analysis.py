@@ -5,6 +5,7 @@ import pandas as pd
 
 from ridelens.analytics.analysis import Analysis, Need, lazy, table
 from ridelens.analytics.cache import stage
+from ridelens.analytics.privacy import Cells
 from ridelens.analytics.walking import floor, pmi, stages, wording
 from ridelens.analytics.walking.features import FEATURES
 from ridelens.analytics.walking.judge import RULES, Judge
@@ -27,6 +28,7 @@ class Walking(Analysis[WalkingSettings]):
     title = "Walking"
     settings_class = WalkingSettings
     needs = (Need(stages.has_tracks, stored.NO_TRACKS),)
+    private = ("tracks", "fragments")
 
     @property
     def finding(self) -> str:
@@ -105,7 +107,10 @@ class Walking(Analysis[WalkingSettings]):
         """The chosen route, or else the one most surely confusing."""
         if self.shown.empty:
             raise CannotAnswer(self.finding)
-        return self.routes[self.routes.route.isin(self.shown.route.unique())].iloc[0]
+        routes = self.routes[self.routes.route.isin(self.shown.route.unique())]
+        if routes.empty:
+            raise CannotAnswer("This route has fewer than 5 walks, so it is withheld.")
+        return routes.iloc[0]
 
     @lazy
     def hotspot(self) -> tuple[float, float] | None:
@@ -136,6 +141,9 @@ class Walking(Analysis[WalkingSettings]):
             y=points.y[at],
             abnormal=abnormal,
         )
+
+    def cells(self) -> dict[str, Cells]:
+        return dict.fromkeys(("routes", "windows"), Cells("tracks", "walk", "tracks"))
 
     @table
     def tracks(self) -> pd.DataFrame:

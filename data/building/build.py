@@ -2,38 +2,91 @@
 either is simply a new build."""
 
 import math
-import unicodedata
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
-from ridelens.data import days, reasons, sql
-from ridelens.data.building import exits, network, repeats, rides
+from ridelens.data import days, reasons, sql, workers
+from ridelens.data.building import exits, repeats, rides
+from ridelens.data.building.sources import TABLES_OF, Spelling, attach, respell
 from ridelens.data.progress import Progress
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Build, Facts, Source
 from ridelens.data.store.workspace import new_id
 
 SHARD_ROWS = 5_000_000
+DEALT_FROM_SHARDS = 4
+"""With fewer shards, each picks its rows out of all; with more, the rows are dealt out once."""
 
-SOURCE_TABLES = {
-    "rows": """row BIGINT, card TEXT, start TIMESTAMP, "end" TIMESTAMP, start_offset INTEGER,
-        end_offset INTEGER, origin TEXT, destination TEXT, line TEXT, rider_type TEXT, action TEXT,
-        riders SMALLINT, serial BIGINT, rest UBIGINT, problem TEXT, written TEXT""",
-    "places": """station TEXT, name TEXT, lat DOUBLE, lon DOUBLE, is_point BOOLEAN, line TEXT,
-        position DOUBLE, boardings BIGINT""",
-    "stations": """row BIGINT, station TEXT, name TEXT, zone TEXT, parent TEXT, line TEXT,
-        line_code TEXT, course TEXT, lat DOUBLE, lon DOUBLE, position DOUBLE""",
-    "totals": "line TEXT, boardings BIGINT",
-}
-TABLES_OF = {
-    "rides": ("rows", "places"),
-    "taps": ("rows", "places"),
-    "stations": ("stations",),
-    "totals": ("totals",),
-}
-"""The files in the folder of a source of each kind."""
+
+@dataclass(frozen=True)
+class Job:
+    """All that the work on one shard needs to know, wherever it runs."""
+
+    sources: Sequence[Source]
+    folders: Mapping[str, Path]
+    rules: Rules
+    spelling: Spelling
+    shards: int
+    out: Path
+
+    @property
+    def work(self) -> Path:
+        return self.out / "work"
+
+    @property
+    def shard_of_row(self) -> str:
+        """Twins, and all rows of a card, land in one shard."""
+        return f"CASE WHEN card IS NULL THEN hash(start) ELSE hash(card) END % {self.shards}"
+
+    def deal(self, source: int) -> None:
+        rows = sql.parquet(self.folders[self.sources[source].id] / "rows.parquet")
+        with sql.connect(self.work) as con:
+            con.execute(f"""
+                SET preserve_insertion_order = false;
+                COPY (SELECT *, {source} AS source, {self.shard_of_row} AS shard FROM {rows})
+                TO {sql.literal(self.work / f"dealt-{source}")} (FORMAT parquet, PARTITION_BY shard)""")
+
+    @contextmanager
+    def connect(self, shard: int) -> Iterator[sql.Connection]:
+        """With the view `rows`, of this shard."""
+        with sql.connect(self.work) as con:
+            con.execute("SET preserve_insertion_order = false")
+            attach(con, self.sources, self.folders)
+            read = (
+                f"(FROM read_rows WHERE {self.shard_of_row} = {shard})"
+                if self.shards > 1
+                else "read_rows"
+            )
+            if self.shards >= DEALT_FROM_SHARDS:
+                dealt = list(self.work.glob(f"dealt-*/shard={shard}/*.parquet"))
+                read = sql.parquet(*dealt) if dealt else "(FROM read_rows LIMIT 0)"
+            self.spelling.create_rows(con, read)
+            yield con
+
+    def find_twins(self, shard: int) -> None:
+        with self.connect(shard) as con:
+            repeats.find_twins(con, self.work / f"twins-{shard}.parquet")
+
+    def store(self, overlapping: list[tuple[int, int]], inferring: bool, shard: int) -> None:
+        with self.connect(shard) as con:
+            twins = sql.parquet(self.work / f"twins-{shard}.parquet")
+            con.execute(f"CREATE TABLE repeats AS {repeats.repeats(twins, overlapping)}")
+            rides.judge(con, self.rules, any(source.kind == "taps" for source in self.sources))
+            kept = rides.kept(bool(sql.row(con, "FROM rows WHERE riders > 1 LIMIT 1")))
+            if inferring:
+                for table in exits.NEEDED:
+                    con.execute(
+                        f"CREATE VIEW {table} AS FROM {sql.parquet(self.work / f'{table}.parquet')}"
+                    )
+                kept = exits.with_exits(con, kept, self.rules)
+            sql.write_parquet(
+                con, f"SELECT * EXCLUDE (action) FROM ({kept})", self.out / f"rides-{shard}.parquet"
+            )
+            sql.write_parquet(con, rides.SET_ASIDE, self.out / f"set_aside-{shard}.parquet")
 
 
 def build(
@@ -44,103 +97,39 @@ def build(
     progress: Progress,
 ) -> Build:
     """Write the tables that `Dataset` describes into the new folder `out`."""
-    out.mkdir()
-    travel = [source for source in sources if source.kind in ("rides", "taps")]
-    shards = max(math.ceil(sum(source.rows for source in travel) / SHARD_ROWS), 1)
-    with sql.connect(out.parent) as con:
-        con.execute("SET preserve_insertion_order = false")
-        progress(0, "Matching stations")
-        _attach(con, sources, folders)
-        _respell(con, sources, rules)
+    travel = {
+        number: source for number, source in enumerate(sources) if "rows" in TABLES_OF[source.kind]
+    }
+    shards = range(max(math.ceil(sum(source.rows for source in travel.values()) / SHARD_ROWS), 1))
 
-        progress(0.1, "Looking for repeated rows")
-        repeats.find_repeats(con)
-        inferring = exits.prepare(con, rules)
-        companions = bool(sql.row(con, "FROM read_rows WHERE riders > 1 LIMIT 1"))
-        has_taps = any(source.kind == "taps" for source in sources)
-        for shard in range(shards):
-            progress(0.3 + 0.6 * shard / shards, "Storing rides")
-            mine = f"CASE WHEN card IS NULL THEN hash(row) ELSE hash(card) END % {shards} = {shard}"
-            rides.judge(con, rules, mine if shards > 1 else "true", has_taps)
-            kept = rides.kept(companions)
-            if inferring:
-                kept = exits.with_exits(con, kept, rules)
-            kept = f"SELECT * EXCLUDE (action) FROM ({kept})"
-            sql.write_parquet(con, kept, out / f"rides-{shard}.parquet")
-            sql.write_parquet(con, rides.SET_ASIDE, out / f"set_aside-{shard}.parquet")
+    def step(doing: str, start: float, end: float) -> Callable[[float], None]:
+        return lambda done: progress(start + done * (end - start), doing)
+
+    with sql.connect(out.parent) as con:
+        progress(0, "Matching stations")
+        attach(con, sources, folders)
+        job = Job(sources, folders, rules, respell(con, sources, rules), len(shards), out)
+        job.spelling.create_rows(con, "read_rows")
+        job.work.mkdir(parents=True)
+        if inferring := exits.prepare(con, rules):
+            for table in exits.NEEDED:
+                sql.write_parquet(con, f"FROM {table}", job.work / f"{table}.parquet")
+        if len(shards) >= DEALT_FROM_SHARDS:
+            workers.each(job.deal, list(travel), step("Splitting rows by card", 0.05, 0.3))
+        workers.each(job.find_twins, shards, step("Looking for repeated rows", 0.3, 0.5))
+        overlapping = repeats.overlapping_files(con, sql.parquet(*job.work.glob("twins-*")))
+        workers.each(
+            partial(job.store, overlapping, inferring), shards, step("Storing rides", 0.5, 0.9)
+        )
+        shutil.rmtree(job.work)
 
         progress(0.9, "Counting")
         for table in ("rides", "set_aside"):
             con.execute(f"CREATE VIEW {table} AS FROM {sql.parquet(*out.glob(f'{table}-*'))}")
         _write_network(con, out)
-        return Build(id=new_id(), shards=shards, facts=_facts(con, travel, rules))
-
-
-def _attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str, Path]) -> None:
-    """A view `read_<table>` over each kind of source file, with the number of its source."""
-    for table, columns in SOURCE_TABLES.items():
-        paths = {n: folders[source.id] / f"{table}.parquet" for n, source in enumerate(sources)}
-        paths = {n: path for n, path in paths.items() if table in TABLES_OF[sources[n].kind]}
-        if paths:
-            con.execute(f"""
-                CREATE VIEW read_{table} AS
-                SELECT *, {list(paths)}[CAST(file_index AS INTEGER) + 1] AS source
-                FROM {sql.parquet(*paths.values())}""")
-        else:
-            con.execute(f"CREATE TABLE read_{table} ({columns}, source INTEGER)")
-
-
-def _respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> None:
-    """Create `stations`, `stops` and `official`, and the view `rows`, all in one spelling."""
-    listed = con.sql("FROM read_stations ORDER BY source, row").df()
-    spellings = con.sql(
-        "SELECT line, rider_type, count(*) AS rows FROM read_rows GROUP BY ALL"
-    ).df()
-    totals = con.sql("FROM read_totals").df()
-    types = _one_spelling(spellings.groupby("rider_type").rows.sum())
-    named = pd.Series(0, pd.concat([listed.line, totals.line]).dropna().unique())
-    lines = _one_spelling(spellings.groupby("line").rows.sum().combine_first(named))
-    coded = listed.dropna(subset=["line_code", "line"])
-    coded = coded[~coded.line_code.isin(listed.line)]
-    lines |= dict(zip(coded.line_code, coded.line.replace(lines), strict=True))
-
-    places = con.sql("FROM read_places ORDER BY source").df()
-    found = network.resolve(places, listed, lines, rules)
-    totals = totals.assign(line=totals.line.replace(lines))
-    newest = totals.source == totals.groupby("line", dropna=False).source.transform("max")
-    for table, frame, columns in (
-        ("stations", found.stations, "station TEXT, name TEXT, lat DOUBLE, lon DOUBLE, zone TEXT, "
-         "listed BOOLEAN, off_map BOOLEAN"),
-        ("stops", found.stops, "line TEXT, course TEXT, position DOUBLE, station TEXT"),
-        ("official", totals[newest][["line", "boardings"]], SOURCE_TABLES["totals"]),
-    ):  # fmt: skip
-        con.register("frame", frame)
-        con.execute(f"CREATE TABLE {table} ({columns}); INSERT INTO {table} BY NAME FROM frame")
-
-    replaced, joins = ["source AS source"], ""
-    for column, changes in (
-        ("origin", found.aliases), ("destination", found.aliases), ("line", lines), ("rider_type", types)
-    ):  # fmt: skip
-        if changes:
-            con.register(f"{column}s", pd.DataFrame(changes.items(), columns=["was", "becomes"]))
-            replaced.append(f"coalesce({column}s.becomes, {column}) AS {column}")
-            joins += f" LEFT JOIN {column}s ON {column}s.was = {column}"
-    hourly = sql.one_of("source", (n for n, source in enumerate(sources) if source.hourly))
-    con.execute(f"""
-        CREATE VIEW rows AS SELECT read_rows.* REPLACE ({", ".join(replaced)}), {hourly} AS hourly
-        FROM read_rows{joins}""")
-
-
-def _one_spelling(rows: pd.Series) -> dict[str, str]:
-    """Names that differ only in case, width or spacing give way to the one that most rows use."""
-    usual: dict[str, str] = {}
-    for name in rows.sort_index().sort_values(ascending=False, kind="stable").index:
-        usual.setdefault(_loose(name), name)
-    return {name: usual[_loose(name)] for name in rows.index if usual[_loose(name)] != name}
-
-
-def _loose(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+        return Build(
+            id=new_id(), shards=len(shards), facts=_facts(con, list(travel.values()), rules)
+        )
 
 
 def _write_network(con: sql.Connection, out: Path) -> None:

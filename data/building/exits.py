@@ -6,6 +6,8 @@ import pandas as pd
 from ridelens.data import days, geo, sql
 from ridelens.data.rules import Rules
 
+NEEDED = ("stations", "usage", "served")
+"""The tables that `with_exits` reads."""
 TAP_ON_ONLY_BELOW = 0.1
 """A line counts as tap-on only if it has fewer recorded exits than this for each boarding."""
 
@@ -23,7 +25,7 @@ def prepare(con: sql.Connection, rules: Rules) -> bool:
                      count_if(action IS DISTINCT FROM 'exit') AS tap_on_only,
                bool_or(card NOT NULL AND action = 'boarding') AS has_boardings,
                bool_or(card NOT NULL AND destination IS NULL) AS has_gaps
-        FROM readable GROUP BY line""")
+        FROM rows WHERE problem IS NULL GROUP BY line""")
     wanted = (
         "has_gaps" if rules.infer_exits == "all" else "has_gaps AND tap_on_only OR has_boardings"
     )
@@ -33,7 +35,7 @@ def prepare(con: sql.Connection, rules: Rules) -> bool:
         CREATE TABLE served AS
         SELECT line, station, lat, lon FROM (
             SELECT line, station FROM stops UNION
-            SELECT line, origin FROM readable WHERE line NOT IN (SELECT line FROM stops WHERE line NOT NULL)
+            SELECT line, origin FROM rows WHERE line NOT IN (SELECT line FROM stops WHERE line NOT NULL)
         ) JOIN stations USING (station) WHERE lat NOT NULL AND line NOT NULL ORDER BY line, station""")
     return True
 
@@ -50,7 +52,7 @@ def with_exits(con: sql.Connection, rides: str, rules: Rules) -> str:
     if rules.infer_exits == "tap_on_only":
         open_ended += " AND (action = 'boarding' OR tap_on_only)"
     con.execute(f"""
-        CREATE OR REPLACE TABLE chained AS
+        CREATE TABLE chained AS
         SELECT r.*, CASE WHEN {open_ended} AND count(*) OVER (day ROWS BETWEEN UNBOUNDED PRECEDING
                               AND UNBOUNDED FOLLOWING) > 1
                     THEN coalesce(lead(origin) OVER day, first_value(origin) OVER day) END AS target

@@ -14,18 +14,17 @@ def _seconds(start: str, end: str, start_offset: str, end_offset: str) -> str:
     return f"epoch({end} - {start}) - coalesce({end_offset} - {start_offset}, 0)"
 
 
-def judge(con: sql.Connection, rules: Rules, shard: str, has_taps: bool) -> None:
+def judge(con: sql.Connection, rules: Rules, has_taps: bool) -> None:
     """Create `judged`: a row for each ride and for each row that is part of none.
 
     A ride made of two taps has `exit_source` and `exit_row`. `reason` is NULL for a kept ride.
-    `shard` is the condition that selects this shard's rows.
     """
     con.execute(f"""
-        CREATE OR REPLACE VIEW screened AS
+        CREATE VIEW screened AS
         SELECT rows.*, coalesce(
             problem, CASE WHEN action = 'other' OR riders = 0 THEN '{reasons.NOT_TRAVEL}' END,
             repeats.reason, CASE WHEN action = 'lone_exit' THEN '{reasons.LONE_EXIT}' END) AS reason
-        FROM rows LEFT JOIN repeats USING (source, row) WHERE {shard}""")
+        FROM rows LEFT JOIN repeats USING (source, row)""")
     at_gate = f"""coalesce(action IN ('entry', 'exit') AND reason IS NULL
                            OR action = 'lone_exit' AND reason = '{reasons.LONE_EXIT}', false)"""
     candidates = f"""
@@ -40,7 +39,7 @@ def judge(con: sql.Connection, rules: Rules, shard: str, has_taps: bool) -> None
 
     excluded = sql.one_of("lower(rider_type)", (name.lower() for name in rules.exclude_types))
     con.execute(f"""
-        CREATE OR REPLACE VIEW judged AS
+        CREATE VIEW judged AS
         SELECT * REPLACE (coalesce(reason, CASE
             WHEN origin IS NULL THEN '{reasons.NO_ORIGIN}'
             WHEN seconds < 0 THEN '{reasons.ENDS_EARLY}'
@@ -55,7 +54,7 @@ def _pair(con: sql.Connection, taps: str, max_minutes: int) -> None:
     from_last = _seconds("last.start", "start", "last.start_offset", "start_offset")
     limit = max_minutes * 60
     con.execute(f"""
-        CREATE OR REPLACE TABLE paired AS
+        CREATE TABLE paired AS
         WITH neighbours AS (
             SELECT *,
                 lead(struct_pack(action, start, start_offset, origin, line, rider_type, source, row))

@@ -7,6 +7,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import charset_normalizer
@@ -46,10 +47,9 @@ def read_delimited(
     if found is None:
         return None
     separator, header = found
-    width = len(header.names)
-    path, rows = stage(name, width, _cells(name, text, separator, header), folder)
+    table = stage(name, header.names, _cells(name, text, separator, header), folder, digest)
     text.unlink()
-    return Table(name, header.names, path, rows, digest, encoding, preamble=header.preamble)
+    return replace(table, encoding=encoding, preamble=header.preamble)
 
 
 def guess_encoding(block: bytes) -> str | None:
@@ -69,7 +69,7 @@ def _write_utf8(
     digest, lines, line_length = hashlib.sha256(), 0, 0
     decoder = None
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("wb") as file:
         for block in itertools.chain(blocks, [b""]):
             digest.update(block)
             # Every encoding on offer agrees on ASCII, so the guess waits for something else.
@@ -88,9 +88,9 @@ def _write_utf8(
                 ) from None
             text = newlines.decode(text if file.tell() else text.lstrip("\ufeff"), final=not block)
             line_length = _check_lines(name, text, lines, line_length)
-            lines += text.count("\n")
-            file.write(text)
-        file.write("\n")
+            lines += int(np.count_nonzero(np.frombuffer(encoded := text.encode(), np.uint8) == 10))
+            file.write(encoded)
+        file.write(b"\n")
     return digest.hexdigest(), encoding or "utf_8"
 
 
@@ -187,7 +187,7 @@ def _cells(name: str, path: Path, separator: str, header: Header) -> Iterator[Ce
 
 def _unquote(column: pa.Array) -> pa.Array:
     """Arrow keeps the quotes of a cell that has a space before them."""
-    if not holds(column, b' "'):
+    if not holds(column, b'"'):
         return column
     return pc.replace_substring_regex(column, r'^ +"([^"]*)" *$', r"\1")
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from ridelens.data import workers
 from ridelens.data.errors import InputError
 from ridelens.data.progress import Progress, silent
 from ridelens.data.reading import gtfs, limits, structured
@@ -46,24 +47,26 @@ def stage_files(
     paths: Sequence[Path], folder: Path, encoding: str | None = None, progress: Progress = silent
 ) -> list[Table]:
     """Every table in these files and folders, staged in `folder`."""
-    files = find_files(paths)
-    sizes = [path.stat().st_size for path in files]
-    tables: list[Table] = []
-    for at, path in enumerate(files):
-        limits.check_size(path.name, sizes[at], limits.FILE_BYTES)
-        try:
-            file = path.open("rb")
-        except OSError as error:
-            raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-        with file:
-            opener = _Opener(
-                folder, encoding, file, sizes[at], sum(sizes[:at]), sum(sizes), progress
-            )
-            found = [table for table in opener.tables(path.name, file, path) if table.rows]
-        if not found:
-            raise InputError(f"{path.name} has no rows of data.")
-        tables += found
-    return tables
+    files = [path.absolute() for path in find_files(paths)]
+    if len(files) == 1 and not workers.is_on_spark():
+        return _stage_file(folder, encoding, progress, files[0])
+    stage = partial(_stage_file, folder, encoding, silent)
+    found = workers.each(stage, files, lambda done: progress(done, "Reading files"))
+    return [table for tables in found for table in tables]
+
+
+def _stage_file(folder: Path, encoding: str | None, progress: Progress, path: Path) -> list[Table]:
+    try:
+        size, file = path.stat().st_size, path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+    with file:
+        limits.check_size(path.name, size, limits.FILE_BYTES)
+        opener = _Opener(folder, encoding, file, size, progress)
+        found = [table for table in opener.tables(path.name, file, path) if table.rows]
+    if not found:
+        raise InputError(f"{path.name} has no rows of data.")
+    return found
 
 
 def _is_data(name: str) -> bool:
@@ -80,8 +83,6 @@ class _Opener:
     encoding: str | None
     file: IO[bytes]
     size: int
-    bytes_before: int
-    bytes_in_all: int
     progress: Progress
     unpacked: int = 0
 
@@ -148,7 +149,7 @@ class _Opener:
         while block := self._read(name, stream, BLOCK_BYTES):
             self.unpacked += len(block)
             limits.check_unpacked(name, self.size, self.unpacked)
-            done = (self.bytes_before + self.file.tell()) / max(self.bytes_in_all, 1)
+            done = self.file.tell() / max(self.size, 1)
             self.progress(min(done, 1), f"Reading {name}")
             yield block
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,15 +39,8 @@ def read_workbook(name: str, path: Path, folder: Path) -> Iterator[Table]:
                     above, width = header.rows_above_data, len(header.names)
                     cells = Cells.from_rows(range(above + 1, len(rows) + 1), rows[above:], width)
                     label = f"{name}, sheet {title}" if len(book.sheet_names) > 1 else name
-                    staged = stage(label, width, [cells], folder)
-                    yield Table(
-                        label,
-                        header.names,
-                        *staged,
-                        f"{digest} {title}",
-                        container=name,
-                        preamble=header.preamble,
-                    )
+                    table = stage(label, header.names, [cells], folder, f"{digest} {title}")
+                    yield replace(table, container=name, preamble=header.preamble)
     except CalamineError as error:
         raise InputError(f"{name} cannot be read as a workbook: {error}") from error
 
@@ -65,7 +59,7 @@ def read_parquet(name: str, path: Path, folder: Path) -> Table:
                 name, sum(g.total_byte_size for g in groups), limits.UNPACKED_BYTES, " unpacked"
             )
             header = unique_names(file.schema_arrow.names)
-            return Table(name, header, *stage(name, len(header), runs(file), folder), _digest(path))
+            return stage(name, header, runs(file), folder, _digest(path))
     except (pa.ArrowException, OSError) as error:
         if getattr(error, "errno", None):
             raise
@@ -86,9 +80,7 @@ def read_json(name: str, path: Path, folder: Path) -> Table | None:
     limits.check_columns(name, len(fields))
     rows = [[record.get(field, "") for field in fields] for record in records]
     cells = Cells.from_rows(range(1, len(rows) + 1), rows, len(fields))
-    return Table(
-        name, unique_names(fields), *stage(name, len(fields), [cells], folder), _digest(path)
-    )
+    return stage(name, unique_names(fields), [cells], folder, _digest(path))
 
 
 def _collect(node: Any, place: str, collections: dict[str, list[dict[str, str]]]) -> None:

@@ -1,6 +1,7 @@
 """A table of text cells, staged as Parquet, whatever form its file had."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -46,7 +47,7 @@ class Table:
     """As messages call it: the file, with the sheet or zip member if there is one."""
     header: tuple[str, ...]
     path: Path
-    """Columns `row`, `overflowing`, then `c0`, `c1`, ... Cells are trimmed; empty ones are NULL."""
+    """Columns `row`, `overflowing`, then `c0`, `c1`, ... Cells are trimmed; missing ones are NULL."""
     rows: int
     digest: str
     encoding: str = ""
@@ -54,6 +55,8 @@ class Table:
     """The workbook or zip that it came in, where other tables may be the ones that matter."""
     preamble: tuple[tuple[str, ...], ...] = ()
     """The rows above the data: titles, comments, and the header."""
+    plain: frozenset[int] = frozenset()
+    """Columns of ASCII with no point, comma or plus, in which no id needs respelling."""
 
     @property
     def layout(self) -> frozenset[str]:
@@ -68,11 +71,11 @@ class Table:
         return next((column for column in self.header if key(column) == key(name)), None)
 
     def cell(self, column: str | None) -> str:
-        """SQL for a column's text; NULL where it holds a mark for 'missing'."""
-        if column is None:
-            return "CAST(NULL AS VARCHAR)"
-        cell = f"c{self.header.index(column)}"
-        return f"(CASE WHEN {sql.one_of(cell, MISSING)} THEN NULL ELSE {cell} END)"
+        """SQL for a column's text."""
+        return "CAST(NULL AS VARCHAR)" if column is None else f"c{self.header.index(column)}"
+
+    def is_plain(self, column: str) -> bool:
+        return self.header.index(column) in self.plain
 
     @cached_property
     def sample(self) -> pd.DataFrame:
@@ -91,43 +94,73 @@ def layout(header: Iterable[str]) -> frozenset[str]:
     return frozenset(map(key, header))
 
 
-def stage(name: str, width: int, runs: Iterable[Cells], folder: Path) -> tuple[Path, int]:
-    """Write the cells, leaving out blank rows. Returns the file and its number of rows."""
-    limits.check_columns(name, width)
+def stage(
+    name: str, header: tuple[str, ...], runs: Iterable[Cells], folder: Path, digest: str
+) -> Table:
+    """Write the cells, leaving out blank rows. One run is written while the next is read."""
+    limits.check_columns(name, len(header))
     fields = [("row", pa.int64()), ("overflowing", pa.bool_())]
-    schema = pa.schema(fields + [(f"c{at}", pa.string()) for at in range(width)])
-    path, rows = folder / f"{new_id()}.parquet", 0
-    with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as writer:
-        for run in runs:
-            overflowing = run.overflowing
-            if overflowing is None:
-                overflowing = np.zeros(len(run.numbers), bool)
-            columns, filled = [], pa.array(overflowing)
-            for column in run.columns:
-                text = _tidy(column)
-                has_text = pc.fill_null(pc.not_equal(text, ""), False)
-                columns.append(
-                    text if has_text.false_count == 0 else pc.if_else(has_text, text, None)
-                )
-                filled = pc.or_(filled, has_text)
+    schema = pa.schema(fields + [(f"c{at}", pa.string()) for at in range(len(header))])
+    path, rows, plain = folder / f"{new_id()}.parquet", 0, set(range(len(header)))
+    with (
+        pq.ParquetWriter(
+            path, schema, use_dictionary=False, write_statistics=False, compression="lz4"
+        ) as writer,
+        ThreadPoolExecutor(1) as background,
+    ):
+        writing = background.submit(bool)
+        for run in (run for run in runs if len(run.numbers)):
+            overflowing = (
+                np.zeros(len(run.numbers), bool) if run.overflowing is None else run.overflowing
+            )
+            columns, filled = [], overflowing.copy()
+            for at, column in enumerate(run.columns):
+                data = _bytes(column)
+                if not data.isascii() or any(mark in data for mark in (b".", b",", b"+")):
+                    plain.discard(at)
+                tidy, has_text = _tidy(column, data)
+                columns.append(tidy)
+                filled |= has_text
             batch = pa.table([run.numbers, overflowing, *columns], schema=schema)
-            writer.write_table(batch.filter(filled) if filled.false_count else batch)
-            rows += filled.true_count
-    return path, rows
+            writing.result()
+            writing = background.submit(
+                writer.write_table, batch if filled.all() else batch.filter(filled)
+            )
+            rows += int(filled.sum())
+        writing.result()
+    return Table(name, header, path, rows, digest, plain=frozenset(plain))
 
 
 def holds(column: pa.Array, sequence: bytes) -> bool:
     """A quick look at a column's bytes, to spare most columns a pass over their cells."""
+    return sequence in _bytes(column)
+
+
+def _bytes(column: pa.Array) -> bytes:
     data = column.buffers()[2]
-    return data is not None and sequence in data.to_pybytes()
+    return b"" if data is None else data.to_pybytes()
 
 
-def _tidy(column: pa.Array) -> pa.Array:
-    """Without padding, with plain spaces, and with full-width numbers in plain digits."""
-    column = pc.utf8_trim(column, " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff")
-    if holds(column, b"\xc2\xa0"):
-        column = pc.replace_substring(column, "\u00a0", " ")
-    if holds(column, b"\xef\xbc"):
-        is_number = pc.match_substring_regex(column, r"^[0-9０-９.．,，:：/／+＋\-－ 　]+$")
-        column = pc.if_else(is_number, pc.utf8_normalize(column, "NFKC"), column)
-    return column
+def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray]:
+    """The cells without padding, with plain spaces and digits, and NULL if missing; and which of
+    them held anything. The first and last bytes of the cells tell which steps are needed."""
+    bounds = np.frombuffer(column.buffers()[1], np.int32)[column.offset :][: len(column) + 1]
+    padded = np.frombuffer(data + b"0", np.uint8)
+    first, last = padded[bounds[:-1]], padded[bounds[1:] - 1]
+    if not data.isascii() or min(first.min(), last.min()) <= ord(" "):
+        column = pc.utf8_trim(column, " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff")
+        if b"\xc2\xa0" in data:
+            column = pc.replace_substring(column, "\u00a0", " ")
+        if b"\xef\xbc" in data:
+            is_number = pc.match_substring_regex(column, r"^[0-9０-９.．,，:：/／+＋\-－ 　]+$")
+            column = pc.if_else(is_number, pc.utf8_normalize(column, "NFKC"), column)
+        may_be_marked = True
+    else:
+        may_be_marked = any(
+            mark in first.tobytes() for mark in {text[0].encode() for text in MISSING}
+        )
+    has_text = pc.fill_null(pc.binary_length(column), 0).to_numpy() > 0
+    known = has_text
+    if may_be_marked:
+        known = has_text & ~pc.is_in(column, pa.array(MISSING)).to_numpy(zero_copy_only=False)
+    return column if known.all() else pc.if_else(known, column, None), has_text

@@ -26,10 +26,11 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
         reader = times.TimeReader(con, table, options)
         start, end = times.start_and_end(reader, columns, time_role)
         con.execute(f"""
-            CREATE VIEW timed AS SELECT cells.*,
-                {_plausible(start.instant)} AS start, {_plausible(end.instant)} AS "end",
-                {start.offset} AS start_offset, {end.offset} AS end_offset
-            FROM {reader.rows(plan.order_hint)}""")
+            CREATE VIEW timed AS
+            SELECT * REPLACE ({_plausible("start")} AS start, {_plausible('"end"')} AS "end")
+            FROM (SELECT cells.*, {start.instant} AS start, {end.instant} AS "end",
+                         {start.offset} AS start_offset, {end.offset} AS end_offset
+                  FROM {reader.rows(plan.order_hint)})""")
         reading.date_order = reader.order
 
         action = "CAST(NULL AS VARCHAR)"
@@ -74,7 +75,7 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
 
 
 def _plausible(instant: str) -> str:
-    within = f"year({instant}) BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"
+    within = f"{instant} BETWEEN '{dates.FIRST_YEAR}-01-01' AND '{dates.LAST_YEAR}-12-31'"
     return f"CASE WHEN {within} THEN {instant} END"
 
 

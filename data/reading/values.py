@@ -11,7 +11,7 @@ SCIENTIFIC = r"^\d(?:[.,](\d+))?[eE]\+(\d\d)$"
 def identifier(table: Table, column: str | None) -> str:
     """Text as written, but `12.0` and `1.2E+01` are `12`, and accents are composed one way."""
     cell = table.cell(column)
-    if column is None:
+    if column is None or table.is_plain(column):
         return cell
     return f"""CASE
         WHEN contains({cell}, '+') AND regexp_matches({cell}, '{SCIENTIFIC}')
@@ -23,6 +23,8 @@ def identifier(table: Table, column: str | None) -> str:
 
 def check_whole(con: sql.Connection, table: Table, column: str) -> None:
     """Refuse ids that a spreadsheet has rounded: different cards would count as one."""
+    if table.is_plain(column):
+        return
     cell = table.cell(column)
     (row,) = sql.row(
         con,

@@ -20,6 +20,10 @@ BYTES_PER_RIDE = 120
 IN_USE_SECONDS = 300
 
 
+def is_kept(dataset: Dataset, key: str) -> bool:
+    return (dataset.tables / "results" / key).exists()
+
+
 def kept(dataset: Dataset, key: str, compute: Callable[[], Mapping[str, pa.Table]]) -> Path:
     """The folder with a Parquet file for each table of `compute`, which runs only if need be."""
     shelf = dataset.tables / "results"

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from ridelens.cli.feed import feed
 from ridelens.cli.terminal import how_to_answer, pairs, say, show_progress
 from ridelens.data.errors import InputError, Question, RidelensError
+from ridelens.data.workers import on_spark
 
 app = typer.Typer(
     help="Travel patterns from fare-card records.",
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 
 Name = Annotated[str, Argument(metavar="DATASET")]
+Spark = Annotated[str | None, Option(metavar="MASTER_URL", help="Work on this Spark cluster.")]
 Values = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting.")]
 
 
@@ -63,6 +65,7 @@ def load(
         list[str] | None, Option(metavar="ROLE=NAME", help="A column's role; ROLE= for none.")
     ] = None,
     values: Values = None,
+    spark: Spark = None,
 ) -> None:
     """Load files into a dataset, creating it if need be."""
     from ridelens.cli.summary import describe_load
@@ -70,9 +73,10 @@ def load(
     from ridelens.data.store.workspace import Workspace
 
     columns, settings = pairs(column, "--column"), pairs(values, "--set")
-    dataset = loading.load_files(
-        Workspace.default(), name, kind, files, columns, settings, show_progress
-    )
+    with on_spark(spark):
+        dataset = loading.load_files(
+            Workspace.default(), name, kind, files, columns, settings, show_progress
+        )
     say(describe_load(dataset))
 
 
@@ -83,13 +87,15 @@ def run(
     values: Values = None,
     table: Annotated[str | None, Option(help="Write this table as CSV to standard output.")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write every table here.")] = None,
+    spark: Spark = None,
 ) -> None:
     """Run an analysis, and print its finding or write its tables."""
     from ridelens.cli.results import run_analysis
 
     if table and out:
         raise InputError("Give --table or --out, not both.")
-    run_analysis(name, analysis, pairs(values, "--set"), table, out)
+    with on_spark(spark):
+        run_analysis(name, analysis, pairs(values, "--set"), table, out)
 
 
 @app.command()

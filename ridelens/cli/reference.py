@@ -20,7 +20,8 @@ def _lines() -> Iterator[str]:
     options: dict[str, Spec] = {}
     for name, kind in kinds().items():
         required = {first for first, *_ in kind.required}
-        yield f"| `{name}` | {', '.join(f'**{r}**' if r in required else r for r in kind.roles)} |"
+        roles = (f"**{role}**" if role in required else role for role in kind.roles)
+        yield f"| `{name}` | {', '.join(roles)} |"
         options |= kind.options.specs()
     yield from _settings("Answers about a file", options.values())
     yield from _settings("Rules of a dataset", Rules.specs().values())

@@ -30,8 +30,12 @@ class Exhibit:
     """Whether it shows rides weighted to the official totals, where those are loaded."""
     when: Callable[[Any], bool] | None
     """Whether the result has anything for it to show."""
+    private: bool
+    """Whether it shows single people, and so is never sent."""
 
     def draw(self, result: Any) -> Picture:
+        if self.private and result.unsent:
+            raise CannotAnswer("It shows single people, so it is not sent.")
         if self.when and not self.when(result):
             raise CannotAnswer("With these settings, this figure has nothing to show.")
         return self.make(result)
@@ -54,6 +58,7 @@ def exhibit(
     *,
     main: bool = False,
     expands: bool = False,
+    private: bool = False,
     when: Callable[[Any], bool] | None = None,
 ) -> Callable[[Any], Exhibit]:
-    return lambda make: Exhibit(make, title, aside, main, expands, when)
+    return lambda make: Exhibit(make, title, aside, main, expands, when, private)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ridelens.analytics.privacy import LEAST_CARDS
 from ridelens.analytics.walking import pmi
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.analytics.walking.features import FEATURES
@@ -48,14 +49,16 @@ def _heat(result: Walking, grid: np.ndarray, unit: str, scale: Any, top: float) 
 
 def _trouble(result: Walking, walks: pd.DataFrame) -> go.Heatmap:
     grid = result.floor.trouble(result.mask(walks[walks.abnormal]))
-    shown = np.where(grid > 0, grid, np.nan)
+    shown = np.where(grid >= (LEAST_CARDS if result.unsent else 1), grid, np.nan)
     return _heat(result, shown, "Abnormal walks", theme.ramp(theme.RED), max(grid.max(), 4))
 
 
 @exhibit("Where people stop or stray", lambda result: result.focus.route, main=True)
 def trouble_spot(result: Walking) -> go.Figure:
     walks = result.routed[result.routed.route == result.focus.route]
-    usual = lines_of(result.paths, some(walks[~walks.abnormal], 60).index)
+    usual = lines_of(
+        result.paths, some(walks[~walks.abnormal], 60).index[: 0 if result.unsent else None]
+    )
     x, y = result.hotspot or (None, None)
     ring = {"size": 44, "symbol": "circle-open", "color": theme.RED, "line": {"width": 3}}
     return _plan(
@@ -111,13 +114,20 @@ def _timeline(result: Walking) -> tuple[pd.DataFrame, int]:
     return own, seconds * (int(np.ptp(own.start) / seconds) // MOST_BARS + 1)
 
 
+def _has_windows(result: Walking) -> bool:
+    windows, route = result.windows, result.focus
+    return bool(
+        ((windows.origin == route.origin) & (windows.destination == route.destination)).any()
+    )
+
+
 def _timeline_aside(result: Walking) -> str:
     own, seconds = _timeline(result)
     among = f", in {own.recording.iloc[0]}" * (result.routed.recording.nunique() > 1)
     return f"{result.focus.route}, every {seconds:,} s{among}"
 
 
-@exhibit("PMI over time", _timeline_aside, main=True)
+@exhibit("PMI over time", _timeline_aside, when=_has_windows)
 def pmi_over_time(result: Walking) -> go.Figure:
     own, seconds = _timeline(result)
     summed = own.groupby(own.start // seconds * seconds)[["tracks", "abnormal", "alert"]].sum()
@@ -155,7 +165,7 @@ def _drawn(result: Walking) -> str:
     return f"{len(some(result.shown, TRACKS_DRAWN)):,} of {words.count(len(result.shown), 'walk')}"
 
 
-@exhibit("Tracks by route", _drawn)
+@exhibit("Tracks by route", _drawn, private=True)
 def tracks_by_route(result: Walking) -> go.Figure:
     drawn = some(result.shown, TRACKS_DRAWN)
     busiest = result.routes.sort_values(["tracks", "route"], ascending=[False, True]).route
@@ -186,7 +196,7 @@ def trouble_map(result: Walking) -> go.Figure:
 def presence_map(result: Walking) -> go.Figure:
     grid = result.floor.presence(result.mask(result.shown))
     top = np.quantile(grid[grid > 0], 0.98) if grid.any() else 1
-    shown = np.where(grid > 0, grid, np.nan)
+    shown = np.where(grid >= (LEAST_CARDS if result.unsent else 1), grid, np.nan)
     return _plan(result, _heat(result, shown, "Person-minutes", theme.ramp(), top), extra=20)
 
 

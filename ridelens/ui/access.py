@@ -1,9 +1,23 @@
 """The sign-in. Every page passes through `admit` before it reads anything."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
 import streamlit as st
 
 from ridelens.data.errors import InputError
 from ridelens.data.store import team
+
+P = ParamSpec("P")
+
+# The provider sends people back to the first page, so their browser keeps the link meanwhile.
+KEEP_LINK = "<script>sessionStorage.setItem('ridelens-link', location.href)</script>"
+FOLLOW_LINK = """<script>{
+  const link = sessionStorage.getItem('ridelens-link');
+  sessionStorage.removeItem('ridelens-link');
+  if (link) location.replace(link);
+}</script>"""
 
 
 def is_shared() -> bool:
@@ -27,6 +41,17 @@ def can_edit() -> bool:
     return role() == "editor"
 
 
+def editors_only(draw: Callable[P, None]) -> Callable[P, None]:
+    """Controls that viewers do not get at all."""
+
+    @wraps(draw)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+        if can_edit():
+            draw(*args, **kwargs)
+
+    return guarded
+
+
 def admit() -> None:
     """Stop the page unless this browser may see it."""
     try:
@@ -43,10 +68,12 @@ def admit() -> None:
         st.button("Sign out", on_click=st.logout)
     else:
         st.subheader("Sign in to see this dashboard")
+        st.html(KEEP_LINK, unsafe_allow_javascript=True)
         st.button("Sign in", type="primary", on_click=st.login)
     st.stop()
 
 
 def sign_out_button() -> None:
     if is_shared():
+        st.html(FOLLOW_LINK, unsafe_allow_javascript=True)
         st.button("Sign out", icon=":material/logout:", type="tertiary", on_click=st.logout)

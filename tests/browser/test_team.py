@@ -7,6 +7,7 @@ import sys
 import pytest
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
 from ridelens.data.store import boards, team
 from tests.browser.driving import Tab, free_port, serving
@@ -38,7 +39,6 @@ def sign_in(tab, address, email):
     tab.page.get_by_role("button", name="Sign in").click()
     tab.page.locator("input[name=sub]").fill(email)
     tab.page.get_by_role("button", name="Authorize").click()
-    tab.page.wait_for_url(f"{address}/**")
 
 
 def test_editors_edit_viewers_view_and_strangers_see_nothing(browser, workspace):
@@ -53,8 +53,7 @@ def test_editors_edit_viewers_view_and_strangers_see_nothing(browser, workspace)
             assert "classified" not in stranger.page.content()
 
             sign_in(viewer, address, "vi@city.test")
-            viewer.page.wait_for_selector(".context")
-            viewer.open(f"{address}/data").sees("Rows read")
+            viewer.sees("Rows read")
             assert not viewer.page.locator("input[type=file], [data-testid=stTextInput]").count()
             assert not viewer.page.get_by_role(
                 "button", name=re.compile("Delete|New dataset|Undo|Apply")
@@ -65,8 +64,7 @@ def test_editors_edit_viewers_view_and_strangers_see_nothing(browser, workspace)
             assert not viewer.page.get_by_test_id("stTextInput").count()
 
             sign_in(editor, address, "ed@city.test")
-            editor.page.wait_for_selector(".context")
-            editor.open(f"{address}/data").sees("name a folder")
+            editor.sees("name a folder")
             for tab in tabs:
                 tab.page.context.close()
 
@@ -93,13 +91,10 @@ def test_every_page_does_all_its_work_inside_the_frame_that_checks(page):
     assert ast.unparse(work).startswith("with frame.page(")
 
 
-def test_streamlit_told_to_listen_everywhere_shows_nothing_without_a_sign_in(workspace):
-    from streamlit.testing.v1 import AppTest
-    from streamlit.testing.v1.util import patch_config_options
-
+def test_streamlit_told_to_listen_everywhere_shows_nothing_without_a_sign_in(workspace, monkeypatch):
     load(workspace, RIDES)
-    with patch_config_options({"server.address": "0.0.0.0"}):
-        app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
+    monkeypatch.setattr("streamlit.get_option", {"server.address": "0.0.0.0"}.get)
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
     assert "needs a sign-in" in app.text[0].value
     assert not app.selectbox
 

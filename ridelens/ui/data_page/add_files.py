@@ -25,7 +25,7 @@ def add_files(workspace: Workspace, dataset: Dataset | None) -> bool:
     turn = st.session_state.get(LOADS_DONE, 0)
     left, right = st.columns([3, 2])
     uploads = left.file_uploader(
-        "Drop rides, taps and stations here, all at once",
+        "Drop rides, taps, stations, counts or tracks here, all at once",
         accept_multiple_files=True,
         key=f"uploads-{turn}",
         help="CSV, Excel, Parquet, JSON, gzip, zip or a GTFS feed.",

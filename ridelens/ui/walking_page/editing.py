@@ -15,7 +15,7 @@ from ridelens.data.errors import InputError, RidelensError, StoreError
 from ridelens.data.store.workspace import Workspace
 from ridelens.data.tracks import documents
 from ridelens.data.tracks.documents import DrawnZones, FloorPlan
-from ridelens.ui import blocks, state
+from ridelens.ui import access, blocks, state
 
 EDGES = ["Left", "Bottom", "Right", "Top"]
 
@@ -31,6 +31,7 @@ def _saving() -> Iterator[None]:
         st.rerun()
 
 
+@access.editors_only
 def correct_label(workspace: Workspace, result: Walking, walk: int) -> None:
     row, name = result.walks.loc[walk], result.dataset.name
     key = f"correct-{result.dataset.version}-{walk}"
@@ -47,6 +48,7 @@ def correct_label(workspace: Workspace, result: Walking, walk: int) -> None:
                     documents.correct(workspace, name, [result.correction(walk, abnormal)], [])
 
 
+@access.editors_only
 def train_model(workspace: Workspace, result: Walking) -> None:
     name, has_model = result.dataset.name, bool(Model.version(result.dataset))
     with st.container(horizontal=True):
@@ -63,6 +65,7 @@ def train_model(workspace: Workspace, result: Walking) -> None:
             state.put("decided_by", None)
 
 
+@access.editors_only
 def adopt_model(workspace: Workspace, result: Walking) -> None:
     name = result.dataset.name
     with st.expander("Use a model that was trained on another dataset"):
@@ -86,6 +89,7 @@ def _has_model(workspace: Workspace, name: str) -> bool:
         return False
 
 
+@access.editors_only
 def edit_zones(workspace: Workspace, result: Walking, drawn: Any) -> None:
     """`drawn` is the shape that is selected on the plan, if any."""
     dataset, zones = result.dataset, result.judge.hall.zones
@@ -137,6 +141,7 @@ def _fitted(shape: Any, edges: tuple[float, float, float, float]) -> Any:
     )
 
 
+@access.editors_only
 def edit_floor_plan(workspace: Workspace, result: Walking) -> None:
     name, image = result.dataset.name, result.floor_plan
     key = f"plan-{name}-{FloorPlan.version(result.dataset)}"
