@@ -23,6 +23,6 @@ with tempfile.TemporaryDirectory() as temporary:
     bench = Bench((arguments.keep or Path(temporary)).resolve(), arguments.rides, real)
     for name in arguments.names or found:
         module = importlib.import_module(f"benchmarks.{name}")
-        if hasattr(module, "run"):
+        if hasattr(module, "run") and (arguments.names or not hasattr(module, "BY_NAME_ONLY")):
             print(f"\n| {name} | |\n|---|---|")
             module.run(bench)

@@ -1,6 +1,5 @@
 """Walking: features and rules, sliders, the live engine, and the time from sensor to screen."""
 
-import importlib
 import shutil
 import statistics
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.bench import Bench, seconds
+from benchmarks.serving import serving
 from ridelens.analytics import cache
 from ridelens.analytics.live import sources
 from ridelens.analytics.live.board import read_board
@@ -129,7 +129,6 @@ def latency(bench: Bench, dataset: Dataset) -> None:
         return
     from playwright.sync_api import sync_playwright
 
-    serving = importlib.import_module("tests.browser.driving").serving
     path, waits = bench.folder / "sensor.csv", []
     path.write_bytes(feeding.HEADER)
     with serving(bench.workspace.root) as site, sync_playwright() as playwright:

@@ -11,7 +11,7 @@ import duckdb
 
 Connection = duckdb.DuckDBPyConnection
 
-MEMORY_LIMIT = "4GB"
+MEMORY_LIMIT = "2.5GB"
 """Past this, a query spills to disk."""
 
 

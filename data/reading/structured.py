@@ -29,10 +29,10 @@ def read_workbook(name: str, path: Path, folder: Path) -> Iterator[Table]:
     try:
         with (
             path.open("rb") as file,
-            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book,
+            CalamineWorkbook.from_filelike(file) as book,
         ):
             for title in book.sheet_names:
-                sheet = book.get_sheet_by_name(title)
+                sheet = book.get_sheet_by_name(title, load_merged_cells=False)
                 limits.check_columns(name, sheet.width)
                 rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 if header := find_header(rows[:HEAD_ROWS]):

@@ -4,7 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driving import Tab, serving
+from benchmarks.serving import serving
+from tests.browser.driving import Tab
 from tests.support import unavailable
 
 

@@ -1,54 +1,13 @@
 """Start the dashboard, and drive it as a user does."""
 
 import os
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.support import ROOT
-
 WAIT_MS = 1000 * int(os.environ.get("BROWSER_WAIT_SECONDS", 90))
 IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 expect.set_options(timeout=WAIT_MS)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def serving(home, command=None, cwd=ROOT, env=None, port=None):
-    """Yield the address of a dashboard on this workspace. `command` ends in its flag for the port."""
-    port = port or free_port()
-    command = command or [sys.executable, "-m", "ridelens", "serve", "--port"]
-    env = {
-        **os.environ,
-        "RIDELENS_HOME": str(home),
-        "STREAMLIT_SERVER_HEADLESS": "true",
-        **(env or {}),
-    }
-    with subprocess.Popen([*command, str(port)], cwd=cwd, env=env) as server:
-        try:
-            for _ in range(600):
-                assert server.poll() is None, "the server stopped"
-                try:
-                    urllib.request.urlopen(
-                        f"http://127.0.0.1:{port}/_stcore/health", timeout=5
-                    ).close()
-                    break
-                except OSError:
-                    time.sleep(0.15)
-            yield f"http://localhost:{port}"
-        finally:
-            server.kill()
 
 
 class Tab:

@@ -1,3 +1,5 @@
+import zipfile
+
 import pandas as pd
 
 
@@ -7,5 +9,6 @@ def test_a_stations_forecast_its_record_and_the_download(tab, site):
     tab.choose("Station", "Bank Street").sees("Bank Street: expect about")
     assert "Hours within the 80% band" in tab.text
     with tab.page.expect_download() as download:
-        tab.press("Stations by day")
-    assert len(pd.read_csv(download.value.path())) == 43 * 2 * 7
+        tab.press("As CSV")
+    with zipfile.ZipFile(download.value.path()) as files:
+        assert len(pd.read_csv(files.open("forecast daily.csv"))) == 43 * 2 * 7

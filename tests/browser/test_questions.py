@@ -107,7 +107,7 @@ def test_11_next_week_and_how_wrong_forecasts_were(ask):
 
 def test_12_the_confusing_route(ask):
     tab = ask("Which walking route")
-    says(tab, "(?i)abnormal|PMI")
+    says(tab, "stop or stray")
     tab.go_to("Live PMI").sees("PMI")
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from tests.browser.driving import serving
+from benchmarks.serving import serving
 from tests.support import ROOT
 
 

@@ -9,8 +9,9 @@ from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
+from benchmarks.serving import free_port, serving
 from ridelens.data.store import boards, team
-from tests.browser.driving import Tab, free_port, serving
+from tests.browser.driving import Tab
 from tests.support import ROOT, cli, load
 
 RIDES = "card,start,origin,destination\n1,2025-03-03 08:01,Hush Street,B"
@@ -91,7 +92,9 @@ def test_every_page_does_all_its_work_inside_the_frame_that_checks(page):
     assert ast.unparse(work).startswith("with frame.page(")
 
 
-def test_streamlit_told_to_listen_everywhere_shows_nothing_without_a_sign_in(workspace, monkeypatch):
+def test_streamlit_told_to_listen_everywhere_shows_nothing_without_a_sign_in(
+    workspace, monkeypatch
+):
     load(workspace, RIDES)
     monkeypatch.setattr("streamlit.get_option", {"server.address": "0.0.0.0"}.get)
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()

@@ -57,7 +57,10 @@ def test_a_planted_change_is_found_with_its_size(workspace):
     flows = Change.of(load(workspace, rides)).flows.set_index(["origin", "destination"])
     assert set(flows.index[flows.real]) == set(planted)
     for pair, factor in planted.items():
-        assert flows.change[pair] == pytest.approx(12 * 6 / 7 * (factor - 1), rel=0.3)
+        own = rides[(rides.origin == pair[0]) & (rides.destination == pair[1])]
+        before, after = (own.start >= "2025-03-31").value_counts().sort_index() / 28
+        assert flows.change[pair] == pytest.approx(after - before)
+        assert (flows.low[pair] > 0) if factor > 1 else (flows.high[pair] < 0)
 
 
 def test_no_change_is_rarely_called_one(workspace):

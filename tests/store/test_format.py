@@ -28,7 +28,12 @@ def old(workspace):
 
 def test_it_opens_whole(old):
     assert rides_of(old) == RIDES
-    assert records(Quality.of(old).funnel) == [("read", 6), ("repeats another row", 1), ("too short", 1), ("kept", 4)]
+    assert records(Quality.of(old).funnel) == [
+        ("read", 6),
+        ("repeats another row", 1),
+        ("too short", 1),
+        ("kept", 4),
+    ]
     assert Overview.of(old).days.day_type.tolist() == ["Monday", "Holiday"]
     assert Overview.of(old).weights.weight.tolist() == [10]
     assert Areas.of(old).members.area.tolist() == ["South", "South", "North"]
@@ -38,7 +43,12 @@ def test_it_opens_whole(old):
 
 
 def test_it_can_be_rebuilt_extended_and_undone(old, workspace):
-    assert loading.change_rules(workspace, "town", lambda rules: rules.changed(min_seconds=0)).facts.rides == 4
+    assert (
+        loading.change_rules(
+            workspace, "town", lambda rules: rules.changed(min_seconds=0)
+        ).facts.rides
+        == 4
+    )
     overlapping = "card,start,end,origin,destination\n007,2025-03-03 08:00:05,2025-03-03 08:12,A,B\n9,2025-03-06 08:00,,C,A"
     assert load(workspace, overlapping, name="town").facts.rides == 5
     assert loading.undo(workspace, "town", 2).facts.rides == 4

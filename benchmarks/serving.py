@@ -1,0 +1,52 @@
+"""A dashboard in a process of its own, for benchmarks and browser tests."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ridelens import APP
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(
+    home: Path,
+    command: Sequence[object] = (),
+    cwd: Path = APP.parent,
+    env: dict[str, str] | None = None,
+    port: int = 0,
+) -> Iterator[str]:
+    """Yield the address of a dashboard on this workspace. `command` ends in its flag for the port."""
+    port = port or free_port()
+    command = command or [sys.executable, "-m", "ridelens", "serve", "--port"]
+    env = {
+        **os.environ,
+        "RIDELENS_HOME": str(home),
+        "STREAMLIT_SERVER_HEADLESS": "true",
+        **(env or {}),
+    }
+    with subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=env) as server:
+        try:
+            for _ in range(600):
+                assert server.poll() is None, "the server stopped"
+                try:
+                    urllib.request.urlopen(
+                        f"http://127.0.0.1:{port}/_stcore/health", timeout=5
+                    ).close()
+                    break
+                except OSError:
+                    time.sleep(0.15)
+            yield f"http://localhost:{port}"
+        finally:
+            server.kill()
