@@ -99,6 +99,8 @@ class Analysis(Generic[S]):
         self.settings = settings
         self.unsent: Self | None = None
         """If this is a result for sending, the full one that it is made from."""
+        self.pictures: dict[str, Any] = {}
+        """Figures drawn from it, kept so that moving a slider back costs nothing."""
         self.withheld: dict[str, str] = {}
         """For each table read so far that lost rows, a sentence on how much."""
 

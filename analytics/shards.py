@@ -1,9 +1,8 @@
 """Work that follows cards runs shard by shard, in bounded memory, and leaves tables on disk."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ridelens.analytics.cache import stage
+from ridelens.analytics.scans import result_key, scan
 from ridelens.data import sql, words, workers
 from ridelens.data.progress import report
 from ridelens.data.store import results
@@ -33,14 +33,7 @@ class Work:
 
     @cached_property
     def _key(self) -> str:
-        identity = (
-            _code(),
-            self.task.__module__,
-            self.task.__name__,
-            self.dataset.version,
-            self.settings,
-        )
-        return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+        return result_key(self.dataset, self.task, self.settings)
 
     def folder(self, shard: int) -> Path:
         compute = partial(self.task, self.dataset, shard, *self.settings)
@@ -94,7 +87,7 @@ class Rows:
 
 @stage
 def _select(rows: Rows, columns: str, order: str) -> pd.DataFrame:
-    return rows.dataset.query(f"SELECT {columns} FROM {rows.sql} GROUP BY ALL ORDER BY {order}")
+    return scan(rows.dataset, f"SELECT {columns} FROM {rows.sql} GROUP BY ALL ORDER BY {order}")
 
 
 def left_out(rows: Rows, noun: str) -> list[str]:
@@ -102,10 +95,3 @@ def left_out(rows: Rows, noun: str) -> list[str]:
     count = rows.only("destination IS NULL OR origin = destination").select("count(*) AS n").n[0]
     why = "with no destination, or ending at the station of departure"
     return [f"Left out: {words.count(count, noun)} {why}."] if count else []
-
-
-@cache
-def _code() -> str:
-    """Results left by other code are not trusted."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -1,17 +1,22 @@
-import datetime as dt
 from functools import partial
 
 import streamlit as st
 
-from ridelens.analytics.change.analysis import SIDES, Change
+from ridelens.analytics.change.analysis import SIDES, Change, Period
 from ridelens.figures import change as figures
 from ridelens.ui import blocks, frame, state
 from ridelens.ui.controls import bound, control
 
 
-def store(side: str, picked: tuple[dt.date, dt.date]) -> None:
+def store(side: str, shown: tuple[Period, Period], picked: Period) -> None:
+    """Within one dataset, a period that is dragged into the other pushes it aside."""
     state.put(f"{side}_from", min(picked))
     state.put(f"{side}_to", max(picked))
+    if "before_dataset" not in state.values():
+        if side == "before" and shown[1][0] <= max(picked) < shown[1][1]:
+            state.put("after_from", None)
+        elif side == "after" and shown[0][0] < min(picked) <= shown[0][1]:
+            state.put("before_to", None)
 
 
 with frame.page("Before and after") as page:
@@ -31,7 +36,7 @@ with frame.page("Before and after") as page:
         if first < last:
             slider = partial(periods.slider, side.capitalize(), first, last, format="D MMM YY")
             shown = tuple(min(max(day, first), last) for day in period)
-            bound(slider, f"{side}-{dataset.name}", shown, partial(store, side))
+            bound(slider, f"{side}-{dataset.name}", shown, partial(store, side, result.periods))
 
     with page.working("Comparing days"):
         finding = result.finding

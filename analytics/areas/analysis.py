@@ -96,14 +96,19 @@ class Areas(Analysis[AreaSettings]):
                 verb, side, way = ("leave", "destination", "go to")
             if own.empty:
                 return f"No {self.noun}s {verb} {name} with these filters."
-            top, total = (
-                own.iloc[0],
-                (self.unsent or self).of_area(self.settings.heading).expanded.sum(),
+            total = (self.unsent or self).of_area(self.settings.heading).expanded.sum()
+            lead, others = (
+                f"{words.count(total, self.noun)} {verb} {name}",
+                own[own.origin != own.destination],
             )
-            return (
-                f"{words.count(total, self.noun)} {verb} {name}; the largest share, "
-                f"{words.percent(top.expanded, total)}, {way} {top[f'{side}_name']}."
-            )
+            if others.empty:
+                return f"{lead}, all within the area."
+            top, inside = others.iloc[0], own.expanded.sum() - others.expanded.sum()
+            partner = f"{words.percent(top.expanded, total)}, {way} {top[f'{side}_name']}"
+            if inside > top.expanded:
+                within = words.percent(inside, total)
+                return f"{lead}; {within} stay within it, and the next largest share, {partner}."
+            return f"{lead}; the largest share, {partner}."
         total = words.count((self.unsent or self).flows.expanded.sum(), self.noun)
         if self.between.empty:
             return f"All {total} stay within their area. Make the areas smaller."

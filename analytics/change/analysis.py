@@ -7,6 +7,7 @@ from ridelens.analytics.cache import stage
 from ridelens.analytics.change import estimate
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.privacy import Cells
+from ridelens.analytics.scans import scan
 from ridelens.analytics.shards import Rows
 from ridelens.data import sql, words
 from ridelens.data.days import DAY_TYPES, WORKING_DAYS
@@ -50,12 +51,15 @@ class ChangeSettings(Filters):
 def daily_sums(rows: Rows, name: str, kind: str) -> pd.DataFrame:
     keys, condition = CELLS[name]
     by = ", ".join(f"{expression} AS {key}" for key, expression in keys.items())
-    return rows.dataset.query(f"""
+    return scan(
+        rows.dataset,
+        f"""
         SELECT * EXCLUDE (day, rides), sum(rides)::DOUBLE AS total,
                sum(rides * rides)::DOUBLE AS squares
         FROM (SELECT {by}, {kind} AS kind, day, count(*) AS rides
               FROM {rows.only(condition).sql} GROUP BY ALL)
-        GROUP BY ALL""")
+        GROUP BY ALL""",
+    )
 
 
 class Change(Analysis[ChangeSettings]):

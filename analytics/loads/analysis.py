@@ -62,10 +62,10 @@ def count(rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
             GROUP BY ALL""").df()
     lost, moves = moves[moves["first"].isna()], moves.dropna(subset="first")
     aboard = np.zeros((len(routing.calls(dataset)), HOURS, 2))
-    for call, sign in (("first", 1), ("last", -1)):
+    for end, sign in (("first", 1), ("last", -1)):
         np.add.at(
             aboard,
-            (moves[call].to_numpy(int), moves.hour),
+            (moves[end].to_numpy(int), moves.hour),
             sign * moves[["rides", "expanded"]].to_numpy(),
         )
     aboard = aboard.cumsum(axis=0)

@@ -5,6 +5,7 @@ from ridelens.analytics.analysis import NO_RIDES_LEFT, RIDES, Analysis, lazy, st
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.privacy import Cells, by
+from ridelens.analytics.scans import scan
 from ridelens.analytics.segments.membership import SegmentFilter
 from ridelens.analytics.shards import Rows
 from ridelens.data import words
@@ -25,12 +26,15 @@ class OverviewSettings(SegmentFilter, Filters):
 
 @stage
 def by_place(rows: Rows) -> pd.DataFrame:
-    return rows.dataset.query(f"""
+    return scan(
+        rows.dataset,
+        f"""
         SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
                sum(n * {expansion.weight(rows.dataset)}) AS expanded
         FROM (SELECT origin, destination, line, count(*) AS n, count_if(inferred) AS inferred
               FROM {rows.sql} GROUP BY ALL)
-        GROUP BY ALL ORDER BY rides DESC, origin, destination""")
+        GROUP BY ALL ORDER BY rides DESC, origin, destination""",
+    )
 
 
 class Overview(Analysis[OverviewSettings]):

@@ -1,5 +1,6 @@
 """Steps 1 and 2: the OD pairs that each usage group favours, and how alike two groups are."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,13 +18,15 @@ def link(rides: sparse.csr_array, *, t_min: float, two_sided: bool) -> sparse.cs
 
     O is the rides of the group on the pair, and E = group total x pair total / all rides.
     """
-    cells = rides.tocoo()
-    group, pair, observed = (part[cells.data > 0] for part in (cells.row, cells.col, cells.data))
-    expected = rides.sum(axis=1).astype(float)[group] * rides.sum(axis=0)[pair] / rides.sum()
-    t = (observed - expected) / np.sqrt(observed)
-    linked = (np.abs(t) if two_sided else t) >= t_min
-    ones = np.ones(np.count_nonzero(linked), np.float32)
-    return sparse.csr_array((ones, (group[linked], pair[linked])), shape=rides.shape)
+    by_pair = np.bincount(rides.indices, rides.data, rides.shape[1])
+    total, linked = by_pair.sum(), []
+    for start, end in itertools.pairwise(rides.indptr.tolist()):
+        observed, pair = rides.data[start:end], rides.indices[start:end]
+        observed, pair = observed[observed > 0], pair[observed > 0]
+        t = (observed - observed.sum(dtype=float) * by_pair[pair] / total) / np.sqrt(observed)
+        linked.append(pair[(np.abs(t) if two_sided else t) >= t_min])
+    pairs, starts = np.concatenate(linked), np.cumsum([0, *map(len, linked)])
+    return sparse.csr_array((np.ones(len(pairs), np.float32), pairs, starts), shape=rides.shape)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,9 @@ from ridelens.analytics.patterns.stages import Basis
 from ridelens.analytics.patterns.sweep import THRESHOLDS
 from ridelens.data.progress import Progress
 
+MOST_RESAMPLED_RIDES = 30_000_000
+"""Resampling holds the counts of every day in memory."""
+
 MATCH = 0.7
 """Two patterns match if the Jaccard index of their groups reaches this."""
 
@@ -79,7 +82,9 @@ def recurrence(
     progress: Progress,
 ) -> NDArray[np.float64]:
     """The share of draws in which each pattern is matched. NaN if most days have no other of
-    their type, since every draw would then be much the same."""
+    their type, since every draw would then be much the same; or if there are too many rides."""
+    if basis.usage.rides.sum() > MOST_RESAMPLED_RIDES:
+        return np.full(patterns.shape[0], np.nan)
     day_types = usage.count_by_day(basis.dataset, basis.filters).day_types
     if np.median(np.bincount(day_types)[day_types]) < 2:
         return np.full(patterns.shape[0], np.nan)

@@ -10,7 +10,7 @@ from scipy import sparse
 from ridelens.analytics.analysis import NO_RIDES_LEFT
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
-from ridelens.data import sql
+from ridelens.analytics.scans import kept_scan
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 
@@ -44,6 +44,19 @@ def rider_type(dataset: Dataset) -> str:
 
 @stage
 def count(dataset: Dataset, filters: Filters) -> Usage:
+    groups, pairs, cells, total = map(
+        _scan(dataset, filters).__getitem__, ("groups", "pairs", "cells", "total")
+    )
+    if cells.empty:
+        no_pairs = "None of these rides goes from one station to another."
+        raise CannotAnswer(no_pairs if total.rides[0] else NO_RIDES_LEFT)
+    rides = sparse.csr_array((cells.rides, (cells.g, cells.p)), shape=(len(groups), len(pairs)))
+    rides.sort_indices()
+    return Usage(groups, pairs, rides, int(total.rides[0] - groups.rides.sum()))
+
+
+@kept_scan
+def _scan(dataset: Dataset, filters: Filters) -> dict[str, pd.DataFrame]:
     with dataset.connect() as con:
         con.execute(f"""
             CREATE TABLE counted AS
@@ -58,19 +71,14 @@ def count(dataset: Dataset, filters: Filters) -> Usage:
             CREATE TABLE pairs AS
             SELECT origin, destination, row_number() OVER (ORDER BY origin, destination) - 1 AS p
             FROM cells GROUP BY origin, destination""")
-        (total,) = sql.row(con, "SELECT sum(rides) FROM counted")
-        groups = con.sql("SELECT day_type, hour, rider_type, rides FROM groups ORDER BY g").df()
-        pairs = con.sql("SELECT origin, destination FROM pairs ORDER BY p").df()
-        cells = con.sql("""
-            SELECT g::INTEGER AS g, p::INTEGER AS p, cells.rides FROM cells
-            JOIN groups USING (day_type, hour, rider_type) JOIN pairs USING (origin, destination)
-            """).df()
-    if cells.empty:
-        no_pairs = "None of these rides goes from one station to another."
-        raise CannotAnswer(no_pairs if total else NO_RIDES_LEFT)
-    rides = sparse.csr_array((cells.rides, (cells.g, cells.p)), shape=(len(groups), len(pairs)))
-    rides.sort_indices()
-    return Usage(groups, pairs, rides, int(total - groups.rides.sum()))
+        queries = {
+            "total": "SELECT coalesce(sum(rides), 0)::BIGINT AS rides FROM counted",
+            "groups": "SELECT day_type, hour, rider_type, rides FROM groups ORDER BY g",
+            "pairs": "SELECT origin, destination FROM pairs ORDER BY p",
+            "cells": """SELECT g::INTEGER AS g, p::INTEGER AS p, cells.rides::INTEGER AS rides FROM cells
+                JOIN groups USING (day_type, hour, rider_type) JOIN pairs USING (origin, destination)""",
+        }
+        return {name: con.sql(query).df() for name, query in queries.items()}
 
 
 @stage

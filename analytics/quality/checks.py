@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ridelens.analytics.scans import scan
 from ridelens.data import words
 from ridelens.data.days import WORKING_DAYS
 from ridelens.data.store.dataset import Dataset
@@ -50,7 +51,9 @@ def dark_stations(dataset: Dataset) -> pd.DataFrame:
     first, last = dataset.facts.first_day, dataset.facts.last_day
     # With under four weeks of rides, there are too few Mondays to know what a Monday is like.
     pooled = f"day_type IN ({working})" if first and last and (last - first).days < 27 else "false"
-    return dataset.query(f"""
+    return scan(
+        dataset,
+        f"""
         WITH counts AS (
             SELECT origin AS station, day, count(*) AS rides,
                    CASE WHEN {pooled} THEN 'working' ELSE day_type::TEXT END AS kind
@@ -64,7 +67,8 @@ def dark_stations(dataset: Dataset) -> pd.DataFrame:
         SELECT station, name, day, CAST(share * all_rides AS BIGINT) AS usual
         FROM shares JOIN days USING (kind) JOIN stations USING (station)
         ANTI JOIN counts USING (station, day)
-        WHERE share * all_rides >= {DARK_FROM} ORDER BY station, day""")
+        WHERE share * all_rides >= {DARK_FROM} ORDER BY station, day""",
+    )
 
 
 def dark_warnings(dark: pd.DataFrame) -> list[Warning]:

@@ -6,6 +6,7 @@ from ridelens.analytics.analysis import CARDS, MINUTES, RIDES, Analysis, lazy, t
 from ridelens.analytics.cache import stage
 from ridelens.analytics.privacy import Cells
 from ridelens.analytics.regularity import density
+from ridelens.analytics.scans import scan
 from ridelens.analytics.shards import Rows, Work
 from ridelens.analytics.trips import timeline
 from ridelens.analytics.trips.analysis import TripSettings
@@ -118,8 +119,8 @@ def usual_places(trips: Rows) -> pd.DataFrame:
             FROM {trips.sql} WHERE pair_days > 0 GROUP BY ALL"""
         for side in ("origin", "destination")
     )
-    tally = trips.dataset.query(
-        f"SELECT * EXCLUDE (card), count(*) AS cards FROM ({sides}) GROUP BY ALL"
+    tally = scan(
+        trips.dataset, f"SELECT * EXCLUDE (card), count(*) AS cards FROM ({sides}) GROUP BY ALL"
     )
     return tally.astype(dict.fromkeys(["half", "side", "station"], "category"))
 

@@ -58,7 +58,7 @@ class Model:
 
     def __repr__(self) -> str:
         """Short, and yet different for every model: results on disk are filed under it."""
-        arrays = [
+        arrays: list[Any] = [
             a for s in (*self.first.values(), *self.last.values()) for a in (s.weights, s.bias)
         ]
         content = b"".join(array.tobytes() for array in [*arrays, *self.numbers.values()])

@@ -88,7 +88,8 @@ def differences(profile: Profile, everyone: Profile, count: int = 5) -> pd.DataF
     own, usual = profile.shares.clip(0, 1), everyone.shares.clip(0, 1)
     distance = np.arcsin(np.sqrt(own)) - np.arcsin(np.sqrt(usual))
     # What they do says more than what they do not.
-    distance = distance[usual > 0]
+    lacked_ticket = (distance < 0) & distance.index.str.startswith("Fare type")
+    distance = distance[(usual > 0) & ~lacked_ticket]
     top = distance.where(distance > 0, -distance / 2).nlargest(count).index
     return pd.DataFrame({"share": own[top], "everyone": usual[top]}).reset_index(names="feature")
 

@@ -16,13 +16,13 @@ class Pin(Record):
     id: str = Field(default_factory=new_id)
     exhibit: str
     """The analysis and the figure, as in `overview.week`."""
-    settings: dict[str, str] = Field({})
+    settings: dict[str, str] = Field(default={})
     note: str = ""
 
 
 class _Stored(Record):
-    format: int = Field(1, le=1)
-    boards: dict[str, tuple[Pin, ...]] = Field({})
+    format: int = Field(default=1, le=1)
+    boards: dict[str, tuple[Pin, ...]] = Field(default={})
 
 
 def boards(dataset: Dataset) -> dict[str, tuple[Pin, ...]]:

@@ -75,7 +75,7 @@ def flow_map(result: Areas) -> Map:
     plan.add_flows(result.drawn, "expanded", areas, result.noun, colour, top)
     if len(areas) <= OUTLINED or not plan.focus:
         plan.focus = []
-        plan.look_at(members)
+        plan.look_at(members, members.boardings + members.alightings)
     elif top:
         plan.focus = []
         day = result.with_settings(hours=()).drawn

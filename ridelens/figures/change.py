@@ -72,7 +72,7 @@ def hours(result: Change) -> go.Figure:
     )  # fmt: skip
 
 
-@exhibit("Where it changed", "boardings, and the flows that clearly changed", main=True)
+@exhibit("Where it changed", "boardings and flows", main=True)
 def change_map(result: Change) -> Map:
     plan, rows = Map(), result.stations.set_index("station")
     plan.add_network(stops(result.dataset), result.places, dots=False)
@@ -93,7 +93,7 @@ def change_map(result: Change) -> Map:
     )
     plan.add_dots(rows.assign(tip=tips), radius, _colours(rows), 0.75)
     plan.add_labels(rows[rows.real].dropna(subset="lat")[::-1])
-    plan.look_at(rows)
+    plan.look_at(rows, rows.before + rows.after)
     plan.legend = [*KEYS, *(Key(k.shape, k.size, theme.GREY, k.label) for k in plan.legend[:1])]
     return plan
 

@@ -42,7 +42,7 @@ class View:
         scale = 512 * 2**self.zoom / 360
         return (lon - self.lon) * scale, (lat - self.lat) * scale / math.cos(math.radians(self.lat))
 
-    def clear_labels(self, labels: list[dict], width: int) -> list[dict]:
+    def clear_labels(self, labels: list[dict], width: int, height: int) -> list[dict]:
         """The first labels that neither overlap nor leave the map."""
         kept: list[tuple[float, float, float, dict]] = []
         for label in labels:
@@ -53,6 +53,7 @@ class View:
             clear = all(abs(x - u) > half + h or abs(y - v) > LABEL_PX + 12 for u, v, h, _ in kept)
             if (
                 clear
+                and abs(y) < height / 2
                 and abs(x) + half < width / 2 + 20
                 and len(kept) < MOST_LABELS
                 and sum(h for _, _, h, _ in kept) < 0.8 * width
@@ -104,7 +105,7 @@ def deck(plan: Map, *, width: int, height: int, basemap: bool) -> pydeck.Deck:
             pickable=True, auto_highlight=True,
         ),
         pydeck.Layer(
-            "TextLayer", _rows(view.clear_labels(plan.labels, width)), id="labels",
+            "TextLayer", _rows(view.clear_labels(plan.labels, width, height)), id="labels",
             get_position="[lon, lat]", get_text="text", get_size=LABEL_PX, get_pixel_offset=[0, -17],
             get_color=[27, 39, 51], background=True, get_background_color=[255, 255, 255, 215],
             background_padding=[3, 1], character_set=String("auto"), font_weight=600,

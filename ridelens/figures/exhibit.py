@@ -34,11 +34,14 @@ class Exhibit:
     """Whether it shows single people, and so is never sent."""
 
     def draw(self, result: Any) -> Picture:
+        """Copy the picture before changing it."""
         if self.private and result.unsent:
             raise CannotAnswer("It shows single people, so it is not sent.")
         if self.when and not self.when(result):
             raise CannotAnswer("With these settings, this figure has nothing to show.")
-        return self.make(result)
+        if self.name not in result.pictures:
+            result.pictures[self.name] = self.make(result)
+        return result.pictures[self.name]
 
     @property
     def name(self) -> str:

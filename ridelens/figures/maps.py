@@ -89,7 +89,7 @@ class Map:
         radius = (biggest * np.sqrt(places.amount / top)).clip(lower=1.5)
         self.add_dots(places.assign(tip=tips), radius, colour, 0.7)
         self.add_labels(places[places.amount >= top / 20])
-        self.look_at(places)
+        self.look_at(places, places.amount)
         for value in _round_steps(top):
             self.legend.append(
                 Key("dot", 2 * biggest * (value / top) ** 0.5, colour, words.count(value, noun))
@@ -133,9 +133,9 @@ class Map:
                 "arrow": arrows,
             })  # fmt: skip
         ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
-        busiest = located.loc[ends.groupby(level=0).sum().sort_values(ascending=False).index]
-        self.add_labels(busiest)
-        self.look_at(busiest)
+        traffic = ends.groupby(level=0).sum().sort_values(ascending=False)
+        self.add_labels(located.loc[traffic.index])
+        self.look_at(located.loc[traffic.index], traffic)
         for value in _round_steps(top):
             self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
 
@@ -146,12 +146,24 @@ class Map:
             for lon, lat, name in zip(named.lon, named.lat, named["name"], strict=True)
         ]
 
-    def look_at(self, places: pd.DataFrame) -> None:
-        """Keep these places in view, but for a few far outliers among many."""
-        located = places.dropna(subset="lat")
-        if len(located):
-            trim = 0.02 if len(located) > 200 else 0
-            self.focus += map(tuple, located[["lon", "lat"]].quantile([trim, 1 - trim]).to_numpy())
+    def look_at(self, places: pd.DataFrame, weights: pd.Series | None = None) -> None:
+        """Keep these places in view. Outliers with little of the weight are let go, if that
+        makes the rest much larger."""
+        points = places[["lon", "lat"]].dropna()
+        if points.empty:
+            return
+        weight = (
+            np.ones(len(points))
+            if weights is None
+            else weights[places.lat.notna().to_numpy()].to_numpy(float) + 1e-9
+        )
+        xy = points.to_numpy()
+        middle = np.quantile(xy, 0.5, axis=0, weights=weight, method="inverted_cdf")
+        away = np.abs(xy - middle).max(axis=1)
+        core = xy[away <= np.quantile(away, 0.95, weights=weight, method="inverted_cdf")]
+        if len(core) > 2 and np.ptp(core, axis=0).max() < 0.55 * np.ptp(xy, axis=0).max():
+            xy = core
+        self.focus += [tuple(xy.min(axis=0)), tuple(xy.max(axis=0))]
 
 
 def _curves(start: np.ndarray, end: np.ndarray, bow: float) -> list[list[list[float]]]:

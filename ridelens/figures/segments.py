@@ -110,7 +110,7 @@ def districts(result: Segments) -> go.Figure:
     return figure.add_vline(1, line={"dash": "dash", "color": theme.GREY})
 
 
-@exhibit("All segments at a glance", "each dot is a rider; like riders lie together")
+@exhibit("All segments at a glance", "a dot is a rider")
 def plane(result: Segments) -> go.Figure:
     dots = [
         go.Scatter(

@@ -19,10 +19,10 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
     traces = []
 
     def joined(paths: Iterable[list[list[float]]]) -> dict[str, list[float | None]]:
-        points = [
-            p for path in paths for p in (*(view.pixels(*point) for point in path), (None, None))
+        points: list[Any] = [
+            p for path in paths for p in (*(view.pixels(*at) for at in path), None)
         ]
-        return {axis: [p[at] and round(p[at], 1) for p in points] for at, axis in enumerate("xy")}
+        return {axis: [p and round(p[at], 1) for p in points] for at, axis in enumerate("xy")}
 
     for (colour, opacity), shapes in _alike(plan.shapes, lambda s: (s["colour"], s["opacity"])):
         outline = {"color": theme.GREY, "width": 1}
@@ -51,12 +51,12 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
         )
 
     arrows = [line for line in plan.lines if line["arrow"]]
-    heads = {
+    heads: dict[str, Any] = {
         "symbol": "triangle-up",
         "angle": [90 - heading(a["path"]) for a in arrows],
         "size": [8 + 1.6 * a["width"] for a in arrows],
     }
-    dots = {
+    dots: dict[str, Any] = {
         "size": [2 * dot["radius"] for dot in plan.dots],
         "line": {"color": "white", "width": 1},
     }
@@ -91,7 +91,7 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
             "yshift": 17,
             "bgcolor": "rgba(255,255,255,0.85)",
         }
-        for label in view.clear_labels(plan.labels, width)
+        for label in view.clear_labels(plan.labels, width, height - 40)
     ]
     return theme.figure(
         *traces,

@@ -27,7 +27,7 @@ def transfer_map(result: Trips) -> Map:
     )
     plan.add_network(stops(result.dataset), known)
     plan.add_sized(known.loc[counts.index], counts, "transfer", theme.ORANGE)
-    plan.look_at(known[known.boardings > 0])
+    plan.look_at(known, known.boardings)
     return plan
 
 

@@ -18,7 +18,8 @@ SHEET_ROWS = 1_000_000
 
 def gather(results: Sequence[Analysis], about: Sequence[str]) -> dict[str, pd.DataFrame]:
     """Every table that may be sent, after one that says what each is and what was withheld."""
-    tables, contents = {}, [("", line) for line in about]
+    tables: dict[str, pd.DataFrame] = {}
+    contents = [("", line) for line in about]
     for result in results:
         contents += [
             (result.title, text)

@@ -1,6 +1,8 @@
 """Take a figure or a page's tables along: to a board, or as a file."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -16,11 +18,11 @@ FIRST_BOARD = "Meeting"
 LAST_BOARD = "last-board"
 
 
-def file_button(label: str, name: str, make: Callable[[], bytes], **look: object) -> None:
+def file_button(label: str, name: str, make: Callable[[], bytes], **look: Any) -> None:
     """The file is made only when it is asked for."""
     st.download_button(
         label, make, name, key=f"file-{name}", icon=":material/download:", on_click="ignore", **look
-    )  # type: ignore[arg-type]
+    )
 
 
 @st.dialog("Pin or save this figure")
@@ -64,13 +66,17 @@ def pin_or_save(exhibit: Exhibit, result: Analysis) -> None:
     if not images.can_draw():
         st.caption(images.NO_BROWSER)
         return
+
+    def image(form: str) -> bytes:
+        return images.draw([(figure, form)])[0]
+
     with st.container(horizontal=True):
         for form in ("png", "svg"):
             file_button(
                 form.upper(),
                 f"{exhibit.name}.{form}",
-                lambda form=form: images.draw([(figure, form)])[0],
-            )  # type: ignore[misc]
+                partial(image, form),
+            )
     st.caption("Saved images leave out flows and cells of fewer than 5 cards.")
 
 

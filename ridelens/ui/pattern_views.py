@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ridelens.analytics.patterns.analysis import Patterns
+from ridelens.analytics.patterns.stability import MOST_RESAMPLED_RIDES
 from ridelens.data import words
 from ridelens.figures import patterns as figures
 from ridelens.figures.maps import Key
@@ -116,6 +117,8 @@ def stability(result: Patterns) -> None:
     if own.threshold_from == own.threshold_to:
         span = "at this threshold only"
     recurs = "There are too few days to resample."
+    if result.rides > MOST_RESAMPLED_RIDES:
+        recurs = "To resample days, narrow the filters to 30 million rides."
     if pd.notna(own.recurs):
         recurs = f"It recurs in {round(own.recurs * draws)} of {draws} draws of days."
     firm = own.threshold_to - own.threshold_from > 0.025 and not own.recurs < 0.5

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.driving import Tab
 from tests.support import ROOT, load, real, write
 
 HOSTILE = [
@@ -146,3 +147,15 @@ def test_names_from_files_stay_text_on_every_page(site, tab, shelf):
         tab.go_to(title)
         assert not tab.page.locator("img[src*=evil], a[href*=evil], a[*|href*=evil]").count()
     assert "evil.test" not in tab.outside
+
+
+def test_ten_browsers_at_once_each_get_their_own_answer(site, browser, shelf):
+    rows = [f"2025-03-03 {5 + hour}:10,A" for hour in range(10) for _ in range(10 + hour)]
+    load(shelf, "\n".join(["start,origin", *rows]), name="Ten")
+    tabs = [Tab(browser) for _ in range(10)]
+    for hour, tab in enumerate(tabs):
+        tab.page.goto(f"{site}/overview?dataset=Ten&hours={5 + hour}", wait_until="commit")
+    for hour, tab in enumerate(tabs):
+        expect(tab.finding).to_contain_text(re.compile(f"^{10 + hour} rides on"))
+    for tab in tabs:
+        tab.page.context.close()
