@@ -1,12 +1,17 @@
 """The size of the Beijing study: 150 million rides, 12 million cards, 7,000 stops."""
 
+import re
 import shutil
+from functools import partial
+from pathlib import Path
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, seconds
+from benchmarks.browser import settle, timed
 from benchmarks.large_city import write_city
+from benchmarks.serving import serving
 
 BY_NAME_ONLY = True
-"""It takes half an hour, so it runs only when named."""
+"""It takes twenty minutes, so it runs only when named."""
 
 RIDES, CARDS, FREE_GB = 150_000_000, 12_000_000, 50
 STEPS = {
@@ -15,6 +20,13 @@ STEPS = {
     "areas": "totals",
     "patterns": "patterns",
     "segments": "segments",
+}
+PAGES = {
+    "overview": "Flows on the map",
+    "areas": "Size of an area",
+    "patterns": "How alike groups must be",
+    "segments": "Number of segments",
+    "regularity": "On at least",
 }
 
 
@@ -33,3 +45,30 @@ def run(bench: Bench) -> None:
     for analysis, table in STEPS.items():
         took, memory = bench.command("run", "beijing", analysis, "--table", table)
         bench.report(f"`{analysis}`", f"{took:.0f} s, {memory:.1f} GB")
+    visit_pages(bench)
+
+
+def visit_pages(bench: Bench) -> None:
+    """One server, page after page: the wait for the finding, and for one move of a slider."""
+    import psutil
+    from playwright.sync_api import sync_playwright
+
+    with serving(bench.workspace.root) as address, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(600_000)
+        (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+        for path, label in PAGES.items():
+            page.goto(f"{address}/{path}?dataset=beijing")
+            opened = seconds(partial(page.wait_for_selector, ".finding"))
+            whole = opened + seconds(partial(settle, page))
+            page.screenshot(path=bench.folder / f"{path}.png")
+            page.get_by_role("slider", name=label).focus()
+            first, _ = timed(page, partial(page.keyboard.press, "ArrowRight"))
+            bench.report(
+                f"Page {path}",
+                f"finding {opened:.0f} s, all {whole:.0f} s; “{label}” {first:.1f} s",
+            )
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
+        bench.report(
+            "The server's peak memory", f"{int(peak[1]) * 1024 / 1e9:.1f} GB" if peak else "unknown"
+        )

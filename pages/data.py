@@ -16,8 +16,7 @@ with frame.page("Data", filters=False) as page:
     result = page.run(Quality) if dataset and dataset.manifest.loads and not waiting else None
     with headline:
         if result:
-            mark = " (made up)" * result.dataset.manifest.made_up
-            blocks.finding(f"{page.name}{mark}. {result.finding}")
+            blocks.finding(result.finding)
         else:
             blocks.finding("Check the columns, then press Load." if waiting else "Load your files.")
 

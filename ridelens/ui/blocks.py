@@ -63,6 +63,16 @@ def legend(keys: Iterable[Key], text: str = "") -> None:
     st.html(f'<div class="legend">{"".join(marks)}<span>{escape(text)}</span></div>')
 
 
+def title(exhibit: Exhibit, result: Analysis) -> None:
+    """A figure's title, with its pin."""
+    with st.container(horizontal=True, wrap=False, gap="small"):
+        heading(*exhibit.caption(result))
+        if st.button(
+            "Pin or save", key=f"pin-{exhibit.name}", icon=":material/keep:", type="tertiary"
+        ):
+            keeping.pin_or_save(exhibit, result)
+
+
 def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     """A figure under its title."""
     try:
@@ -70,12 +80,7 @@ def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     except CannotAnswer as error:
         notice(str(error))
         return
-    with st.container(horizontal=True, wrap=False, gap="small"):
-        heading(*exhibit.caption(result))
-        if st.button(
-            "Pin or save", key=f"pin-{exhibit.name}", icon=":material/keep:", type="tertiary"
-        ):
-            keeping.pin_or_save(exhibit, result)
+    title(exhibit, result)
     if isinstance(picture, Map):
         show_map(picture, result.dataset, exhibit.name, **map_options)
     else:

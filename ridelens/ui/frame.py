@@ -3,7 +3,7 @@
 import logging
 import runpy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -101,9 +101,10 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
                 with listening(opened.report):
                     segment = controls.segment_filter(opened.dataset) if segments else ""
                 _basemap_switch(opened.dataset)
-            context.html(_context(title, opened.dataset, segment))
+            chips = state.current(Filters).in_words(opened.dataset.rules.day_start)
+            context.html(_context(title, opened, chips + [f"Segment: {segment}"] * bool(segment)))
         else:
-            context.html(f'<div class="context"><b>{escape(title)}</b></div>')
+            context.html(_context(title, opened, []))
         state.write_link()
         with listening(opened.report):
             yield opened
@@ -171,9 +172,11 @@ def _basemap_switch(dataset: Dataset) -> None:
         )
 
 
-def _context(title: str, dataset: Dataset, segment: str) -> str:
-    chips = [("", dataset.name)] + [("made-up", "Made-up data")] * dataset.manifest.made_up
-    chips += [("filter", text) for text in state.current(Filters).in_words(dataset.rules.day_start)]
-    chips += [("filter", f"Segment: {segment}")] * bool(segment)
+def _context(title: str, opened: Page, filters: list[str]) -> str:
+    chips = [("", opened.name)] if opened.name else []
+    # A damaged dataset must not keep the Data page from offering to delete it.
+    with suppress(RidelensError):
+        chips += [("made-up", "Made-up data")] * opened.dataset.manifest.made_up
+    chips += [("filter", text) for text in filters]
     spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
     return f'<div class="context"><b>{escape(title)}</b>{spans}</div>'

@@ -15,12 +15,12 @@ def overview(result: Profiles) -> None:
         blocks.legend(figures.keys(result))
         left, right = st.columns(2, gap="medium")
         with left:
-            blocks.heading(*figures.cluster_map.caption(result))
+            blocks.title(figures.cluster_map, result)
             plan = figures.cluster_map.make(result)
             plan.legend = []
             blocks.show_map(plan, result.dataset, figures.cluster_map.name)
         with right:
-            blocks.heading(*second.caption(result))
+            blocks.title(second, result)
             blocks.chart(second.make(result), "beside-map")
         if unplaced := result.stations.lat.isna().sum():
             blocks.note(f"Not on the map: {words.count(unplaced, 'station')} with no coordinates.")
