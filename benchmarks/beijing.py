@@ -64,10 +64,8 @@ def visit_pages(bench: Bench) -> None:
             page.screenshot(path=bench.folder / f"{path}.png")
             page.get_by_role("slider", name=label).focus()
             first, _ = timed(page, partial(page.keyboard.press, "ArrowRight"))
-            bench.report(
-                f"Page {path}",
-                f"finding {opened:.0f} s, all {whole:.0f} s; “{label}” {first:.1f} s",
-            )
+            waits = f"finding {opened:.0f} s, all {whole:.0f} s"
+            bench.report(f"Page {path}", f"{waits}; “{label}” {first:.1f} s")
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
         bench.report(
             "The server's peak memory", f"{int(peak[1]) * 1024 / 1e9:.1f} GB" if peak else "unknown"

@@ -35,19 +35,30 @@ WATCH = """() => {
     else if (change.target.closest?.('.js-plotly-plot') || [...change.addedNodes].some(shows)) painted('first');
   }));
   window.watcher.observe(main, {subtree: true, childList: true, attributeFilter: ['d']});
+  // A map is a canvas, whose change no element shows, so its drawing calls are watched.
+  const gl = WebGL2RenderingContext.prototype;
+  gl.plainUpload ??= gl.bufferSubData;
+  gl.bufferSubData = function (kind, ...rest) {
+    if (t.start && kind != this.UNIFORM_BUFFER) painted('first');
+    return gl.plainUpload.call(this, kind, ...rest);
+  };
   window.watcher.observe(app, {attributeFilter: ['data-test-script-state']});
 }"""
 
 
 def timed(page: Any, act: Callable[[], None]) -> tuple[float, float]:
     page.evaluate(WATCH)
+    page.set_default_timeout(15_000)
     act()
-    page.wait_for_function("window.timing.all")
+    page.set_default_timeout(300_000)
+    # A short run can come and go without the page ever saying that it is running.
+    page.wait_for_function(
+        f"timing.all || performance.now() - timing.start > 1500 && document.querySelector('{IDLE}')"
+    )
     page.wait_for_timeout(150)
     timing = page.evaluate("window.timing")
-    return timing.get("first", timing["all"]) / 1000, max(
-        timing["all"], timing.get("first", 0)
-    ) / 1000
+    first = timing.get("first") or timing.get("all", 0)
+    return first / 1000, max(timing.get("all", 0), first) / 1000
 
 
 def settle(page: Any) -> None:
@@ -124,10 +135,11 @@ def run(bench: Bench) -> None:
                     page.goto(f"{address}/{path}?dataset={name}")
                     page.wait_for_selector(".finding")
                     settle(page)
-                    found = list(moves(page))
+                    found = []
+                    for move in moves(page):
+                        print(path, *move, file=sys.stderr)
+                        found.append(move)
                     every += found
-                    for label, there, back in found:
-                        print(f"{path}: {label}: {there}, back {back}", file=sys.stderr)
                     bench.report(f"{path}, {len(found)} controls", summary(found, floor))
         bench.report(f"All {len(every)} controls", summary(every, floor))
 

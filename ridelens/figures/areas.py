@@ -14,8 +14,8 @@ from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Key, Map
 
-OUTLINED = 150
-"""Only the busiest areas get an outline and members, or a large network would be all ink."""
+OUTLINED = 80
+"""With more areas, only those in the drawn flows get an outline and members."""
 MOST_CORES = 1_000
 MATRIX_AREAS = 12
 HEADING_COLOURS = {"arriving": theme.BLUE, "leaving": theme.RED}
@@ -48,7 +48,7 @@ def flow_map(result: Areas) -> Map:
     if areas.empty:
         return plan
     in_flows = {*result.drawn.origin, *result.drawn.destination, result.area}
-    shown = areas[(np.arange(len(areas)) < OUTLINED) | areas.index.isin(in_flows)]
+    shown = areas if len(areas) <= OUTLINED else areas[areas.index.isin(in_flows)]
     now = result.areas.set_index("area")[["leaving", "arriving"]].reindex(areas.index, fill_value=0)
     cores = areas.head(MOST_CORES).combine_first(shown).drop(columns=list(now)).join(now)
     tips = pd.Series([
@@ -64,9 +64,9 @@ def flow_map(result: Areas) -> Map:
     members = members[members.area.isin(shown.index) & (members.boardings + members.alightings > 0)]
     members = members.head(3 * MOST_CORES)
     plan.add_dots(members.assign(tip=members["name"]).set_index("area"), 2, theme.GREY)
-    plan.add_dots(
-        cores.assign(tip=tips), np.where(cores.index.isin(shown.index), 5, 2), theme.ORANGE, 1
-    )
+    marked = cores.index.isin(shown.index)
+    colours = np.where(marked, theme.ORANGE, theme.GREY)
+    plan.add_dots(cores.assign(tip=tips), np.where(marked, 4.5, 1.5), colours, 0.9)
 
     if result.area in areas.index:
         plan.add_labels(areas.loc[[result.area]])

@@ -98,7 +98,9 @@ def filters(dataset: Dataset) -> None:
     facts, now = dataset.facts, state.current(Filters)
     if not (facts.first_day and facts.last_day):
         return
-    with st.expander("Filters", expanded=bool(now.to_text()), icon=":material/filter_alt:"):
+    # Decided once: were it to follow the filters, it would fold up under the user's hand.
+    opened = st.session_state.setdefault("filters-open", bool(now.to_text()))
+    with st.expander("Filters", expanded=opened, icon=":material/filter_alt:"):
         if facts.first_day < facts.last_day:
             _period(now, facts.first_day, facts.last_day)
             control(now, "day_types")
