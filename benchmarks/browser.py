@@ -94,12 +94,14 @@ def moves(page: Any) -> Iterator[tuple[str, tuple[float, float], tuple[float, fl
         if "ataset" not in label and box.count():
             before = box.get_by_role("combobox").input_value()
             box.get_by_role("combobox").click()
+            page.wait_for_timeout(400)
             others = page.get_by_role("option").filter(
                 has_not_text=re.compile(f"^({re.escape(before)}|Select.*)$")
             )
             if others.count():
                 yield label, timed(page, others.first.click), None
-            page.keyboard.press("Escape")
+            page.locator(".context").click()
+            settle(page)
 
 
 def run(bench: Bench) -> None:

@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from benchmarks.bench import Bench, seconds
 from ridelens.analytics import cache
 from ridelens.analytics.areas.analysis import Areas, AreaSettings
 from ridelens.analytics.regularity.analysis import Regularity, RegularitySettings
+from ridelens.analytics.regularity.density import days_near
 from ridelens.analytics.trips.analysis import Trips, TripSettings
+from ridelens.analytics.trips.timeline import DAY, Timeline
 from ridelens.data.store.dataset import Dataset
 
 SAMPLED_CARDS = 1_000
@@ -28,18 +32,14 @@ def run(bench: Bench) -> None:
         "Chaining, from stored rides",
         from_scratch(demo, lambda: Trips(demo, TripSettings()).by_rides),
     )
-    regular = from_scratch(demo, lambda: Regularity(demo, RegularitySettings()).summary)
-    bench.report_time("Regularity, from stored rides, chaining included", regular)
-    slow = dbscan_seconds(demo)
-    bench.report(
-        f"DBSCAN card by card, from {SAMPLED_CARDS:,} cards",
-        f"{slow:.0f} s, {slow / regular:.0f} × regularity",
-    )
-    chained = seconds(lambda: Regularity(demo, RegularitySettings(eps_minutes=25)).summary)
-    bench.report(
-        "Regularity, from rides already in order",
-        f"{chained:.2f} s; DBSCAN takes {slow / chained:.0f} × that",
-    )
+    for label, dataset in (("Demo city", demo), ("7,056 stops", bench.large_city)):
+        regular = from_scratch(
+            dataset, partial(read, Regularity, RegularitySettings, ["summary"], dataset)
+        )
+        bench.report_time(f"{label}: regularity, from stored rides, chaining included", regular)
+        ours, dbscan = time_test_seconds(dataset)
+        ratios = f"{dbscan / ours:.0f} × our time test, {dbscan / regular:.0f} × all of regularity"
+        bench.report(f"{label}: DBSCAN's time test, card by card", f"{dbscan:.0f} s: {ratios}")
 
     for label, dataset in (("Demo city", demo), ("7,056 stops", bench.large_city)):
         regularity = partial(
@@ -72,13 +72,18 @@ def read(
         result[table]
 
 
-def dbscan_seconds(dataset: Dataset) -> float:
-    """The time test alone, on times that are already split by card, scaled up to all cards."""
+def time_test_seconds(dataset: Dataset) -> tuple[float, float]:
+    """Ours and DBSCAN's, on the same sorted start times. DBSCAN's is scaled up from a sample."""
     from sklearn.cluster import DBSCAN
 
-    times = dataset.query(
-        "SELECT list(epoch(start::TIME) / 60) AS minutes FROM rides GROUP BY card ORDER BY card"
-    )
-    sample = [minutes[:, None] for minutes in times.minutes[:SAMPLED_CARDS]]
-    took = seconds(lambda: [DBSCAN(eps=20, min_samples=4).fit(minutes) for minutes in sample])
-    return took * len(times) / len(sample)
+    ours, cards = 0.0, 0
+    for shard in dataset.shards:
+        rides = Timeline.of(dataset, shard)
+        day, second = np.divmod(rides.service_seconds(dataset), DAY)
+        ours += seconds(partial(days_near, rides.card, day, second, eps_seconds=1200))
+        starts = np.flatnonzero(np.diff(rides.card)) + 1
+        cards += len(starts) + 1
+    by_card = np.split(second[:, None], starts)
+    sample = by_card[:: max(len(by_card) // SAMPLED_CARDS, 1)]
+    took = seconds(lambda: [DBSCAN(eps=1200, min_samples=4).fit(times) for times in sample])
+    return ours, took * cards / len(sample)

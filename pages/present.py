@@ -24,12 +24,13 @@ with frame.page("Present", filters=False) as page:
                 disabled=not 1 <= to <= len(pins),
             )
         blocks.note(f"{number} of {len(pins)}", "· Made-up data" * dataset.manifest.made_up)
+        large = st.toggle("Large screen", key="large-screen", persist_state="session")
         if pins and st.button("Live sliders", icon=":material/tune:"):
             board_views.go_live(pins[number - 1])
         st.html(board_views.FULL_SCREEN, width="content", unsafe_allow_javascript=True)
         st.page_link("pages/boards.py", label="Close", icon=":material/close:")
     try:
         if pins:
-            board_views.present(dataset, pins[number - 1])
+            board_views.present(dataset, pins[number - 1], large)
     except RidelensError as error:
         blocks.notice(str(error), "warning")

@@ -235,14 +235,16 @@ def assign(dataset: Dataset, shard: int, filters: Filters, model: Model) -> dict
     """`cards` (card, id, segment, rides), and `sums` (segment, column, rides, cards)."""
     cards = Cards.read(features.work(dataset, filters), shard)
     segment = model.segments(cards)
-    members = sparse.csr_array(
-        (np.ones(len(segment)), (segment, np.arange(len(segment)))), (model.size + 1, len(segment))
-    )
-    counts = cards.counts
-    # A complex number carries both sums through one product.
-    sums = (
-        members @ sparse.csr_array((counts.data + 1j, counts.indices, counts.indptr), counts.shape)
-    ).tocoo()
+    counts, width = cards.counts, cards.counts.shape[1]
+    cell = np.repeat(segment.astype(np.intp) * width, np.diff(counts.indptr)) + counts.indices
+    rides, riders = np.bincount(cell, counts.data), np.bincount(cell)
+    filled = np.flatnonzero(riders)
+    sums = {
+        "segment": filled // width,
+        "column": filled % width,
+        "rides": rides[filled],
+        "cards": riders[filled],
+    }
     ids = (
         timeline.work(dataset).read("cards", shard)["id"].take(cards.number // len(dataset.shards))
     )
@@ -255,12 +257,5 @@ def assign(dataset: Dataset, shard: int, filters: Filters, model: Model) -> dict
                 "rides": cards.rides.astype(np.int32),
             }
         ),
-        "sums": pa.table(
-            {
-                "segment": sums.row,
-                "column": sums.col,
-                "rides": sums.data.real,
-                "cards": sums.data.imag,
-            }
-        ),
+        "sums": pa.table(sums),
     }

@@ -107,16 +107,18 @@ def _without(pin: str, pins: list[Pin]) -> list[Pin]:
     return [other for other in pins if other.id != pin]
 
 
-def present(dataset: Dataset, pin: Pin) -> None:
+def present(dataset: Dataset, pin: Pin, large_screen: bool) -> None:
     exhibit, result = slides.revive(dataset, pin)
     picture = exhibit.draw(result)
     blocks.finding(result.finding)
     if pin.note:
         blocks.notice(pin.note)
     blocks.heading(*exhibit.caption(result))
-    height = 370 if pin.note else 430
+    height = (760 if large_screen else 430) - 60 * bool(pin.note)
     if isinstance(picture, Map):
-        blocks.show_map(picture, dataset, "presented", width=1150, height=height - 30)
+        blocks.show_map(
+            picture, dataset, "presented", width=1750 if large_screen else 1150, height=height - 30
+        )
     else:
         font = {"size": LARGE_PX if (picture.layout.height or 0) <= 500 else 14}
         large = go.Figure(picture).update_layout(height=height, font=font, legend_font=font)
