@@ -24,7 +24,8 @@ def install(extras: str) -> None:
     if stamp.exists():
         return
     print("Installing ridelens into .venv. The first time takes a few minutes.", file=sys.stderr)
-    venv.create(VENV, with_pip=True)
+    if not PYTHON.exists():
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; the lines above say why.")
