@@ -97,10 +97,8 @@ def sample(dataset: Dataset, filters: Filters, least: float, size: int) -> Cards
     """The described cards with the lowest lots, in that order."""
     work = features.work(dataset, filters)
     cut = dataset.query(f"""
-        SELECT max(lot) AS lot FROM (SELECT lot FROM {work.sql("cards")}
-        WHERE weekday_rides + weekend_rides >= {least} ORDER BY lot LIMIT {size})""").lot.fillna(
-        -1
-    )[0]
+        SELECT coalesce(max(lot), 0) AS lot FROM (SELECT lot FROM {work.sql("cards")}
+        WHERE weekday_rides + weekend_rides >= {least} ORDER BY lot LIMIT {size})""").lot[0]
     shards = (Cards.read(work, shard) for shard in dataset.shards)
     cards = Cards.join(
         [cards.take((cards.rides >= least) & (cards.lot <= cut)) for cards in shards]

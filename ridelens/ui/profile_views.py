@@ -47,8 +47,12 @@ def look_up(result: Profiles) -> None:
 
 
 def separation(result: Profiles) -> None:
-    blocks.side_by_side(result, *[figures.by_line] * bool(len(result.lines)), figures.plane)
-    blocks.legend(figures.keys(result))
+    plane_is_shown = result.stations.lat.notna().any() and not figures.has_peaks(result)
+    if remaining := [figures.by_line] * bool(len(result.lines)) + [figures.plane] * (
+        not plane_is_shown
+    ):
+        blocks.side_by_side(result, *remaining)
+        blocks.legend(figures.keys(result))
     if figures.has_peaks(result) and {c[0] for c in result.found.days.curves[:2]} == {
         "entries",
         "exits",

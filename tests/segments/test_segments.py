@@ -16,6 +16,7 @@ from ridelens.analytics.segments import model, space
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.data.building import build
 from ridelens.data.demo.generate import make_demo
+from ridelens.data.errors import CannotAnswer
 from tests.support import load, write
 from tests.trips import slow
 
@@ -183,3 +184,8 @@ def test_mibici_has_commuters_and_occasional_riders(mibici):
     names = " ".join(Segments.of(mibici, clusters=6).segments["name"]).lower()
     assert "commuters" in names
     assert "occasional" in names
+
+
+def test_cards_that_all_ride_too_seldom_get_a_message(workspace):
+    with pytest.raises(CannotAnswer, match="Too few cards to find segments: 0 have 6 rides"):
+        Segments.of(load(workspace, "card,start,origin\n1,2025-03-03 08:01,A"))["segments"]
