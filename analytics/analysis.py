@@ -20,6 +20,8 @@ from ridelens.data.store.dataset import Dataset
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
 
+NO_TYPE = "Not given"
+"""Stands for the fare type of rides that have none."""
 NO_RIDES_LEFT = "No rides are left with these filters. Widen them."
 
 

@@ -1,7 +1,15 @@
 import pandas as pd
 
 from ridelens.analytics import expansion
-from ridelens.analytics.analysis import NO_RIDES_LEFT, RIDES, Analysis, lazy, stations, table
+from ridelens.analytics.analysis import (
+    NO_RIDES_LEFT,
+    NO_TYPE,
+    RIDES,
+    Analysis,
+    lazy,
+    stations,
+    table,
+)
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.privacy import Cells, by
@@ -11,8 +19,6 @@ from ridelens.analytics.shards import Rows
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
-
-NO_TYPE = "Not given"
 
 
 class OverviewSettings(SegmentFilter, Filters):

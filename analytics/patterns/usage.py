@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ridelens.analytics.analysis import NO_RIDES_LEFT
+from ridelens.analytics.analysis import NO_RIDES_LEFT, NO_TYPE
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.scans import kept_scan
@@ -15,7 +15,6 @@ from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 
 EVERYONE = "All riders"
-NO_TYPE = "Not given"
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,12 @@ def pair_names(flows: pd.DataFrame, most: int = 20) -> list[str]:
     ]
 
 
+def traffic(flows: pd.DataFrame, amount: str) -> pd.Series:
+    """By place: what leaves it and what arrives there, together."""
+    ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
+    return ends.groupby(level=0).sum()
+
+
 def heat(grid: pd.DataFrame, unit: str, hover: str, colour: str = theme.BLUE) -> go.Heatmap:
     return go.Heatmap(
         z=grid.to_numpy(float),
@@ -74,8 +80,7 @@ def matrix(
     most: int = 22,
 ) -> go.Figure:
     """Origins by destinations, for the places with most traffic."""
-    ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
-    busiest = ends.groupby(level=0).sum().nlargest(count).index
+    busiest = traffic(flows, amount).nlargest(count).index
     among = flows[flows.origin.isin(busiest) & flows.destination.isin(busiest)]
     grid = among.pivot(index="origin", columns="destination", values=amount)
     values = grid.reindex(index=busiest, columns=busiest).fillna(0).to_numpy(float, copy=True)

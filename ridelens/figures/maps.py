@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ridelens.data import words
-from ridelens.figures import theme
+from ridelens.figures import charts, theme
 
 WIDEST_PX = 13
 INK_PX = 85
@@ -132,8 +132,7 @@ class Map:
                 "tip": f"{a} → {b}\n{words.count(value, noun)}",
                 "arrow": arrows,
             })  # fmt: skip
-        ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
-        traffic = ends.groupby(level=0).sum().sort_values(ascending=False)
+        traffic = charts.traffic(flows, amount).sort_values(ascending=False)
         self.add_labels(located.loc[traffic.index])
         self.look_at(located.loc[traffic.index], traffic)
         for value in _round_steps(top):
