@@ -3,16 +3,20 @@
 import glob
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from ridelens.data import workers
+
 Connection = duckdb.DuckDBPyConnection
 
 MEMORY_LIMIT = "2.5GB"
 """Past this, a query spills to disk."""
+
+ROW_GROUP = 122_880
 
 
 @contextmanager
@@ -28,8 +32,13 @@ def connect(spill_under: Path | None = None) -> Iterator[Connection]:
             }
         ) as con,
     ):
-        con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        con.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
         yield con
+
+
+def sibling(con: Connection) -> Connection:
+    """Another connection to the same tables and views, for another thread."""
+    return con.cursor().execute("SET enable_progress_bar = false")
 
 
 def literal(value: object) -> str:
@@ -58,6 +67,32 @@ def parquet(*paths: Path, options: str = "") -> str:
 def write_parquet(con: Connection, query: str, path: Path) -> int:
     """Store a query's result, and return its number of rows."""
     return row(con, f"COPY ({query}) TO {literal(path)} (FORMAT parquet)")[0]
+
+
+def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
+    """`write_parquet` for millions of rows: Arrow encodes them in half of DuckDB's time. With
+    several paths, `to` is SQL for the number of each row's."""
+    import pyarrow.parquet as pq
+
+    con.execute("SET streaming_buffer_size = '32MB'")
+    rows = con.sql(f"SELECT ({to if paths[1:] else 0})::INTEGER, * FROM ({query})")
+    batches = rows.to_arrow_reader(ROW_GROUP * len(paths))
+    schema = batches.schema.remove(0)
+    steady = [field.name for field in schema if field.type in ("int64", "timestamp[us]")]
+    options = {
+        "use_dictionary": [name for name in schema.names if name not in steady],
+        "column_encoding": dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
+        "write_statistics": [field.name for field in schema if field.type != "string"],
+    }
+    with ExitStack() as stack:
+        writers = [stack.enter_context(pq.ParquetWriter(path, schema, **options)) for path in paths]
+
+        def write(batch: Any) -> None:
+            place, batch = batch[0].to_numpy(), batch.remove_column(0)
+            for number, writer in enumerate(writers):
+                writer.write_batch(batch.filter(place == number) if paths[1:] else batch)
+
+        workers.overlapped(write, batches)
 
 
 def row(con: Connection, query: str) -> tuple[Any, ...]:

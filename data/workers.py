@@ -7,7 +7,7 @@ workspace. Spark only hands out the work.
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 MOST_THREADS = 2
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
+AHEAD = 2
 
 _spark: ContextVar[Any] = ContextVar("spark", default=None)
 
@@ -49,6 +50,17 @@ def each(
         return done
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def overlapped(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
+    """`work` of each item, in order, on another thread while this one makes the next item."""
+    with ThreadPoolExecutor(1) as background:
+        begun = []
+        for item in items:
+            begun.append(background.submit(work, item))
+            if len(begun) > AHEAD:
+                begun[-AHEAD - 1].result()
+        return [future.result() for future in begun]
 
 
 def is_on_spark() -> bool:

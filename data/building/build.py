@@ -4,6 +4,7 @@ either is simply a new build."""
 import math
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -19,12 +20,12 @@ from ridelens.data.store.workspace import new_id
 
 SHARD_ROWS = 5_000_000
 DEALT_FROM_SHARDS = 4
-"""With fewer shards, each picks its rows out of all; with more, the rows are dealt out once."""
+"""Fewer shards are worked on together, as one part. More are dealt out first, and each is a part."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that the work on one shard needs to know, wherever it runs."""
+    """All that the work on one part of the rows needs to know, wherever it runs."""
 
     sources: Sequence[Source]
     folders: Mapping[str, Path]
@@ -36,6 +37,14 @@ class Job:
     @property
     def work(self) -> Path:
         return self.out / "work"
+
+    @property
+    def is_dealt(self) -> bool:
+        return self.shards >= DEALT_FROM_SHARDS
+
+    @property
+    def parts(self) -> range:
+        return range(self.shards if self.is_dealt else 1)
 
     @property
     def shard_of_row(self) -> str:
@@ -51,31 +60,29 @@ class Job:
                 TO {sql.literal(self.work / f"dealt-{source}")} (FORMAT parquet, PARTITION_BY shard)""")
 
     @contextmanager
-    def connect(self, shard: int) -> Iterator[sql.Connection]:
-        """With the view `rows`, of this shard."""
+    def connect(self, part: int) -> Iterator[sql.Connection]:
+        """With the view `rows`, of this part."""
         with sql.connect(self.work) as con:
             con.execute("SET preserve_insertion_order = false")
             attach(con, self.sources, self.folders)
-            read = (
-                f"(FROM read_rows WHERE {self.shard_of_row} = {shard})"
-                if self.shards > 1
-                else "read_rows"
-            )
-            if self.shards >= DEALT_FROM_SHARDS:
-                dealt = list(self.work.glob(f"dealt-*/shard={shard}/*.parquet"))
+            read = "read_rows"
+            if self.is_dealt:
+                dealt = list(self.work.glob(f"dealt-*/shard={part}/*.parquet"))
                 read = sql.parquet(*dealt) if dealt else "(FROM read_rows LIMIT 0)"
             self.spelling.create_rows(con, read)
             yield con
 
-    def find_twins(self, shard: int) -> None:
-        with self.connect(shard) as con:
-            repeats.find_twins(con, self.work / f"twins-{shard}.parquet")
+    def find_twins(self, part: int) -> None:
+        with self.connect(part) as con:
+            repeats.find_twins(con, self.work / f"twins-{part}.parquet")
 
-    def store(self, overlapping: list[tuple[int, int]], inferring: bool, shard: int) -> None:
-        with self.connect(shard) as con:
-            twins = sql.parquet(self.work / f"twins-{shard}.parquet")
+    def store(self, overlapping: list[tuple[int, int]], inferring: bool, part: int) -> None:
+        with self.connect(part) as con, ThreadPoolExecutor(1) as background:
+            twins = sql.parquet(self.work / f"twins-{part}.parquet")
             con.execute(f"CREATE TABLE repeats AS {repeats.repeats(twins, overlapping)}")
             rides.judge(con, self.rules, any(source.kind == "taps" for source in self.sources))
+            shards = [part] if self.is_dealt else range(self.shards)
+            setting_aside = background.submit(self._set_aside, sql.sibling(con), shards)
             kept = rides.kept(bool(sql.row(con, "FROM rows WHERE riders > 1 LIMIT 1")))
             if inferring:
                 for table in exits.NEEDED:
@@ -83,10 +90,19 @@ class Job:
                         f"CREATE VIEW {table} AS FROM {sql.parquet(self.work / f'{table}.parquet')}"
                     )
                 kept = exits.with_exits(con, kept, self.rules)
-            sql.write_parquet(
-                con, f"SELECT * EXCLUDE (action) FROM ({kept})", self.out / f"rides-{shard}.parquet"
+            sql.write_many(
+                con,
+                f"SELECT * EXCLUDE (action) FROM ({kept})",
+                *(self.out / f"rides-{shard}.parquet" for shard in shards),
+                to=self.shard_of_row,
             )
-            sql.write_parquet(con, rides.SET_ASIDE, self.out / f"set_aside-{shard}.parquet")
+            setting_aside.result()
+
+    def _set_aside(self, con: sql.Connection, shards: Sequence[int]) -> None:
+        """Every shard has its file, and the first takes the rows."""
+        for shard in shards:
+            rows = rides.SET_ASIDE + " LIMIT 0" * (shard != shards[0])
+            sql.write_parquet(con, rows, self.out / f"set_aside-{shard}.parquet")
 
 
 def build(
@@ -114,12 +130,12 @@ def build(
         if inferring := exits.prepare(con, rules):
             for table in exits.NEEDED:
                 sql.write_parquet(con, f"FROM {table}", job.work / f"{table}.parquet")
-        if len(shards) >= DEALT_FROM_SHARDS:
+        if job.is_dealt:
             workers.each(job.deal, list(travel), step("Splitting rows by card", 0.05, 0.3))
-        workers.each(job.find_twins, shards, step("Looking for repeated rows", 0.3, 0.5))
+        workers.each(job.find_twins, job.parts, step("Looking for repeated rows", 0.3, 0.5))
         overlapping = repeats.overlapping_files(con, sql.parquet(*job.work.glob("twins-*")))
         workers.each(
-            partial(job.store, overlapping, inferring), shards, step("Storing rides", 0.5, 0.9)
+            partial(job.store, overlapping, inferring), job.parts, step("Storing rides", 0.5, 0.9)
         )
         shutil.rmtree(job.work)
 
@@ -147,11 +163,11 @@ def _write_network(con: sql.Connection, out: Path) -> None:
 
 
 def _facts(con: sql.Connection, travel: Sequence[Source], rules: Rules) -> Facts:
-    day = days.service_day("start", rules.day_start)
+    first, last = (days.service_day(f"{end}(start)", rules.day_start) for end in ("min", "max"))
     counts = con.execute(f"""
         SELECT count(*) AS rides, count(card) AS with_card, count(destination) AS with_destination,
                coalesce(count_if(inferred), 0) AS inferred,
-               min({day}) AS first_day, max({day}) AS last_day
+               {first} AS first_day, {last} AS last_day
         FROM rides""")
     facts = dict(
         zip([column[0] for column in counts.description], counts.fetchall()[0], strict=True)

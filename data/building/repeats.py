@@ -9,6 +9,9 @@ twins need no such evidence.
 
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from ridelens.data import reasons, sql
 
 SAME_RIDE = ("card", "start", '"end"', "origin", "destination", "action")
@@ -17,18 +20,18 @@ CLEAR_OVERLAP = 5
 
 
 def find_twins(con: sql.Connection, path: Path) -> None:
-    """Write the `rows` of one shard that have an earlier twin. `earlier` is that twin's source, or
+    """Write the `rows` of one part that have an earlier twin. `earlier` is that twin's source, or
     NULL for an exact repeat within a file."""
     ride = ", ".join(SAME_RIDE)
+    readable = "(FROM rows WHERE problem IS NULL)"
+    hashes = np.sort(con.sql(f"SELECT hash({ride}) AS twin FROM {readable}").fetchnumpy()["twin"])
+    con.register("doubled", pa.table({"twin": hashes[1:][hashes[1:] == hashes[:-1]]}))
     con.execute(f"""
         CREATE TABLE twins AS
-        WITH readable AS NOT MATERIALIZED (FROM rows WHERE problem IS NULL)
         SELECT *, card IS NOT NULL AND row_number() OVER (
                 PARTITION BY source, {ride}, start_offset, line, rider_type, riders, serial, rest
                 ORDER BY row) > 1 AS is_repeat
-        FROM readable SEMI JOIN (
-            SELECT hash({ride}) AS twin FROM readable GROUP BY twin HAVING count(*) > 1
-        ) ON twin = hash({ride})""")
+        FROM {readable} SEMI JOIN doubled ON twin = hash({ride})""")
     sql.write_parquet(
         con,
         f"""WITH ranked AS (
@@ -48,7 +51,7 @@ def find_twins(con: sql.Connection, path: Path) -> None:
 
 
 def overlapping_files(con: sql.Connection, twins: str) -> list[tuple[int, int]]:
-    """The pairs of sources that overlap, from all `rows` and the `twins` of every shard."""
+    """The pairs of sources that overlap, from all `rows` and the `twins` of every part."""
     con.execute(f"""
         CREATE TABLE pairs AS
         SELECT earlier, source AS later, count(*) AS twins, bool_and(exact) AS exact

@@ -67,9 +67,8 @@ class Spelling:
         replaced, joins = ["source AS source"], ""
         for column, changes in self.changes.items():
             if changes:
-                con.register(
-                    f"{column}s", pd.DataFrame(changes.items(), columns=["was", "becomes"])
-                )
+                con.register("frame", pd.DataFrame(changes.items(), columns=["was", "becomes"]))
+                con.execute(f"CREATE TABLE {column}s AS FROM frame")
                 replaced.append(f"coalesce({column}s.becomes, {column}) AS {column}")
                 joins += f" LEFT JOIN {column}s ON {column}s.was = {column}"
         con.execute(f"""

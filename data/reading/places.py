@@ -59,10 +59,10 @@ class Places:
                 FROM {self.table.source} WHERE NOT overflowing""")
         return station
 
-    def write(self, path: Path) -> None:
+    def write(self, con: sql.Connection, path: Path) -> None:
         """A row for each place, with the name and the coordinates that most of its rows give."""
         sql.write_parquet(
-            self.con,
+            con,
             f"""SELECT station, first(name ORDER BY rows DESC, name) FILTER (name NOT NULL) AS name,
                        first(lat ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lat,
                        first(lon ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lon,

@@ -18,7 +18,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 from ridelens.data.errors import InputError
 from ridelens.data.reading import limits
 from ridelens.data.reading.header import HEAD_ROWS, find_header, unique_names
-from ridelens.data.reading.table import Cells, Table, stage
+from ridelens.data.reading.staging import Cells, stage
+from ridelens.data.reading.table import Table
 
 EXACT_BELOW = 10**15
 """A floating-point number, and so a spreadsheet, keeps 15 digits."""

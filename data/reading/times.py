@@ -15,8 +15,8 @@ NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?"
 EXCEL_DAYS = (29_221, 73_050)
 """1980 to 2099, as a spreadsheet counts days."""
 
-ISO = "____-__-__ __:__:__"
-"""By far the most common spelling. It is cast directly; all others go through `PARTS`."""
+ISO = "____-__-_____:__:__"
+"""By far the most common spelling, with a space or a T. It is cast directly; others go through `PARTS`."""
 
 PARTS = (
     r"(?i)^(?:(.*?)[\s\x{a0}T,_:@]+)??(上午|下午|午前|午後|오전|오후)?\s*"
@@ -75,7 +75,7 @@ class TimeReader:
         values = self.table.sample[column].dropna()
         numbers = values[values.str.fullmatch(NUMBER)].str.replace(",", ".").astype(float)
         if 2 * len(numbers) <= len(values):
-            return self._text(cell)
+            return self._text(*self.table.halves(column))
 
         number, usual = f"TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)", numbers.median()
         whole = f"regexp_replace({cell}, '[.,]0+$', '')"
@@ -116,14 +116,18 @@ class TimeReader:
         )
         return f"(SELECT *{parts} FROM {self.table.source}) AS cells{joins}"
 
-    def _text(self, text: str) -> Time:
+    def _text(self, text: str, stamps: str | None = None) -> Time:
         plain = f"{text} LIKE '{ISO}' AND TRY_CAST({text} AS TIMESTAMP) IS NOT NULL"
         cast = f"TRY_CAST({text} AS TIMESTAMP)"
-        others, plain_rows = sql.row(
+        texts, plain_texts, stamped = sql.row(
             self.con,
-            f"SELECT count({text}) - count_if({plain}), count_if({plain}) FROM {self.table.source}",
+            f"""SELECT count({text}), count(*) FILTER ({plain}), count({stamps or "NULL"})
+                FROM {self.table.source}""",
         )
-        if not others:
+        plain_rows = plain_texts + stamped
+        if stamps:
+            cast = f"coalesce({stamps}, {cast})" if texts else stamps
+        if texts == plain_texts:
             return Time(cast)
 
         respelled = text
@@ -144,7 +148,7 @@ class TimeReader:
             FROM (SELECT row, {parts} AS p FROM {self.table.source})
             WHERE p.hour <> '' GROUP BY 1 ORDER BY 3 LIMIT 100000""").fetchall()
         self._spellings += [dates.Spelling(*row[:3]) for row in found if row[0]]
-        dated = (plain_rows or 0) + sum(row[1] for row in found if row[0])
+        dated = plain_rows + sum(row[1] for row in found if row[0])
         dateless = sum(row[1] for row in found if not row[0])
         clockless = sum(row[1] - row[3] for row in found if dates.readings(row[0]))
         has_clock = not clockless or bool(plain_rows) or any(row[3] for row in found)

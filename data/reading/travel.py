@@ -1,5 +1,6 @@
 """A table of rides or taps, as typed rows in the store's own columns."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ridelens.data import reasons, sql, words
@@ -20,7 +21,7 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
     table, kind, columns, options = plan.table, plan.kind, plan.columns, plan.options
     reading = Reading(table.rows)
     time_role = "start" if kind == "rides" else "time"
-    with sql.connect(folder.parent) as con:
+    with sql.connect(folder.parent) as con, ThreadPoolExecutor(1) as background:
         for role in {"card", "origin", "destination", "station"} & set(columns):
             values.check_whole(con, table, columns[role])
         reader = times.TimeReader(con, table, options)
@@ -39,12 +40,13 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
             action, reading.notes = directions.action(con, table, columns, options, readable)
         places = Places(con, plan)
         reading.notes += places.notes
+        placing = background.submit(places.write, sql.sibling(con), folder / "places.parquet")
 
         card = values.identifier(table, columns.get("card"))
         riders = values.whole_number(table, columns.get("riders"))
         others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
         rows = folder / "rows.parquet"
-        sql.write_parquet(
+        sql.write_many(
             con,
             f"""SELECT row, CASE WHEN NOT overflowing THEN nullif({card}, 'NA') END card,
                     start, "end", start_offset, end_offset,
@@ -70,7 +72,7 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
         reading.hourly |= start.hourly
         if reading.hourly:
             reading.notes.append("Times are given to the hour only.")
-        places.write(folder / "places.parquet")
+        placing.result()
     return reading
 
 

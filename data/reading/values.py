@@ -62,5 +62,5 @@ def whole_number(table: Table, column: str | None) -> str:
 
 def is_caption(table: Table) -> str:
     """Whether a row opens like a row of totals, or repeats the header."""
-    first = f"coalesce({', '.join(f'c{at}' for at in range(min(len(table.header), 12)))}, '')"
+    first = f"coalesce({', '.join(map(table.cell, table.header[:12]))}, '')"
     return f"(regexp_matches({first}, '{TOTAL}') OR {first} = {sql.literal(table.header[0])})"

@@ -4,7 +4,7 @@ from ridelens.analytics.quality.analysis import Quality
 from ridelens.cli.terminal import printable
 from ridelens.data import words
 from ridelens.data.errors import StoreError
-from ridelens.data.reading.delimited import ENCODINGS
+from ridelens.data.reading.decoding import ENCODINGS
 from ridelens.data.rules import Rules
 from ridelens.data.settings import as_text
 from ridelens.data.store.dataset import Dataset

@@ -46,7 +46,7 @@ def test_a_killed_load_changes_nothing_and_its_litter_is_cleared(workspace, vict
 
 def test_a_disk_that_fills_while_reading_gives_a_message(workspace, tmp_path):
     before = load(workspace, ride("A"), name="x")
-    write_files(tmp_path / "big", 5_000)
+    write_files(tmp_path / "big", 30_000)
     small_disk = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))  # noqa: E731
     loader = ridelens("load", "x", "rides", tmp_path / "big" / "rides.csv", preexec_fn=small_disk)
     assert "Nothing was changed" in loader.communicate()[1]

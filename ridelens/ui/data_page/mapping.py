@@ -10,7 +10,7 @@ import streamlit as st
 from ridelens.data import words
 from ridelens.data.errors import Question
 from ridelens.data.reading import proposal
-from ridelens.data.reading.delimited import ENCODINGS
+from ridelens.data.reading.decoding import ENCODINGS
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.plan import AUTO, Plan, make_plan
 from ridelens.data.reading.table import Table

@@ -5,7 +5,7 @@ import streamlit as st
 
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading, reasons, words
-from ridelens.data.reading.delimited import ENCODINGS
+from ridelens.data.reading.decoding import ENCODINGS
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import access, blocks
 

@@ -1,0 +1,88 @@
+"""From a file's bytes to whole lines of text."""
+
+import codecs
+import hashlib
+import io
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+import charset_normalizer
+import numpy as np
+
+from ridelens.data.errors import InputError
+from ridelens.data.reading import limits
+
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Windows Western",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese (GB)",
+    "cp949": "Korean",
+}
+
+
+def guess_encoding(block: bytes) -> str | None:
+    """The library judges by the look of the text, so it is shown the words and not the numbers."""
+    if b"\0" not in block:
+        cells = dict.fromkeys(
+            cell for cell in re.split(rb"[,;\t\r\n]", block) if not cell.isascii()
+        )
+        block = (b" ".join(itertools.islice(cells, 500)) + b" ") * 8
+    found = charset_normalizer.from_bytes(block, cp_isolation=list(ENCODINGS), threshold=100)
+    return min((match.encoding for match in found), key="utf_8".__ne__, default=None)
+
+
+class Text:
+    """A file's text. Its `encoding` and `digest` hold once all `pieces` have been read."""
+
+    def __init__(self, name: str, blocks: Iterable[bytes], encoding: str | None) -> None:
+        self.name, self.blocks, self.encoding = name, blocks, encoding
+        self.digest = hashlib.sha256()
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self._lines = 0
+
+    def pieces(self) -> Iterator[bytes]:
+        """Runs of whole lines in UTF-8, each line ending in a line feed."""
+        newlines, begun = io.IncrementalNewlineDecoder(None, translate=True), ""
+        for number, block in enumerate(itertools.chain(self.blocks, [b""])):
+            self.digest.update(block)
+            text = begun + newlines.decode(self._decode(block), final=not block)
+            text = text if number else text.lstrip("\ufeff")
+            self._check_lines(text)
+            lines = text if block else text + "\n"
+            end = lines.rfind("\n") + 1
+            piece, begun = lines[:end].encode(), lines[end:]
+            self._lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == 10))
+            yield piece
+
+    def _decode(self, block: bytes) -> str:
+        # Every encoding on offer agrees on ASCII, so the guess waits for something else.
+        if self._decoder is None and not (block.isascii() and b"\0" not in block):
+            self.encoding = self.encoding or guess_encoding(block)
+            if self.encoding is None:
+                raise InputError(
+                    f"{self.name} is not text, a workbook, Parquet, JSON, zip or gzip."
+                )
+            self._decoder = codecs.getincrementaldecoder(self.encoding)()
+        try:
+            return self._decoder.decode(block, not block) if self._decoder else block.decode()
+        except UnicodeError as error:
+            row = self._lines + block.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            tried = ENCODINGS.get(self.encoding or "", self.encoding)
+            raise InputError(
+                f"{self.name}, row {row:,}: this is not {tried} text. Choose another encoding."
+            ) from None
+
+    def _check_lines(self, text: str) -> None:
+        at = 0
+        while len(text) - at > limits.LINE_CHARACTERS:
+            end = text.rfind("\n", at, at + limits.LINE_CHARACTERS + 1)
+            if end < 0:
+                row = self._lines + text.count("\n", 0, at) + 1
+                raise InputError(
+                    f"{self.name}, row {row:,}: the line is longer than the limit of "
+                    f"{limits.LINE_CHARACTERS:,} characters."
+                )
+            at = end + 1

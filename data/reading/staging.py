@@ -1,0 +1,157 @@
+"""From runs of cells to a staged `Table`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ridelens.data import workers
+from ridelens.data.reading import limits
+from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import MISSING
+from ridelens.data.store.workspace import new_id
+
+STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
+STAMP_BYTES = 19
+MARK_STARTS = {text[0].encode() for text in MISSING}
+TIME = pa.timestamp("us")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A run of rows: their numbers in the file, and one array of text per column."""
+
+    numbers: np.ndarray
+    columns: Sequence[pa.Array]
+    overflowing: np.ndarray | None = None
+    """Rows with more cells than the header has names."""
+
+    @classmethod
+    def from_rows(
+        cls, numbers: Sequence[int], rows: Sequence[Sequence[str]], width: int
+    ) -> "Cells":
+        columns = [
+            pa.array([row[at] if at < len(row) else None for row in rows], pa.string())
+            for at in range(width)
+        ]
+        overflowing = [any(cell.strip() for cell in row[width:]) for row in rows]
+        return cls(np.array(numbers, np.int64), columns, np.array(overflowing, bool))
+
+
+def stage(
+    name: str, header: tuple[str, ...], runs: Iterable[Cells], folder: Path, digest: str
+) -> Table:
+    """Write the cells, leaving out blank rows. One run is written while the next is read."""
+    limits.check_columns(name, len(header))
+    filled = (run for run in runs if len(run.numbers))
+    first = next(filled, Cells.from_rows([0], [[]], len(header)))
+    stamped = [
+        at
+        for at, column in enumerate(first.columns)
+        if any(STAMP.fullmatch(cell or "") for cell in column[:20].to_pylist())
+    ]
+    texts = [f"c{at}" for at in range(len(header))]
+    schema = pa.schema([
+        ("row", pa.int64()), ("overflowing", pa.bool_()),
+        *((text, pa.string()) for text in texts), *((f"t{at}", TIME) for at in stamped),
+    ])  # fmt: skip
+    path, plain = folder / f"{new_id()}.parquet", set(range(len(header)))
+
+    steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
+
+    def write(run: Cells) -> int:
+        batch = pa.table(_arrays(run, stamped, plain), schema=schema)
+        writer.write_table(batch)
+        return len(batch)
+
+    with pq.ParquetWriter(
+        path, schema, use_dictionary=texts, column_encoding=steady, write_statistics=False
+    ) as writer:
+        rows = sum(workers.overlapped(write, chain([first], filled)))
+    return Table(
+        name, header, path, rows, digest, plain=frozenset(plain), stamped=frozenset(stamped)
+    )
+
+
+def holds(column: pa.Array, sequence: bytes) -> bool:
+    """A quick look at a column's bytes, to spare most columns a pass over their cells."""
+    return sequence in _bytes(column)
+
+
+def _arrays(run: Cells, stamped: list[int], plain: set[int]) -> list[pa.Array]:
+    """The columns of `Table.path`. Those that prove not to be `plain` are struck from it."""
+    size = len(run.numbers)
+    overflowing = np.zeros(size, bool) if run.overflowing is None else run.overflowing
+    texts, times, filled = [], [], overflowing.copy()
+    for at, column in enumerate(run.columns):
+        data = _bytes(column)
+        found = _times(column, data) if at in stamped else None
+        if found is not None:
+            text, has_text = pa.nulls(size, pa.string()), _lengths(column) > 0
+        else:
+            if not data.isascii() or any(mark in data for mark in (b".", b",", b"+")):
+                plain.discard(at)
+            text, has_text = _tidy(column, data)
+        texts.append(text)
+        filled |= has_text
+        if at in stamped:
+            times.append(pa.nulls(size, TIME) if found is None else found)
+    arrays = [pa.array(run.numbers), pa.array(overflowing), *texts, *times]
+    return arrays if filled.all() else [array.filter(filled) for array in arrays]
+
+
+def _bytes(column: pa.Array) -> bytes:
+    data = column.buffers()[2]
+    return b"" if data is None else data.to_pybytes()
+
+
+def _bounds(column: pa.Array) -> np.ndarray:
+    return np.frombuffer(column.buffers()[1], np.int32)[column.offset :][: len(column) + 1]
+
+
+def _lengths(column: pa.Array) -> np.ndarray:
+    lengths = np.diff(_bounds(column))
+    return lengths * column.is_valid().to_numpy(False) if column.null_count else lengths
+
+
+def _times(column: pa.Array, data: bytes) -> pa.Array | None:
+    """The cells as times, if every one is spelled exactly as its time would be written back."""
+    bounds, lengths = _bounds(column), _lengths(column)
+    gaps = data[bounds[0] + len("2025-03-17") : bounds[-1] : STAMP_BYTES]
+    if gaps.strip(b" ") or np.count_nonzero(lengths == STAMP_BYTES) + column.null_count < len(
+        column
+    ):
+        return None
+    try:
+        return column.cast(TIME)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray]:
+    """The cells without padding, with plain spaces and digits, and NULL if missing; and which of
+    them held anything. The first and last bytes of the cells tell which steps are needed."""
+    bounds, codes = _bounds(column), np.frombuffer(data or b"0", np.uint8)
+    first, last = (codes.take(at, mode="clip") for at in (bounds[:-1], bounds[1:] - 1))
+    if not data.isascii() or min(first.min(), last.min()) <= ord(" "):
+        column = pc.utf8_trim(column, " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff")
+        if b"\xc2\xa0" in data:
+            column = pc.replace_substring(column, "\u00a0", " ")
+        if b"\xef\xbc" in data:
+            is_number = pc.match_substring_regex(column, r"^[0-9０-９.．,，:：/／+＋\-－ 　]+$")
+            column = pc.if_else(is_number, pc.utf8_normalize(column, "NFKC"), column)
+        may_be_marked = True
+    else:
+        may_be_marked = any(map(first.tobytes().__contains__, MARK_STARTS))
+    known = has_text = _lengths(column) > 0
+    if may_be_marked:
+        known = has_text & ~pc.is_in(column, pa.array(MISSING)).to_numpy(zero_copy_only=False)
+    if np.count_nonzero(known) + column.null_count < len(column):
+        column = pc.if_else(known, column, None)
+    return column, has_text
