@@ -1,16 +1,17 @@
 """In real Chromium, for every control of every page: the time from a change to the new picture.
 
-The clock starts at the key press or click. `first` ends at the frame after the first change to the
-page's finding or figures; `all` ends when the page has finished, its slow checks included.
+PAGES=overview,trips in the environment limits it to those pages.
 """
 
+import os
 import re
 import shutil
-import statistics
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.bench import Bench
@@ -18,47 +19,39 @@ from benchmarks.serving import serving
 from ridelens import APP
 from ridelens.data.demo.generate import make_demo
 
-NO_CONTROLS = ("start", "data", "boards", "present", "live")
+HERE = Path(__file__).parent
+NO_SETTINGS = ("start", "data", "boards", "present", "live")
 IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
-WATCH = """() => {
-  const main = document.querySelector('[data-testid=stMain]');
-  const app = document.querySelector('[data-testid=stApp]');
-  const t = window.timing = {};
-  const painted = name => requestAnimationFrame(() => setTimeout(() => t[name] ??= performance.now() - t.start));
-  for (const kind of ['keydown', 'pointerup']) addEventListener(kind, () => t.start ??= performance.now(), {once: true, capture: true});
-  const shown = '.js-plotly-plot, .finding, .note, .legend, .heading';
-  const shows = node => node.nodeType == 1 && (node.matches(shown) || node.querySelector(shown));
-  window.watcher?.disconnect();
-  window.watcher = new MutationObserver(changes => changes.forEach(change => {
-    if (!t.start) return;
-    if (change.target == app) { if (app.dataset.testScriptState == 'notRunning') painted('all'); }
-    else if (change.target.closest?.('.js-plotly-plot') || [...change.addedNodes].some(shows)) painted('first');
-  }));
-  window.watcher.observe(main, {subtree: true, childList: true, attributeFilter: ['d']});
-  // A map is a canvas, whose change no element shows, so its drawing calls are watched.
-  const gl = WebGL2RenderingContext.prototype;
-  gl.plainUpload ??= gl.bufferSubData;
-  gl.bufferSubData = function (kind, ...rest) {
-    if (t.start && kind != this.UNIFORM_BUFFER) painted('first');
-    return gl.plainUpload.call(this, kind, ...rest);
-  };
-  window.watcher.observe(app, {attributeFilter: ['data-test-script-state']});
-}"""
+STEPS = 3
+
+Act = Callable[[], object]
 
 
-def timed(page: Any, act: Callable[[], None]) -> tuple[float, float]:
-    page.evaluate(WATCH)
-    page.set_default_timeout(15_000)
+@dataclass
+class Control:
+    label: str
+    screen: float
+    page: float
+    back: float
+    rescans: bool
+    """Whether a move left a new result on disk, as every pass over the rides does."""
+
+
+def timed(page: Any, act: Act) -> tuple[float, float]:
+    """Seconds to the repaint, and to the whole page. If nothing on the screen changes, the repaint
+    counts as the whole page."""
+    page.evaluate((HERE / "repaint.js").read_text())
     act()
-    page.set_default_timeout(300_000)
     # A short run can come and go without the page ever saying that it is running.
     page.wait_for_function(
-        f"timing.all || performance.now() - timing.start > 1500 && document.querySelector('{IDLE}')"
+        f"timing.page || performance.now() - timing.start > 1500 && document.querySelector('{IDLE}')",
+        polling=100,
     )
-    page.wait_for_timeout(150)
+    page.wait_for_timeout(250)
+    page.wait_for_function("!document.querySelector('.chart[aria-busy=true]')", polling=100)
     timing = page.evaluate("window.timing")
-    first = timing.get("first") or timing.get("all", 0)
-    return first / 1000, max(timing.get("all", 0), first) / 1000
+    screen = timing.get("screen") or timing.get("page", 0)
+    return screen / 1000, max(timing.get("page", 0), screen) / 1000
 
 
 def settle(page: Any) -> None:
@@ -67,41 +60,77 @@ def settle(page: Any) -> None:
         page.wait_for_selector(IDLE)
 
 
-def moves(page: Any) -> Iterator[tuple[str, tuple[float, float], tuple[float, float] | None]]:
-    """For each control in the sidebar: its label, a move to a new value, and the move back."""
-    side = page.get_by_test_id("stSidebar")
-    for folded in side.locator("details:not([open]) summary").all()[::-1]:
+def controls(page: Any) -> Iterator[tuple[str, Iterator[Act]]]:
+    """Each control's label, and its moves: to new values, then one back to the value before."""
+
+    def slide(slider: Any) -> Iterator[Act]:
+        slider.focus()
+        low, now, high, step = slider.evaluate("s => [+s.min, +s.value, +s.max, +s.step]")
+        keys = ["ArrowRight", "ArrowLeft"][:: 1 if high - now >= now - low else -1]
+        steps = min(STEPS, round(max(high - now, now - low) / step))
+        for key in [keys[0]] * steps + [keys[1]]:
+            yield partial(page.keyboard.press, key)
+        for _ in range(steps - 1):
+            page.keyboard.press(keys[1])
+
+    def click(*targets: Any) -> Iterator[Act]:
+        for target in targets:
+            target.hover()
+            yield partial(page.mouse.click, *middle(target))
+
+    def choose(box: Any) -> Iterator[Act]:
+        field = box.get_by_role("combobox")
+        before = field.input_value()
+        field.click()
+        options = page.get_by_role("option")
+        other = options.filter(has_not_text=re.compile(f"^({re.escape(before)}|Select.*)$"))
+        page.wait_for_timeout(400)
+        if other.count():
+            yield from click(other.first)
+            page.locator(".context").click()
+            if before:
+                field.click()
+                yield from click(options.get_by_text(before, exact=True).first)
+            else:
+                yield from click(box.get_by_role("button", name=re.compile("^Clear")).first)
+        page.locator(".context").click()
+
+    for folded in (
+        page.get_by_test_id("stSidebar").locator("details:not([open]) summary").all()[::-1]
+    ):
         folded.click()
     page.wait_for_timeout(600)
-    for at in range(side.get_by_test_id("stSlider").count()):
-        box = side.get_by_test_id("stSlider").nth(at)
-        slider, label = (
-            box.get_by_role("slider").first,
-            box.get_by_test_id("stWidgetLabel").inner_text(),
-        )
-        slider.focus()
-        keys = ["ArrowRight", "ArrowLeft"]
-        if slider.evaluate("s => +s.value >= +s.max"):
-            keys.reverse()
-        there, back = (timed(page, partial(page.keyboard.press, key)) for key in keys)
-        yield label, there, back
-    for toggle in side.get_by_test_id("stCheckbox").all():
-        click = toggle.locator("label").first.click
-        yield toggle.inner_text(), timed(page, click), timed(page, click)
-    boxes = side.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]")
-    for label in boxes.get_by_test_id("stWidgetLabel").all_inner_texts():
-        box = boxes.filter(has=page.get_by_text(label, exact=True)).first
-        if "ataset" not in label and box.count():
-            before = box.get_by_role("combobox").input_value()
-            box.get_by_role("combobox").click()
-            page.wait_for_timeout(400)
-            others = page.get_by_role("option").filter(
-                has_not_text=re.compile(f"^({re.escape(before)}|Select.*)$")
-            )
-            if others.count():
-                yield label, timed(page, others.first.click), None
-            page.locator(".context").click()
+    for kind in ("stSlider", "stCheckbox", "stButtonGroup", "stSelectbox", "stMultiSelect"):
+        boxes = page.get_by_test_id(kind).filter(visible=True)
+        for at in range(boxes.count()):
+            if at >= boxes.count():
+                break
+            box = boxes.nth(at)
+            label = box.get_by_test_id("stWidgetLabel").first.text_content().strip()
+            if kind == "stSlider":
+                yield label, slide(box.get_by_role("slider").first)
+            elif kind == "stCheckbox":
+                yield label, click(*[box.locator("label").first] * 2)
+            elif kind == "stButtonGroup":
+                yield label, click(box.locator("button").nth(1), box.locator("button").first)
+            elif "ataset" not in label:
+                yield label, choose(box)
+            page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
             settle(page)
+
+
+def middle(target: Any) -> tuple[float, float]:
+    box = target.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def measure(page: Any, results: Path) -> Iterator[Control]:
+    for label, moves in controls(page):
+        kept = set(results.glob("*/"))
+        if times := [timed(page, move) for move in moves]:
+            screen, whole = zip(*times[:-1], strict=True)
+            rescans = bool(set(results.glob("*/")) - kept)
+            yield Control(label, median(screen), median(whole), times[-1][0], rescans)
 
 
 def run(bench: Bench) -> None:
@@ -110,44 +139,48 @@ def run(bench: Bench) -> None:
     name = f"pages-{bench.rides}"
     if not bench.workspace.has(name):
         make_demo(bench.workspace, name, bench.rides)
-    floor_page = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        str(Path(__file__).with_name("floor_page.py")),
-    ]
+    results = bench.workspace.open(name).tables / "results"
+    shutil.rmtree(results, ignore_errors=True)
+    paths = [p for p in re.findall(r"pages/(\w+)\.py", APP.read_text()) if p not in NO_SETTINGS]
+    floor_page = [sys.executable, "-m", "streamlit", "run", HERE / "floor_page.py", "--server.port"]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         # Started beside app.py, it has the dashboard's own configuration.
-        with serving(bench.workspace.root, [*floor_page, "--server.port"], APP.parent) as address:
+        with serving(bench.workspace.root, floor_page, APP.parent) as address:
             page.goto(address)
             page.get_by_role("slider").focus()
             settle(page)
-            floor = statistics.median(
-                timed(page, partial(page.keyboard.press, "ArrowRight"))[0] for _ in range(11)
-            )
-        bench.report("The floor: one slider and one chart", f"{floor:.2f} s")
+            press = partial(page.keyboard.press, "ArrowRight")
+            floor = median(timed(page, press)[0] for _ in range(21))
+        bench.report("The floor: one slider and one chart", f"{floor:.3f} s")
 
         every = []
         with serving(bench.workspace.root) as address:
-            for path in re.findall(r"pages/(\w+)\.py", APP.read_text()):
-                if path not in NO_CONTROLS:
-                    page.goto(f"{address}/{path}?dataset={name}")
-                    page.wait_for_selector(".finding")
-                    settle(page)
-                    found = []
-                    for move in moves(page):
-                        print(path, *move, file=sys.stderr)
-                        found.append(move)
-                    every += found
-                    bench.report(f"{path}, {len(found)} controls", summary(found, floor))
-        bench.report(f"All {len(every)} controls", summary(every, floor))
+            for path in os.environ.get("PAGES", ",".join(paths)).split(","):
+                page.goto(f"{address}/{path}?dataset={name}")
+                page.wait_for_selector(".finding")
+                settle(page)
+                found = []
+                for control in measure(page, results):
+                    print(path, summary([control], floor), control.label, file=sys.stderr)
+                    found.append(control)
+                every += found
+                bench.report(f"{path}, {len(found)} controls", summary(found, floor))
+    bench.report(f"All {len(every)} controls", summary(every, floor))
+    for rescans, which in ((False, "do not rescan"), (True, "rescan")):
+        if some := [control for control in every if control.rescans == rescans]:
+            bench.report(f"The {len(some)} that {which}", summary(some, floor))
 
 
-def summary(found: list, floor: float) -> str:
-    first, whole = (statistics.median(move[1][part] for move in found) / floor for part in (0, 1))
-    back = statistics.median(move[2][0] for move in found if move[2]) / floor
-    label, (slowest, _), _ = max(found, key=lambda move: move[1][0])
-    return f"first {first:.1f} ×, all {whole:.1f} ×, moved back {back:.1f} ×; slowest {slowest:.1f} s ({label.strip()})"
+def summary(found: list[Control], floor: float) -> str:
+    screen, whole, back = (
+        median(getattr(control, part) for control in found) / floor
+        for part in ("screen", "page", "back")
+    )
+    within = sum(control.screen <= 3 * floor for control in found)
+    rescan = sum(control.rescans for control in found)
+    return (
+        f"repaint {screen:.1f} ×, whole page {whole:.1f} ×, moved back {back:.1f} ×; "
+        f"{within} within 3 ×, {rescan} rescan"
+    )

@@ -18,7 +18,7 @@ from ridelens.data.store.dataset import Dataset
 from ridelens.figures.deck import deck
 from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Key, Map
-from ridelens.ui import keeping
+from ridelens.ui import charts, keeping
 
 BASEMAP = "basemap"
 HALF_WIDTH_PX = 470
@@ -94,7 +94,7 @@ def side_by_side(result: Analysis, *exhibits: Exhibit) -> None:
 
 
 def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+    charts.show(charts.packed(figure), key)
 
 
 def show_map(
