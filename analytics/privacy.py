@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ridelens.analytics.cache import stage
-from ridelens.analytics.shards import Rows
+from ridelens.analytics.rows import Rows
 from ridelens.data import sql
 
 LEAST_CARDS = 5

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ridelens.data import sql
 from ridelens.data.progress import report
 from ridelens.data.store import results
 from ridelens.data.store.dataset import Dataset
@@ -50,6 +51,20 @@ def scan(dataset: Dataset, query: str) -> pd.DataFrame:
 @kept_scan
 def _scan(dataset: Dataset, query: str) -> dict[str, pd.DataFrame]:
     return {"rows": dataset.query(query)}
+
+
+def stored(dataset: Dataset, query: str) -> str:
+    """A table expression for a query's result. On a large dataset it runs once, and is kept."""
+    if dataset.facts.rides < KEPT_FROM_RIDES:
+        return f"({query})"
+
+    def tables() -> dict[str, pa.Table]:
+        report(0, "Counting rides")
+        with dataset.connect() as con:
+            return {"rows": con.sql(query).to_arrow_table()}
+
+    folder = results.kept(dataset, result_key(dataset, stored, query), tables)
+    return sql.parquet(folder / "rows.parquet")
 
 
 def result_key(dataset: Dataset, function: Callable[..., Any], settings: object) -> str:

@@ -12,7 +12,7 @@ from ridelens.analytics.analysis import NO_RIDES_LEFT, Analysis, Need, stations,
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.privacy import CARDS_BEHIND, LEAST_CARDS
-from ridelens.analytics.shards import Rows
+from ridelens.analytics.rows import Rows
 from ridelens.data import days, sql, words
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.settings import setting

@@ -12,7 +12,7 @@ from benchmarks.bench import Bench, seconds
 from ridelens.analytics import cache
 from ridelens.analytics.areas.analysis import Areas, AreaSettings
 from ridelens.analytics.regularity.analysis import Regularity, RegularitySettings
-from ridelens.analytics.regularity.density import days_near
+from ridelens.analytics.regularity.density import clocks, days_near
 from ridelens.analytics.trips.analysis import Trips, TripSettings
 from ridelens.analytics.trips.timeline import DAY, Timeline
 from ridelens.data.store.dataset import Dataset
@@ -72,6 +72,10 @@ def read(
         result[table]
 
 
+def time_test(*trips: np.ndarray) -> None:
+    days_near(*clocks(*trips), eps_seconds=1200)
+
+
 def time_test_seconds(dataset: Dataset) -> tuple[float, float]:
     """Ours and DBSCAN's, on the same sorted start times. DBSCAN's is scaled up from a sample."""
     from sklearn.cluster import DBSCAN
@@ -80,7 +84,7 @@ def time_test_seconds(dataset: Dataset) -> tuple[float, float]:
     for shard in dataset.shards:
         rides = Timeline.of(dataset, shard)
         day, second = np.divmod(rides.service_seconds(dataset), DAY)
-        ours += seconds(partial(days_near, rides.card, day, second, eps_seconds=1200))
+        ours += seconds(partial(time_test, rides.card, day, second))
         starts = np.flatnonzero(np.diff(rides.card)) + 1
         cards += len(starts) + 1
     by_card = np.split(second[:, None], starts)

@@ -1,9 +1,12 @@
 """DuckDB connections, and the only ways in which users' text and paths get into a query."""
 
+import atexit
 import glob
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,22 +21,43 @@ MEMORY_LIMIT = "2.5GB"
 
 ROW_GROUP = 122_880
 
+_opening = threading.Lock()
+
 
 @contextmanager
 def connect(spill_under: Path | None = None) -> Iterator[Connection]:
     """A private in-memory database that never downloads an extension."""
     with (
         tempfile.TemporaryDirectory(prefix="ridelens-", dir=spill_under) as spill,
-        duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "memory_limit": MEMORY_LIMIT,
-                "temp_directory": spill,
-            }
-        ) as con,
+        _open(spill) as con,
     ):
-        con.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
         yield con
+
+
+def reader() -> Connection:
+    """A connection that opens ten times as fast, for queries that create only temporary views.
+    All of them share one database, and so one limit on memory."""
+    with _opening:
+        return sibling(_shared())
+
+
+@cache
+def _shared() -> Connection:
+    spill = tempfile.TemporaryDirectory(prefix="ridelens-")
+    atexit.register(spill.cleanup)
+    return _open(spill.name)
+
+
+def _open(spill: str) -> Connection:
+    con = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "enable_external_file_cache": False,
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": spill,
+        }
+    )
+    return con.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
 
 
 def sibling(con: Connection) -> Connection:

@@ -20,9 +20,9 @@ from ridelens.analytics.analysis import (
 from ridelens.analytics.areas import grouping
 from ridelens.analytics.cache import stage
 from ridelens.analytics.privacy import Cells, looked_up
-from ridelens.analytics.regularity.analysis import RegularitySettings, RiderKind, measured
+from ridelens.analytics.regularity.analysis import RegularitySettings, RiderKind, habits
+from ridelens.analytics.rows import PAIRS, Rows, left_out
 from ridelens.analytics.segments.membership import SegmentFilter
-from ridelens.analytics.shards import Rows, left_out
 from ridelens.analytics.trips.analysis import chained
 from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
@@ -66,16 +66,15 @@ class Pairs:
 @stage
 def pairs(rows: Rows) -> Pairs:
     dataset = rows.dataset
-    with dataset.connect() as con:
-        con.register("numbered", stations(dataset).index.to_frame(index=False).reset_index())
-        found = con.sql(f"""
-            SELECT hour, a.index::INTEGER AS origin, b.index::INTEGER AS destination, trips, expanded
-            FROM (SELECT hour, origin, destination, count(*)::INTEGER AS trips,
-                         sum({expansion.weight(dataset)}) AS expanded
-                  FROM {rows.sql} WHERE origin <> destination GROUP BY ALL)
-            JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination
-            """).to_arrow_table()
-    return Pairs(*(column.to_numpy() for column in found.columns))
+    found = dataset.query(
+        f"""SELECT hour, a.index::INTEGER AS origin, b.index::INTEGER AS destination, trips, expanded
+            FROM (SELECT hour, origin, destination, sum(n)::INTEGER AS trips,
+                         sum(n * {expansion.weight(dataset)}) AS expanded
+                  FROM {rows.tallied(*PAIRS).sql} WHERE origin <> destination GROUP BY ALL)
+            JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""",
+        numbered=stations(dataset).index.to_frame(index=False).reset_index(),
+    )
+    return Pairs(*(found[column].to_numpy() for column in found))
 
 
 class Areas(Analysis[AreaSettings]):
@@ -138,13 +137,11 @@ class Areas(Analysis[AreaSettings]):
         settings, dataset = self.settings, self.dataset
         where = settings.filters.changed(hours=()).where()
         rows = Rows(dataset, where)
-        if settings.rider_kinds:
-            rows = Rows(dataset, where, measured(dataset, settings), "trips")
-            rows = rows.only(
-                f"card IS NOT NULL AND {sql.one_of(settings.kind, settings.rider_kinds)}"
-            )
-        elif self.noun == "trip":
+        if self.noun == "trip":
             rows = Rows(dataset, where, chained(dataset, settings), "trips")
+        if settings.rider_kinds:
+            kinds = sql.one_of(settings.kind, settings.rider_kinds)
+            rows = rows.of_cards(habits(dataset, settings).only(kinds))
         return settings.of_segment(rows)
 
     @property

@@ -7,8 +7,7 @@ from ridelens.analytics.cache import stage
 from ridelens.analytics.change import estimate
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.privacy import Cells
-from ridelens.analytics.scans import scan
-from ridelens.analytics.shards import Rows
+from ridelens.analytics.rows import PLACES, Rows, days_with_rides
 from ridelens.data import sql, words
 from ridelens.data.days import DAY_TYPES, WORKING_DAYS
 from ridelens.data.errors import CannotAnswer, InputError
@@ -51,15 +50,12 @@ class ChangeSettings(Filters):
 def daily_sums(rows: Rows, name: str, kind: str) -> pd.DataFrame:
     keys, condition = CELLS[name]
     by = ", ".join(f"{expression} AS {key}" for key, expression in keys.items())
-    return scan(
-        rows.dataset,
-        f"""
+    counted = rows.only(condition).tallied(*PLACES if "origin" in keys.values() else ())
+    return counted.scan(f"""
         SELECT * EXCLUDE (day, rides), sum(rides)::DOUBLE AS total,
                sum(rides * rides)::DOUBLE AS squares
-        FROM (SELECT {by}, {kind} AS kind, day, count(*) AS rides
-              FROM {rows.only(condition).sql} GROUP BY ALL)
-        GROUP BY ALL""",
-    )
+        FROM (SELECT {by}, {kind} AS kind, day, sum(n)::BIGINT AS rides FROM {counted.sql} GROUP BY ALL)
+        GROUP BY ALL""")
 
 
 class Change(Analysis[ChangeSettings]):
@@ -161,7 +157,7 @@ class Change(Analysis[ChangeSettings]):
     def _days(self, side: str) -> pd.DataFrame:
         """Days with any ride at all: one on which a chosen line has none is a zero, not a gap."""
         first, last = self.periods[SIDES.index(side)]
-        days = Rows(self._sides[side].dataset).select("day, day_type::TEXT AS day_type")
+        days = days_with_rides(self._sides[side].dataset)
         within = days.day.between(pd.Timestamp(first), pd.Timestamp(last))
         return days[within & days.day_type.isin(self.settings.day_types or DAY_TYPES)]
 

@@ -16,8 +16,8 @@ from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.loads import routing
 from ridelens.analytics.privacy import CARDS_BEHIND, LEAST_CARDS, Cells, by
+from ridelens.analytics.rows import PLACES, Rows, days_with_rides, left_out
 from ridelens.analytics.segments.membership import SegmentFilter
-from ridelens.analytics.shards import Rows, left_out
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
@@ -52,14 +52,15 @@ def stretches(dataset: Dataset) -> pd.DataFrame:
 def count(rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
     """Riders by stretch and hour, and by hour the rides that no line serves."""
     dataset = rows.dataset
-    with dataset.connect() as con:
-        con.register("legs", routing.legs(dataset))
-        moves = con.sql(f"""
-            SELECT first, last, hour, sum(rides) AS rides, sum(expanded) AS expanded
-            FROM (SELECT coalesce(line, '') AS on_line, origin, destination, hour, count(*) AS rides,
-                         sum({expansion.weight(dataset)}) AS expanded FROM {rows.sql} GROUP BY ALL) r
+    moves = dataset.query(
+        f"""SELECT first, last, hour, sum(rides) AS rides, sum(expanded) AS expanded
+            FROM (SELECT coalesce(line, '') AS on_line, origin, destination, hour, sum(n) AS rides,
+                         sum(n * {expansion.weight(dataset)}) AS expanded
+                  FROM {rows.tallied(*PLACES).sql} GROUP BY ALL) r
             LEFT JOIN legs l ON l.line = on_line AND l.origin = r.origin AND l.destination = r.destination
-            GROUP BY ALL""").df()
+            GROUP BY ALL""",
+        legs=routing.legs(dataset),
+    )
     lost, moves = moves[moves["first"].isna()], moves.dropna(subset="first")
     aboard = np.zeros((len(routing.calls(dataset)), HOURS, 2))
     for end, sign in (("first", 1), ("last", -1)):
@@ -159,7 +160,7 @@ class Loads(Analysis[LoadSettings]):
     def days(self) -> int:
         """Those with any ride, of whatever fare type or line."""
         calendar = self.settings.filters.changed(hours=(), rider_types=(), lines=())
-        return len(Rows(self.dataset, calendar.where()).select("day"))
+        return len(days_with_rides(self.dataset, calendar.where()))
 
     @property
     def line(self) -> str:

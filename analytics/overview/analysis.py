@@ -13,9 +13,8 @@ from ridelens.analytics.analysis import (
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.privacy import Cells, by
-from ridelens.analytics.scans import scan
+from ridelens.analytics.rows import PLACES, Rows
 from ridelens.analytics.segments.membership import SegmentFilter
-from ridelens.analytics.shards import Rows
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
@@ -32,15 +31,13 @@ class OverviewSettings(SegmentFilter, Filters):
 
 @stage
 def by_place(rows: Rows) -> pd.DataFrame:
-    return scan(
-        rows.dataset,
-        f"""
+    counted = rows.tallied(*PLACES)
+    return counted.scan(f"""
         SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
                sum(n * {expansion.weight(rows.dataset)}) AS expanded
-        FROM (SELECT origin, destination, line, count(*) AS n, count_if(inferred) AS inferred
-              FROM {rows.sql} GROUP BY ALL)
-        GROUP BY ALL ORDER BY rides DESC, origin, destination""",
-    )
+        FROM (SELECT origin, destination, line, sum(n) AS n, sum(n * inferred::INTEGER) AS inferred
+              FROM {counted.sql} GROUP BY ALL)
+        GROUP BY ALL ORDER BY rides DESC, origin, destination""")
 
 
 class Overview(Analysis[OverviewSettings]):
@@ -93,7 +90,9 @@ class Overview(Analysis[OverviewSettings]):
 
     @lazy
     def _times(self) -> pd.DataFrame:
-        counts = self.rows.select("day, day_type, hour, rider_type, count(*) AS rides")
+        counts = self.rows.tallied().select(
+            "day, day_type, hour, rider_type, sum(n)::BIGINT AS rides"
+        )
         if counts.empty:
             raise CannotAnswer(NO_RIDES_LEFT)
         return counts

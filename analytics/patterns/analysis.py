@@ -7,7 +7,7 @@ from ridelens.analytics.filters import Filters
 from ridelens.analytics.patterns import layout, naming, stability, stages, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique, Polished
 from ridelens.analytics.privacy import Cells, by
-from ridelens.analytics.shards import Rows
+from ridelens.analytics.rows import Rows
 from ridelens.data import sql, words
 from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.settings import setting

@@ -10,6 +10,7 @@ from scipy import sparse
 from ridelens.analytics.analysis import NO_RIDES_LEFT, NO_TYPE
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.rows import PLACES, Rows
 from ridelens.analytics.scans import kept_scan
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
@@ -60,8 +61,8 @@ def _scan(dataset: Dataset, filters: Filters) -> dict[str, pd.DataFrame]:
         con.execute(f"""
             CREATE TABLE counted AS
             SELECT day_type, hour, {rider_type(dataset)} AS rider_type, origin, destination,
-                   count(*) AS rides
-            FROM rides WHERE {filters.where()} GROUP BY ALL;
+                   sum(n)::BIGINT AS rides
+            FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql} GROUP BY ALL;
             CREATE VIEW cells AS FROM counted WHERE origin <> destination;
             CREATE TABLE groups AS
             SELECT rider_type, day_type, hour, sum(rides)::BIGINT AS rides,
@@ -88,9 +89,9 @@ def count_by_day(dataset: Dataset, filters: Filters) -> DailyUsage:
         con.register("pairs", usage.pairs.reset_index(names="p"))
         found = con.sql(f"""
             SELECT g * {len(usage.pairs)} + p AS cell, day - DATE '1970-01-01' AS day,
-                   count(*)::INTEGER AS rides
+                   sum(n)::INTEGER AS rides
             FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(dataset)} AS rider_type,
-                         origin, destination FROM rides WHERE {filters.where()})
+                         origin, destination, n FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql})
             JOIN (SELECT * REPLACE (day_type::TEXT AS day_type) FROM groups)
                 USING (day_type, hour, rider_type)
             JOIN pairs USING (origin, destination) GROUP BY ALL""").df()

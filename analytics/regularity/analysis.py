@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Literal, get_args
 
 import pandas as pd
@@ -6,8 +7,8 @@ from ridelens.analytics.analysis import CARDS, MINUTES, RIDES, Analysis, lazy, t
 from ridelens.analytics.cache import stage
 from ridelens.analytics.privacy import Cells
 from ridelens.analytics.regularity import density
-from ridelens.analytics.scans import scan
-from ridelens.analytics.shards import Rows, Work
+from ridelens.analytics.rows import PerCard, Rows, Tally, count, days_with_rides
+from ridelens.analytics.shards import Work
 from ridelens.analytics.trips import timeline
 from ridelens.analytics.trips.analysis import TripSettings
 from ridelens.data import sql, words
@@ -36,7 +37,7 @@ class RegularitySettings(TripSettings):
         "Trips that start this near to each other on the clock are at the same time (DBSCAN's Eps).",
         unit="minutes",
         low=0,
-        high=120,
+        high=density.MOST_EPS_MINUTES,
         step=5,
     )
     min_share: float = setting(
@@ -103,25 +104,32 @@ def measured(dataset: Dataset, settings: RegularitySettings) -> Work:
         (s.from_date, s.to_date),
         s.transfer_minutes,
         s.return_m,
-        s.eps_minutes,
         s.frequent_rides,
         s.slip_stops,
     )
     return Work("Looking for each card's habits", density.measure, dataset, asked)
 
 
+def habits(dataset: Dataset, settings: RegularitySettings) -> Rows:
+    """card, travel_days, time_days, place_days."""
+    asked = measured(dataset, settings), settings.eps_minutes
+    work = Work("Comparing each card's times", density.time_habits, dataset, asked)
+    return Rows(dataset, work=work, table="cards")
+
+
 @stage
-def usual_places(trips: Rows) -> pd.DataFrame:
+def usual_places(trips: Rows, cards: Rows) -> pd.DataFrame:
     """Cards by half of the day, side and station, and by the days of their firmest pair there."""
     sides = " UNION ALL ".join(
-        f"""SELECT CASE WHEN hour < 12 THEN 'morning' ELSE 'evening' END AS half, '{side}' AS side,
-                   mended_{side} AS station, card, travel_days, max(pair_days) AS pair_days
+        f"""SELECT hour < 12 AS morning, '{side}' AS side, mended_{side} AS station, card,
+                   max(pair_days) AS pair_days
             FROM {trips.sql} WHERE pair_days > 0 GROUP BY ALL"""
         for side in ("origin", "destination")
     )
-    tally = scan(
-        trips.dataset, f"SELECT * EXCLUDE (card), count(*) AS cards FROM ({sides}) GROUP BY ALL"
-    )
+    tally = trips.scan(f"""
+        SELECT CASE WHEN morning THEN 'morning' ELSE 'evening' END AS half, side, station,
+               travel_days, pair_days, count(*) AS cards
+        FROM ({sides}) JOIN {cards.sql} USING (card) GROUP BY ALL""")
     return tally.astype(dict.fromkeys(["half", "side", "station"], "category"))
 
 
@@ -152,7 +160,7 @@ class Regularity(Analysis[RegularitySettings]):
     @property
     def notes(self) -> list[str]:
         notes = []
-        if unknown := self.trips.only("destination IS NULL").select("count(*) AS trips").trips[0]:
+        if unknown := count(self._trips.only("unknown"), "destination IS NULL AS unknown"):
             notes.append(
                 f"{words.count(unknown, 'trip')} with no destination can be regular in time only."
             )
@@ -171,21 +179,32 @@ class Regularity(Analysis[RegularitySettings]):
         period = self.settings.filters.changed(
             day_types=WORKING_DAYS, hours=(), rider_types=(), lines=()
         )
-        return len(Rows(self.dataset, period.where()).select("day"))
+        return len(days_with_rides(self.dataset, period.where()))
+
+    @lazy
+    def _trips(self) -> Rows:
+        return Rows(
+            self.dataset, self.settings.where(), measured(self.dataset, self.settings), "trips"
+        )
+
+    def _with_habits(self, rows: Rows) -> Rows:
+        return Rows(self.dataset, work=PerCard(rows, habits(self.dataset, self.settings)))
 
     @lazy
     def trips(self) -> Rows:
-        """Working-day trips by card, within the filters."""
-        rows = Rows(
-            self.dataset, self.settings.where(), measured(self.dataset, self.settings), "trips"
-        )
-        return rows.only(f"card IS NOT NULL AND {sql.one_of('day_type', WORKING_DAYS)}")
+        """Working-day trips within the filters, each with its card's habits."""
+        return self._with_habits(self._trips)
+
+    @lazy
+    def _cards(self) -> Rows:
+        """The cards that make `trips`, with their habits, and as `n` the number that they make."""
+        return self._with_habits(Rows(self.dataset, work=Tally(self._trips, ("card",))))
 
     @lazy
     def _tally(self) -> pd.DataFrame:
         """A few thousand rows, from which any `min_days` and `min_share` give their kinds."""
-        tally = self.trips.select(
-            "travel_days, time_days, place_days, count(DISTINCT card) AS cards, count(*) AS trips"
+        tally = self._cards.select(
+            "travel_days, time_days, place_days, count(*) AS cards, sum(n)::BIGINT AS trips"
         )
         if tally.empty:
             raise CannotAnswer("No trips on working days are left with these filters.")
@@ -209,8 +228,8 @@ class Regularity(Analysis[RegularitySettings]):
     def cards(self) -> pd.DataFrame:
         """card, kind, travel_days, time_days and place_days (the days of its strongest habit)."""
         return self.dataset.query(f"""
-            SELECT DISTINCT id AS card, {self.settings.kind} AS kind, travel_days, time_days, place_days
-            FROM {self.trips.sql} JOIN {timeline.work(self.dataset).sql("cards")} USING (card)
+            SELECT id AS card, {self.settings.kind} AS kind, travel_days, time_days, place_days
+            FROM {self._cards.sql} JOIN {timeline.work(self.dataset).sql("cards")} USING (card)
             ORDER BY ALL""")
 
     @table
@@ -241,7 +260,7 @@ class Regularity(Analysis[RegularitySettings]):
     def places(self) -> pd.DataFrame:
         """half (`morning`, until noon, or `evening`), side (`origin` or `destination`), station,
         cards, station_name: where riders who are regular in place start and end their usual trips."""
-        tally = usual_places(self.trips)
+        tally = usual_places(self._trips, replace(self._trips, where="true", table="cards"))
         usual = tally[self.settings.is_habit(tally.pair_days, tally.travel_days)]
         places = usual.groupby(["half", "side", "station"], as_index=False).cards.sum()
         places = places.astype(dict.fromkeys(["half", "side", "station"], "str"))

@@ -7,22 +7,36 @@ import pyarrow as pa
 
 from ridelens.analytics.analysis import stations
 from ridelens.analytics.regularity import mending
+from ridelens.analytics.shards import Work
 from ridelens.analytics.trips.chaining import Chainer, ends_of
 from ridelens.analytics.trips.timeline import DAY, Ints, Timeline, day_number, day_types, texts
 from ridelens.data.store.dataset import Dataset
 
+MOST_EPS_MINUTES = 120
+CARD_SECONDS = 4 * DAY
 
-def days_near(card: Ints, day: Ints, second: Ints, *, eps_seconds: int) -> Ints:
-    """For each trip, the days on which its card starts a trip within eps of that time of day.
 
-    The trips are sorted by card, day and time. A day's trips cover spans of the clock; once
-    touching spans are joined, the days near a time are the spans begun less the spans ended.
-    """
-    time = card.astype(np.int64) * 4 * DAY + second
-    apart = (np.diff(day) != 0) | (np.abs(np.diff(time)) > 2 * eps_seconds)
-    begins = np.sort(time[np.r_[True, apart][: len(time)]] - eps_seconds)
-    ends = np.sort(time[np.r_[apart, True][: len(time)]] + eps_seconds)
-    return np.searchsorted(begins, time, "right") - np.searchsorted(ends, time, "left")
+def clocks(card: Ints, day: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    """From trips sorted by card, day and time: their times of day in order, each card's on a stretch
+    of its own; and the earlier and the later time of each two that follow each other in a day."""
+    time = card.astype(np.int64) * CARD_SECONDS + second
+    gap = np.diff(time)
+    follows = np.flatnonzero((np.diff(day) == 0) & (gap >= 0) & (gap <= 2 * MOST_EPS_MINUTES * 60))
+    return np.sort(time), time[follows], time[follows + 1]
+
+
+def days_near(times: Ints, earlier: Ints, later: Ints, *, eps_seconds: int) -> Ints:
+    """For each of the `clocks`' times, the days on which its card starts a trip within eps of it:
+    the trips that near, less those whose day's trip before is that near too."""
+
+    def begun(places: Ints) -> Ints:
+        return np.bincount(places, minlength=len(times) + 1)[:-1]
+
+    past = np.searchsorted(times, times + eps_seconds, "right")
+    close = later - earlier <= 2 * eps_seconds
+    both_from = np.searchsorted(times, later[close] - eps_seconds, "left")
+    both_past = np.searchsorted(times, earlier[close] + eps_seconds, "right")
+    return past - np.cumsum(begun(past) + begun(both_from) - begun(both_past))
 
 
 def days_alike(day: Ints, *columns: Ints) -> Ints:
@@ -40,12 +54,11 @@ def measure(
     period: tuple[dt.date | None, dt.date | None],
     transfer_minutes: int,
     return_m: int,
-    eps_minutes: int,
     frequent_rides: int,
     slip_stops: int,
 ) -> dict[str, pa.Table]:
-    """`trips`, each with the working days on which its time and its mended pair recur, and with
-    its card's best of each and travel days. `min_days` and `min_share` need nothing more."""
+    """All of regularity but eps: the cards' working-day `trips`, each with the days on which its
+    mended pair recurs; the `cards`; and their `clocks`, as `times` and `gaps`."""
     rides, ids = Timeline.of(dataset, shard), stations(dataset).index
     if any(period):
         low, high = day_number(period[0] or dt.date.min), day_number(period[1] or dt.date.max)
@@ -55,38 +68,50 @@ def measure(
     origin, destination = mending.mend(
         rides, mending.positions(dataset), frequent_rides=frequent_rides, slip_stops=slip_stops
     )
+    day, second = np.divmod(rides.service_seconds(dataset)[first], DAY)
+    carded = rides.card[first] >= 0
+    counted = np.flatnonzero((day_types(dataset, day) < 5) & carded)
+    cards = np.flatnonzero(np.bincount(rides.card[first[carded]]))
+    first, last, day = first[counted], last[counted], day[counted]
     origin, destination, trips = origin[first], destination[last], rides.take(first)
 
-    day, second = np.divmod(trips.service_seconds(dataset), DAY)
-    counted = np.flatnonzero((day_types(dataset, day) < 5) & (trips.card >= 0))
-    card, day = trips.card[counted], day[counted]
-    near = days_near(card, day, second[counted], eps_seconds=60 * eps_minutes)
-    alike = days_alike(day, card, origin[counted], destination[counted])
-    alike[destination[counted] < 0] = 0
+    alike = days_alike(day, trips.card, origin, destination).astype(np.int16)
+    alike[destination < 0] = 0
+    new_day = (np.diff(day, prepend=-1) != 0) | (np.diff(trips.card, prepend=-1) != 0)
+    times, earlier, later = clocks(trips.card, day, second[counted])
+    return {
+        "trips": pa.table({
+            **trips.described(dataset, shard),
+            "destination": texts(rides.destination[last], ids),
+            "mended_origin": texts(origin, ids),
+            "mended_destination": texts(destination, ids),
+            "pair_days": alike,
+        }),
+        "cards": pa.table({
+            "card": cards * len(dataset.shards) + shard,
+            "travel_days": _by_card(np.add, new_day.astype(np.int16), trips.card, cards),
+            "place_days": _by_card(np.maximum, alike, trips.card, cards),
+        }),
+        "times": pa.table({"time": times}),
+        "gaps": pa.table({"earlier": earlier, "later": later}),
+    }  # fmt: skip
 
-    def of_trip(values: Ints) -> Ints:
-        spread = np.zeros(len(first), np.int16)
-        spread[counted] = values
-        return spread
 
-    starts = np.flatnonzero(np.diff(card, prepend=-1))
+def time_habits(
+    dataset: Dataset, shard: int, measured: Work, eps_minutes: int
+) -> dict[str, pa.Table]:
+    """The `cards` that `measure` left, with the days of each one's firmest time."""
+    cards, times = measured.read("cards", shard), measured.arrays("times", shard)["time"]
+    near = days_near(times, **measured.arrays("gaps", shard), eps_seconds=60 * eps_minutes)
+    own = cards["card"].to_numpy() // len(dataset.shards)
+    days = _by_card(np.maximum, near, times // CARD_SECONDS, own)
+    return {"cards": cards.append_column("time_days", pa.array(days))}
 
-    def of_card(reduce: np.ufunc, values: Ints) -> Ints:
-        # The spare last place serves trips with no card, whose number is -1.
-        by_card = np.zeros(int(trips.card.max(initial=0)) + 2, np.int16)
-        by_card[card[starts]] = reduce.reduceat(values, starts)
-        return by_card[trips.card]
 
-    new_day = (np.diff(day, prepend=-1) != 0) | (np.diff(card, prepend=-1) != 0)
-    table = pa.table({
-        **trips.described(dataset, shard),
-        "origin": texts(trips.origin, ids),
-        "destination": texts(rides.destination[last], ids),
-        "mended_origin": texts(origin, ids),
-        "mended_destination": texts(destination, ids),
-        "pair_days": of_trip(alike),
-        "travel_days": of_card(np.add, new_day.astype(np.int16)),
-        "time_days": of_card(np.maximum, near),
-        "place_days": of_card(np.maximum, alike),
-    })  # fmt: skip
-    return {"trips": table}
+def _by_card(reduce: np.ufunc, values: Ints, card: Ints, cards: Ints) -> Ints:
+    """For each of the `cards`, its values reduced, or 0. Both `card` and `cards` are sorted."""
+    starts = np.searchsorted(card, cards)
+    held = np.diff(starts, append=len(card)) > 0
+    found = np.zeros(len(cards), np.int16)
+    found[held] = reduce.reduceat(values, starts[held])
+    return found

@@ -4,9 +4,9 @@ import pandas as pd
 from ridelens.analytics.analysis import CARDS, RIDES, Analysis, lazy, stations, table
 from ridelens.analytics.areas import grouping
 from ridelens.analytics.privacy import LEAST_CARDS, Cells
+from ridelens.analytics.rows import Rows
 from ridelens.analytics.segments import checks, features, model, wording
 from ridelens.analytics.segments.settings import SegmentSettings
-from ridelens.analytics.shards import Rows
 from ridelens.analytics.trips import timeline
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES

@@ -1,13 +1,12 @@
 """A segment as a filter on other analyses."""
 
-from dataclasses import replace
 from urllib.parse import parse_qsl
 
 from ridelens.analytics.analysis import CARDS
+from ridelens.analytics.rows import Rows
 from ridelens.analytics.segments import model
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.analytics.segments.settings import Recipe
-from ridelens.analytics.shards import Rows
 from ridelens.data.errors import InputError
 from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
@@ -38,4 +37,5 @@ class SegmentFilter(Settings):
         CARDS.check(rows.dataset)
         if self.segment > (size := model.fitted(rows.dataset, self.segmentation).size):
             raise InputError(f"There is no segment {self.segment}: there are {size}.")
-        return replace(rows, segment=(model.placed(rows.dataset, self.segmentation), self.segment))
+        placed = model.placed(rows.dataset, self.segmentation)
+        return rows.of_cards(Rows(rows.dataset, f"segment = {self.segment}", placed, "cards"))

@@ -11,10 +11,11 @@ from scipy import sparse
 
 from ridelens.analytics.cache import stage
 from ridelens.analytics.filters import Filters
+from ridelens.analytics.rows import days_with_rides
 from ridelens.analytics.segments import features, space
 from ridelens.analytics.segments.features import Cards
 from ridelens.analytics.segments.settings import Recipe
-from ridelens.analytics.shards import Rows, Work
+from ridelens.analytics.shards import Work
 from ridelens.analytics.trips import timeline
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import report
@@ -89,7 +90,7 @@ def rides_needed(dataset: Dataset, recipe: Recipe) -> tuple[float, float]:
 
 def days_of(dataset: Dataset, filters: Filters) -> int:
     period = Filters(from_date=filters.from_date, to_date=filters.to_date)
-    return len(Rows(dataset, period.where()).select("day"))
+    return len(days_with_rides(dataset, period.where()))
 
 
 @stage

@@ -11,7 +11,8 @@ from ridelens.analytics.analysis import (
 from ridelens.analytics.filters import Filters
 from ridelens.analytics.loads.analysis import Loads
 from ridelens.analytics.privacy import Cells, by
-from ridelens.analytics.shards import Rows, Work
+from ridelens.analytics.rows import Rows, count
+from ridelens.analytics.shards import Work
 from ridelens.analytics.trips import chaining, timeline
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
@@ -79,8 +80,8 @@ class Trips(Analysis[TripSettings]):
 
     @property
     def notes(self) -> list[str]:
-        endless = Rows(self.dataset, self.settings.where()).only('"end" IS NULL')
-        if rides := endless.select("count(*) AS rides").rides[0]:
+        endless = Rows(self.dataset, self.settings.where()).only("endless")
+        if rides := count(endless, '"end" IS NULL AS endless'):
             return [
                 f"{words.count(rides, 'ride')} have no end time: their transfer time runs from their start."
             ]
@@ -114,7 +115,7 @@ class Trips(Analysis[TripSettings]):
     @table
     def by_rides(self) -> pd.DataFrame:
         """rides, trips: how many trips have each number of rides."""
-        counts = self._rows("trips").select("rides, count(*) AS trips")
+        counts = self._rows("trips").tallied("rides").select("rides, sum(n)::BIGINT AS trips")
         if counts.empty:
             raise CannotAnswer(NO_RIDES_LEFT)
         return counts
@@ -141,8 +142,8 @@ class Trips(Analysis[TripSettings]):
     @table
     def waits(self) -> pd.DataFrame:
         """minutes (rounded down), transfers."""
-        timed = self._rows("transfers").only("wait IS NOT NULL")
-        return timed.select("wait // 60 AS minutes, count(*) AS transfers")
+        waits = self._rows("transfers").tallied("wait // 60 AS minutes")
+        return waits.only("minutes IS NOT NULL").select("minutes, sum(n)::BIGINT AS transfers")
 
     @table
     def curve(self) -> pd.DataFrame:

@@ -111,4 +111,6 @@ def day_number(date: dt.date) -> int:
 
 def day_types(dataset: Dataset, day: Ints) -> Ints:
     """Places in DAY_TYPES, for days counted from 1970, which began on a Thursday."""
-    return np.where(np.isin(day, list(map(day_number, dataset.holidays))), 7, (day + 3) % 7)
+    days = np.arange(int(day.max(initial=0)) + 1)
+    types = np.where(np.isin(days, list(map(day_number, dataset.holidays))), 7, (days + 3) % 7)
+    return types.astype(np.int8)[day]

@@ -1,7 +1,8 @@
 """One version of a dataset, open for queries."""
 
 import datetime as dt
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -79,24 +80,42 @@ class Dataset:
     @contextmanager
     def connect(self, shard: int | None = None) -> Iterator[sql.Connection]:
         """A connection with the views, over every shard or over one."""
-        shards = self.shards if shard is None else [shard]
+        with self._reading(), sql.connect() as con:
+            for name, view in self._views(self.shards if shard is None else [shard]).items():
+                con.execute(f"CREATE VIEW {name} AS {view}")
+            yield con
+
+    def query(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
+        """The query may also read the `frames`, by their names."""
+        with self._reading(), sql.reader() as con:
+            for name, frame in frames.items():
+                con.register(name, frame)
+            for name, view in self._views(self.shards).items():
+                if re.search(rf"(FROM|JOIN)\s+{name}\b", query, re.IGNORECASE):
+                    con.execute(f"CREATE TEMP VIEW {name} AS {view}")
+            return con.sql(query).df()
+
+    def _views(self, shards: Sequence[int]) -> dict[str, str]:
         rides, aside = (
             sql.parquet(*(self.tables / f"{table}-{number}.parquet" for number in shards))
             for table in ("rides", "set_aside")
         )
         start = self.rules.day_start
+        return {
+            "rides": f"""SELECT *, {days.day_type("day", self.holidays)} AS day_type
+                FROM (SELECT *, {days.service_day("start", start)} AS day,
+                             {days.service_hour("start", start)} AS hour FROM {rides})""",
+            "set_aside": f"FROM {aside}",
+            **{
+                table: f"FROM {sql.parquet(self.tables / f'{table}.parquet')}"
+                for table in ("stations", "stops", "official")
+            },
+        }
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
         try:
-            with sql.connect() as con:
-                con.execute(f"""
-                    CREATE VIEW rides AS
-                    SELECT *, {days.day_type("day", self.holidays)} AS day_type
-                    FROM (SELECT *, {days.service_day("start", start)} AS day,
-                                 {days.service_hour("start", start)} AS hour FROM {rides});
-                    CREATE VIEW set_aside AS FROM {aside}""")
-                for table in ("stations", "stops", "official"):
-                    part = sql.parquet(self.tables / f"{table}.parquet")
-                    con.execute(f"CREATE VIEW {table} AS FROM {part}")
-                yield con
+            yield
         except duckdb.IOException as error:
             self.check_current()
             raise StoreError(f"The dataset {self.name} cannot be read: {error}") from error
@@ -105,7 +124,3 @@ class Dataset:
         """A version's files outlast the next change to the dataset, but not the one after."""
         if not self.tables.exists():
             raise StoreError(f"The dataset {self.name} has changed. Open it again.")
-
-    def query(self, query: str) -> pd.DataFrame:
-        with self.connect() as con:
-            return con.sql(query).df()

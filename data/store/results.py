@@ -11,6 +11,7 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ridelens.data import sql
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import write_errors
 
@@ -44,9 +45,16 @@ def _write(tables: Mapping[str, pa.Table], folder: Path) -> None:
     draft = folder.with_suffix(".new")
     draft.mkdir(mode=0o700, exist_ok=True)
     for name, table in tables.items():
-        coded = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+        coded = [field.name for field in table.schema if not pa.types.is_primitive(field.type)]
         with (draft / f"{name}.parquet").open("wb") as file:
-            pq.write_table(table, file, 250_000, use_dictionary=coded, write_statistics=False)
+            pq.write_table(
+                table,
+                file,
+                sql.ROW_GROUP,
+                use_dictionary=coded,
+                write_statistics=False,
+                compression="lz4",
+            )
             file.flush()
             os.fsync(file.fileno())
     draft.rename(folder)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.cluster import DBSCAN
 
 from ridelens.analytics.regularity.analysis import Regularity
-from ridelens.analytics.regularity.density import days_near
+from ridelens.analytics.regularity.density import clocks, days_near
 from ridelens.data.building import build
 from tests.support import load, records
 from tests.trips import slow
@@ -35,14 +35,27 @@ def test_kinds_equal_the_slow_twin(workspace, monkeypatch, seed, several):
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=25), st.integers(1, 6), st.integers(1, 6))
 def test_with_one_trip_a_day_the_time_test_is_dbscans_core_test(slots, eps, min_days):
-    seconds, days = 300 * np.array(slots), np.arange(len(slots))
-    near = days_near(np.zeros_like(days), days, seconds, eps_seconds=300 * eps)
+    seconds, days = 300 * np.sort(slots), np.arange(len(slots))
+    near = days_near(*clocks(np.zeros_like(days), days, seconds), eps_seconds=300 * eps)
     cores = (
         DBSCAN(eps=300 * eps, min_samples=min_days, metric="manhattan")
         .fit(seconds[:, None])
         .core_sample_indices_
     )
     assert np.flatnonzero(near >= min_days).tolist() == cores.tolist()
+
+
+trips = st.tuples(st.integers(0, 2), st.integers(0, 3), st.sampled_from([*range(30), 280, 287]))
+
+
+@given(st.lists(trips, min_size=1, max_size=30), st.sampled_from([0, 1, 2, 5, 24]))
+def test_days_near_a_time_are_counted_once_however_many_trips_they_have(trips, eps):
+    card, day, slot = np.array(sorted(trips)).T
+    near = days_near(*clocks(card, day, 300 * slot), eps_seconds=300 * eps)
+    assert near.tolist() == [
+        len({d for c, d, s in trips if c == own and abs(s - at) <= eps})
+        for own, at in sorted(zip(card, slot, strict=True))
+    ]
 
 
 def test_mibici(mibici):
