@@ -182,6 +182,9 @@ app.command()(feed)
 
 
 def main() -> None:
+    # Left alone, idle threads of NumPy and scikit-learn spin on the cores that the browser needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

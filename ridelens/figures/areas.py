@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.areas import grouping
 from ridelens.analytics.areas.analysis import Areas
 from ridelens.data import words
@@ -57,7 +57,7 @@ def flow_map(result: Areas) -> Map:
     ], cores.index)  # fmt: skip
 
     if len(areas) <= OUTLINED:
-        plan.add_network(stops(result.dataset), known, dots=False)
+        plan.add_network(result.dataset, dots=False)
     for area, shape in outlines(result, shown.index).items():
         plan.add_shape(shape, theme.ORANGE if area == result.area else theme.GREY, tips[area], area)
     members = known.join(result.grouping.area_of)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stops
 from ridelens.analytics.change.analysis import Change
 from ridelens.data import words
 from ridelens.figures import charts, theme
@@ -75,7 +74,7 @@ def hours(result: Change) -> go.Figure:
 @exhibit("Where it changed", "boardings and flows", main=True)
 def change_map(result: Change) -> Map:
     plan, rows = Map(), result.stations.set_index("station")
-    plan.add_network(stops(result.dataset), result.places, dots=False)
+    plan.add_network(result.dataset, dots=False)
     flows = _largest(result.flows[result.flows.real], MAPPED_FLOWS)
     for colour, own in ((ROSE, flows[flows.change > 0]), (FELL, flows[flows.change < 0])):
         plan.legend = [] if len(own) else plan.legend

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pydeck
+from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
 from ridelens.figures import theme
@@ -62,6 +63,12 @@ class View:
         return [label for *_, label in kept]
 
 
+class _Compact(pydeck.Deck):
+    def to_json(self) -> str:
+        """pydeck's own is indented, which triples the size and takes ten times as long."""
+        return serialize(self, compact=True)
+
+
 def heading(path: list[list[float]]) -> float:
     """Degrees anticlockwise from east, on the map, at a curve's arrowhead."""
     (x0, y0), (x1, y1) = path[ARROW_AT - 1], path[ARROW_AT + 1]
@@ -114,7 +121,7 @@ def deck(plan: Map, *, width: int, height: int, basemap: bool) -> pydeck.Deck:
         ),
     ]  # fmt: skip
     ground: dict[str, Any] = {"map_style": None} if basemap else {"map_provider": None}
-    return pydeck.Deck(
+    return _Compact(
         layers,
         initial_view_state=pydeck.ViewState(view.lon, view.lat, view.zoom),
         tooltip={"text": "{tip}"},

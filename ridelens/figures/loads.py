@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.loads.analysis import STRETCH, Loads
 from ridelens.data import words
 from ridelens.figures import charts, theme
@@ -102,7 +102,7 @@ def load_map(result: Loads) -> Map:
     chosen = result.fullest[result.fullest.line == result.line]
     others = result.fullest[result.fullest.line != result.line].head(MAPPED_STRETCHES)
     top = result.fullest.per_day.max()
-    plan.add_network(stops(result.dataset).head(0), known[known.index.isin(chosen.origin)])
+    plan.add_stations(known[known.index.isin(chosen.origin)])
     plan.add_flows(
         others, "per_day", known, "daily rider", theme.GREY, top, widest=7, bow=0, arrows=False
     )

@@ -1,12 +1,16 @@
 """A map as plain data: places, flows and a legend. `deck` draws it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.cache import stage
 from ridelens.data import words
+from ridelens.data.store.dataset import Dataset
 from ridelens.figures import charts, theme
 
 WIDEST_PX = 13
@@ -41,19 +45,15 @@ class Map:
     focus: list[tuple[float, float]] = field(default_factory=list)
     """The points (lon, lat) that must be in view."""
 
-    def add_network(self, stops: pd.DataFrame, stations: pd.DataFrame, dots: bool = True) -> None:
+    def add_network(self, dataset: Dataset, dots: bool = True) -> None:
         """The lines and the stations, faintly, so that a map with no basemap has a shape."""
-        placed = (
-            stops.dropna(subset="position").join(stations[["lon", "lat"]], on="station").dropna()
-        )
-        first = placed[placed.course == placed.groupby("line").course.transform("min")]
-        for line, calls in first.sort_values("position").groupby("line"):
-            path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
-            style = {"width": 3, "colour": theme.GREY, "opacity": 0.4, "arrow": False}
-            self.lines.append({"path": path, "tip": f"Line {line}", **style})
-        used = stations[stations.boardings + stations.alightings > 0].dropna(subset="lat")
-        if dots:
-            self.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.5, theme.GREY)
+        self.lines += _network(dataset).lines
+        self.dots += _network(dataset).dots if dots else []
+
+    def add_stations(self, known: pd.DataFrame) -> None:
+        """Faint dots, for those that have riders."""
+        used = known[known.boardings + known.alightings > 0].dropna(subset="lat")
+        self.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.5, theme.GREY)
 
     def add_shape(
         self, shape: Any, colour: str, tip: str, name: str, opacity: float = 0.25
@@ -70,11 +70,14 @@ class Map:
                 )
 
     def add_dots(
-        self, places: pd.DataFrame, radius: object, colour: object, opacity: float = 0.85
+        self, places: pd.DataFrame, radius: Any, colour: Any, opacity: float = 0.85
     ) -> None:
         """`places` has lon, lat and tip, and is indexed by id."""
-        dots = places[["lon", "lat", "tip"]].assign(radius=radius, colour=colour, opacity=opacity)
-        self.dots += dots.assign(id=places.index).dropna(subset="lat").round(5).to_dict("records")
+        numbers = places.lon, places.lat, radius, opacity
+        columns = [*(np.round(n, 5) for n in numbers), places.tip, colour, places.index]
+        names = "lon", "lat", "radius", "opacity", "tip", "colour", "id"
+        rows = zip(*(np.broadcast_to(c, len(places)).tolist() for c in columns), strict=True)
+        self.dots += [dict(zip(names, row, strict=True)) for row in rows if not math.isnan(row[1])]
 
     def add_sized(self, places: pd.DataFrame, amount: pd.Series, noun: str, colour: str) -> None:
         """Dots whose area shows an amount, with names on the largest."""
@@ -163,6 +166,21 @@ class Map:
         if len(core) > 2 and np.ptp(core, axis=0).max() < 0.55 * np.ptp(xy, axis=0).max():
             xy = core
         self.focus += [tuple(xy.min(axis=0)), tuple(xy.max(axis=0))]
+
+
+@stage
+def _network(dataset: Dataset) -> Map:
+    plan, known = Map(), stations(dataset)
+    placed = (
+        stops(dataset).dropna(subset="position").join(known[["lon", "lat"]], on="station").dropna()
+    )
+    first = placed[placed.course == placed.groupby("line").course.transform("min")]
+    for line, calls in first.sort_values("position").groupby("line"):
+        path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
+        style = {"width": 3, "colour": theme.GREY, "opacity": 0.4, "arrow": False}
+        plan.lines.append({"path": path, "tip": f"Line {line}", **style})
+    plan.add_stations(known)
+    return plan
 
 
 def _curves(start: np.ndarray, end: np.ndarray, bow: float) -> list[list[list[float]]]:

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES, HOLIDAY, WORKING_DAYS
@@ -75,7 +75,7 @@ def fare_types(result: Overview) -> go.Figure:
 @exhibit("Boardings by station")
 def station_map(result: Overview) -> Map:
     plan, used = Map(), result.stations.set_index("station")
-    plan.add_network(stops(result.dataset), stations(result.dataset), dots=False)
+    plan.add_network(result.dataset, dots=False)
     plan.add_sized(used, used.boardings, "boarding", theme.BLUE)
     return plan
 
@@ -90,7 +90,7 @@ def busiest_stations(result: Overview) -> go.Figure:
 @exhibit("The top flows", when=lambda result: len(result.od) > 0, main=True, expands=True)
 def flow_map(result: Overview) -> Map:
     plan, known = Map(), stations(result.dataset)
-    plan.add_network(stops(result.dataset), known)
+    plan.add_network(result.dataset)
     plan.add_flows(_top(result, result.settings.top_flows), "amount", known, "ride")
     return plan
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.patterns import layout, naming
 from ridelens.analytics.patterns.analysis import Patterns
 from ridelens.data import words
@@ -236,7 +236,7 @@ def grids(result: Patterns) -> go.Figure:
 @exhibit("Where it travels", lambda result: f"pattern {result.chosen}", main=True, when=_has_one)
 def pair_map(result: Patterns) -> Map:
     plan, known = Map(), stations(result.dataset)
-    plan.add_network(stops(result.dataset), known)
+    plan.add_network(result.dataset)
     pairs = result.pairs_of(np.array([result.chosen])).head(MAPPED_PAIRS)
     plan.add_flows(pairs, "rides", known, "ride", colour_of(result, result.chosen))
     return plan

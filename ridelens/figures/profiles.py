@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
 from ridelens.analytics.profiles import naming
 from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data import words
@@ -86,7 +85,7 @@ def cluster_map(result: Profiles) -> Map:
     places = result.stations.set_index("station").rename(columns={"station_name": "name"})
     places = places.dropna(subset="lat").sort_values("per_day", ascending=False)
     if len(places):
-        plan.add_network(stops(result.dataset), stations(result.dataset), dots=False)
+        plan.add_network(result.dataset, dots=False)
         biggest = 14 * np.clip((60 / len(places)) ** 0.35, 0.4, 1)
         radius = biggest * (0.35 + 0.65 * (places.per_day / max(places.per_day.max(), 1)) ** 0.5)
         colours = np.array(palette(result))[places.cluster - 1]

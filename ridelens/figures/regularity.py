@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.regularity.analysis import KINDS, LABELS, Regularity
 from ridelens.data import words
 from ridelens.figures import charts, theme
@@ -94,7 +94,7 @@ def _top(result: Regularity, half: str) -> pd.DataFrame:
 
 def _place_map(result: Regularity, half: str) -> Map:
     plan, known = Map(), stations(result.dataset)
-    plan.add_network(stops(result.dataset), known)
+    plan.add_network(result.dataset)
     top = (
         _top(result, half)
         .sort_values("cards", ascending=False)

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
@@ -71,7 +71,7 @@ def boarding_map(result: Segments) -> Map:
         stations(result.dataset),
         _own(result, result.boardings).set_index("station").rides,
     )
-    plan.add_network(stops(result.dataset), known, dots=False)
+    plan.add_network(result.dataset, dots=False)
     plan.add_sized(known.loc[rides.index], rides, "boarding", colour(result.chosen.segment))
     return plan
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations, stops
+from ridelens.analytics.analysis import stations
 from ridelens.analytics.trips.analysis import Trips
 from ridelens.data import words
 from ridelens.figures import charts, theme
@@ -25,7 +25,7 @@ def transfer_map(result: Trips) -> Map:
         stations(result.dataset),
         result.stations.set_index("station").transfers,
     )
-    plan.add_network(stops(result.dataset), known)
+    plan.add_network(result.dataset)
     plan.add_sized(known.loc[counts.index], counts, "transfer", theme.ORANGE)
     plan.look_at(known, known.boardings)
     return plan
