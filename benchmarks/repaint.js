@@ -1,5 +1,5 @@
 // Times one change of a control. `timing.screen` is the frame after the last change to a finding,
-// figure or map that lies on the screen; `timing.page` is when the server has sent the whole page.
+// figure or map with its middle on the screen; `timing.page` is when the server has sent the whole page.
 () => {
   const app = document.querySelector("[data-testid=stApp]");
   const t = (window.timing = {});
@@ -11,8 +11,9 @@
   const onScreen = new Set();
   const shown = ".chart, .js-plotly-plot, .finding, .numbers, .note, .legend, .heading, canvas";
   for (const place of document.querySelectorAll("[data-testid=stMain] .stElementContainer")) {
-    const { top, bottom } = place.getBoundingClientRect();
-    if (place.querySelector(shown) && top < innerHeight && bottom > 0) onScreen.add(place);
+    const { top, height } = place.getBoundingClientRect();
+    const middle = top + height / 2;
+    if (place.querySelector(shown) && 0 < middle && middle < innerHeight) onScreen.add(place);
   }
   const changed = (nodes) => {
     if (t.start && nodes.some((node) => onScreen.has(node.closest(".stElementContainer"))))

@@ -60,6 +60,7 @@ with frame.page("Areas and flows", segments=True) as page:
             )
         else:
             blocks.show(figures.matrix, result)
+    blocks.fold()
     blocks.note("Click an area for its own flows.", *result.notes)
     if result.area:
         blocks.side_by_side(

@@ -43,5 +43,6 @@ with frame.page("Before and after") as page:
     blocks.finding(finding)
     blocks.side_by_side(result, figures.change_map, figures.hours)
     blocks.note(*result.notes)
+    blocks.fold()
     blocks.side_by_side(result, *[figures.flows] * (len(result.flows) > 0), figures.stations)
     blocks.side_by_side(result, figures.day, *[figures.rider_types] * (len(result.rider_types) > 0))

@@ -28,6 +28,7 @@ with frame.page("Forecasts") as page:
     blocks.finding(result.finding)
     blocks.show(figures.hourly, result)
     blocks.note(*result.notes)
+    blocks.fold()
     blocks.show(figures.daily, result)
     forecast_views.record(result)
     if result.rounds:

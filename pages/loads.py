@@ -12,6 +12,7 @@ with frame.page("Line loads", segments=True) as page:
     hours.bar(result.dataset)
 
     blocks.show(figures.profile, result)
+    blocks.fold()
     if result.dataset.facts.located_stations:
         blocks.side_by_side(result, figures.load_map, figures.fullest)
     blocks.show(figures.by_hour, result)

@@ -12,12 +12,17 @@ with frame.page("Overview", segments=True) as page:
         controls(result.settings, "top_flows", "matrix_stations")
 
     with page.working("Counting rides"):
-        finding, totals = result.finding, result.totals.iloc[0]
+        finding = result.finding
     blocks.finding(finding)
-    shown = [name for name in ("rides", "cards", "stations", "days") if totals[name]]
-    blocks.numbers({name.capitalize(): f"{totals[name]:,}" for name in shown})
-
+    # The cards are counted while the browser draws the first figures.
+    numbers = st.container()
     blocks.side_by_side(result, figures.rides_by_day, figures.week)
+    totals = result.totals.iloc[0]
+    shown = [name for name in ("rides", "cards", "stations", "days") if totals[name]]
+    with numbers:
+        blocks.numbers({name.capitalize(): f"{totals[name]:,}" for name in shown})
+    blocks.fold()
+
     left, right = st.columns(2, gap="medium")
     with left:
         blocks.show(figures.station_map, result)

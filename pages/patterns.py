@@ -27,6 +27,7 @@ with frame.page("Travel patterns") as page:
     blocks.finding(finding)
     with page.working("Placing groups"):
         pattern_views.before_and_after(result)
+    blocks.fold()
     pattern_views.choose(result)
     if result.chosen:
         pattern_views.details(result)

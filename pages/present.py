@@ -14,7 +14,8 @@ with frame.page("Present", filters=False) as page:
     number = min(max(int(asked) if asked.isdecimal() else 1, 1), len(pins))
     state.put(state.SLIDE, number)
 
-    with st.container(horizontal=True, vertical_alignment="center", key="presenting"):
+    st.html(frame.HERE / "present.css")
+    with st.container(horizontal=True, vertical_alignment="center"):
         for label, key, to in (("Previous", "Left", number - 1), ("Next", "Right", number + 1)):
             st.button(
                 label,

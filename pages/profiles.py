@@ -21,6 +21,7 @@ with frame.page("Station profiles") as page:
     for warning in result.found.notes:
         blocks.notice(warning, "warning")
     profile_views.overview(result)
+    blocks.fold()
     blocks.show(figures.cluster_curves, result)
     profile_views.look_up(result)
     profile_views.separation(result)

@@ -18,6 +18,7 @@ with frame.page("Regular riders") as page:
     if result.working_days >= result.settings.min_days:
         blocks.show(figures.shares, result)
         blocks.side_by_side(result, figures.cards_by_days, figures.trips_by_days)
+        blocks.fold()
         blocks.show(figures.hours, result)
         if len(result.places):
             if result.dataset.facts.located_stations:

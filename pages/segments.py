@@ -62,12 +62,15 @@ with frame.page("Rider segments") as page:
         left, right = st.columns(2, gap="medium")
         with left:
             blocks.show(figures.week, result)
-            blocks.show(figures.differences, result)
         with right:
             blocks.show(
                 figures.boarding_map, result, width=450, height=300 if facts.rider_types else 440
             )
-            if facts.rider_types:
+        blocks.fold()
+        with left:
+            blocks.show(figures.differences, result)
+        if facts.rider_types:
+            with right:
                 blocks.show(figures.tickets, result)
         if len(result.districts):
             blocks.show(figures.districts, result)

@@ -19,6 +19,7 @@ with frame.page("Trips and transfers") as page:
             blocks.show(figures.transfer_stations, result)
             if len(result.line_pairs):
                 blocks.show(figures.line_pairs, result)
+        blocks.fold()
     blocks.side_by_side(result, figures.by_rides, *[figures.waits] * (len(result.waits) > 0))
     blocks.show(figures.curve, result)
     blocks.note(*result.notes)

@@ -19,8 +19,8 @@ from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
 from ridelens.data.store.dataset import Dataset
 
-WAITS = """count(*) AS transfers, median(wait) / 60 AS median_wait,
-           quantile_cont(wait, 0.9) / 60 AS long_wait"""
+WAITS = """count(*) AS transfers, quantile_cont(wait, [0.5, 0.9])[1] / 60 AS median_wait,
+           quantile_cont(wait, [0.5, 0.9])[2] / 60 AS long_wait"""
 
 
 class TripSettings(Filters):

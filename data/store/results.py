@@ -20,6 +20,8 @@ BYTES_PER_RIDE = 120
 """The results of a dataset may take this much, or `LEAST_BYTES`. The longest unused go first."""
 IN_USE_SECONDS = 300
 
+_trimmed: dict[Path, float] = {}
+
 
 def is_kept(dataset: Dataset, key: str) -> bool:
     return (dataset.tables / "results" / key).exists()
@@ -61,7 +63,10 @@ def _write(tables: Mapping[str, pa.Table], folder: Path) -> None:
 
 
 def _trim(shelf: Path, most_bytes: int) -> None:
-    total = 0
+    """Looking at every result takes a while, so a burst of new ones does it once."""
+    if time.time() - _trimmed.get(shelf, 0) < IN_USE_SECONDS / 30:
+        return
+    _trimmed[shelf], total = time.time(), 0
     # Another process may be trimming too.
     with suppress(FileNotFoundError):
         for used, folder in sorted(

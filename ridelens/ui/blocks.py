@@ -20,7 +20,8 @@ from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Key, Map
 from ridelens.ui import charts, keeping
 
-BASEMAP = "basemap"
+BASEMAP, REDRAWN = "basemap", "redrawn"
+FOLD_SECONDS = 0.12
 HALF_WIDTH_PX = 470
 """Of a column that is half of the page, on a 1280-pixel screen."""
 
@@ -83,8 +84,24 @@ def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     title(exhibit, result)
     if isinstance(picture, Map):
         show_map(picture, result.dataset, exhibit.name, **map_options)
-    else:
-        chart(picture, exhibit.name)
+        return
+    if (packed := f"{exhibit.name}, packed") not in result.pictures:
+        result.pictures[packed] = charts.packed(picture)
+    _sending(exhibit.name, result.pictures[packed]["figure"])
+    charts.show(result.pictures[packed], exhibit.name)
+
+
+def fold() -> None:
+    """Marks the end of a page's first screen. If a figure above it has changed, the browser gets
+    a moment to draw it before the rest arrives; a slider still on the move ends the run here."""
+    if st.session_state.pop(REDRAWN, False):
+        time.sleep(FOLD_SECONDS)
+
+
+def _sending(key: str, content: object) -> None:
+    sent = st.session_state.setdefault("sent", {})
+    if sent.get(key) != hash(content):
+        sent[key], st.session_state[REDRAWN] = hash(content), True
 
 
 def side_by_side(result: Analysis, *exhibits: Exhibit) -> None:
@@ -105,6 +122,7 @@ def show_map(
     width: int = HALF_WIDTH_PX,
     height: int = 430,
     on_click: Callable[[str], None] | None = None,
+    with_legend: bool = True,
 ) -> None:
     """`width` is the least that the map will have; the view is fitted to it. `on_click` gets the
     id of the dot or shape that was clicked."""
@@ -117,6 +135,7 @@ def show_map(
     basemap = st.session_state.get(BASEMAP, True) and not dataset.manifest.made_up
     drawn = deck(plan, width=width, height=height, basemap=basemap)
     key = f"{key}-{dataset.name}"
+    _sending(key, drawn.to_json())
 
     def clicked() -> None:
         selection = st.session_state[key].selection.indices
@@ -126,7 +145,8 @@ def show_map(
         return None
 
     st.pydeck_chart(drawn, height=height, key=key, on_select=clicked if on_click else "ignore")
-    legend(plan.legend)
+    if with_legend:
+        legend(plan.legend)
 
 
 def table(rows: pd.DataFrame, titles: Mapping[str, str]) -> None:

@@ -81,6 +81,7 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         runpy.run_path(str(APP))
         st.stop()
     access.admit()
+    st.session_state[blocks.REDRAWN] = False
     picker, own, shared = (st.sidebar.container() for _ in range(3))
     context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
     try:

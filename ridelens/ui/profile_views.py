@@ -15,13 +15,9 @@ def overview(result: Profiles) -> None:
         blocks.legend(figures.keys(result))
         left, right = st.columns(2, gap="medium")
         with left:
-            blocks.title(figures.cluster_map, result)
-            plan = figures.cluster_map.make(result)
-            plan.legend = []
-            blocks.show_map(plan, result.dataset, figures.cluster_map.name)
+            blocks.show(figures.cluster_map, result, with_legend=False)
         with right:
-            blocks.title(second, result)
-            blocks.chart(second.make(result), "beside-map")
+            blocks.show(second, result)
         if unplaced := result.stations.lat.isna().sum():
             blocks.note(f"Not on the map: {words.count(unplaced, 'station')} with no coordinates.")
         return
