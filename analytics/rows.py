@@ -14,7 +14,7 @@ PAIRS = ("origin", "destination")
 PLACES = (*PAIRS, "inferred")
 """What every analysis tallies the rides' stations by, so that one tally serves them all."""
 MOST_TALLIED_CELLS = 20_000_000
-"""Days by hours by stations or their pairs. With more, a tally would be hardly shorter than its rows."""
+"""Days by hours by fare types by stations or their pairs. More would hardly shorten the rows."""
 
 
 class Source(Protocol):
@@ -74,6 +74,8 @@ class Tally:
     def sql(self, table: str) -> str:
         dataset = self.rows.dataset
         query = f"SELECT {', '.join(self.by)}, count(*) AS n FROM {self.rows.sql} GROUP BY ALL"
+        # In order, its runs of equal values are a third quicker to read.
+        query += " ORDER BY ALL" * (dataset.facts.rides >= scans.KEPT_FROM_RIDES)
         counted = scans.stored(dataset, query)
         if "day" not in self.by:
             return counted
@@ -112,7 +114,8 @@ def _cells(dataset: Dataset, ends: int) -> int:
     if not ends:
         return 0
     stations = dataset.query("FROM stations WHERE boardings + alightings > 0")
-    return 24 * len(days_with_rides(dataset)) * len(stations) ** ends
+    types = max(len(dataset.facts.rider_types), 1)
+    return 24 * len(days_with_rides(dataset)) * types * len(stations) ** ends
 
 
 @stage

@@ -189,13 +189,14 @@ class OnCounts(Analysis[S]):
 @stage
 def from_rides(dataset: Dataset, filters: Filters) -> Counts:
     """An exit counts when the ride ends or, if that time is not known, when it starts."""
-    rides = f"FROM rides WHERE {filters.where()}"
+    rides, ended = Rows(dataset, filters.where()), 'coalesce("end", start)'
+    exits = rides.tallied("destination", f"date_trunc('hour', {ended}) AS time")
     hourly = f"""
-        SELECT 'entries' AS direction, origin AS station, date_trunc('hour', start) AS time,
-               count(*) AS number {rides} GROUP BY ALL
+        SELECT 'entries' AS direction, origin AS station, day + to_hours(hour) AS time,
+               sum(n) AS number FROM {rides.tallied("origin").sql} GROUP BY ALL
         UNION ALL
-        SELECT 'exits', destination, date_trunc('hour', coalesce("end", start)), count(*)
-        {rides} AND destination IS NOT NULL GROUP BY ALL"""
+        SELECT 'exits', destination, time, sum(n)
+        FROM {exits.sql} WHERE destination IS NOT NULL GROUP BY ALL"""
     facts, notes = dataset.facts, []
     if 0 < facts.with_destination < 0.98 * facts.rides:
         share = words.percent(facts.with_destination, facts.rides)

@@ -81,6 +81,8 @@ def controls(page: Any) -> Iterator[tuple[str, Iterator[Act]]]:
     def choose(box: Any) -> Iterator[Act]:
         field = box.get_by_role("combobox")
         before = field.input_value()
+        field.scroll_into_view_if_needed()
+        page.wait_for_timeout(300)
         field.click()
         options = page.get_by_role("option")
         other = options.filter(has_not_text=re.compile(f"^({re.escape(before)}|Select.*)$"))

@@ -9,7 +9,9 @@ from ridelens.ui.controls import control, controls
 with frame.page("Areas and flows", segments=True) as page:
     result = page.run(Areas)
     settings = result.settings
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         if result.has_districts:
             control(settings, "use_districts")
         if not result.by_district:
@@ -60,7 +62,7 @@ with frame.page("Areas and flows", segments=True) as page:
             )
         else:
             blocks.show(figures.matrix, result)
-    blocks.fold()
+    page.fold()
     blocks.note("Click an area for its own flows.", *result.notes)
     if result.area:
         blocks.side_by_side(

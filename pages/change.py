@@ -22,27 +22,29 @@ def store(side: str, shown: tuple[Period, Period], picked: Period) -> None:
 with frame.page("Before and after") as page:
     result = page.run(Change)
     settings = result.settings
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         periods = st.container()
         if others := [name for name in page.workspace.names() if name != page.name]:
             control(
                 settings, "before_dataset", options=others, index=None, placeholder="No, this one"
             )
         control(settings, "false_share")
-    for side, dataset, period in zip(
-        SIDES, (result.before, result.dataset), result.periods, strict=True
-    ):
-        first, last = result.span(dataset)
-        if first < last:
-            slider = partial(periods.slider, side.capitalize(), first, last, format="D MMM YY")
-            shown = tuple(min(max(day, first), last) for day in period)
-            bound(slider, f"{side}-{dataset.name}", shown, partial(store, side, result.periods))
+        for side, dataset, period in zip(
+            SIDES, (result.before, result.dataset), result.periods, strict=True
+        ):
+            first, last = result.span(dataset)
+            if first < last:
+                slider = partial(periods.slider, side.capitalize(), first, last, format="D MMM YY")
+                shown = tuple(min(max(day, first), last) for day in period)
+                bound(slider, f"{side}-{dataset.name}", shown, partial(store, side, result.periods))
 
     with page.working("Comparing days"):
         finding = result.finding
     blocks.finding(finding)
     blocks.side_by_side(result, figures.change_map, figures.hours)
     blocks.note(*result.notes)
-    blocks.fold()
+    page.fold()
     blocks.side_by_side(result, *[figures.flows] * (len(result.flows) > 0), figures.stations)
     blocks.side_by_side(result, figures.day, *[figures.rider_types] * (len(result.rider_types) > 0))

@@ -8,27 +8,34 @@ from ridelens.ui.controls import control
 with frame.page("Forecasts") as page:
     result = page.run(Forecast)
     with page.sidebar:
-        station, cluster, when = st.container(), st.container(), st.container()
+        station, cluster, rest = st.container(), st.container(), st.container()
+
+    def method() -> None:
+        when = st.container()
         with st.expander("Method", icon=":material/tune:"):
             forecast_views.method(result)
         count_views.source(result.settings, result.dataset)
-    with page.working("Forecasting"):
         with when:
             forecast_views.horizon(result)
-        counts = result.made.training.counts
-        count_views.forget_absent_station(result.settings, counts.stations)
-        result = page.run(Forecast)
-    with station:
+
+    def subject() -> None:
         count_views.pick_station(result.settings, counts.stations, NETWORK)
         if len(counts.directions) > 1:
             control(result.settings, "direction_shown")
+
+    with page.working("Forecasting"):
+        page.controls(method, rest)
+        counts = result.made.training.counts
+        count_views.forget_absent_station(result.settings, counts.stations)
+        result = page.run(Forecast)
+    page.controls(subject, station)
     with st.container(), blocks.progress() as progress:
         result.play(progress)
 
     blocks.finding(result.finding)
     blocks.show(figures.hourly, result)
     blocks.note(*result.notes)
-    blocks.fold()
+    page.fold()
     blocks.show(figures.daily, result)
     forecast_views.record(result)
     if result.rounds:

@@ -5,14 +5,17 @@ from ridelens.ui.controls import control
 
 with frame.page("Line loads", segments=True) as page:
     result = page.run(Loads)
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         if len(lines := sorted(set(result.fullest.line))) > 1:
             control(result.settings.changed(load_line=result.line), "load_line", options=lines)
+
     blocks.finding(result.finding)
     hours.bar(result.dataset)
 
     blocks.show(figures.profile, result)
-    blocks.fold()
+    page.fold()
     if result.dataset.facts.located_stations:
         blocks.side_by_side(result, figures.load_map, figures.fullest)
     blocks.show(figures.by_hour, result)

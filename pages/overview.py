@@ -8,7 +8,9 @@ from ridelens.ui.controls import controls
 with frame.page("Overview", segments=True) as page:
     result = page.run(Overview)
     dataset = result.dataset
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         controls(result.settings, "top_flows", "matrix_stations")
 
     with page.working("Counting rides"):
@@ -21,7 +23,7 @@ with frame.page("Overview", segments=True) as page:
     shown = [name for name in ("rides", "cards", "stations", "days") if totals[name]]
     with numbers:
         blocks.numbers({name.capitalize(): f"{totals[name]:,}" for name in shown})
-    blocks.fold()
+    page.fold()
 
     left, right = st.columns(2, gap="medium")
     with left:

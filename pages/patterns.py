@@ -8,26 +8,34 @@ from ridelens.ui.controls import control, controls
 with frame.page("Travel patterns") as page:
     result = page.run(Patterns)
     settings = result.settings
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         main = st.container()
         method = st.expander("Method", icon=":material/tune:")
-    with method:
-        controls(settings, "t_min", "two_sided", "resamples")
-    with page.working("Comparing groups"):
-        finding, types = result.finding, sorted(set(result.basis.usage.groups.rider_type))
-    with main:
-        control(settings, "threshold", auto=result.threshold)
-        if len(types) > 1 or settings.patterns_of:
-            control(
-                settings, "patterns_of", options=types, index=None, placeholder="Every fare type"
-            )
-    with method:
-        control(settings, "polish_threshold", auto=result.threshold)
+        with method:
+            controls(settings, "t_min", "two_sided", "resamples")
+        with page.working("Comparing groups"):
+            threshold, types = result.threshold, sorted(set(result.basis.usage.groups.rider_type))
+        with main:
+            control(settings, "threshold", auto=threshold)
+            if len(types) > 1 or settings.patterns_of:
+                control(
+                    settings,
+                    "patterns_of",
+                    options=types,
+                    index=None,
+                    placeholder="Every fare type",
+                )
+        with method:
+            control(settings, "polish_threshold", auto=threshold)
 
+    with page.working("Comparing groups"):
+        finding = result.finding
     blocks.finding(finding)
     with page.working("Placing groups"):
         pattern_views.before_and_after(result)
-    blocks.fold()
+    page.fold()
     pattern_views.choose(result)
     if result.chosen:
         pattern_views.details(result)

@@ -7,11 +7,14 @@ from ridelens.ui.controls import controls
 
 with frame.page("Station profiles") as page:
     result = page.run(Profiles)
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         controls(result.settings, "clusters", "scale")
         with st.expander("Method", icon=":material/tune:"):
             count_views.method(result.settings)
         count_views.source(result.settings, result.dataset)
+
     with page.working("Comparing stations"):
         count_views.forget_absent_station(result.settings, result.found.days.stations)
         result = page.run(Profiles)
@@ -21,7 +24,7 @@ with frame.page("Station profiles") as page:
     for warning in result.found.notes:
         blocks.notice(warning, "warning")
     profile_views.overview(result)
-    blocks.fold()
+    page.fold()
     blocks.show(figures.cluster_curves, result)
     profile_views.look_up(result)
     profile_views.separation(result)

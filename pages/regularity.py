@@ -7,18 +7,21 @@ from ridelens.ui.controls import controls
 
 with frame.page("Regular riders") as page:
     result = page.run(Regularity)
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         controls(result.settings, "eps_minutes", "min_share", "min_days")
         with st.expander("Trips and mending", icon=":material/tune:"):
             controls(
                 result.settings, "transfer_minutes", "return_m", "frequent_rides", "slip_stops"
             )
+
     blocks.finding(result.finding)
 
     if result.working_days >= result.settings.min_days:
         blocks.show(figures.shares, result)
         blocks.side_by_side(result, figures.cards_by_days, figures.trips_by_days)
-        blocks.fold()
+        page.fold()
         blocks.show(figures.hours, result)
         if len(result.places):
             if result.dataset.facts.located_stations:

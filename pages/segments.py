@@ -13,19 +13,19 @@ METHODS = {"k_means": "K-means", "lda": "Latent Dirichlet allocation"}
 with frame.page("Rider segments") as page:
     result = page.run(Segments)
     settings, facts = result.settings, result.dataset.facts
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         number = st.container()
         control(settings, "time_weight")
         with st.expander("Method", icon=":material/tune:"):
             control(settings, "segment_method", format_func=METHODS.get)
             control(settings, "collection", format_func=figures.COLLECTIONS.get)
             controls(settings, "two_steps", "bands", "min_rides")
-    with number:
-        control(
-            settings,
-            "clusters",
-            auto=max(2, *(len(split.bias) for split in result.model.last.values())),
-        )
+        with number:
+            suggested = max(2, *(len(split.bias) for split in result.model.last.values()))
+            control(settings, "clusters", auto=suggested)
+
     blocks.finding(result.finding)
     blocks.show(figures.sizes, result)
     blocks.note(*result.notes)
@@ -66,7 +66,7 @@ with frame.page("Rider segments") as page:
             blocks.show(
                 figures.boarding_map, result, width=450, height=300 if facts.rider_types else 440
             )
-        blocks.fold()
+        page.fold()
         with left:
             blocks.show(figures.differences, result)
         if facts.rider_types:

@@ -7,8 +7,11 @@ from ridelens.ui.controls import controls
 
 with frame.page("Trips and transfers") as page:
     result = page.run(Trips)
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         controls(result.settings, "transfer_minutes", "return_m")
+
     blocks.finding(result.finding)
 
     if len(result.stations):
@@ -19,7 +22,7 @@ with frame.page("Trips and transfers") as page:
             blocks.show(figures.transfer_stations, result)
             if len(result.line_pairs):
                 blocks.show(figures.line_pairs, result)
-        blocks.fold()
+    page.fold()
     blocks.side_by_side(result, figures.by_rides, *[figures.waits] * (len(result.waits) > 0))
     blocks.show(figures.curve, result)
     blocks.note(*result.notes)

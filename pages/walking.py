@@ -21,7 +21,9 @@ with frame.page("Walking", filters=False) as page:
     if result.settings.walk_route not in (None, *routes):
         state.drop("walk_route", f"No walk takes the route {result.settings.walk_route}.")
         result = page.run(Walking)
-    with page.sidebar:
+
+    @page.controls
+    def _() -> None:
         control(
             result.settings,
             "walk_route",
@@ -60,4 +62,5 @@ with frame.page("Walking", filters=False) as page:
             blocks.table(checks, {"check": "What", "count": "How many", "meaning": "Meaning"})
             if access.can_edit():
                 blocks.download(result.fragments, "fragments", "Download the tracks set aside")
+    page.fold()
     blocks.note("PMI is the number of abnormal walks in 100: higher is worse.", *result.notes[1:])

@@ -108,7 +108,7 @@ class Patterns(Analysis[PatternSettings]):
         settings = self.settings
         return stages.Basis(self.dataset, settings.filters, settings.t_min, settings.two_sided)
 
-    @property
+    @lazy
     def suggested_threshold(self) -> float:
         return stages.chosen_threshold(self.basis, self.settings.polish_threshold)
 
@@ -138,7 +138,7 @@ class Patterns(Analysis[PatternSettings]):
     def pattern(self, number: int) -> pd.Series:
         return self.patterns.set_index("pattern").loc[number]
 
-    @property
+    @lazy
     def rides(self) -> int:
         """Those between two stations, which are the ones that patterns are made of."""
         return int(self.basis.usage.groups.rides.sum())

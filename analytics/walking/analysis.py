@@ -102,7 +102,7 @@ class Walking(Analysis[WalkingSettings]):
     def mask(self, walks: pd.DataFrame) -> np.ndarray:
         return self.walks.index.isin(walks.index)
 
-    @property
+    @lazy
     def focus(self) -> pd.Series:
         """The chosen route, or else the one most surely confusing."""
         if self.shown.empty:

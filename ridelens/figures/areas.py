@@ -92,9 +92,9 @@ def matrix(result: Areas) -> go.Figure:
     figure = charts.matrix(
         flows, "expanded", names, MATRIX_AREAS, f"{result.noun.capitalize()}s", most=14
     )
-    return figure.update_layout(height=470, xaxis_tickangle=-90).update_traces(
-        colorbar={"orientation": "h", "thickness": 10}
-    )
+    figure.layout.height, figure.layout.xaxis.tickangle = 470, -90
+    figure.data[0].colorbar.orientation, figure.data[0].colorbar.thickness = "h", 10
+    return figure
 
 
 @exhibit("The largest flows", expands=True)

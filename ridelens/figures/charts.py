@@ -1,6 +1,7 @@
 """Kinds of chart that several pages use."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,9 @@ def traffic(flows: pd.DataFrame, amount: str) -> pd.Series:
     return ends.groupby(level=0).sum()
 
 
-def heat(grid: pd.DataFrame, unit: str, hover: str, colour: str = theme.BLUE) -> go.Heatmap:
+def heat(
+    grid: pd.DataFrame, unit: str, hover: str, colour: str = theme.BLUE, **more: Any
+) -> go.Heatmap:
     return go.Heatmap(
         z=grid.to_numpy(float),
         x=list(grid.columns),
@@ -68,6 +71,7 @@ def heat(grid: pd.DataFrame, unit: str, hover: str, colour: str = theme.BLUE) ->
         colorbar={"title": {"text": unit}, "thickness": 12, "outlinewidth": 0},
         hovertemplate=f"{hover}<extra></extra>",
         hoverongaps=False,
+        **more,
     )
 
 
@@ -87,8 +91,9 @@ def matrix(
     if not (among.origin == among.destination).any():
         np.fill_diagonal(values, np.nan)
     labels = [theme.text(name) for name in names[busiest]]
-    cells = heat(pd.DataFrame(values), unit, f"%{{customdata}}: %{{z:,.0f}} {unit.lower()}")
-    cells.update(customdata=[[f"{a} → {b}" for b in labels] for a in labels])
+    pairs = np.array([[f"{a} → {b}" for b in labels] for a in labels], object)
+    hover = f"%{{customdata}}: %{{z:,.0f}} {unit.lower()}"
+    cells = heat(pd.DataFrame(values), unit, hover, customdata=pairs)
     axis = {
         **theme.name_axis(names[busiest], most),
         "tickfont_size": 13 if len(busiest) <= 30 else 10,

@@ -33,33 +33,34 @@ def profile(result: Loads) -> go.Figure:
     runs = result.directions()
     mirrored = len(runs) == 2 and runs[0].origin.tolist() == runs[1].destination.tolist()[::-1]
     rows = 1 if mirrored else len(runs)
-    figure = theme.figure(height=330 * rows, showlegend=True, bargap=0.08).set_subplots(
-        rows, 1, vertical_spacing=0.28
-    )
+    bars, axes = [], {}
     for number, run in enumerate(runs):
         loads = run.merge(result.fullest[[*STRETCH, "per_day"]], how="left").fillna({"per_day": 0})
         loads = loads[::-1] if mirrored and number else loads
-        bars = go.Bar(
+        own = "2" if number and not mirrored else ""
+        bars.append(go.Bar(
             x=[at + 0.5 for at in range(len(loads))],
             y=loads.per_day,
+            xaxis=f"x{own}",
+            yaxis=f"y{own}",
             name=_towards(run),
             marker_color=COLOURS[number],
             customdata=list(map(theme.text, charts.pair_names(loads, 40))),
             hovertemplate="%{customdata}: %{y:,.0f} riders a day<extra></extra>",
-        )
-        figure.add_trace(bars, min(number + 1, rows), 1)
+        ))  # fmt: skip
         if number < rows:
-            axis = {
+            grid = {"automargin": True, "showgrid": True, "gridcolor": theme.FAINT}
+            axes[f"yaxis{own}"] = {**grid, "title_text": "Riders a day"}
+            axes[f"xaxis{own}"] = {
                 **_stop_axis(run),
+                **grid,
                 "range": [-0.2, len(run) + 0.2],
-                "showgrid": True,
-                "gridcolor": theme.FAINT,
+                "tickangle": -35 if len(run) < 25 else -90,
             }
-            figure.update_xaxes(
-                {**axis, "tickangle": -35 if len(run) < 25 else -90, "automargin": True},
-                row=number + 1,
-            )
-    return figure.update_yaxes(title_text="Riders a day", automargin=True, gridcolor=theme.FAINT)
+    stacked = {"rows": rows, "columns": 1, "pattern": "independent", "ygap": 0.44}
+    return theme.figure(
+        *bars, height=330 * rows, showlegend=True, bargap=0.08, grid=stacked, **axes
+    )
 
 
 @exhibit(lambda result: f"Hour by hour on {_line(result)}", expands=True)

@@ -21,7 +21,6 @@ from ridelens.figures.maps import Key, Map
 from ridelens.ui import charts, keeping
 
 BASEMAP, REDRAWN = "basemap", "redrawn"
-FOLD_SECONDS = 0.12
 HALF_WIDTH_PX = 470
 """Of a column that is half of the page, on a 1280-pixel screen."""
 
@@ -91,14 +90,8 @@ def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     charts.show(result.pictures[packed], exhibit.name)
 
 
-def fold() -> None:
-    """Marks the end of a page's first screen. If a figure above it has changed, the browser gets
-    a moment to draw it before the rest arrives; a slider still on the move ends the run here."""
-    if st.session_state.pop(REDRAWN, False):
-        time.sleep(FOLD_SECONDS)
-
-
 def _sending(key: str, content: object) -> None:
+    """Note for `Page.fold` whether the browser has a new figure to draw."""
     sent = st.session_state.setdefault("sent", {})
     if sent.get(key) != hash(content):
         sent[key], st.session_state[REDRAWN] = hash(content), True

@@ -114,32 +114,41 @@ def filters(dataset: Dataset) -> None:
             )
 
 
-def segment_filter(dataset: Dataset) -> str:
-    """The control for a segment of riders. Returns the name of the one that is chosen."""
+def chosen_segment(dataset: Dataset) -> list[str]:
+    """The name of the segment of riders that is chosen, if one is and it exists."""
+    chosen = state.current(SegmentFilter).segment
+    if chosen is None or not (names := _segment_names(dataset)):
+        return []
+    if chosen not in names:
+        state.drop("segment", f"There is no segment {chosen}.")
+        return []
+    return [names[chosen]]
+
+
+def segment_filter(dataset: Dataset) -> None:
     now = state.current(SegmentFilter)
     if not dataset.facts.with_card:
-        return ""
+        return
     # Finding segments takes seconds, so nothing is offered until the user asks.
-    if now.segment is None and not st.toggle("Only one segment of riders"):
-        return ""
+    wanted = now.segment is not None or st.toggle("Only one segment of riders")
+    if wanted and (names := _segment_names(dataset)):
+        control(
+            now,
+            "segment",
+            options=list(names),
+            format_func=names.get,
+            index=None,
+            placeholder="All riders",
+        )
+
+
+def _segment_names(dataset: Dataset) -> dict[int, str]:
     try:
-        names = now.segment_names(dataset)
+        return state.current(SegmentFilter).segment_names(dataset)
     except RidelensError as error:
         state.drop("segment", str(error))
         state.put("segment_of", None)
-        return ""
-    if now.segment is not None and now.segment not in names:
-        state.drop("segment", f"There is no segment {now.segment}.")
-        now = now.changed(segment=None)
-    control(
-        now,
-        "segment",
-        options=list(names),
-        format_func=names.get,
-        index=None,
-        placeholder="All riders",
-    )
-    return names.get(now.segment or 0, "")
+        return {}
 
 
 def _clear() -> None:

@@ -2,9 +2,11 @@
 
 import logging
 import runpy
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,7 +26,8 @@ from ridelens.ui import access, blocks, controls, keeping, state
 A = TypeVar("A", bound=Analysis)
 
 HERE = Path(__file__).parent
-STARTED = "started"
+STARTED, FOLDED = "started", "folded"
+FOLD_SECONDS = 0.12
 
 
 def start(pages: dict[str, list[Any]]) -> None:
@@ -41,18 +44,49 @@ def start(pages: dict[str, list[Any]]) -> None:
 
 @dataclass
 class Page:
+    title: str
     workspace: Workspace
     sidebar: DeltaGenerator
     """Where the page's own controls go, between the dataset and the filters."""
     status: DeltaGenerator
     name: str | None = None
     result: Analysis | None = None
+    _waiting: list[Callable[[], None]] = field(default_factory=list)
 
     @property
     def dataset(self) -> Dataset:
         if self.name is None:
             raise CannotAnswer("There is no dataset yet. Load your files, or make the demo city.")
         return self.workspace.open(self.name)
+
+    def controls(self, draw: Callable[[], None], place: DeltaGenerator | None = None) -> None:
+        """Decorates a function that draws controls in the sidebar. If the browser has them from the
+        last run, they wait for the `fold`, so that the new picture goes first."""
+
+        def in_place() -> None:
+            with place or self.sidebar:
+                draw()
+
+        if st.session_state.get(FOLDED) == (self.title, self.name):
+            self._waiting.append(in_place)
+        else:
+            st.session_state[FOLDED] = None
+            in_place()
+
+    def fold(self) -> None:
+        """Marks the end of the page's first screen. If a figure above it has changed, the browser
+        gets a moment to draw it before the rest arrives; a slider on the move ends the run here."""
+        st.session_state[FOLDED] = self.title, self.name
+        if st.session_state.pop(blocks.REDRAWN, False):
+            time.sleep(FOLD_SECONDS)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Draw the controls that wait. One that cannot be drawn does not hold up the others."""
+        waiting, self._waiting = self._waiting, []
+        with ExitStack() as each:
+            for draw in reversed(waiting):
+                each.callback(draw)
 
     def report(self, done: float, doing: str) -> None:
         """Say what is being computed. It shows only if that takes a while, above the old picture."""
@@ -85,30 +119,31 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
     picker, own, shared = (st.sidebar.container() for _ in range(3))
     context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
     try:
-        opened = Page(Workspace.default(), own, status)
+        opened = Page(title, Workspace.default(), own, status)
         _first_start(opened.workspace, dropped)
-        with picker:
-            opened.name = _pick_dataset(opened.workspace)
-            if state.SLIDE in state.values() and title not in ("Present", "Boards and sending"):
-                st.page_link(
-                    "pages/present.py",
-                    label="Back to the presentation",
-                    icon=":material/slideshow:",
-                )
-        if opened.name and filters:
-            with shared:
-                controls.drop_stale_filters(opened.dataset)
-                controls.filters(opened.dataset)
-                with listening(opened.report):
-                    segment = controls.segment_filter(opened.dataset) if segments else ""
-                _basemap_switch(opened.dataset)
-            chips = state.current(Filters).in_words(opened.dataset.rules.day_start)
-            context.html(_context(title, opened, chips + [f"Segment: {segment}"] * bool(segment)))
-        else:
-            context.html(_context(title, opened, []))
-        state.write_link()
+        opened.name = _dataset_name(opened.workspace)
+        opened.controls(partial(_pick_dataset, opened), picker)
+        chips = []
         with listening(opened.report):
-            yield opened
+            try:
+                if opened.name and filters:
+                    dataset = opened.dataset
+                    controls.drop_stale_filters(dataset)
+                    opened.controls(partial(controls.filters, dataset), shared)
+                    chips = state.current(Filters).in_words(dataset.rules.day_start)
+                    if segments:
+                        chips += [f"Segment: {name}" for name in controls.chosen_segment(dataset)]
+                        opened.controls(partial(controls.segment_filter, dataset), shared)
+                    opened.controls(partial(_basemap_switch, dataset), shared)
+                context.html(_context(title, opened, chips))
+                opened.controls(state.write_link)
+                yield opened
+            except Exception:
+                # The controls must be there to undo whatever went wrong.
+                with suppress(RidelensError):
+                    opened.catch_up()
+                raise
+            opened.catch_up()
         if opened.result and opened.result.title == title:
             keeping.downloads(opened.result)
     except CannotAnswer as error:
@@ -147,18 +182,24 @@ def _first_start(workspace: Workspace, place: DeltaGenerator) -> None:
         place.empty()
 
 
-def _pick_dataset(workspace: Workspace) -> str | None:
-    names, name = workspace.names(), state.values().get(state.DATASET)
-    if name not in names:
+def _dataset_name(workspace: Workspace) -> str | None:
+    name = state.values().get(state.DATASET)
+    if name not in workspace.names():
         if name is not None:
             state.drop(state.DATASET, f"There is no dataset called {name}.")
         name = workspace.last_changed()
         state.put(state.DATASET, name)
-    if names:
-        controls.bound(
-            lambda **bind: st.selectbox("Dataset", names, **bind), "dataset", name, state.switch_to
-        )
     return name
+
+
+def _pick_dataset(opened: Page) -> None:
+    if names := opened.workspace.names():
+        picker = partial(st.selectbox, "Dataset", names)
+        controls.bound(picker, "dataset", opened.name, state.switch_to)
+    if state.SLIDE in state.values() and opened.title not in ("Present", "Boards and sending"):
+        st.page_link(
+            "pages/present.py", label="Back to the presentation", icon=":material/slideshow:"
+        )
 
 
 def _basemap_switch(dataset: Dataset) -> None:
