@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import filelock
@@ -19,8 +20,6 @@ LEAST_BYTES = 2 * 10**9
 BYTES_PER_RIDE = 120
 """The results of a dataset may take this much, or `LEAST_BYTES`. The longest unused go first."""
 IN_USE_SECONDS = 300
-
-_trimmed: dict[Path, float] = {}
 
 
 def is_kept(dataset: Dataset, key: str) -> bool:
@@ -63,16 +62,19 @@ def _write(tables: Mapping[str, pa.Table], folder: Path) -> None:
 
 
 def _trim(shelf: Path, most_bytes: int) -> None:
-    """Looking at every result takes a while, so a burst of new ones does it once."""
-    if time.time() - _trimmed.get(shelf, 0) < IN_USE_SECONDS / 30:
-        return
-    _trimmed[shelf], total = time.time(), 0
+    total = 0
     # Another process may be trimming too.
-    with suppress(FileNotFoundError):
-        for used, folder in sorted(
-            ((f.stat().st_mtime, f) for f in shelf.glob("*/")), reverse=True
-        ):
-            total += sum(file.stat().st_size for file in folder.iterdir())
+    with suppress(FileNotFoundError), os.scandir(shelf) as entries:
+        folders = ((entry.stat().st_mtime, entry.path) for entry in entries if entry.is_dir())
+        for used, path in sorted(folders, reverse=True):
+            total += _bytes(path)
             if total > most_bytes and time.time() - used > IN_USE_SECONDS:
+                folder = Path(path)
                 shutil.rmtree(folder.rename(folder.with_suffix(".old")))
                 folder.with_suffix(".lock").unlink(missing_ok=True)
+
+
+@lru_cache(20_000)
+def _bytes(folder: str) -> int:
+    """A result never changes."""
+    return sum(file.stat().st_size for file in Path(folder).iterdir())
