@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 from benchmarks.large_city import write_city
 from ridelens.data import sql
@@ -76,13 +77,17 @@ class Bench:
             load_files(self.workspace, name, "auto", [files()])
         return self.workspace.open(name)
 
-    @cached_property
-    def copy_seconds(self) -> float:
-        """The yardstick: DuckDB's bare copy of the demo's rides from CSV to Parquet."""
+    def copy(self) -> float:
+        """The yardstick: the seconds of DuckDB's bare copy of the demo's rides from CSV to Parquet."""
         source, copy = sql.literal(self.files / "rides.csv"), self.folder / "copy.parquet"
         with sql.connect() as con:
             took = seconds(lambda: sql.write_parquet(con, f"FROM read_csv({source})", copy))
         copy.unlink()
+        return took
+
+    @cached_property
+    def copy_seconds(self) -> float:
+        took = median(self.copy() for _ in range(3))
         self.report(f"Bare CSV-to-Parquet copy of {self.rides:,} rides", f"{took:.2f} s")
         return took
 

@@ -2,9 +2,11 @@
 
 import shutil
 from dataclasses import replace
+from statistics import median
 
 from benchmarks.bench import Bench
 
+ROUNDS = 5
 ANALYSES = {"patterns": "patterns", "regularity": "summary", "segments": "segments"}
 
 
@@ -21,7 +23,14 @@ def measure(bench: Bench) -> dict[str, float]:
 
 
 def run(bench: Bench) -> None:
+    """A machine's pace drifts, so each round has its own copy."""
     tenth = measure(replace(bench, rides=bench.rides // 10))
-    for step, took in measure(bench).items():
-        ratios = f"{took / bench.copy_seconds:.1f} × copy; {took / tenth[step]:.1f} × a tenth of the rides"
-        bench.report(f"`{step}`", f"{took:.1f} s, {ratios}")
+    rounds = [(bench.copy(), measure(bench)) for _ in range(ROUNDS)]
+    bench.report("Copy", f"{median(copy for copy, _ in rounds):.2f} s")
+    for step in tenth:
+        took, ratios = median(t[step] for _, t in rounds), [t[step] / copy for copy, t in rounds]
+        bench.report(
+            f"`{step}`",
+            f"{took:.1f} s, {median(ratios):.2f} × copy ({min(ratios):.2f} to {max(ratios):.2f}); "
+            f"{took / tenth[step]:.1f} × a tenth of the rides",
+        )

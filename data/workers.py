@@ -7,9 +7,10 @@ workspace. Spark only hands out the work.
 import os
 import shutil
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -21,7 +22,7 @@ T = TypeVar("T")
 
 MOST_THREADS = 2
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
-AHEAD = 2
+AHEAD = 4
 
 _spark: ContextVar[Any] = ContextVar("spark", default=None)
 
@@ -52,15 +53,19 @@ def each(
         pool.shutdown(cancel_futures=True)
 
 
-def overlapped(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
-    """`work` of each item, in order, on another thread while this one makes the next item."""
-    with ThreadPoolExecutor(1) as background:
-        begun = []
+def overlapped(items: Iterable[Item], *works: Callable[[Item], object]) -> None:
+    """Each work takes each item in order, on a thread of its own, while this one makes the next."""
+    with ExitStack() as stack:
+        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in works]
+        begun: deque[Future] = deque()
         for item in items:
-            begun.append(background.submit(work, item))
-            if len(begun) > AHEAD:
-                begun[-AHEAD - 1].result()
-        return [future.result() for future in begun]
+            begun += (
+                thread.submit(work, item) for thread, work in zip(threads, works, strict=True)
+            )
+            while len(begun) > AHEAD * len(works):
+                begun.popleft().result()
+        for future in begun:
+            future.result()
 
 
 def is_on_spark() -> bool:

@@ -24,7 +24,7 @@ def find_twins(con: sql.Connection, path: Path) -> None:
     NULL for an exact repeat within a file."""
     ride = ", ".join(SAME_RIDE)
     readable = "(FROM rows WHERE problem IS NULL)"
-    hashes = np.sort(con.sql(f"SELECT hash({ride}) AS twin FROM {readable}").fetchnumpy()["twin"])
+    hashes = np.sort(con.sql(f"SELECT hash({ride}) FROM {readable}").to_arrow_table()[0])
     con.register("doubled", pa.table({"twin": hashes[1:][hashes[1:] == hashes[:-1]]}))
     con.execute(f"""
         CREATE TABLE twins AS

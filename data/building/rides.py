@@ -11,7 +11,9 @@ COLUMNS = "source, row, card, start, origin, line, rider_type, riders, hourly, w
 
 def _seconds(start: str, end: str, start_offset: str, end_offset: str) -> str:
     """True elapsed time: on the night when clocks change, it is not what the wall clock says."""
-    return f"epoch({end} - {start}) - coalesce({end_offset} - {start_offset}, 0)"
+    return (
+        f"(epoch_us({end}) - epoch_us({start})) / 1e6 - coalesce({end_offset} - {start_offset}, 0)"
+    )
 
 
 def judge(con: sql.Connection, rules: Rules, has_taps: bool) -> None:

@@ -47,9 +47,12 @@ def attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str,
             if table in TABLES_OF[source.kind]
         }
         if paths:
+            which = (
+                f"{list(paths)}[CAST(file_index AS INTEGER) + 1]" if len(paths) > 1 else min(paths)
+            )
             con.execute(f"""
                 CREATE VIEW read_{table} AS
-                SELECT *, {list(paths)}[CAST(file_index AS INTEGER) + 1] AS source
+                SELECT *, {which} AS source
                 FROM {sql.parquet(*paths.values())}""")
         else:
             con.execute(f"CREATE TABLE read_{table} ({columns}, source INTEGER)")

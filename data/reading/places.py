@@ -52,11 +52,15 @@ class Places:
                                abs({lon}), CASE WHEN {lon} < 0 THEN 'W' ELSE 'E' END)"""
             station = f"coalesce({station}, {point})"
         if role in columns or f"{prefix}lat" in columns:
+            own = [role, *(prefix + part for part in ("name", "lat", "lon", "point"))]
+            used = (columns.get(part) for part in own + ["line"] * self.positional)
+            cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
             self.selects.append(f"""
                 SELECT {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,
                        {lat} AS lat, {lon} AS lon, {written} IS NULL AS is_point,
-                       {line} AS line, {position} AS position, {role != "destination"} AS boards
-                FROM {self.table.source} WHERE NOT overflowing""")
+                       {line} AS line, {position} AS position, {role != "destination"} AS boards, rows
+                FROM (SELECT {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
+                      WHERE NOT overflowing GROUP BY ALL)""")
         return station
 
     def write(self, con: sql.Connection, path: Path) -> None:
@@ -68,7 +72,7 @@ class Places:
                        first(lon ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lon,
                        bool_and(is_point) AS is_point, min(line) AS line, min(position) AS position,
                        CAST(coalesce(sum(rows) FILTER (boards), 0) AS BIGINT) AS boardings
-                FROM (SELECT *, count(*) AS rows
+                FROM (SELECT * EXCLUDE (rows), sum(rows) AS rows
                       FROM ({" UNION ALL ".join(self.selects)}) GROUP BY ALL)
                 WHERE station IS NOT NULL GROUP BY station""",
             path,

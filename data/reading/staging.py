@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ridelens.data import workers
+from ridelens.data import sql, workers
 from ridelens.data.reading import limits
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import MISSING
@@ -65,15 +65,19 @@ def stage(
 
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
-    def write(run: Cells) -> int:
-        batch = pa.table(_arrays(run, stamped, plain), schema=schema)
-        writer.write_table(batch)
-        return len(batch)
+    def write(run: Cells) -> None:
+        writer.write_table(pa.table(_arrays(run, stamped, plain), schema=schema))
 
     with pq.ParquetWriter(
-        path, schema, use_dictionary=texts, column_encoding=steady, write_statistics=False
+        path,
+        schema,
+        use_dictionary=texts,
+        column_encoding=steady,
+        write_statistics=False,
+        write_batch_size=sql.ROW_GROUP,
     ) as writer:
-        rows = sum(workers.overlapped(write, chain([first], filled)))
+        workers.overlapped(chain([first], filled), write)
+    rows = pq.read_metadata(path).num_rows
     return Table(
         name, header, path, rows, digest, plain=frozenset(plain), stamped=frozenset(stamped)
     )

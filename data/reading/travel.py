@@ -99,10 +99,9 @@ def _judge(
         ENDS_EARLY: f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
     }
     counts = ", ".join(f"count_if({fault}), min(row) FILTER ({fault})" for fault in faults)
-    rows, timed, off_hour, in_utc, at_night, *found = sql.row(
+    rows, timed, in_utc, *found = sql.row(
         con,
-        f"""SELECT count(*), count(start), count_if(start <> date_trunc('hour', start)),
-                   count_if(start_offset = 0), count_if(hour(start) BETWEEN 1 AND 4), {counts}
+        f"""SELECT count(*), count(start), count_if(start_offset = 0), {counts}
             FROM typed WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'""",
     )
     if not rows:
@@ -117,12 +116,17 @@ def _judge(
                 f"{table.name}, row {row:,}: {cause}{'' if cause.endswith('?') else '.'} "
                 f"The same goes for {faulty:,} of its {words.count(rows, 'row')}."
             )
+    off_hour = sql.row(
+        con, "SELECT start FROM typed WHERE start <> date_trunc('hour', start) LIMIT 1"
+    )
     reading.hourly = timed >= ENOUGH_ROWS and not off_hour
-    if in_utc == timed >= 10 * ENOUGH_ROWS and at_night > 0.06 * timed and not options.timezone:
-        raise times.zone_question(
-            f"{table.name} gives its times in UTC, and by that clock "
-            f"{words.percent(at_night, timed)} of its rides start in the dead of night."
-        )
+    if in_utc == timed >= 10 * ENOUGH_ROWS and not options.timezone:
+        (at_night,) = sql.row(con, "SELECT count(*) FROM typed WHERE hour(start) BETWEEN 1 AND 4")
+        if at_night > 0.06 * timed:
+            raise times.zone_question(
+                f"{table.name} gives its times in UTC, and by that clock "
+                f"{words.percent(at_night, timed)} of its rides start in the dead of night."
+            )
     if "end" in columns:
         unread, row = sql.row(
             con,
