@@ -6,7 +6,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +96,6 @@ def write_parquet(con: Connection, query: str, path: Path) -> int:
 def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
     """`write_parquet` for millions of rows: Arrow encodes them in half of DuckDB's time. With
     several paths, `to` is SQL for the number of each row's."""
-    import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
     con.execute("SET streaming_buffer_size = '32MB'")
@@ -108,18 +107,16 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
         "use_dictionary": [name for name in schema.names if name not in steady],
         "column_encoding": dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
         "write_statistics": [field.name for field in schema if field.type == "int16"],
-        "write_batch_size": ROW_GROUP,
     }
     with ExitStack() as stack:
         writers = [stack.enter_context(pq.ParquetWriter(path, schema, **options)) for path in paths]
 
-        def write(number: int, batch: Any) -> None:
-            rows = batch.remove_column(0)
-            writers[number].write_batch(
-                rows.filter(pc.equal(batch[0], number)) if paths[1:] else rows
-            )
+        def write(batch: Any) -> None:
+            place, batch = batch[0].to_numpy(), batch.remove_column(0)
+            for number, writer in enumerate(writers):
+                writer.write_batch(batch.filter(place == number) if paths[1:] else batch)
 
-        workers.overlapped(batches, *(partial(write, number) for number in range(len(paths))))
+        workers.overlapped(batches, write)
 
 
 def row(con: Connection, query: str) -> tuple[Any, ...]:

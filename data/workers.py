@@ -10,7 +10,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -53,16 +53,13 @@ def each(
         pool.shutdown(cancel_futures=True)
 
 
-def overlapped(items: Iterable[Item], *works: Callable[[Item], object]) -> None:
-    """Each work takes each item in order, on a thread of its own, while this one makes the next."""
-    with ExitStack() as stack:
-        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in works]
+def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:
+    """`work` takes each item in order, on another thread, while this one makes the next."""
+    with ThreadPoolExecutor(1) as background:
         begun: deque[Future] = deque()
         for item in items:
-            begun += (
-                thread.submit(work, item) for thread, work in zip(threads, works, strict=True)
-            )
-            while len(begun) > AHEAD * len(works):
+            begun.append(background.submit(work, item))
+            if len(begun) > AHEAD:
                 begun.popleft().result()
         for future in begun:
             future.result()

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ridelens.data import sql, workers
+from ridelens.data import workers
 from ridelens.data.reading import limits
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import MISSING
@@ -74,7 +74,7 @@ def stage(
         use_dictionary=texts,
         column_encoding=steady,
         write_statistics=False,
-        write_batch_size=sql.ROW_GROUP,
+        compression="none",
     ) as writer:
         workers.overlapped(chain([first], filled), write)
     rows = pq.read_metadata(path).num_rows
@@ -142,8 +142,14 @@ def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray]:
     """The cells without padding, with plain spaces and digits, and NULL if missing; and which of
     them held anything. The first and last bytes of the cells tell which steps are needed."""
     bounds, codes = _bounds(column), np.frombuffer(data or b"0", np.uint8)
-    first, last = (codes.take(at, mode="clip") for at in (bounds[:-1], bounds[1:] - 1))
-    if not data.isascii() or min(first.min(), last.min()) <= ord(" "):
+
+    def at(places: np.ndarray) -> np.ndarray:
+        return codes.take(places, mode="clip")
+
+    blank = ord(" ")
+    if not data.isascii() or (
+        codes.min() <= blank and min(at(bounds[:-1]).min(), at(bounds[1:] - 1).min()) <= blank
+    ):
         column = pc.utf8_trim(column, " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff")
         if b"\xc2\xa0" in data:
             column = pc.replace_substring(column, "\u00a0", " ")
@@ -152,7 +158,9 @@ def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray]:
             column = pc.if_else(is_number, pc.utf8_normalize(column, "NFKC"), column)
         may_be_marked = True
     else:
-        may_be_marked = any(map(first.tobytes().__contains__, MARK_STARTS))
+        may_be_marked = any(
+            mark in data and mark in at(bounds[:-1]).tobytes() for mark in MARK_STARTS
+        )
     known = has_text = _lengths(column) > 0
     if may_be_marked:
         known = has_text & ~pc.is_in(column, pa.array(MISSING)).to_numpy(zero_copy_only=False)

@@ -1,5 +1,6 @@
 """The commands. Heavy libraries are imported inside them, so that `--help` answers at once."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -194,3 +195,6 @@ def main() -> None:
         sys.exit(2)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        # Else Python spends a tenth of a second looking for garbage on its way out.
+        gc.freeze()
