@@ -195,10 +195,10 @@ def _result(
 @stage
 def stations(dataset: Dataset) -> pd.DataFrame:
     """The dataset's stations, indexed by id."""
-    return dataset.query("FROM stations").set_index("station")
+    return dataset.select("FROM stations").set_index("station")
 
 
 @stage
 def stops(dataset: Dataset) -> pd.DataFrame:
     """line, course, position, station."""
-    return dataset.query("FROM stops")
+    return dataset.select("FROM stops")

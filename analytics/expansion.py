@@ -14,11 +14,11 @@ def weights(dataset: Dataset) -> pd.DataFrame:
     weight = official / with_end. Lines with no total of their own share what is left of the
     network's total, if there is one; otherwise they have no official figure and a weight of 1.
     """
-    official = dataset.query("FROM official")
+    official = dataset.select("FROM official")
     total = dataset.rules.official_total or official[official.line.isna()].boardings.sum()
     if official.empty and not total:
         return pd.DataFrame(columns=["line", "recorded", "with_end", "official", "weight"])
-    lines = dataset.query("""
+    lines = dataset.select("""
         SELECT line, coalesce(recorded, 0) AS recorded, coalesce(with_end, 0) AS with_end,
                CAST(boardings AS DOUBLE) AS official
         FROM (SELECT line, count(*) AS recorded, count(destination) AS with_end FROM rides GROUP BY 1)

@@ -46,7 +46,7 @@ class Cells:
 
 @stage
 def _count(rows: Rows, keys: str) -> pd.DataFrame:
-    return rows.dataset.query(f"""
+    return rows.dataset.select(f"""
         SELECT * EXCLUDE (card), {CARDS_BEHIND} FROM (SELECT {keys}, card FROM {rows.sql}) GROUP BY ALL""")
 
 

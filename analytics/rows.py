@@ -62,7 +62,7 @@ class Rows:
     def scan(self, query: str) -> pd.DataFrame:
         """A query on these rows that leaves few. Unless they are a tally, it is kept on disk."""
         quick = isinstance(self.work, Tally | PerCard) and self.work.is_short
-        return self.dataset.query(query) if quick else scans.scan(self.dataset, query)
+        return self.dataset.select(query) if quick else scans.scan(self.dataset, query)
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class PerCard:
 def _cells(dataset: Dataset, ends: int) -> int:
     if not ends:
         return 0
-    stations = dataset.query("FROM stations WHERE boardings + alightings > 0")
+    stations = dataset.select("FROM stations WHERE boardings + alightings > 0")
     types = max(len(dataset.facts.rider_types), 1)
     return 24 * len(days_with_rides(dataset)) * types * len(stations) ** ends
 

@@ -50,7 +50,7 @@ def scan(dataset: Dataset, query: str) -> pd.DataFrame:
 
 @kept_scan
 def _scan(dataset: Dataset, query: str) -> dict[str, pd.DataFrame]:
-    return {"rows": dataset.query(query)}
+    return {"rows": dataset.select(query)}
 
 
 def stored(dataset: Dataset, query: str) -> str:

@@ -78,7 +78,7 @@ def _namesakes(dataset: Dataset, lines: pd.DataFrame) -> pd.DataFrame:
     parts = dataset.parts("stations", "stations")
     if not parts or lines.empty:
         return pd.DataFrame()
-    rows = dataset.query(f"""
+    rows = dataset.select(f"""
         SELECT station AS listed, line, lat, lon FROM {sql.parquet(*parts)} WHERE lat IS NOT NULL
         QUALIFY file_index = max(file_index) OVER (PARTITION BY station)""")
     off_map = stations(dataset).query("off_map").index

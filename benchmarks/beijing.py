@@ -11,7 +11,7 @@ from benchmarks.large_city import write_city
 from benchmarks.serving import serving
 
 BY_NAME_ONLY = True
-"""It takes twenty minutes, so it runs only when named."""
+"""It takes a quarter of an hour, so it runs only when named."""
 
 RIDES, CARDS, FREE_GB = 150_000_000, 12_000_000, 50
 STEPS = {
@@ -42,6 +42,7 @@ def run(bench: Bench) -> None:
             shutil.rmtree(files)
         rides = bench.workspace.open("beijing").facts.rides
         bench.report(f"`load`, {rides:,} rides from one CSV file", f"{took:.0f} s, {memory:.1f} GB")
+    shutil.rmtree(bench.workspace.open("beijing").tables / "results", ignore_errors=True)
     for analysis, table in STEPS.items():
         took, memory = bench.command("run", "beijing", analysis, "--table", table)
         bench.report(f"`{analysis}`", f"{took:.0f} s, {memory:.1f} GB")

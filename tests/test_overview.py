@@ -82,3 +82,9 @@ def test_one_total_covers_the_lines_that_have_none(workspace):
     )
     assert Overview.of(mixed).weights.weight.tolist() == [5, 15]
     assert not Overview.of(load(workspace, RIDES)).is_expanded
+
+
+def test_a_users_query_sees_every_view_however_it_names_them(workspace):
+    dataset = load(workspace, "start,origin\n2025-03-10 08:00,A\n2025-03-10 09:00,B")
+    assert len(dataset.query('FROM "rides", stations')) == 4
+    assert "day_type" in set(dataset.query("DESCRIBE rides").column_name)

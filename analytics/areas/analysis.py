@@ -66,7 +66,7 @@ class Pairs:
 @stage
 def pairs(rows: Rows) -> Pairs:
     dataset = rows.dataset
-    found = dataset.query(
+    found = dataset.select(
         f"""SELECT hour, a.index::INTEGER AS origin, b.index::INTEGER AS destination, trips, expanded
             FROM (SELECT hour, origin, destination, sum(n)::INTEGER AS trips,
                          sum(n * {expansion.weight(dataset)}) AS expanded

@@ -41,7 +41,7 @@ def ranked(dataset: Dataset) -> pd.DataFrame:
     """Stations by importance: most lines, then most boardings, then the smaller id."""
     served = stops(dataset).dropna(subset="line")
     if served.empty:
-        served = dataset.query("SELECT DISTINCT line, origin AS station FROM rides")
+        served = dataset.select("SELECT DISTINCT line, origin AS station FROM rides")
     known = stations(dataset)
     order = known.assign(
         lines=served.groupby("station").line.nunique().reindex(known.index, fill_value=0),
@@ -76,7 +76,7 @@ def districts(dataset: Dataset) -> pd.DataFrame:
         parts = dataset.parts("zones", "zones")
     if not parts:
         return pd.DataFrame({"shape": []})
-    rows = dataset.query(f"FROM {sql.parquet(*parts)}").drop_duplicates("name", keep="last")
+    rows = dataset.select(f"FROM {sql.parquet(*parts)}").drop_duplicates("name", keep="last")
     attributes = pd.DataFrame(map(json.loads, rows.attributes), index=rows["name"])
     return attributes.assign(shape=shapely.from_wkb([bytes(wkb) for wkb in rows.geometry]))
 

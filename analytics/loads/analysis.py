@@ -52,7 +52,7 @@ def stretches(dataset: Dataset) -> pd.DataFrame:
 def count(rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
     """Riders by stretch and hour, and by hour the rides that no line serves."""
     dataset = rows.dataset
-    moves = dataset.query(
+    moves = dataset.select(
         f"""SELECT first, last, hour, sum(rides) AS rides, sum(expanded) AS expanded
             FROM (SELECT coalesce(line, '') AS on_line, origin, destination, hour, sum(n) AS rides,
                          sum(n * {expansion.weight(dataset)}) AS expanded

@@ -247,17 +247,24 @@ class Patterns(Analysis[PatternSettings]):
         that more than half do; failing that, those that the largest number do."""
         return self.pairs_of(np.arange(len(self._cliques)) + 1)
 
+    @lazy
+    def chosen_pairs(self) -> pd.DataFrame:
+        return self.pairs_of(np.array([self.chosen]))
+
     def pairs_of(self, numbers: np.ndarray) -> pd.DataFrame:
         if self.unsent:
             return self.pairs[self.pairs.pattern.isin(numbers)]
         counted, chosen = self.basis.usage, self._membership[numbers - 1]
-        linked = (chosen @ stages.alike(self.basis).links).tocoo()
+        # A product with all groups would first copy their millions of cells to another type.
+        groups = np.unique(chosen.indices)
+        linked = (chosen[:, groups] @ stages.alike(self.basis).links[groups]).tocoo()
+        rides = (chosen[:, groups] @ counted.rides[groups]).sorted_indices()
         size = np.diff(chosen.indptr)[linked.row]
         most = pd.Series(linked.data).groupby(linked.row).transform("max").to_numpy()
         keep = linked.data >= np.where(most == size, size, np.minimum(most, size // 2 + 1))
         row, pair = linked.row[keep], linked.col[keep]
         pairs = counted.pairs.iloc[pair].assign(
-            rides=(chosen @ counted.rides)[row, pair] if len(row) else 0,
+            rides=rides[row, pair] if len(row) else 0,
             linked_groups=linked.data[keep].astype(int),
             linked_to_all=(linked.data == size)[keep],
         )

@@ -63,7 +63,7 @@ class Quality(Analysis[QualitySettings]):
     @table
     def set_aside(self) -> pd.DataFrame:
         """file, row, reason, card, start, end, origin, destination, line, rider_type."""
-        rows = self.dataset.query("FROM set_aside ORDER BY source, row")
+        rows = self.dataset.select("FROM set_aside ORDER BY source, row")
         names = {
             number: source.name
             for number, source in enumerate(ride_sources(self.dataset.manifest.loads))

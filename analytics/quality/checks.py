@@ -18,7 +18,7 @@ Warning = tuple[str, str]
 
 
 def day_warnings(dataset: Dataset) -> list[Warning]:
-    days = dataset.query(
+    days = dataset.select(
         "SELECT day, day_type, count(*) AS rides FROM rides GROUP BY ALL ORDER BY 1"
     )
     found = []

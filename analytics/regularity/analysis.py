@@ -227,7 +227,7 @@ class Regularity(Analysis[RegularitySettings]):
     @table
     def cards(self) -> pd.DataFrame:
         """card, kind, travel_days, time_days and place_days (the days of its strongest habit)."""
-        return self.dataset.query(f"""
+        return self.dataset.select(f"""
             SELECT id AS card, {self.settings.kind} AS kind, travel_days, time_days, place_days
             FROM {self._cards.sql} JOIN {timeline.work(self.dataset).sql("cards")} USING (card)
             ORDER BY ALL""")

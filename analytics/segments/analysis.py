@@ -152,7 +152,7 @@ class Segments(Analysis[SegmentSettings]):
     @table
     def cards(self) -> pd.DataFrame:
         """card, segment. Cards with too few rides are not listed."""
-        return self.dataset.query(
+        return self.dataset.select(
             f"SELECT id AS card, segment FROM {self._rows('cards').sql} WHERE segment > 0 ORDER BY 1"
         )
 

@@ -97,7 +97,7 @@ def days_of(dataset: Dataset, filters: Filters) -> int:
 def sample(dataset: Dataset, filters: Filters, least: float, size: int) -> Cards:
     """The described cards with the lowest lots, in that order."""
     work = features.work(dataset, filters)
-    cut = dataset.query(f"""
+    cut = dataset.select(f"""
         SELECT coalesce(max(lot), 0) AS lot FROM (SELECT lot FROM {work.sql("cards")}
         WHERE weekday_rides + weekend_rides >= {least} ORDER BY lot LIMIT {size})""").lot[0]
     shards = (Cards.read(work, shard) for shard in dataset.shards)

@@ -105,7 +105,7 @@ class Trips(Analysis[TripSettings]):
     @table
     def trips(self) -> pd.DataFrame:
         """card, start, end, origin, destination, rides, origin_name, destination_name."""
-        trips = self.dataset.query(f"""
+        trips = self.dataset.select(f"""
             SELECT id AS card, make_timestamp(start * 1000000) AS start,
                    make_timestamp("end" * 1000000) AS "end", origin, destination, rides
             FROM {self._rows("trips").sql} LEFT JOIN {timeline.work(self.dataset).sql("cards")} USING (card)

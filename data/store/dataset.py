@@ -85,8 +85,13 @@ class Dataset:
                 con.execute(f"CREATE VIEW {name} AS {view}")
             yield con
 
-    def query(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
-        """The query may also read the `frames`, by their names."""
+    def query(self, query: str) -> pd.DataFrame:
+        with self.connect() as con:
+            return con.sql(query).df()
+
+    def select(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
+        """`query` without its 15 ms to connect, for one SELECT that names each view right after a
+        FROM or JOIN. It may also read the `frames`, by their names."""
         with self._reading(), sql.reader() as con:
             for name, frame in frames.items():
                 con.register(name, frame)

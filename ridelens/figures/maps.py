@@ -15,6 +15,7 @@ from ridelens.figures import charts, theme
 
 WIDEST_PX = 13
 INK_PX = 85
+DOTS_PX2 = 40_000
 BIGGEST_PX = 15
 CURVE_POINTS = 17
 ARROW_AT = 10
@@ -88,8 +89,10 @@ class Map:
             return
         top = max(places.amount.max(), 1)
         biggest = BIGGEST_PX * min(1, max(0.35, (60 / len(places)) ** 0.4))
+        # Thousands of busy stops would run into one blot, so they share a fixed area.
+        biggest = min(biggest, np.sqrt(DOTS_PX2 / np.pi / max(places.amount.sum() / top, 1)))
         tips = places["name"] + "\n" + places.amount.map(lambda n: words.count(n, noun))
-        radius = (biggest * np.sqrt(places.amount / top)).clip(lower=1.5)
+        radius = (biggest * np.sqrt(places.amount / top)).clip(lower=min(1.5, biggest / 2))
         self.add_dots(places.assign(tip=tips), radius, colour, 0.7)
         self.add_labels(places[places.amount >= top / 20])
         self.look_at(places, places.amount)

@@ -237,14 +237,14 @@ def grids(result: Patterns) -> go.Figure:
 def pair_map(result: Patterns) -> Map:
     plan, known = Map(), stations(result.dataset)
     plan.add_network(result.dataset)
-    pairs = result.pairs_of(np.array([result.chosen])).head(MAPPED_PAIRS)
+    pairs = result.chosen_pairs.head(MAPPED_PAIRS)
     plan.add_flows(pairs, "rides", known, "ride", colour_of(result, result.chosen))
     return plan
 
 
 @exhibit("Its busiest pairs", when=_has_one)
 def top_pairs(result: Patterns) -> go.Figure:
-    pairs = result.pairs_of(np.array([result.chosen])).head(5)
+    pairs = result.chosen_pairs.head(5)
     return charts.ranking(
         charts.pair_names(pairs),
         pairs.rides,

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -87,10 +86,7 @@ def choose(result: Patterns) -> None:
 
 
 def details(result: Patterns) -> None:
-    pattern, pairs = (
-        result.patterns.iloc[result.chosen - 1],
-        result.pairs_of(np.array([result.chosen])),
-    )
+    pattern, pairs = result.patterns.iloc[result.chosen - 1], result.chosen_pairs
     left, right = st.columns(2, gap="medium")
     with left:
         blocks.show(figures.grids, result)
