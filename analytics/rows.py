@@ -73,7 +73,9 @@ class Tally:
 
     def sql(self, table: str) -> str:
         dataset = self.rows.dataset
-        query = f"SELECT {', '.join(self.by)}, count(*) AS n FROM {self.rows.sql} GROUP BY ALL"
+        query = (
+            f"SELECT {', '.join(self.by)}, count(*)::INTEGER AS n FROM {self.rows.sql} GROUP BY ALL"
+        )
         # In order, its runs of equal values are a third quicker to read.
         query += " ORDER BY ALL" * (dataset.facts.rides >= scans.KEPT_FROM_RIDES)
         counted = scans.stored(dataset, query)
@@ -91,7 +93,7 @@ class Singly:
 
     def sql(self, table: str) -> str:
         columns = ", ".join(("day", "day_type", "hour", "rider_type", "line", *self.by))
-        return f"(SELECT {columns}, 1::BIGINT AS n FROM {self.rows.sql})"
+        return f"(SELECT {columns}, 1 AS n FROM {self.rows.sql})"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from ridelens.analytics.analysis import (
     RIDES,
     Analysis,
     lazy,
-    stations,
     table,
 )
 from ridelens.analytics.areas import grouping
@@ -65,15 +64,15 @@ class Pairs:
 
 @stage
 def pairs(rows: Rows) -> Pairs:
-    dataset = rows.dataset
-    found = dataset.select(
-        f"""SELECT hour, a.index::INTEGER AS origin, b.index::INTEGER AS destination, trips, expanded
-            FROM (SELECT hour, origin, destination, sum(n)::INTEGER AS trips,
-                         sum(n * {expansion.weight(dataset)}) AS expanded
-                  FROM {rows.tallied(*PAIRS).sql} WHERE origin <> destination GROUP BY ALL)
-            JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""",
-        numbered=stations(dataset).index.to_frame(index=False).reset_index(),
-    )
+    counted = rows.tallied(*PAIRS)
+    found = counted.scan(f"""
+        WITH numbered AS (
+            SELECT station, (row_number() OVER (ORDER BY station) - 1)::INTEGER AS number FROM stations)
+        SELECT hour, a.number AS origin, b.number AS destination, trips, expanded
+        FROM (SELECT hour, origin, destination, sum(n)::INTEGER AS trips,
+                     sum(n * {expansion.weight(rows.dataset)}) AS expanded
+              FROM {counted.sql} WHERE origin <> destination GROUP BY ALL)
+        JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""")
     return Pairs(*(found[column].to_numpy() for column in found))
 
 
