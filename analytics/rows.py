@@ -125,9 +125,10 @@ def _select(rows: Rows, columns: str, order: str) -> pd.DataFrame:
     return rows.scan(f"SELECT {columns} FROM {rows.sql} GROUP BY ALL ORDER BY {order}")
 
 
-def count(rows: Rows, *by: str) -> int:
-    """Of rows whose condition reads only the filters' columns and `by`."""
-    return int(rows.tallied(*by).select("coalesce(sum(n), 0)::BIGINT AS rows").rows[0])
+def count(rows: Rows, condition: str) -> int:
+    """How many of the rows meet the condition, from a tally."""
+    meeting = rows.tallied(f"{condition} AS meets").only("meets")
+    return int(meeting.select("coalesce(sum(n), 0)::BIGINT AS rows").rows[0])
 
 
 def days_with_rides(dataset: Dataset, where: str = "true") -> pd.DataFrame:
@@ -137,6 +138,6 @@ def days_with_rides(dataset: Dataset, where: str = "true") -> pd.DataFrame:
 
 def left_out(rows: Rows, noun: str) -> list[str]:
     """The note on those of the rows that have no pair of stations."""
-    unpaired = count(rows.only("unpaired"), "coalesce(origin = destination, true) AS unpaired")
+    unpaired = count(rows, "coalesce(origin = destination, true)")
     why = "with no destination, or ending at the station of departure"
     return [f"Left out: {words.count(unpaired, noun)} {why}."] if unpaired else []

@@ -160,7 +160,7 @@ class Regularity(Analysis[RegularitySettings]):
     @property
     def notes(self) -> list[str]:
         notes = []
-        if unknown := count(self._trips.only("unknown"), "destination IS NULL AS unknown"):
+        if unknown := count(self._trips, "destination IS NULL"):
             notes.append(
                 f"{words.count(unknown, 'trip')} with no destination can be regular in time only."
             )

@@ -80,8 +80,7 @@ class Trips(Analysis[TripSettings]):
 
     @property
     def notes(self) -> list[str]:
-        endless = Rows(self.dataset, self.settings.where()).only("endless")
-        if rides := count(endless, '"end" IS NULL AS endless'):
+        if rides := count(Rows(self.dataset, self.settings.where()), '"end" IS NULL'):
             return [
                 f"{words.count(rides, 'ride')} have no end time: their transfer time runs from their start."
             ]

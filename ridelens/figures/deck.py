@@ -9,6 +9,7 @@ import pydeck
 from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
+from ridelens.analytics.analysis import lazy
 from ridelens.figures import theme
 from ridelens.figures.maps import ARROW_AT, Map
 
@@ -64,9 +65,13 @@ class View:
 
 
 class _Compact(pydeck.Deck):
-    def to_json(self) -> str:
+    @lazy
+    def _json(self) -> str:
         """pydeck's own is indented, which triples the size and takes ten times as long."""
         return serialize(self, compact=True)
+
+    def to_json(self) -> str:
+        return self._json
 
 
 def heading(path: list[list[float]]) -> float:
