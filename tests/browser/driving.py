@@ -29,7 +29,7 @@ class Tab:
 
     def open(self, url):
         self.page.goto(url)
-        self.page.wait_for_selector(".context")
+        self.page.wait_for_selector(".context", state="attached")
         return self.settle()
 
     def settle(self):
