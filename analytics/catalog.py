@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-from ridelens.analytics.analysis import Analysis
+from ridelens.analytics.engine.analysis import Analysis
 from ridelens.data.errors import InputError
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.large_city import write_city
+from ridelens.analytics.engine import cache
+from ridelens.analytics.engine.analysis import Analysis, lazy
 from ridelens.data import sql
 from ridelens.data.demo.generate import write_files
 from ridelens.data.loading import load_files
@@ -96,3 +98,9 @@ class Bench:
 
     def report_time(self, what: str, took: float) -> None:
         self.report(what, f"{took:.2f} s, {took / self.copy_seconds:.2f} × copy")
+
+
+def forget_results(analysis: type[Analysis], *steps: Callable[..., object]) -> None:
+    """Drop an analysis's own results and those of these steps, and keep what they were made from."""
+    own = (member.compute for member in vars(analysis).values() if isinstance(member, lazy))
+    cache.forget(*own, *steps)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.bench import Bench
-from ridelens.analytics.analysis import stations
+from ridelens.analytics.model.network import stations
 from ridelens.data import geo, sql
 from ridelens.data.demo.generate import make_demo
 from ridelens.data.loading import load_files

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.bench import Bench, seconds
-from ridelens.analytics import cache
+from benchmarks.bench import Bench, forget_results, seconds
+from ridelens.analytics.engine import cache
 from ridelens.analytics.forecast import methods, outlook
 from ridelens.analytics.forecast.analysis import Forecast, ForecastSettings
 from ridelens.data import loading
@@ -79,8 +79,7 @@ def run(bench: Bench) -> None:
 
     cache.forget()
     cold = seconds(lambda: fresh().forecast)
-    cache.forget(outlook.train)
-    cache.forget(outlook.outlook)
+    forget_results(Forecast, outlook.train, outlook.outlook)
     warm = seconds(lambda: fresh().forecast)
     made = fresh().made
     values, days = made.training.counts.values, made.training.days

@@ -4,8 +4,8 @@ import statistics
 from functools import partial
 from pathlib import Path
 
-from benchmarks.bench import Bench, seconds
-from ridelens.analytics import cache
+from benchmarks.bench import Bench, forget_results, seconds
+from ridelens.analytics.engine import cache
 from ridelens.analytics.patterns import stages
 from ridelens.analytics.patterns.analysis import Patterns, PatternSettings
 from ridelens.analytics.patterns.sweep import THRESHOLDS
@@ -42,15 +42,11 @@ def measure(bench: Bench, label: str, dataset: Dataset) -> None:
             result[table]
         return result
 
-    def forget_polishing() -> None:
-        for stage in (stages.polished, stages.patterns):
-            cache.forget(stage)
-
     cache.forget()
     cold = seconds(page)
-    label = f"{label}, {len(page().basis.usage.groups):,} groups"
+    label = f"{label}, {len(page().evidence.usage().groups):,} groups"
     bench.report_time(f"{label}: stored rides to patterns, sweep included", cold)
-    forget_polishing()
+    forget_results(Patterns, stages.polished, stages.patterns)
     moves = [seconds(partial(page, threshold)) for threshold in THRESHOLDS.tolist()]
     bench.report(
         f"{label}: slider move, over all 100 thresholds",

@@ -6,8 +6,8 @@ import pandas as pd
 
 from benchmarks.bench import Bench, seconds
 from benchmarks.forecast import SEOUL
-from ridelens.analytics import cache
-from ridelens.analytics.profiles import clustering, stages
+from ridelens.analytics.engine import cache
+from ridelens.analytics.model.clusters import clustering, stages
 from ridelens.analytics.profiles.analysis import Profiles
 
 

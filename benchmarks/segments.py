@@ -5,8 +5,8 @@ from functools import partial
 
 from benchmarks.bench import Bench, seconds
 from benchmarks.trips import from_scratch, read
+from ridelens.analytics.model.segments.settings import SegmentSettings
 from ridelens.analytics.segments.analysis import Segments
-from ridelens.analytics.segments.settings import SegmentSettings
 from ridelens.data.demo.generate import make_demo
 
 

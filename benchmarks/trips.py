@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from benchmarks.bench import Bench, seconds
-from ridelens.analytics import cache
 from ridelens.analytics.areas.analysis import Areas, AreaSettings
-from ridelens.analytics.regularity.analysis import Regularity, RegularitySettings
-from ridelens.analytics.regularity.density import clocks, days_near
-from ridelens.analytics.trips.analysis import Trips, TripSettings
-from ridelens.analytics.trips.timeline import DAY, Timeline
+from ridelens.analytics.engine import cache
+from ridelens.analytics.model.habits.density import clocks, days_near
+from ridelens.analytics.model.habits.kinds import RegularitySettings
+from ridelens.analytics.model.timeline import DAY, Timeline
+from ridelens.analytics.model.trips import TripSettings
+from ridelens.analytics.regularity.analysis import Regularity
+from ridelens.analytics.trips.analysis import Trips
 from ridelens.data.store.dataset import Dataset
 
 SAMPLED_CARDS = 1_000

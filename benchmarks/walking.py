@@ -11,13 +11,13 @@ import numpy as np
 
 from benchmarks.bench import Bench, seconds
 from benchmarks.serving import serving
-from ridelens.analytics import cache
-from ridelens.analytics.live import sources
-from ridelens.analytics.live.board import read_board
-from ridelens.analytics.live.engine import Engine
+from ridelens.analytics.engine import cache
 from ridelens.analytics.walking import stages, training
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.analytics.walking.judge import Judge
+from ridelens.analytics.walking.live import sources
+from ridelens.analytics.walking.live.board import read_board
+from ridelens.analytics.walking.live.engine import Engine
 from ridelens.analytics.walking.model import ALWAYS_NORMAL, VOTE
 from ridelens.analytics.walking.settings import WalkingSettings
 from ridelens.data.demo import concourse

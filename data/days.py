@@ -3,8 +3,11 @@
 import datetime as dt
 from typing import Literal, get_args
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ridelens.data import sql
 from ridelens.data.rules import Rules
-from ridelens.data.sql import one_of
 
 DayType = Literal[
     "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday", "Holiday"
@@ -28,7 +31,15 @@ def day_type(day: str, holidays: list[dt.date]) -> str:
     """SQL for a day's type, as an enum that sorts from Monday to Holiday."""
     names = ", ".join(f"'{name}'" for name in DAY_TYPES)
     types = f"CAST([{names}] AS ENUM({names})[])"
-    return f"({types})[CASE WHEN {one_of(day, holidays)} THEN 8 ELSE isodow({day}) END]"
+    return f"({types})[CASE WHEN {sql.one_of(day, holidays)} THEN 8 ELSE isodow({day}) END]"
+
+
+def day_types(days: ArrayLike, holidays: list[dt.date]) -> NDArray[np.int8]:
+    """`day_type` of each of these dates, as its position in DAY_TYPES."""
+    with sql.reader() as con:
+        con.register("asked", {"day": np.asarray(days, "datetime64[D]").astype("datetime64[s]")})
+        found = con.sql(f"SELECT enum_code({day_type('day::DATE', holidays)}) AS type FROM asked")
+        return np.asarray(found.fetchnumpy()["type"], np.int8)
 
 
 def holidays_between(rules: Rules, first: dt.date, last: dt.date) -> list[dt.date]:

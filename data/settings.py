@@ -41,6 +41,18 @@ class Spec:
                 return get_args(part)
         return ()
 
+    @property
+    def values(self) -> str:
+        """What it can be, with its unit."""
+        span = f"{self.low:g} to {self.high:g}" if self.low is not None and self.high else ""
+        return f"{', '.join(self.choices) or span} {self.unit}".strip()
+
+    @property
+    def summary(self) -> str:
+        """Its line in a docstring."""
+        values = f" ({self.values})" if self.values else ""
+        return f"{self.name}={self.default!r}{values}: {self.label}. {self.help}"
+
 
 def setting(
     default: Any,
@@ -103,6 +115,14 @@ class Settings(BaseModel):
             if name not in specs:
                 raise InputError(f"There is no setting {name}. Choose from: {', '.join(specs)}.")
         return self.changed(**{name: _from_text(specs[name], text) for name, text in texts.items()})
+
+    def in_words(self, spelled: Mapping[str, str] | None = None) -> dict[str, str]:
+        """A phrase for each value that is not the default. `spelled` words some of the values."""
+        texts, specs = self.to_text(), self.specs()
+        return {
+            name: f"{specs[name].label}: {(spelled or {}).get(name, text)} {specs[name].unit}".strip()
+            for name, text in texts.items()
+        }
 
     def to_text(self) -> dict[str, str]:
         """The values that differ from their defaults, as `with_text` reads them."""

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-FORMULA = r"^(?![+-]?\d+(?:\.\d+)?$)(?=[=+\-@\t\r])"
+FORMULA = r"^(?![+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?$)(?=[=+\-@\t\r])"
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from ridelens.analytics.areas.analysis import Areas
-from ridelens.analytics.regularity.analysis import LABELS
+from ridelens.analytics.model.habits.kinds import LABELS
 from ridelens.figures import areas as figures
 from ridelens.ui import blocks, frame, hours, state
 from ridelens.ui.controls import control, controls

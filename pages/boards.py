@@ -31,7 +31,7 @@ with frame.page("Boards and sending", filters=False) as page:
         if st.button("Present", icon=":material/slideshow:"):
             state.put(state.SLIDE, 1)
             st.switch_page("pages/present.py")
-    board_views.send(dataset, board)
+    sending = st.container()
     if board is None:
         blocks.notice(
             "The main findings are those of every analysis that this data allows, with your current "
@@ -39,3 +39,6 @@ with frame.page("Boards and sending", filters=False) as page:
         )
     else:
         board_views.pin_list(page.workspace, dataset, board, stored[board])
+    # Finding out what is withheld takes longest, so it comes when the rest is on screen.
+    with sending:
+        board_views.send(dataset, board)

@@ -2,13 +2,13 @@ from functools import partial
 
 import streamlit as st
 
-from ridelens.analytics.change.analysis import SIDES, Change, Period
+from ridelens.analytics.change.analysis import SIDES, Change, DateRange
 from ridelens.figures import change as figures
 from ridelens.ui import blocks, frame, state
 from ridelens.ui.controls import bound, control
 
 
-def store(side: str, shown: tuple[Period, Period], picked: Period) -> None:
+def store(side: str, shown: tuple[DateRange, DateRange], picked: DateRange) -> None:
     """Within one dataset, a period that is dragged into the other pushes it aside."""
     state.put(f"{side}_from", min(picked))
     state.put(f"{side}_to", max(picked))
@@ -46,5 +46,7 @@ with frame.page("Before and after") as page:
     blocks.side_by_side(result, figures.change_map, figures.hours)
     blocks.note(*result.notes)
     page.fold()
-    blocks.side_by_side(result, *[figures.flows] * (len(result.flows) > 0), figures.stations)
-    blocks.side_by_side(result, figures.day, *[figures.rider_types] * (len(result.rider_types) > 0))
+    blocks.side_by_side(result, figures.flows if len(result.flows) else None, figures.stations)
+    blocks.side_by_side(
+        result, figures.day, figures.rider_types if len(result.rider_types) else None
+    )

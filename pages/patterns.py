@@ -16,7 +16,10 @@ with frame.page("Travel patterns") as page:
         with method:
             controls(settings, "t_min", "two_sided", "resamples")
         with page.working("Comparing groups"):
-            threshold, types = result.threshold, sorted(set(result.basis.usage.groups.rider_type))
+            threshold, types = (
+                result.threshold,
+                sorted(set(result.evidence.usage().groups.rider_type)),
+            )
         with main:
             control(settings, "threshold", auto=threshold)
             if len(types) > 1 or settings.patterns_of:

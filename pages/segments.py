@@ -51,7 +51,7 @@ with frame.page("Rider segments") as page:
             ):
                 if st.button(label, icon=":material/filter_alt:", type="tertiary"):
                     state.put("segment", chosen.segment)
-                    state.put("segment_of", urlencode(settings.recipe.to_text()), "")
+                    state.put("segment_of", urlencode(settings.segmentation.to_text()), "")
                     st.switch_page(path)
         blocks.heading(
             chosen["name"],

@@ -23,6 +23,6 @@ with frame.page("Trips and transfers") as page:
             if len(result.line_pairs):
                 blocks.show(figures.line_pairs, result)
     page.fold()
-    blocks.side_by_side(result, figures.by_rides, *[figures.waits] * (len(result.waits) > 0))
+    blocks.side_by_side(result, figures.by_rides, figures.waits if len(result.waits) else None)
     blocks.show(figures.curve, result)
     blocks.note(*result.notes)

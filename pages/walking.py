@@ -34,7 +34,7 @@ with frame.page("Walking", filters=False) as page:
         sidebar.method(result.dataset, result.settings)
 
     blocks.finding(result.finding)
-    blocks.note(wording.where_and_when(result) if routes else "", wording.who_decides(result.judge))
+    blocks.note(result.where_and_when if routes else "", wording.who_decides(result.judge))
     names = TABS if routes else TABS[-2:]
     tabs = dict(
         zip(names, st.tabs(names, key=f"walking-{len(names)}", on_change="rerun"), strict=True)

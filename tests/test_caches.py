@@ -4,8 +4,9 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ridelens.analytics import cache, rows, scans
-from ridelens.analytics.filters import Filters
+from ridelens.analytics.engine import cache
+from ridelens.analytics.model import ridership
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.overview.analysis import Overview, OverviewSettings
 from ridelens.analytics.patterns.analysis import Patterns, PatternSettings
 from ridelens.data.store import results
@@ -22,7 +23,7 @@ def test_a_restart_finds_the_scans_of_a_large_dataset_and_a_load_does_not(worksp
         )
         return overview.totals, overview.week, overview.od, patterns.members
 
-    monkeypatch.setattr(scans, "KEPT_FROM_RIDES", 0)
+    monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", 0)
     dataset = load(workspace, made_rides(0))
     before = tables(dataset)
     cache.forget()
@@ -38,7 +39,7 @@ def test_stages_are_bounded_by_the_bytes_that_they_hold(monkeypatch):
     monkeypatch.setattr(cache, "_results", cachetools.LRUCache(3_000_000, getsizeof=cache.size_of))
     computed = []
 
-    @cache.stage
+    @cache.cached
     def megabyte(number):
         computed.append(number)
         return {"values": [np.zeros(10**6, np.uint8)]}
@@ -58,18 +59,18 @@ def test_tallies_answer_as_the_rides_do(workspace, monkeypatch, seed, when, whic
     rides = pd.DataFrame(slow.made_rides(seed, cards=12))
     rides["rider_type"] = np.random.default_rng(seed).choice(["Adults", "Pupils", None], len(rides))
     dataset = load(workspace, rides, holidays="2025-03-04", infer_exits="none")
-    filtered = rows.Rows(dataset, Filters().with_text(when | which).where())
+    filtered = ridership.Rows(dataset, Filters().with_text(when | which).where())
     keys = "day, day_type, hour, rider_type, line, origin, destination"
     expected = records(filtered.select(f"{keys}, count(*)"))
     for kept_from, most_cells in ((0, 10**9), (10**9, 10**9), (0, 0)):
         cache.forget()
-        monkeypatch.setattr(scans, "KEPT_FROM_RIDES", kept_from)
-        monkeypatch.setattr(rows, "MOST_TALLIED_CELLS", most_cells)
-        assert records(filtered.tallied(*rows.PAIRS).select(f"{keys}, sum(n)")) == expected
+        monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", kept_from)
+        monkeypatch.setattr(ridership, "MOST_TALLIED_CELLS", most_cells)
+        assert records(filtered.tallied(*ridership.PAIRS).select(f"{keys}, sum(n)")) == expected
 
 
 def test_a_new_filter_reads_no_ride(workspace, monkeypatch):
-    monkeypatch.setattr(scans, "KEPT_FROM_RIDES", 0)
+    monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", 0)
     dataset = load(workspace, made_rides(0))
     whole = Overview.of(dataset)
     early = whole.hours.hour.min()

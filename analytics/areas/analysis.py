@@ -5,30 +5,34 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ridelens.analytics import expansion
-from ridelens.analytics.analysis import (
-    CARDS,
-    DESTINATIONS,
-    MINUTES,
-    NO_RIDES_LEFT,
-    RIDES,
-    Analysis,
-    lazy,
-    table,
+from ridelens.analytics.engine.analysis import drawn, lazy, table
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.sending import (
+    WHOLE,
+    Cells,
+    Cited,
+    Follows,
+    Sentence,
+    Total,
+    Whole,
 )
-from ridelens.analytics.areas import grouping
-from ridelens.analytics.cache import stage
-from ridelens.analytics.privacy import Cells, looked_up
-from ridelens.analytics.regularity.analysis import RegularitySettings, RiderKind, habits
-from ridelens.analytics.rows import PAIRS, Rows, left_out
-from ridelens.analytics.segments.membership import SegmentFilter
-from ridelens.analytics.trips.analysis import chained
+from ridelens.analytics.model import expansion, network
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.areas import AreaSize, Grouping, by_district, by_radius, districts
+from ridelens.analytics.model.filters import HOURS
+from ridelens.analytics.model.habits.kinds import LABELS, RegularitySettings, RiderKind, habits
+from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES, RIDES
+from ridelens.analytics.model.ridership import NO_RIDES_LEFT, PAIRS, Rows, left_out, looked_up
+from ridelens.analytics.model.segments.filter import SegmentFilter
+from ridelens.analytics.model.trips import chained
 from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
 
+MATRIX_AREAS = 12
 
-class AreaSettings(SegmentFilter, grouping.AreaSize, RegularitySettings):
+
+class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
     use_districts: bool = setting(
         True, "Use the loaded districts", "In place of areas by distance."
     )
@@ -62,7 +66,7 @@ class Pairs:
     expanded: np.ndarray
 
 
-@stage
+@cached
 def pairs(rows: Rows) -> Pairs:
     counted = rows.tallied(*PAIRS)
     found = counted.scan(f"""
@@ -71,67 +75,85 @@ def pairs(rows: Rows) -> Pairs:
         SELECT hour, a.number AS origin, b.number AS destination, trips, expanded
         FROM (SELECT hour, origin, destination, sum(n)::INTEGER AS trips,
                      sum(n * {expansion.weight(rows.dataset)}) AS expanded
-              FROM {counted.sql} WHERE origin <> destination GROUP BY ALL)
+              FROM {counted.sql()} WHERE origin <> destination GROUP BY ALL)
         JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""")
     return Pairs(*(found[column].to_numpy() for column in found))
 
 
-class Areas(Analysis[AreaSettings]):
+class Areas(RiderAnalysis[AreaSettings]):
     """Stations gathered into areas, and the trips between them."""
 
     name = "areas"
     title = "Areas and flows"
     settings_class = AreaSettings
     needs = (RIDES, DESTINATIONS)
-    derived = ("totals", "areas")
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
         if self.area is not None:
-            own, name = self.of_area(self.settings.heading), self.grouping.areas["name"][self.area]
-            verb, side, way = ("arrive in", "origin", "come from")
-            if self.settings.heading == "leaving":
-                verb, side, way = ("leave", "destination", "go to")
-            if own.empty:
-                return f"No {self.noun}s {verb} {name} with these filters."
-            total = (self.unsent or self).of_area(self.settings.heading).expanded.sum()
-            lead, others = (
-                f"{words.count(total, self.noun)} {verb} {name}",
-                own[own.origin != own.destination],
-            )
-            if others.empty:
-                return f"{lead}, all within the area."
-            top, inside = others.iloc[0], own.expanded.sum() - others.expanded.sum()
-            partner = f"{words.percent(top.expanded, total)}, {way} {top[f'{side}_name']}"
-            if inside > top.expanded:
-                within = words.percent(inside, total)
-                return f"{lead}; {within} stay within it, and the next largest share, {partner}."
-            return f"{lead}; the largest share, {partner}."
-        total = words.count((self.unsent or self).flows.expanded.sum(), self.noun)
+            return self._finding_for(self.grouping.areas["name"][self.area])
+        total = words.count(self.flows.expanded.sum(), self.noun)
         if self.between.empty:
-            return f"All {total} stay within their area. Make the areas smaller."
+            return Sentence(f"All {total} stay within their area. Make the areas smaller.")
         top = self.between.iloc[0]
-        return (
+        return Sentence(
             f"Of {total} among {words.count(len(self.areas), 'area')}, the largest flow runs from "
-            f"{top.origin_name} to {top.destination_name}: {top.expanded:,.0f}."
+            f"{top.origin_name} to {top.destination_name}: {top.expanded:,.0f}.",
+            Cited("flows", [top.name]),
         )
 
+    def _finding_for(self, name: str) -> Sentence:
+        verb, side, way = ("arrive in", "origin", "come from")
+        if self.settings.heading == "leaving":
+            verb, side, way = ("leave", "destination", "go to")
+        own, whole = self._in_view, self._total_of(self.settings.heading)
+        if own.empty:
+            return Sentence(f"No {self.noun}s {verb} {name} with these filters.")
+        total, is_within = own.expanded.sum(), own.origin == own.destination
+        lead = f"{words.count(total, self.noun)} {verb} {name}"
+        if is_within.all():
+            return Sentence(f"{lead}, all within the area.", whole, Cited("flows", own.index))
+        top, inside = own[~is_within].iloc[0], own.expanded[is_within].sum()
+        partner = f"{words.percent(top.expanded, total)}, {way} {top[f'{side}_name']}"
+        if inside > top.expanded:
+            within = words.percent(inside, total)
+            text = f"{lead}; {within} stay within it, and the next largest share, {partner}."
+            return Sentence(text, whole, Cited("flows", [top.name, *own.index[is_within]]))
+        return Sentence(f"{lead}; the largest share, {partner}.", whole, Cited("flows", [top.name]))
+
     @property
-    def notes(self) -> list[str]:
-        _, drawn, hidden, within = self.totals.expanded
+    def notes(self) -> list[Sentence]:
+        _, on_map, hidden, within = self.totals.expanded
+        text = (
+            f"Drawn: {words.count(on_map, self.noun)} in {words.count(len(self.mapped), 'flow')}. "
+            f"Not drawn: {hidden:,.0f} in other flows, and {within:,.0f} within an area."
+        )
         return [
-            f"Drawn: {words.count(drawn, self.noun)} in {words.count(len(self.drawn), 'flow')}. "
-            f"Not drawn: {hidden:,.0f} in other flows, and {within:,.0f} within an area.",
-            *left_out(self.rows.only(self.settings.where()), self.noun),
+            Sentence(text, Cited("totals", self.totals.index)),
+            *left_out(self._all_day.only(self.settings.where()), self.noun),
         ]
 
     @property
+    def scope(self) -> dict[str, Sentence]:
+        phrases, settings = super().scope, self.settings
+        if settings.rider_kinds:
+            kinds = words.listing(LABELS[kind].lower() for kind in settings.rider_kinds)
+            phrases["rider_kinds"] = Sentence(f"Kinds of rider: {kinds}")
+        if self.area is not None:
+            phrases["area"] = Sentence(f"Area: {self.grouping.areas['name'][self.area]}")
+        return phrases
+
+    @drawn(WHOLE)
     def noun(self) -> str:
         """Without cards or minutes, rides cannot be joined into trips."""
         return "trip" if CARDS.is_met(self.dataset) and MINUTES.is_met(self.dataset) else "ride"
 
-    @lazy
+    @property
     def rows(self) -> Rows:
+        return self._all_day.only(f"origin <> destination AND {self.settings.where()}")
+
+    @property
+    def _all_day(self) -> Rows:
         """The trips within every filter but the hours, which are applied in memory."""
         settings, dataset = self.settings, self.dataset
         where = settings.filters.changed(hours=()).where()
@@ -145,19 +167,19 @@ class Areas(Analysis[AreaSettings]):
 
     @property
     def has_districts(self) -> bool:
-        return not grouping.districts(self.dataset).empty
+        return not districts(self.dataset).empty
 
-    @property
+    @drawn(WHOLE)
     def by_district(self) -> bool:
         return self.settings.use_districts and self.has_districts
 
-    @lazy
-    def grouping(self) -> grouping.Grouping:
+    @drawn(WHOLE)
+    def grouping(self) -> Grouping:
         if self.by_district:
-            return grouping.by_district(self.dataset)
-        return grouping.by_radius(self.dataset, self.settings.radius_m)
+            return by_district(self.dataset)
+        return by_radius(self.dataset, self.settings.radius_m)
 
-    @property
+    @drawn(WHOLE)
     def area(self) -> str | None:
         """The chosen area. When the radius changes, it is the one that now holds that core."""
         asked = self.settings.area
@@ -167,39 +189,83 @@ class Areas(Analysis[AreaSettings]):
     def _area_numbers(self) -> np.ndarray:
         return self.grouping.areas.index.get_indexer(self.grouping.area_of).astype(np.int32)
 
-    def cells(self) -> dict[str, Cells]:
-        rows = self.rows.only(f"origin <> destination AND {self.settings.where()}")
-        ends = {end: looked_up(end, self.grouping.area_of) for end in ("origin", "destination")}
-        return {"flows": Cells("trips", self.noun, ends, rows)}
+    def _people_by(self, **ends: str) -> pd.DataFrame:
+        """By the area at these ends of a trip."""
+        area_of = self.grouping.area_of
+        return self.rows.people_by(**{name: looked_up(end, area_of) for name, end in ends.items()})
 
-    @table
+    def _parts(self) -> pd.DataFrame:
+        """part: for each flow in view, the two rows of `totals` that it counts in."""
+        flows = self._in_view
+        conditions = [flows.origin == flows.destination, flows.index.isin(self.mapped.index)]
+        own = np.select(conditions, ["within", "drawn"], "not drawn")
+        return pd.concat(pd.DataFrame({"part": part}, flows.index) for part in ("all", own))
+
+    def _people_in_parts(self) -> pd.DataFrame:
+        origin, destination = (looked_up(end, self.grouping.area_of) for end in PAIRS)
+        rows, end = self.rows, destination if self.settings.heading == "arriving" else origin
+        if self.area is not None:
+            rows = rows.only(sql.one_of(end, [self.area]))
+        on_map = sql.one_of(
+            f"{origin} || '|' || {destination}", self.mapped.origin + "|" + self.mapped.destination
+        )
+        own = f"""CASE WHEN {origin} = {destination} THEN 'within'
+                       WHEN {on_map} THEN 'drawn' ELSE 'not drawn' END"""
+        return rows.people_by(part=f"unnest(['all', {own}])")
+
+    def _total_of(self, heading: str) -> Cited:
+        return Cited(f"areas.{heading}", self.areas.index[self.areas.area == self.area])
+
+    @table(WHOLE)
     def members(self) -> pd.DataFrame:
         """station, area (its core station, or its district), station_name, area_name."""
         members = self.named(self.grouping.area_of.reset_index(), "station")
         return members.assign(area_name=members.area.map(self.grouping.areas["name"]))
 
-    @table
+    @table(
+        Cells(
+            "flows",
+            PAIRS,
+            "trips",
+            lambda r: r._people_by(origin="origin", destination="destination"),
+            totals=(
+                Total(("origin",), "areas.leaving", ("area",)),
+                Total(("destination",), "areas.arriving", ("area",)),
+                Total(lambda r: r._parts(), "totals"),
+            ),
+            anonymous=True,
+        )
+    )
     def flows(self) -> pd.DataFrame:
         """origin, destination, trips, expanded (weighted to the official totals), origin_name,
         destination_name. Largest first. Trips within an area have it as both ends."""
-        found, areas, hours = pairs(self.rows), self.grouping.areas, self.settings.hours
-        keep = np.isin(found.hour % 24, hours) if hours else slice(None)
+        found, areas = pairs(self._all_day), self.grouping.areas
+        keep = (
+            self.settings.keeps_hours(range(HOURS))[found.hour]
+            if self.settings.hours
+            else slice(None)
+        )
         ends = self._area_numbers[found.origin[keep]], self._area_numbers[found.destination[keep]]
-        # A complex number carries both sums through one pass.
-        sums = sparse.csr_array(
-            (found.trips[keep] + 1j * found.expanded[keep], ends), (len(areas),) * 2
-        ).tocoo()
-        if not sums.nnz:
+        trips, expanded = (
+            sparse.csr_array((amount[keep], ends), (len(areas),) * 2).tocoo()
+            for amount in (found.trips.astype(np.int64), found.expanded)
+        )
+        if not trips.nnz:
             raise CannotAnswer(NO_RIDES_LEFT)
-        order = np.argsort(-sums.data.imag, kind="stable")
-        a, b, ids, names = sums.row[order], sums.col[order], areas.index.array, areas["name"].array
+        order = np.argsort(-expanded.data, kind="stable")
+        a, b, ids, names = (
+            trips.row[order],
+            trips.col[order],
+            areas.index.array,
+            areas["name"].array,
+        )
         return pd.DataFrame({
             "origin": ids.take(a), "destination": ids.take(b),
-            "trips": sums.data.real[order].astype(np.int64), "expanded": sums.data.imag[order],
+            "trips": trips.data[order], "expanded": expanded.data[order],
             "origin_name": names.take(a), "destination_name": names.take(b),
         })  # fmt: skip
 
-    @lazy
+    @drawn(Follows("flows", PAIRS))
     def between(self) -> pd.DataFrame:
         return self.flows[self.flows.origin != self.flows.destination]
 
@@ -207,12 +273,13 @@ class Areas(Analysis[AreaSettings]):
         side = "destination" if heading == "arriving" else "origin"
         return self.flows[self.flows[side] == self.area]
 
-    @lazy
+    @property
     def _in_view(self) -> pd.DataFrame:
         return self.flows if self.area is None else self.of_area(self.settings.heading)
 
-    @lazy
-    def drawn(self) -> pd.DataFrame:
+    @drawn(Follows("flows", PAIRS))
+    def mapped(self) -> pd.DataFrame:
+        """The flows that the map shows."""
         located = self.grouping.areas.dropna(subset="lat").index
         flows = self._in_view.head(20 * self.settings.most_flows + len(self.grouping.areas))
         flows = flows[
@@ -222,22 +289,38 @@ class Areas(Analysis[AreaSettings]):
         ]
         return flows.head(self.settings.most_flows)
 
-    @table
+    @table(Cells("totals", ("part",), "trips", lambda r: r._people_in_parts(), totals=()))
     def totals(self) -> pd.DataFrame:
         """part, trips, expanded: `all` is `drawn` on the map, plus `not drawn`, plus `within` an
         area. With an area chosen, they are of its flows."""
         flows, amounts = self._in_view, ["trips", "expanded"]
-        whole, drawn = flows[amounts].sum(), self.drawn[amounts].sum()
+        whole, on_map = flows[amounts].sum(), self.mapped[amounts].sum()
         within = flows.loc[flows.origin == flows.destination, amounts].sum()
         parts = {
             "all": whole,
-            "drawn": drawn,
-            "not drawn": whole - drawn - within,
+            "drawn": on_map,
+            "not drawn": whole - on_map - within,
             "within": within,
         }
         return pd.DataFrame(parts).T.astype({"trips": int}).clip(lower=0).reset_index(names="part")
 
-    @table
+    @table(
+        Cells(
+            "totals of those leaving an area",
+            ("area",),
+            "leaving",
+            lambda r: r._people_by(area="origin"),
+            columns=("leaving",),
+        ),
+        Cells(
+            "totals of those arriving in an area",
+            ("area",),
+            "arriving",
+            lambda r: r._people_by(area="destination"),
+            columns=("arriving",),
+        ),
+        optional=True,
+    )
     def areas(self) -> pd.DataFrame:
         """area, name, lat, lon, stations, leaving, arriving: those with trips, busiest first."""
         ends = {"leaving": "origin", "arriving": "destination"}
@@ -247,13 +330,42 @@ class Areas(Analysis[AreaSettings]):
         order = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index
         return self.grouping.areas.loc[order].join(counts).reset_index(names="area")
 
+    @drawn(Whole(lambda r: r._total_of("arriving")), Follows("flows", PAIRS))
+    def origins(self) -> pd.DataFrame:
+        """The flows into the chosen area, each with its `share` of them."""
+        return self.of_area("arriving").assign(share=lambda own: own.expanded / own.expanded.sum())
+
+    @drawn(Whole(lambda r: r._total_of("leaving")), Follows("flows", PAIRS))
+    def destinations(self) -> pd.DataFrame:
+        """The flows out of the chosen area, each with its `share` of them."""
+        return self.of_area("leaving").assign(share=lambda own: own.expanded / own.expanded.sum())
+
+    @drawn(WHOLE)
+    def matrix_areas(self) -> pd.Index:
+        busiest = self.areas.area.head(MATRIX_AREAS)
+        among = self.flows[self.flows.origin.isin(busiest) & self.flows.destination.isin(busiest)]
+        return network.traffic(among, "expanded").nlargest(MATRIX_AREAS).index
+
+    @drawn(WHOLE)
+    def areas_all_day(self) -> pd.DataFrame:
+        """name, lat, lon, stations; by area, busiest first. They hold still while the hours play."""
+        every = self.with_settings(hours=(), area=None).areas
+        return every.set_index("area").drop(columns=["leaving", "arriving"])
+
+    @drawn(WHOLE)
+    def mapped_all_day(self) -> set[str]:
+        """The areas at either end of a flow that the map of the whole day shows."""
+        flows = self.with_settings(hours=()).mapped
+        return {*flows.origin, *flows.destination}
+
     @property
     def hours_with_trips(self) -> list[int]:
-        return np.flatnonzero(np.bincount(pairs(self.rows).hour)).tolist()
+        return np.flatnonzero(np.bincount(pairs(self._all_day).hour)).tolist()
 
+    @drawn(WHOLE)
     def peak_flow(self) -> float:
         """The largest flow of any one hour: a scale that holds while the hours play."""
-        found, count = pairs(self.rows), len(self.grouping.areas)
+        found, count = pairs(self._all_day), len(self.grouping.areas)
         a, b = self._area_numbers[found.origin], self._area_numbers[found.destination]
         keep = a != b
         if self.area is not None:
@@ -262,5 +374,7 @@ class Areas(Analysis[AreaSettings]):
             ) == self.grouping.areas.index.get_loc(self.area)
         cells = found.hour[keep].astype(np.int64) * count + a[keep], b[keep]
         return float(
-            sparse.csr_array((found.expanded[keep], cells), (40 * count, count)).data.max(initial=1)
+            sparse.csr_array((found.expanded[keep], cells), (HOURS * count, count)).data.max(
+                initial=1
+            )
         )

@@ -2,12 +2,25 @@ import datetime as dt
 
 import pandas as pd
 
-from ridelens.analytics.analysis import RIDES, Analysis, lazy, stations, table
-from ridelens.analytics.cache import stage
 from ridelens.analytics.change import estimate
-from ridelens.analytics.filters import Filters
-from ridelens.analytics.privacy import Cells
-from ridelens.analytics.rows import PLACES, Rows, days_with_rides
+from ridelens.analytics.engine.analysis import drawn, lazy, table
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.sending import (
+    GRAND_TOTAL,
+    WHOLE,
+    Basis,
+    Cells,
+    Cited,
+    Follows,
+    Sentence,
+    Total,
+)
+from ridelens.analytics.model import network
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.needs import RIDES
+from ridelens.analytics.model.network import stations
+from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows, days_with_rides
 from ridelens.data import sql, words
 from ridelens.data.days import DAY_TYPES, WORKING_DAYS
 from ridelens.data.errors import CannotAnswer, InputError
@@ -15,8 +28,9 @@ from ridelens.data.settings import setting
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 
-Period = tuple[dt.date, dt.date]
+DateRange = tuple[dt.date, dt.date]
 SIDES = ("before", "after")
+RANKED, MAPPED_FLOWS, MAPPED_STATIONS = 12, 20, 2_000
 CELLS = {
     "total": ({"part": "'all'"}, "true"),
     "hours": ({"hour": "hour"}, "true"),
@@ -46,7 +60,7 @@ class ChangeSettings(Filters):
     )
 
 
-@stage
+@cached
 def daily_sums(rows: Rows, name: str, kind: str) -> pd.DataFrame:
     keys, condition = CELLS[name]
     by = ", ".join(f"{expression} AS {key}" for key, expression in keys.items())
@@ -54,11 +68,27 @@ def daily_sums(rows: Rows, name: str, kind: str) -> pd.DataFrame:
     return counted.scan(f"""
         SELECT * EXCLUDE (day, rides), sum(rides)::DOUBLE AS total,
                sum(rides * rides)::DOUBLE AS squares
-        FROM (SELECT {by}, {kind} AS kind, day, sum(n)::BIGINT AS rides FROM {counted.sql} GROUP BY ALL)
+        FROM (SELECT {by}, {kind} AS kind, day, sum(n)::BIGINT AS rides FROM {counted.sql()} GROUP BY ALL)
         GROUP BY ALL""")
 
 
-class Change(Analysis[ChangeSettings]):
+def changes(name: str, noun: str, *totals: Total, anonymous: bool = False) -> Cells:
+    """The rule for one of the CELLS: a row is withheld if either side has too few cards."""
+    keys = tuple(CELLS[name][0])
+    return Cells(noun, keys, "after", lambda r: r._people_behind(name), totals, anonymous=anonymous)
+
+
+def largest(rows: pd.DataFrame) -> pd.DataFrame:
+    """Real changes first, then by `size`, which is the change without its sign."""
+    return rows.assign(size=rows.change.abs()).sort_values(["real", "size"], ascending=False)
+
+
+def ranked(rows: pd.DataFrame) -> pd.DataFrame:
+    """The `largest` few, from the largest rise to the largest fall."""
+    return largest(rows).head(RANKED).sort_values("change", ascending=False)
+
+
+class Change(RiderAnalysis[ChangeSettings]):
     """What rose and what fell between two periods or two datasets."""
 
     name = "change"
@@ -66,13 +96,14 @@ class Change(Analysis[ChangeSettings]):
     settings_class = ChangeSettings
     needs = (RIDES,)
 
-    @classmethod
-    def also_reads(cls, dataset: Dataset, settings: ChangeSettings) -> tuple[Dataset, ...]:
-        other = settings.before_dataset
-        return (Workspace.holding(dataset).open(other),) if other and other != dataset.name else ()
+    def also_reads(self) -> tuple[Dataset, ...]:
+        other = self.settings.before_dataset
+        if other in (None, "", self.dataset.name):
+            return ()
+        return (Workspace.holding(self.dataset).open(str(other)).with_documents(),)
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
         total = self.total.iloc[0]
         if total.real and total.before:
             low, high = (f"{100 * bound / total.before:+.1f}%" for bound in (total.low, total.high))
@@ -82,19 +113,24 @@ class Change(Analysis[ChangeSettings]):
             )
             lead = f"Rides a day {verb} by {share} ({low} to {high})"
         else:
-            lead = (
-                f"Rides a day went from {total.before:,.0f} to {total.after:,.0f}"
-                + ", within the noise" * (not total.real)
-            )
+            lead = f"Rides a day went from {total.before:,.0f} to {total.after:,.0f}"
+            if not total.real:
+                lead += ", within the noise"
         cells, noun = (self.flows, "flow") if len(self.flows) else (self.stations, "station")
         real = cells[cells.real]
-        if real.empty:
-            return f"{lead}; no {noun} changed by more than days vary anyway."
         rose = (real.change > 0).sum()
-        return f"{lead}; {words.count(rose, noun)} clearly rose and {len(real) - rose:,} fell."
+        changes = f"{words.count(rose, noun)} clearly rose and {len(real) - rose:,} fell"
+        if real.empty:
+            changes = f"no {noun} changed by more than days vary anyway"
+        return Sentence(f"{lead}; {changes}.", Cited("total", [total.name]))
 
     @property
-    def notes(self) -> list[str]:
+    def rests_on(self) -> Basis:
+        """The side with fewer cards, of those that have any."""
+        return min(filter(None, (rows.people() for rows in self._compared_rows)), default=0)
+
+    @property
+    def notes(self) -> list[Sentence]:
         _, days = self._like_days
         sides = [
             f"{side.capitalize()}: {words.count(days[side].sum(), 'day')} of "
@@ -105,11 +141,12 @@ class Change(Analysis[ChangeSettings]):
         unmatched = (
             f" {words.count(left, 'day')} had too few like days on the other side." if left else ""
         )
-        return [*sides, f"Like days are compared: {words.listing(days.index, 8)}.{unmatched}"]
+        like = f"Like days are compared: {words.listing(days.index, 8)}.{unmatched}"
+        return [Sentence(text) for text in (*sides, like)]
 
     @lazy
     def before(self) -> Dataset:
-        found = next(iter(self.also_reads(self.dataset, self.settings)), self.dataset)
+        found = next(iter(self.also_reads()), self.dataset)
         RIDES.check(found)
         if found.rules.day_start != self.dataset.rules.day_start:
             raise InputError(
@@ -117,13 +154,13 @@ class Change(Analysis[ChangeSettings]):
             )
         return found
 
-    def span(self, dataset: Dataset) -> Period:
+    def span(self, dataset: Dataset) -> DateRange:
         first, last = dataset.facts.first_day, dataset.facts.last_day
         assert first and last
         return first, last
 
-    @lazy
-    def periods(self) -> tuple[Period, Period]:
+    @drawn(WHOLE)
+    def periods(self) -> tuple[DateRange, DateRange]:
         s, (first, last) = self.settings, self.span(self.dataset)
         first, last = s.from_date or first, s.to_date or last
         if self.before != self.dataset:
@@ -144,7 +181,7 @@ class Change(Analysis[ChangeSettings]):
             raise InputError("The two periods overlap. Choose periods that share no day.")
         return before, after
 
-    @lazy
+    @property
     def _sides(self) -> dict[str, Rows]:
         where = self.settings.filters.changed(from_date=None, to_date=None).where()
         return {
@@ -191,29 +228,23 @@ class Change(Analysis[ChangeSettings]):
             sums[sums.kind.isin(days.index)], days, list(CELLS[name][0]), self.settings.false_share
         )
 
-    def cells(self) -> dict[str, Cells]:
+    @property
+    def _compared_rows(self) -> list[Rows]:
         kind, days = self._like_days
-        like = sql.one_of(kind, days.index)
-        return {
-            name: Cells(
-                "after",
-                "daily ride",
-                keys,
-                *(rows.only(f"{like} AND {only}") for rows in self._sides.values()),
-            )
-            for name, (keys, only) in CELLS.items()
-        }
+        return [rows.only(sql.one_of(kind, days.index)) for rows in self._sides.values()]
 
-    @lazy
+    def _people_behind(self, name: str) -> pd.DataFrame:
+        keys, condition = CELLS[name]
+        return pd.concat(rows.only(condition).people_by(**keys) for rows in self._compared_rows)
+
+    @drawn(WHOLE)
     def places(self) -> pd.DataFrame:
         return stations(self.dataset).combine_first(stations(self.before))
 
     def named(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        return rows.assign(
-            **{f"{column}_name": rows[column].map(self.places["name"]) for column in columns}
-        )
+        return network.named(rows, self.places, *columns)
 
-    @table
+    @table(changes("total", "totals"))
     def total(self) -> pd.DataFrame:
         """part, before and after (rides a day), change, low and high (its 95% interval), p, real."""
         total = self._compared("total")
@@ -221,22 +252,42 @@ class Change(Analysis[ChangeSettings]):
             raise CannotAnswer("Neither period has rides with these filters.")
         return total
 
-    @table
+    @table(changes("hours", "hours", GRAND_TOTAL))
     def hours(self) -> pd.DataFrame:
         """hour, and the columns of `total`."""
         return self._compared("hours")
 
-    @table
+    @table(changes("stations", "stations", GRAND_TOTAL))
     def stations(self) -> pd.DataFrame:
         """station (of boarding), the columns of `total`, station_name."""
         return self.named(self._compared("stations"), "station")
 
-    @table
+    @table(changes("rider_types", "fare types", GRAND_TOTAL))
     def rider_types(self) -> pd.DataFrame:
         """rider_type, and the columns of `total`."""
         return self._compared("rider_types")
 
-    @table
+    @table(changes("flows", "flows", Total(("origin",), "stations", ("station",)), anonymous=True))
     def flows(self) -> pd.DataFrame:
         """origin, destination, the columns of `total`, origin_name, destination_name."""
         return self.named(self._compared("flows"), "origin", "destination")
+
+    @drawn(Follows("flows", PAIRS))
+    def ranked_flows(self) -> pd.DataFrame:
+        return ranked(self.flows)
+
+    @drawn(Follows("stations", ("station",)))
+    def ranked_stations(self) -> pd.DataFrame:
+        return ranked(self.stations)
+
+    @drawn(Follows("rider_types", ("rider_type",)))
+    def ranked_rider_types(self) -> pd.DataFrame:
+        return ranked(self.rider_types)
+
+    @drawn(Follows("flows", PAIRS), optional=True)
+    def mapped_flows(self) -> pd.DataFrame:
+        return largest(self.flows[self.flows.real]).head(MAPPED_FLOWS)
+
+    @drawn(Follows("stations", ("station",)))
+    def mapped_stations(self) -> pd.DataFrame:
+        return largest(self.stations).head(MAPPED_STATIONS)

@@ -1,26 +1,39 @@
 import datetime as dt
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.analysis import lazy, table
+from ridelens.analytics.engine.analysis import drawn, lazy, table
+from ridelens.analytics.engine.sending import (
+    WHOLE,
+    Basis,
+    Cells,
+    Cited,
+    Follows,
+    Sentence,
+    Total,
+    Whole,
+)
 from ridelens.analytics.forecast import backtest, methods, outlook
 from ridelens.analytics.forecast.backtest import Round
 from ridelens.analytics.forecast.outlook import Banded, Outlook
 from ridelens.analytics.forecast.settings import ForecastSettings
-from ridelens.analytics.privacy import Cells
-from ridelens.analytics.profiles import stages
-from ridelens.analytics.profiles.stages import Clusters
-from ridelens.analytics.station_counts import (
+from ridelens.analytics.model.clusters import stages
+from ridelens.analytics.model.clusters.stages import Clusters
+from ridelens.analytics.model.counts.people import CountAnalysis, Passengers
+from ridelens.analytics.model.counts.station_counts import (
     HOLIDAY,
     RIDES_OR_COUNTS,
     CountSettings,
-    OnCounts,
+    Period,
     counts_of,
     find_station,
+    period_of,
     source,
 )
+from ridelens.analytics.model.ridership import looked_up
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, silent
@@ -28,9 +41,11 @@ from ridelens.data.progress import Progress, silent
 NETWORK = "Whole network"
 STRAY_DAY = 0.03
 """Last days with under this share of the usual riders are stray records, and no place to start."""
+SERIES = ("station", "direction")
+OF_THE_SUBJECT = Whole(lambda r: r._behind_subject())
 
 
-class Forecast(OnCounts[ForecastSettings]):
+class Forecast(CountAnalysis[ForecastSettings]):
     """Entries and exits in the days ahead, and how wrong such forecasts have been."""
 
     name = "forecast"
@@ -38,7 +53,7 @@ class Forecast(OnCounts[ForecastSettings]):
     settings_class = ForecastSettings
     needs = (RIDES_OR_COUNTS,)
 
-    @lazy
+    @drawn(WHOLE)
     def origin(self) -> dt.date:
         if self.settings.origin:
             if not 1980 <= self.settings.origin.year <= 2100:
@@ -53,10 +68,15 @@ class Forecast(OnCounts[ForecastSettings]):
         usual = np.average(riders, weights=riders)
         return counts.days[riders >= STRAY_DAY * usual][-1].date() + dt.timedelta(1)
 
-    @lazy
-    def period(self) -> stages.Period:
+    @property
+    def period(self) -> Period:
         first = self.origin - dt.timedelta(weeks=self.settings.train_weeks)
-        return stages.period_of(self.dataset, self.settings, first, self.origin)
+        return period_of(self.dataset, self.settings, first, self.origin)
+
+    @property
+    def end(self) -> dt.date:
+        """The day after the last one forecast."""
+        return self.origin + dt.timedelta(self.settings.days)
 
     @lazy
     def made(self) -> Outlook:
@@ -73,7 +93,7 @@ class Forecast(OnCounts[ForecastSettings]):
     def method(self) -> str:
         return self._asked or self.made.training.best
 
-    @lazy
+    @property
     def found(self) -> Clusters:
         """The clusters of the training days."""
         return stages.clusters(self.period, self.settings)
@@ -83,11 +103,11 @@ class Forecast(OnCounts[ForecastSettings]):
         have, wanted = self.made.training.counts.directions, self.settings.direction_shown
         return have.index(wanted) if wanted in have else 0
 
-    @property
+    @drawn(WHOLE)
     def direction_name(self) -> str:
         return self.made.training.counts.directions[self.direction]
 
-    @lazy
+    @drawn(WHOLE)
     def subject(self) -> tuple[str, pd.Index]:
         """What is shown: its name, and its stations."""
         places = self.made.training.counts.stations
@@ -106,7 +126,10 @@ class Forecast(OnCounts[ForecastSettings]):
         return Banded(*(values[self.direction, at] for values in vars(banded).values()))
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
+        return Sentence(self._expectation(), self._behind_subject())
+
+    def _expectation(self) -> str:
         name, total = self.subject[0], self.shown(daily=True).forecast[:, 0]
         if np.isnan(total).all():
             return f"{name} has no day like these in its history, so it has no forecast."
@@ -120,7 +143,7 @@ class Forecast(OnCounts[ForecastSettings]):
         return f"{expect}; earlier forecasts missed a day’s total by {missed} on average."
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Sentence]:
         counts, made = self.made.training.counts, self.made
         why = "as asked" if self._asked else "which forecast those days best"
         notes = [
@@ -141,13 +164,18 @@ class Forecast(OnCounts[ForecastSettings]):
             )
         if lacking := np.isnan(made.forecasts[self.method][..., 0]).any(0).sum():
             notes.append(f"{words.count(lacking, 'station day')} had no like day to forecast from.")
-        return [*notes, *counts.notes]
+        return [Sentence(text) for text in (*notes, *counts.notes)]
+
+    @property
+    def picks(self) -> dict[str, Sentence]:
+        name = "station" if self.settings.station is not None else "cluster_shown"
+        return {name: Sentence(self.subject[0])}
 
     @property
     def horizon_weeks(self) -> int:
         return math.ceil(self.settings.days / 7)
 
-    @property
+    @drawn(WHOLE)
     def why_no_backtest(self) -> str:
         weeks = outlook.FEWEST_WEEKS + self.horizon_weeks
         return (
@@ -173,22 +201,144 @@ class Forecast(OnCounts[ForecastSettings]):
         rows = self.made.rows(self.made.banded(self.method, daily=daily), names.index, daily)
         return rows.assign(station_name=rows.station.map(names))
 
-    def cells(self) -> dict[str, Cells]:
-        return dict.fromkeys(("track", "unusual"), Cells("actual", "rider", "actual"))
+    def _passengers(self, first: dt.date | None, end: dt.date | None) -> Passengers:
+        """Of what is shown."""
+        period = replace(self.period, first=first, end=end)
+        return Passengers(period, tuple(self.subject[1]), self.direction_name)
 
-    @table
+    def _behind_subject(self) -> Basis:
+        if self.settings.station is None:
+            return self._passengers(self.period.first, self.period.end)
+        rows = self.series
+        is_shown = rows.station.isin(self.subject[1]) & (rows.direction == self.direction_name)
+        return Cited("series", rows.index[is_shown])
+
+    def _people_by_group(self) -> pd.DataFrame:
+        everyone = Passengers(self.period)
+        parts = [everyone.people_by("direction").assign(group=NETWORK)]
+        if self.can_cluster(self.period):
+            names = self.found.numbers.map(dict(enumerate(self.found.names, 1)))
+            parts.append(everyone.people_by("direction", group=looked_up("station::TEXT", names)))
+        return pd.concat(parts)
+
+    def _clusters_of_series(self) -> pd.DataFrame:
+        """What `groups` adds up. The stations of no cluster are what it leaves of the network."""
+        numbers = self.found.numbers if self.can_cluster(self.period) else {}
+        return self.series[["direction"]].assign(cluster=self.series.station.map(numbers))
+
+    def _counted(self, dates: pd.DatetimeIndex, values: np.ndarray) -> pd.DataFrame:
+        """day, time, riders: the subject's share of values by direction, station, day and hour."""
+        group = self.made.training.counts.stations.index.isin(self.subject[1])
+        return self._by_hour(
+            dates, riders=outlook.add_up(values, group[None] * 1.0)[self.direction, 0]
+        )
+
+    def _by_hour(self, dates: pd.DatetimeIndex, **columns: np.ndarray) -> pd.DataFrame:
+        """day, time and the columns. Hours without service are 0; days not known have no rows."""
+        start, hours = self.dataset.rules.day_start, self.made.training.counts.hours
+        rows = pd.DataFrame({"day": dates.repeat(24)})
+        rows["time"] = rows.day + np.tile(np.arange(start, start + 24), len(dates)).astype(
+            "timedelta64[h]"
+        )
+        for name, values in columns.items():
+            full = np.zeros((len(dates), 24)) * values[:, :1]
+            full[:, hours - start] = values
+            rows[name] = full.ravel()
+        return rows.dropna(subset=next(iter(columns)), ignore_index=True)
+
+    @drawn(
+        Cells(
+            "stations' entries or exits",
+            SERIES,
+            "riders",
+            lambda r: Passengers(r.period).people_by(*SERIES),
+            (Total(lambda r: r._clusters_of_series()),),
+        )
+    )
+    def series(self) -> pd.DataFrame:
+        """station, direction, riders: each series that is forecast, with its training days' riders."""
+        counts = self.made.training.counts
+        index = pd.MultiIndex.from_product([counts.stations.index, counts.directions], names=SERIES)
+        return pd.DataFrame(
+            {"riders": np.nansum(counts.values, (2, 3)).T.ravel()}, index
+        ).reset_index()
+
+    @drawn(OF_THE_SUBJECT)
+    def hours_ahead(self) -> pd.DataFrame:
+        """day, time, forecast, low, high: of what is shown."""
+        return self._by_hour(self.made.dates, **vars(self.shown(daily=False)))
+
+    @drawn(OF_THE_SUBJECT)
+    def days_ahead(self) -> pd.DataFrame:
+        """day, forecast, low, high: of what is shown."""
+        columns = {name: values[:, 0] for name, values in vars(self.shown(daily=True)).items()}
+        return pd.DataFrame({"day": self.made.dates, **columns})
+
+    @drawn(
+        Cells(
+            "counted hours",
+            ("time",),
+            "riders",
+            lambda r: r._passengers(r.period.first, r.end).people_by("time"),
+            (Total(("day",)),),
+            labels=("day",),
+        ),
+        optional=True,
+    )
+    def counted_hours(self) -> pd.DataFrame:
+        """day, time, riders: of what is shown, on the last days learned from and on those forecast."""
+        made, counts = self.made, self.made.training.counts
+        days_back = min(max(len(made.dates) // 2, 2), 7)
+        recent = counts.days > counts.days[-1] - pd.Timedelta(days=days_back)
+        parts = [
+            self._counted(counts.days[recent], counts.values[:, :, recent]),
+            self._counted(made.dates, outlook.actuals(self.period, made, self.end)),
+        ]
+        return pd.concat(parts, ignore_index=True)
+
+    @drawn(
+        Cells(
+            "counted days",
+            ("day",),
+            "riders",
+            lambda r: r._passengers(r.period.first, r.origin).people_by("day"),
+            (),
+        ),
+        optional=True,
+    )
+    def counted_days(self) -> pd.DataFrame:
+        """day, riders: of what is shown, on the last four weeks of days learned from."""
+        counts = self.made.training.counts
+        hours = self._counted(counts.days[-28:], counts.values[:, :, -28:])
+        return hours.groupby("day", as_index=False).riders.sum()
+
+    @drawn(WHOLE)
+    def tested_from(self) -> dt.date | None:
+        """The first day of the latest backtest."""
+        return self.rounds[0].made.dates[0].date() if self.rounds else None
+
+    @table(Follows("series", SERIES, ("time",)))
     def forecast(self) -> pd.DataFrame:
         """station, direction, time (the start of the hour, on the clock), forecast, low, high (the
         80% band), station_name. Hours in which the whole network had no riders have no rows."""
         return self._stations(daily=False)
 
-    @table
+    @table(Follows("series", SERIES, ("day",)))
     def daily(self) -> pd.DataFrame:
         """station, direction, day, forecast, low, high, station_name. A day's band is its own, and
         narrower than the sum of its hours' bands."""
         return self._stations(daily=True)
 
-    @table
+    @table(
+        Cells(
+            "hourly forecasts",
+            ("group", "direction"),
+            "forecast",
+            lambda r: r._people_by_group(),
+            (),
+            labels=("time",),
+        )
+    )
     def groups(self) -> pd.DataFrame:
         """group (the whole network, then each cluster of the training days), direction, time,
         forecast, low, high."""
@@ -204,19 +354,19 @@ class Forecast(OnCounts[ForecastSettings]):
         return pd.concat(parts, ignore_index=True)
 
     @staticmethod
-    def can_cluster(period: stages.Period) -> bool:
+    def can_cluster(period: Period) -> bool:
         try:
             return bool(stages.mean_days(period))
         except CannotAnswer:
             return False
 
-    @table
+    @table(WHOLE)
     def choice(self) -> pd.DataFrame:
         """method, error (the mean of its hourly and daily WAPE within the training days), used."""
         errors = 100 * pd.Series(self.made.training.errors, name="error").rename_axis("method")
         return errors.reset_index().assign(used=errors.index == self.method)
 
-    @table
+    @table(Cells("scores", ("origin", "method"), "riders", "riders", ()))
     def backtest(self) -> pd.DataFrame:
         """origin, method (`chosen` is the forecast as it would have been made then), used, wape
         (absolute errors of stations' hours, in percent of riders), wape_daily, rmse, bias (percent),
@@ -224,14 +374,24 @@ class Forecast(OnCounts[ForecastSettings]):
         rows = [row for played in self.rounds[::-1] for row in backtest.scores(played)]
         return pd.DataFrame(rows, columns=backtest.SCORES)
 
-    @table
+    @table(OF_THE_SUBJECT)
     def accuracy(self) -> pd.DataFrame:
         """method, wape, wape_daily, bias, rmse, coverage: over all backtests and both directions,
         for the stations shown."""
         rows = [row for played in self.rounds for row in backtest.scores(played, self.subject[1])]
         return backtest.pool(pd.DataFrame(rows, columns=backtest.SCORES))
 
-    @table
+    @table(
+        OF_THE_SUBJECT,
+        Cells(
+            "counted days",
+            ("day",),
+            "actual",
+            lambda r: r._passengers(None, r.origin).people_by("day"),
+            (),
+            columns=("actual",),
+        ),
+    )
     def track(self) -> pd.DataFrame:
         """origin, day, actual, forecast, low, high: the backtests of what is shown, day by day."""
         parts = [
@@ -245,7 +405,7 @@ class Forecast(OnCounts[ForecastSettings]):
             pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
         )
 
-    @table
+    @table(WHOLE)
     def comparison(self) -> pd.DataFrame:
         """The paper's method in the latest backtest, in riders an hour: cluster_name, stations,
         rmse_unclustered and rmse_clustered (against the cluster's mean station), and
@@ -255,7 +415,16 @@ class Forecast(OnCounts[ForecastSettings]):
         latest = self.rounds[0]
         return backtest.comparison(latest, stages.clusters(latest.period, self.settings))
 
-    @table
+    @table(
+        Cells(
+            "unusual days",
+            (*SERIES, "day"),
+            "actual",
+            lambda r: Passengers(replace(r.period, first=None)).people_by(*SERIES, "day"),
+            (),
+            anonymous=True,
+        )
+    )
     def unusual(self) -> pd.DataFrame:
         """Days of the backtests that fell far outside their bands: station, station_name,
         direction, day, actual, forecast, low, high, difference, stations_that_day."""

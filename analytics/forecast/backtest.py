@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics import gaps
-from ridelens.analytics.cache import stage
+from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.forecast import methods
 from ridelens.analytics.forecast.outlook import (
     Banded,
@@ -18,7 +17,9 @@ from ridelens.analytics.forecast.outlook import (
     error,
     outlook,
 )
-from ridelens.analytics.profiles.stages import Clusters, Period
+from ridelens.analytics.model.clusters.stages import Clusters
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.station_counts import Period
 
 CHOSEN = "chosen"
 FAR_BANDS = 3
@@ -44,7 +45,7 @@ def earlier(period: Period, weeks: int) -> Period:
     return replace(period, first=period.first - back, end=period.end - back)
 
 
-@stage
+@cached
 def play(period: Period, weeks: int, method: str | None) -> Round | None:
     """None if there is too little before this origin, or nothing after it."""
     assert period.end

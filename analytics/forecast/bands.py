@@ -6,9 +6,9 @@ Arrays are by direction, series, day and hour.
 
 import numpy as np
 
-from ridelens.analytics import gaps
 from ridelens.analytics.forecast.methods import Days
-from ridelens.analytics.station_counts import HOLIDAY, SATURDAY
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.station_counts import HOLIDAY, SATURDAY
 
 LEVEL = 0.8
 MOST_BINS, FEWEST_IN_BIN = 10, 60
@@ -57,7 +57,8 @@ def _by_size(roots: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndar
     roots, errors = roots[known], errors[known]
     count = int(np.clip(len(roots) // FEWEST_IN_BIN, 1, MOST_BINS))
     # The largest forecasts are few, and matter most, so the top bin is halved again.
-    cuts = np.r_[np.arange(1, count) / count, [0.95, 0.98] * (len(roots) > 100 * FEWEST_IN_BIN)]
+    top = [0.95, 0.98] if len(roots) > 100 * FEWEST_IN_BIN else []
+    cuts = np.r_[np.arange(1, count) / count, top]
     bins = np.searchsorted(np.quantile(roots, cuts), roots)
     used = np.unique(bins)
     return (

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridelens.analytics import gaps
-from ridelens.analytics.station_counts import HOLIDAY, SATURDAY, SUNDAY
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.station_counts import HOLIDAY, SATURDAY, SUNDAY
 
 COMPONENTS = 3
 

@@ -1,17 +1,16 @@
 """One forecast from one origin. It is handed the training days, and can see nothing else."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics import gaps
-from ridelens.analytics.cache import stage
+from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.forecast import bands, methods
 from ridelens.analytics.forecast.methods import Days
-from ridelens.analytics.profiles.stages import Period
-from ridelens.analytics.station_counts import Counts, counts_of, day_types
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.station_counts import Counts, Period, day_types
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
 from ridelens.data.errors import CannotAnswer
@@ -51,7 +50,7 @@ class Training:
 def history(period: Period) -> Counts:
     """The period's days with their gaps marked, provided that they are enough to learn from."""
     assert period.first and period.end
-    counts = counts_of(period.dataset, period.settings).between(period.first, period.end)
+    counts = period.counts()
     counts = counts.window() if len(counts.days) else counts
     whole = ~np.isnan(counts.values).all((0, 1, 3))
     dates = counts.days[whole]
@@ -70,7 +69,7 @@ def _trial_error(trial: np.ndarray, actual: np.ndarray) -> float:
     return (error(trial, actual) + error(trial.sum(-1), actual.sum(-1))) / 2
 
 
-@stage
+@cached
 def train(period: Period) -> Training:
     """Try every method on the last weeks of the training days."""
     counts = history(period)
@@ -162,7 +161,7 @@ class Outlook:
         return methods.components(add_up(whole, members), days, self.ahead)
 
 
-@stage
+@cached
 def outlook(period: Period, days: int) -> Outlook:
     """The forecast of the `days` days from the period's end."""
     training = train(period)
@@ -176,5 +175,5 @@ def outlook(period: Period, days: int) -> Outlook:
 
 def actuals(period: Period, made: Outlook, end: dt.date) -> np.ndarray:
     """What happened on a forecast's days, as far as they lie before `end`."""
-    counts = counts_of(period.dataset, period.settings).between(period.first, end)
+    counts = replace(period, end=end).counts()
     return counts.window().laid_out(made.training.counts, made.dates)

@@ -1,7 +1,7 @@
 import datetime as dt
 from typing import Literal
 
-from ridelens.analytics.profiles.stages import ClusterSettings
+from ridelens.analytics.model.clusters.stages import ClusterSettings
 from ridelens.data.settings import setting
 
 

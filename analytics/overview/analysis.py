@@ -1,26 +1,30 @@
 import pandas as pd
 
-from ridelens.analytics import expansion
-from ridelens.analytics.analysis import (
-    NO_RIDES_LEFT,
-    NO_TYPE,
-    RIDES,
-    Analysis,
-    lazy,
-    stations,
-    table,
+from ridelens.analytics.engine.analysis import drawn, lazy, table
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.sending import (
+    WHOLE,
+    Cells,
+    Cited,
+    Follows,
+    Sentence,
+    Total,
 )
-from ridelens.analytics.cache import stage
-from ridelens.analytics.filters import Filters
-from ridelens.analytics.privacy import Cells, by
-from ridelens.analytics.rows import PLACES, Rows
-from ridelens.analytics.segments.membership import SegmentFilter
+from ridelens.analytics.model import expansion, network
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.needs import RIDES
+from ridelens.analytics.model.network import stations
+from ridelens.analytics.model.ridership import NO_RIDES_LEFT, NO_TYPE, PAIRS, PLACES, UNPAIRED, Rows
+from ridelens.analytics.model.segments.filter import SegmentFilter
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
 
+RANKED_FLOWS = 12
+PLACE = ("name", "lat", "lon")
 
-class OverviewSettings(SegmentFilter, Filters):
+
+class OverviewSettings(SegmentFilter):
     top_flows: int = setting(
         30, "Flows on the map", "The busiest pairs of stations are drawn.", low=5, high=200, step=5
     )
@@ -29,18 +33,18 @@ class OverviewSettings(SegmentFilter, Filters):
     )
 
 
-@stage
+@cached
 def by_place(rows: Rows) -> pd.DataFrame:
     counted = rows.tallied(*PLACES)
     return counted.scan(f"""
         SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
                sum(n * {expansion.weight(rows.dataset)}) AS expanded
         FROM (SELECT origin, destination, line, sum(n) AS n, sum(n * inferred::INTEGER) AS inferred
-              FROM {counted.sql} GROUP BY ALL)
+              FROM {counted.sql()} GROUP BY ALL)
         GROUP BY ALL ORDER BY rides DESC, origin, destination""")
 
 
-class Overview(Analysis[OverviewSettings]):
+class Overview(RiderAnalysis[OverviewSettings]):
     """How many rides, when, where and of which fare types."""
 
     name = "overview"
@@ -49,30 +53,31 @@ class Overview(Analysis[OverviewSettings]):
     needs = (RIDES,)
 
     @property
-    def finding(self) -> str:
-        rides, days = self._times.rides.sum(), (self.unsent or self).days
+    def finding(self) -> Sentence:
+        rides, days = self.days.rides.sum(), self.days
         peak = self.hours.loc[self.hours.rides.idxmax()]
         when = words.period(days.day.min(), days.day.max())
         pace = f", {rides / len(days):,.0f} a day" if len(days) > 1 else ""
-        return (
+        return Sentence(
             f"{words.count(rides, 'ride')} {'from' if len(days) > 1 else 'on'} {when}{pace}; the "
             f"busiest hour starts at {words.clock(peak.hour)} and carries "
-            f"{words.percent(peak.rides, rides)} of them."
+            f"{words.percent(peak.rides, rides)} of them.",
+            Cited("hours", [peak.name]),
         )
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Sentence]:
         totals, notes = self.totals.iloc[0], []
         if totals.unpaired:
-            notes.append(
+            text = (
                 f"Flows leave out {words.count(totals.unpaired, 'ride')} with no destination, or "
                 "ending at the station of departure."
             )
+            notes.append(Sentence(text, Cited("totals.unpaired", [0])))
         if totals.inferred:
             share = words.percent(totals.inferred, totals.rides - totals.unpaired)
-            notes.append(
-                f"{share} of the rides in flows ({totals.inferred:,}) have an inferred exit."
-            )
+            text = f"{share} of the rides in flows ({totals.inferred:,}) have an inferred exit."
+            notes.append(Sentence(text, Cited("totals.inferred", [0])))
         return notes
 
     @property
@@ -84,9 +89,9 @@ class Overview(Analysis[OverviewSettings]):
             f"{words.percent(recorded, official)} of {official:,.0f} official boardings."
         )
 
-    @lazy
+    @property
     def rows(self) -> Rows:
-        return self.settings.of_segment(Rows(self.dataset, self.settings.where()))
+        return self.settings.of_segment(super().rows)
 
     @lazy
     def _times(self) -> pd.DataFrame:
@@ -97,7 +102,7 @@ class Overview(Analysis[OverviewSettings]):
             raise CannotAnswer(NO_RIDES_LEFT)
         return counts
 
-    @lazy
+    @property
     def _places(self) -> pd.DataFrame:
         return by_place(self.rows)
 
@@ -105,22 +110,33 @@ class Overview(Analysis[OverviewSettings]):
     def is_expanded(self) -> bool:
         return expansion.applies(self.dataset)
 
-    def cells(self) -> dict[str, Cells]:
-        rows = self.rows
-        return {
-            "totals": Cells("rides", "ride", {"days": str(len(self.days))}, rows),
-            "days": Cells("rides", "ride", by("day"), rows),
-            "hours": Cells("rides", "ride", by("hour"), rows),
-            "week": Cells("rides", "ride", by("day_type", "hour"), rows),
-            "rider_types": Cells(
-                "rides", "ride", {"rider_type": f"coalesce(rider_type, '{NO_TYPE}')"}, rows
-            ),
-            "stations": Cells("boardings", "boarding", {"station": "origin"}, rows),
-            "alightings": Cells("alightings", "exit", {"station": "destination"}, rows),
-            "od": Cells("rides", "ride", by("origin", "destination"), rows),
-        }
+    def _part_of_all(self, condition: str) -> pd.DataFrame:
+        return pd.DataFrame({"people": [self.rows.only(condition).people()]})
 
-    @table
+    def _on_each_line(self) -> pd.DataFrame:
+        every = Rows(self.dataset)
+        return pd.concat(
+            rows.people_by("line") for rows in (every, every.only("destination NOT NULL"))
+        )
+
+    @table(
+        Cells(
+            "counts of unpaired rides",
+            (),
+            "unpaired",
+            lambda r: r._part_of_all(UNPAIRED),
+            totals=(),
+            columns=("unpaired",),
+        ),
+        Cells(
+            "counts of inferred exits",
+            (),
+            "inferred",
+            lambda r: r._part_of_all("inferred"),
+            totals=(),
+            columns=("inferred",),
+        ),
+    )
     def totals(self) -> pd.DataFrame:
         """rides, cards, stations, days (those with rides), unpaired (rides with no destination, or
         that end where they began), inferred (rides whose destination was inferred)."""
@@ -135,24 +151,41 @@ class Overview(Analysis[OverviewSettings]):
         }
         return pd.DataFrame([totals])
 
-    @table
+    @table(
+        Cells("days", ("day",), "rides", lambda r: r.rows.people_by("day"), labels=("day_type",))
+    )
     def days(self) -> pd.DataFrame:
         """day, day_type, rides."""
         return self._times.groupby(["day", "day_type"], as_index=False).rides.sum()
 
-    @table
+    @table(Cells("hours", ("hour",), "rides", lambda r: r.rows.people_by("hour")))
     def hours(self) -> pd.DataFrame:
         """hour (of the service day, so 24 is the hour after midnight), rides."""
         return self._times.groupby("hour", as_index=False).rides.sum()
 
-    @table
+    @table(
+        Cells(
+            "hours of the week",
+            ("day_type", "hour"),
+            "rides",
+            lambda r: r.rows.people_by("day_type", "hour"),
+            totals=(Total(("hour",), "hours"), Total(("day_type",), "days")),
+        )
+    )
     def week(self) -> pd.DataFrame:
         """day_type, hour, rides, per_day (the mean over days of that type that have rides)."""
         week = self._times.groupby(["day_type", "hour"], as_index=False).rides.sum()
         days = self.days.day_type.value_counts()
         return week.assign(per_day=week.rides / days[week.day_type].to_numpy())
 
-    @table
+    @table(
+        Cells(
+            "fare types",
+            ("rider_type",),
+            "rides",
+            lambda r: r.rows.people_by(rider_type=f"coalesce(rider_type, '{NO_TYPE}')"),
+        )
+    )
     def rider_types(self) -> pd.DataFrame:
         """rider_type, rides, share."""
         rides = self._times.rides.groupby(
@@ -161,22 +194,59 @@ class Overview(Analysis[OverviewSettings]):
         types = rides.sort_values(ascending=False, kind="stable").reset_index()
         return types.assign(share=types.rides / types.rides.sum())
 
-    @table
+    @table(
+        Cells(
+            "stations",
+            ("station",),
+            "boardings",
+            lambda r: r.rows.people_by(station="origin"),
+            labels=PLACE,
+        )
+    )
     def stations(self) -> pd.DataFrame:
         """station, name, lat, lon, boardings. Busiest first."""
         return self._at("origin", "boardings")
 
-    @table
+    @table(
+        Cells(
+            "stations",
+            ("station",),
+            "alightings",
+            lambda r: r.rows.people_by(station="destination"),
+            labels=PLACE,
+        )
+    )
     def alightings(self) -> pd.DataFrame:
         """station, name, lat, lon, alightings."""
         return self._at("destination", "alightings")
 
     def _at(self, end: str, amount: str) -> pd.DataFrame:
         counts = self._places.groupby(end).rides.sum().rename(amount)
-        used = stations(self.dataset)[["name", "lat", "lon"]].join(counts, how="inner")
+        used = stations(self.dataset)[list(PLACE)].join(counts, how="inner")
         return used.sort_values(amount, ascending=False, kind="stable").reset_index(names="station")
 
-    @table
+    @table(
+        Cells(
+            "flows",
+            PAIRS,
+            "rides",
+            lambda r: r.rows.people_by(*PAIRS),
+            totals=(
+                Total(("origin",), "stations", ("station",)),
+                Total(("destination",), "alightings", ("station",)),
+                Total(of="totals.unpaired"),
+            ),
+            anonymous=True,
+        ),
+        Cells(
+            "counts of inferred exits",
+            PAIRS,
+            "inferred",
+            lambda r: r.rows.only("inferred").people_by(*PAIRS),
+            totals=(Total(of="totals.inferred"),),
+            columns=("inferred",),
+        ),
+    )
     def od(self) -> pd.DataFrame:
         """origin, destination, rides, inferred, expanded (rides weighted to the official totals),
         origin_name, destination_name. Busiest first."""
@@ -184,7 +254,20 @@ class Overview(Analysis[OverviewSettings]):
         pairs = places[places.destination.notna() & (places.origin != places.destination)]
         return self.named(pairs.reset_index(drop=True), "origin", "destination")
 
-    @table
+    @table(Cells("lines", ("line",), "recorded", lambda r: r._on_each_line(), labels=("official",)))
     def weights(self) -> pd.DataFrame:
         """line, recorded, with_end, official, weight. Empty without official totals."""
         return expansion.weights(self.dataset)
+
+    @drawn(WHOLE)
+    def has_flows(self) -> bool:
+        return not self.od.empty
+
+    @drawn(Follows("od", PAIRS))
+    def top_flows(self) -> pd.DataFrame:
+        """The rows of `od` that the map or the ranking can show, largest first when expanded."""
+        return self.od.nlargest(max(self.settings.top_flows, RANKED_FLOWS), "expanded")
+
+    @drawn(WHOLE)
+    def matrix_stations(self) -> pd.Index:
+        return network.traffic(self.od, "expanded").nlargest(self.settings.matrix_stations).index

@@ -2,15 +2,42 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ridelens.analytics.analysis import DESTINATIONS, RIDES, Analysis, lazy, table
-from ridelens.analytics.filters import Filters
+from ridelens.analytics.engine.analysis import drawn, lazy, table
+from ridelens.analytics.engine.sending import (
+    GRAND_TOTAL,
+    WHOLE,
+    Cells,
+    Cited,
+    Follows,
+    Sentence,
+    Total,
+    Whole,
+)
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.needs import DESTINATIONS, RIDES
+from ridelens.analytics.model.ridership import PAIRS, Rows, left_out, looked_up
 from ridelens.analytics.patterns import layout, naming, stability, stages, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique, Polished
-from ridelens.analytics.privacy import Cells, by
-from ridelens.analytics.rows import Rows
 from ridelens.data import sql, words
+from ridelens.data.days import DAY_TYPES
 from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.settings import setting
+
+NUMBERED = 8
+"""How many of the largest patterns are numbered in figures, beside the chosen one."""
+GROUP = ("day_type", "hour", "rider_type")
+AS_ITS_PATTERN = Follows("patterns", ("pattern",))
+AS_ITS_GROUP = Follows("nodes", ("group",), ("pattern", *GROUP))
+OF_THE_CHOSEN = Whole(lambda r: r._cite(r.chosen))
+PAIR_CELLS = Cells(
+    "pairs of stations",
+    ("pattern", *PAIRS),
+    "rides",
+    lambda r: r._people_by_pattern(*PAIRS),
+    (),
+    anonymous=True,
+)
 
 
 class PatternSettings(Filters):
@@ -66,53 +93,68 @@ class PatternSettings(Filters):
     )
 
 
-class Patterns(Analysis[PatternSettings]):
+class Patterns(RiderAnalysis[PatternSettings]):
     """Groups of day, hour and fare type that travel between the same stations."""
 
     name = "patterns"
     title = "Travel patterns"
     settings_class = PatternSettings
     needs = (RIDES, DESTINATIONS)
-    derived = ("listed",)
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
         if self.patterns.empty:
-            return f"No travel pattern stands out at a threshold of {self.threshold:g}."
+            return Sentence(f"No travel pattern stands out at a threshold of {self.threshold:g}.")
         if rider_type := self.settings.patterns_of:
             return self._finding_for(rider_type)
         first, count = self.patterns.iloc[0], len(self.patterns)
         covers = f"{words.percent(self.covered, self.rides)} of {words.count(self.rides, 'ride')}"
-        if count == 1:
-            return f"One travel pattern covers {covers}: “{first['name']}”."
-        return (
+        text = (
             f"{count:,} travel patterns cover {covers}; the largest is “{first['name']}”, with "
             f"{words.percent(first.share)}."
         )
+        if count == 1:
+            text = f"One travel pattern covers {covers}: “{first['name']}”."
+        return Sentence(text, self._cite(1))
 
-    def _finding_for(self, rider_type: str) -> str:
+    def _finding_for(self, rider_type: str) -> Sentence:
         own = self.members[self.members.rider_type == rider_type]
         if own.empty:
-            return f"No travel pattern holds {rider_type} at a threshold of {self.threshold:g}."
-        groups = self.basis.usage.groups
+            return Sentence(
+                f"No travel pattern holds {rider_type} at a threshold of {self.threshold:g}."
+            )
+        groups = self.evidence.usage().groups
         rides = groups.rides[groups.rider_type == rider_type].sum()
-        main = self.pattern(own.groupby("pattern").rides.sum().idxmax())
-        return (
+        main = own.groupby("pattern").rides.sum().idxmax()
+        return Sentence(
             f"{rider_type}: {words.percent(own.drop_duplicates('group').rides.sum(), rides)} of "
             f"their {words.count(rides, 'ride')} fall in {words.count(len(self.listed), 'pattern')}, "
-            f"most in “{main['name']}”."
+            f"most in “{self.pattern(main)['name']}”.",
+            self._cite(main),
+            self.rows.only(sql.one_of(self._group_of_ride(), own.group.unique().tolist())),
         )
 
-    @lazy
-    def basis(self) -> stages.Basis:
+    @property
+    def rows(self) -> Rows:
+        return super().rows.only("origin <> destination")
+
+    @property
+    def picks(self) -> dict[str, Sentence]:
+        if not self.chosen:
+            return {}
+        name = f"{self.chosen}. {self.chosen_pattern['name']}"
+        return {"pattern": Sentence(name, self._cite(self.chosen))}
+
+    @property
+    def evidence(self) -> stages.Evidence:
         settings = self.settings
-        return stages.Basis(self.dataset, settings.filters, settings.t_min, settings.two_sided)
+        return stages.Evidence(self.dataset, settings.filters, settings.t_min, settings.two_sided)
 
     @lazy
     def suggested_threshold(self) -> float:
-        return stages.chosen_threshold(self.basis, self.settings.polish_threshold)
+        return stages.chosen_threshold(self.evidence, self.settings.polish_threshold)
 
-    @property
+    @drawn(WHOLE)
     def threshold(self) -> float:
         return self.settings.threshold or self.suggested_threshold
 
@@ -120,16 +162,16 @@ class Patterns(Analysis[PatternSettings]):
     def polish_threshold(self) -> float:
         return self.settings.polish_threshold or self.threshold
 
-    @lazy
+    @drawn(WHOLE)
     def polished(self) -> Polished:
-        return stages.polished(self.basis, self.threshold, self.polish_threshold)
+        return stages.polished(self.evidence, self.threshold, self.polish_threshold)
 
-    @property
+    @drawn(WHOLE)
     def shown_round(self) -> int:
         last = len(self.polished.rounds) - 1
         return min(self.settings.round or last, last)
 
-    @lazy
+    @drawn(WHOLE)
     def chosen(self) -> int:
         """The number of the pattern to show in full; 0 if none is listed."""
         numbers, wanted = self.listed.pattern.tolist(), self.settings.pattern or 0
@@ -141,70 +183,79 @@ class Patterns(Analysis[PatternSettings]):
     @lazy
     def rides(self) -> int:
         """Those between two stations, which are the ones that patterns are made of."""
-        return int(self.basis.usage.groups.rides.sum())
+        return int(self.evidence.usage().groups.rides.sum())
 
     @property
     def covered(self) -> int:
-        return int((self.unsent or self).members.drop_duplicates("group").rides.sum())
+        return int(self.members.drop_duplicates("group").rides.sum())
 
     @property
-    def notes(self) -> list[str]:
-        notes = []
-        if unpaired := self.basis.usage.unpaired:
-            notes.append(
-                f"Left out: {words.count(unpaired, 'ride')} with no destination, or ending at "
-                "the station of departure."
-            )
+    def notes(self) -> list[Sentence]:
+        notes = left_out(super().rows, "ride", self.evidence.usage().unpaired)
         if inferred := self.dataset.facts.inferred:
             share = words.percent(inferred, self.dataset.facts.with_destination)
-            notes.append(f"{share} of the dataset's destinations are inferred.")
+            text = f"{share} of the dataset's destinations are inferred."
+            notes.append(Sentence(text, Rows(self.dataset, "inferred")))
         if cycle := self.polished.cycle:
-            notes.append(
+            text = (
                 f"Polishing never settles here: it goes round {cycle} graphs, so the edges common "
                 "to all of them were kept."
             )
+            notes.append(Sentence(text))
         return notes
 
     @lazy
     def _cliques(self) -> list[Clique]:
         """Most rides first: a pattern's number is its place here, from 1."""
-        rides = self.basis.usage.groups.rides.to_numpy()
-        found = stages.patterns(self.basis, self.threshold, self.polish_threshold)
+        rides = self.evidence.usage().groups.rides.to_numpy()
+        found = stages.patterns(self.evidence, self.threshold, self.polish_threshold)
         return sorted(found, key=lambda clique: -rides[list(clique)].sum())
 
     @lazy
     def _membership(self) -> sparse.csr_array:
-        return stages.membership(self._cliques, len(self.basis.usage.groups))
+        return stages.membership(self._cliques, len(self.evidence.usage().groups))
 
-    def cells(self) -> dict[str, Cells]:
-        rows = Rows(self.dataset, self.settings.where()).only("origin <> destination")
-        group = by("day_type", "hour") | {"rider_type": usage.rider_type(self.dataset)}
-        held = self.members.groupby(list(group)).pattern.agg(list)
-        names = ", ".join(sql.literal(" ".join(map(str, key))) for key in held.index)
-        number = f"list_position([{names}], concat_ws(' ', {', '.join(group.values())}))"
-        pattern = {"pattern": f"unnest(({held.tolist()}::INTEGER[][])[{number}])"}
-        return {
-            "members": Cells("rides", "ride", group, rows),
-            "nodes": Cells("rides", "ride", group, rows),
-            "patterns": Cells("rides", "ride", pattern, rows),
-            "pairs": Cells("rides", "ride", pattern | by("origin", "destination"), rows),
-        }
+    def _cite(self, number: int) -> Cited:
+        return Cited("patterns", self.patterns.index[self.patterns.pattern == number])
 
-    @table
+    def _group_of_ride(self) -> str:
+        """SQL for the number of a ride's group."""
+        groups = self.evidence.usage().groups
+        names = (
+            groups.day_type.astype("str")
+            + " "
+            + groups.hour.astype("str")
+            + " "
+            + groups.rider_type
+        )
+        name = f"concat_ws(' ', day_type, hour, {usage.rider_type(self.dataset)})"
+        return looked_up(name, pd.Series(groups.index, names))
+
+    def _people_by_pattern(self, *by: str) -> pd.DataFrame:
+        held = self._membership.T.tolil().rows.tolist()
+        pattern = f"1 + unnest(({held}::INTEGER[][])[{self._group_of_ride()} + 1])"
+        return self.rows.people_by(*by, pattern=pattern)
+
+    def _patterns_of_nodes(self) -> pd.DataFrame:
+        """pattern, once for each that holds a node."""
+        at = self.nodes.index[pd.Index(self.nodes.group).get_indexer(self.members.group)]
+        return self.members[["pattern"]].set_axis(at)
+
+    @table(WHOLE)
     def sweep(self) -> pd.DataFrame:
         """threshold, groups, edges, clustering, density, share (of rides, in groups that are not
         isolated), paper_pick, suggested: the graph before polishing, from 0.01 to 1."""
-        swept = stages.swept(self.basis)
+        swept = stages.swept(self.evidence)
         return swept.assign(
             paper_pick=swept.index.isin(sweep.by_papers_rule(swept).index[:1]),
             suggested=swept.threshold == self.suggested_threshold,
         )
 
-    @table
+    @table(Cells("patterns", ("pattern",), "rides", lambda r: r._people_by_pattern(), ()))
     def patterns(self) -> pd.DataFrame:
         """pattern, groups, rides, share, name, hours, in_common, threshold. Most rides first.
         Patterns can overlap, so shares need not add up."""
-        every = [naming.Group(*row) for row in self.basis.usage.groups.itertuples(index=False)]
+        every = [naming.Group(*row) for row in self.evidence.usage().groups.itertuples(index=False)]
         rows = []
         for number, clique in enumerate(self._cliques, 1):
             groups = [every[group] for group in clique]
@@ -224,7 +275,7 @@ class Patterns(Analysis[PatternSettings]):
             name=found["name"].mask(alike, found["name"] + " (" + found.hours + ")")
         )
 
-    @table
+    @table(AS_ITS_PATTERN)
     def listed(self) -> pd.DataFrame:
         """The rows of `patterns` that hold the fare type `patterns_of`."""
         if not self.settings.patterns_of:
@@ -232,32 +283,30 @@ class Patterns(Analysis[PatternSettings]):
         holding = self.members.pattern[self.members.rider_type == self.settings.patterns_of]
         return self.patterns[self.patterns.pattern.isin(holding)]
 
-    @table
+    @table(AS_ITS_GROUP)
     def members(self) -> pd.DataFrame:
         """pattern, day_type, hour, rider_type, rides, group."""
         cells = self._membership.tocoo()
-        members = self.basis.usage.groups.iloc[cells.col].assign(group=cells.col)
+        members = self.evidence.usage().groups.iloc[cells.col].assign(group=cells.col)
         members.insert(0, "pattern", cells.row + 1)
         return members.reset_index(drop=True)
 
-    @table
+    @table(PAIR_CELLS)
     def pairs(self) -> pd.DataFrame:
         """pattern, origin, destination, rides, linked_groups, linked_to_all, origin_name,
         destination_name. The pairs that all of a pattern's groups favour; failing that, those
         that more than half do; failing that, those that the largest number do."""
         return self.pairs_of(np.arange(len(self._cliques)) + 1)
 
-    @lazy
+    @drawn(OF_THE_CHOSEN, PAIR_CELLS)
     def chosen_pairs(self) -> pd.DataFrame:
         return self.pairs_of(np.array([self.chosen]))
 
     def pairs_of(self, numbers: np.ndarray) -> pd.DataFrame:
-        if self.unsent:
-            return self.pairs[self.pairs.pattern.isin(numbers)]
-        counted, chosen = self.basis.usage, self._membership[numbers - 1]
+        counted, chosen = self.evidence.usage(), self._membership[numbers - 1]
         # A product with all groups would first copy their millions of cells to another type.
         groups = np.unique(chosen.indices)
-        linked = (chosen[:, groups] @ stages.alike(self.basis).links[groups]).tocoo()
+        linked = (chosen[:, groups] @ stages.alike(self.evidence).links[groups]).tocoo()
         rides = (chosen[:, groups] @ counted.rides[groups]).sorted_indices()
         size = np.diff(chosen.indptr)[linked.row]
         most = pd.Series(linked.data).groupby(linked.row).transform("max").to_numpy()
@@ -274,14 +323,14 @@ class Patterns(Analysis[PatternSettings]):
         )
         return self.named(pairs.reset_index(drop=True), "origin", "destination")
 
-    @table
+    @table(AS_ITS_PATTERN)
     def stability(self) -> pd.DataFrame:
         """pattern, threshold_from, threshold_to (the run of thresholds over which some pattern
         matches it), recurs (the share of draws of days in which one does)."""
         return self.measure_stability()
 
     def measure_stability(self, progress: Progress = silent) -> pd.DataFrame:
-        asked = self.basis, self._membership, self.threshold
+        asked = self.evidence, self._membership, self.threshold
         low, high = stability.threshold_ranges(
             *asked, self.settings.polish_threshold, portion(progress, 0, 0.3)
         )
@@ -292,41 +341,86 @@ class Patterns(Analysis[PatternSettings]):
             threshold_from=low, threshold_to=high, recurs=recurs
         )
 
-    @table
+    @table(WHOLE)
     def by_size(self) -> pd.DataFrame:
         """groups, patterns: how many patterns have each number of groups."""
         return self.patterns.groupby("groups").size().reset_index(name="patterns")
 
-    @table
+    @table(WHOLE)
     def by_shared(self) -> pd.DataFrame:
         """groups, in_common, patterns: by size and by what all of a pattern's groups share."""
         return self.patterns.groupby(["groups", "in_common"]).size().reset_index(name="patterns")
 
-    @table
+    @table(WHOLE)
     def by_rider_type(self) -> pd.DataFrame:
         """rider_type, groups, patterns: by size, the patterns in which a fare type appears."""
         held = self.members[["pattern", "rider_type"]].drop_duplicates().merge(self.patterns)
         return held.groupby(["rider_type", "groups"]).size().reset_index(name="patterns")
 
-    @table
+    @table(
+        Cells(
+            "groups",
+            ("group",),
+            "rides",
+            lambda r: r.rows.people_by(group=r._group_of_ride()),
+            (GRAND_TOTAL, Total(lambda r: r._patterns_of_nodes(), "patterns")),
+            labels=GROUP,
+        )
+    )
     def nodes(self) -> pd.DataFrame:
         """group, day_type, hour, rider_type, rides, x, y, pattern (its largest, or 0): the groups
         that favour any pair, placed so that like groups lie together."""
-        groups, places = stages.alike(self.basis).groups, layout.places(self.basis)
-        nodes = self.basis.usage.groups.iloc[groups].reset_index(names="group")
+        groups, places = stages.alike(self.evidence).groups, layout.places(self.evidence)
+        nodes = self.evidence.usage().groups.iloc[groups].reset_index(names="group")
         largest = self.members.groupby("group").pattern.min()
         pattern = nodes.group.map(largest).fillna(0).astype(int)
         return nodes.assign(x=places[:, 0], y=places[:, 1], pattern=pattern)
 
+    @drawn(OF_THE_CHOSEN)
+    def chosen_pattern(self) -> pd.Series:
+        return self.pattern(self.chosen)
+
+    @drawn(OF_THE_CHOSEN, AS_ITS_GROUP)
+    def chosen_members(self) -> pd.DataFrame:
+        """Its rows of `members`: the fare type `patterns_of` first, then those with most rides."""
+        own = self.members[self.members.pattern == self.chosen]
+        rides = own.groupby("rider_type").rides.transform("sum")
+        order = np.lexsort((-rides, own.rider_type != self.settings.patterns_of))
+        return own.iloc[order]
+
+    @drawn(AS_ITS_PATTERN, optional=True)
+    def middles(self) -> pd.DataFrame:
+        """pattern, x, y: where the groups of each numbered pattern lie."""
+        own = self.members[
+            (self.members.pattern <= NUMBERED) | (self.members.pattern == self.chosen)
+        ]
+        placed = own.merge(self.nodes[["group", "x", "y"]])
+        return placed.groupby("pattern", as_index=False)[["x", "y"]].median()
+
+    @drawn(WHOLE)
+    def families(self) -> pd.Series:
+        """By pattern: the `naming.family` with most of its rides."""
+        family = naming.family(self.members, self.dataset.facts.rider_types)
+        rides = self.members.rides.groupby([self.members.pattern, family.rename("family")]).sum()
+        ranked = rides.sort_values(ascending=False, kind="stable").reset_index()
+        return ranked.drop_duplicates("pattern").set_index("pattern").family
+
+    @drawn(WHOLE)
+    def week(self) -> tuple[list[str], range]:
+        """The day types and the hours that have rides."""
+        groups = self.evidence.usage().groups
+        days = [day for day in DAY_TYPES if day in set(groups.day_type)]
+        return days, range(groups.hour.min(), groups.hour.max() + 1)
+
     def threshold_for(self, rider_type: str) -> float | None:
         """The nearest threshold at which some pattern holds this fare type."""
-        wanted = set(np.flatnonzero(self.basis.usage.groups.rider_type == rider_type))
-        found = stages.alike(self.basis)
+        wanted = set(np.flatnonzero(self.evidence.usage().groups.rider_type == rider_type))
+        found = stages.alike(self.evidence)
         own = np.flatnonzero(np.isin(found.groups, list(wanted)))
         closest = np.sort(found.jaccard[own], axis=1)[:, :-1].max(initial=0)
         possible = sweep.THRESHOLDS[closest >= sweep.THRESHOLDS].tolist()
         for other in sorted(possible, key=lambda value: abs(value - self.threshold)):
-            cliques = stages.patterns(self.basis, other, self.settings.polish_threshold or other)
+            cliques = stages.patterns(self.evidence, other, self.settings.polish_threshold or other)
             if any(wanted.intersection(clique) for clique in cliques):
                 return other
         return None

@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ridelens.analytics.cache import stage
+from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.patterns import stages
 from ridelens.analytics.patterns.polishing import Graph
 
 
-@stage
-def places(basis: stages.Basis) -> NDArray[np.float64]:
+@cached
+def places(evidence: stages.Evidence) -> NDArray[np.float64]:
     """x and y between 0 and 1 for each node, with like groups near each other (t-SNE)."""
-    jaccard = stages.alike(basis).jaccard
+    jaccard = stages.alike(evidence).jaccard
     count = len(jaccard)
     if count < 8:
         angle = 2 * np.pi * np.arange(count) / max(count, 1)
@@ -48,7 +48,7 @@ def _spread(points: NDArray[np.float64], gap: float) -> NDArray[np.float64]:
     return _to_unit(points)
 
 
-@stage
+@cached
 def _lots(count: int) -> NDArray[np.float32]:
     lots = np.random.default_rng(0).random((count, count), np.float32)
     lots[np.tril_indices(count)] = np.inf

@@ -1,8 +1,10 @@
 """A plain name for a pattern, from the groups that carry most of its rides."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import pandas as pd
 
 from ridelens.analytics.patterns.usage import EVERYONE
 from ridelens.data import words
@@ -35,6 +37,13 @@ def name(groups: list[Group]) -> str:
         return when[0].upper() + when[1:]
     who = words.listing(types) if len(types) <= 2 else "Mixed riders"
     return f"{who[0].upper()}{who[1:]}, {when}"
+
+
+def family(groups: pd.DataFrame, rider_types: Sequence[str]) -> pd.Series:
+    """What tells groups apart at a glance: their fare type or, if there is but one, their time of day."""
+    if len(rider_types) > 1:
+        return groups.rider_type
+    return (groups.hour % 24).map(PERIOD_OF).astype("str").str.capitalize()
 
 
 def in_common(groups: list[Group]) -> str:

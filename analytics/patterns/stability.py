@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ridelens.analytics.cache import stage
+from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.patterns import links, polishing, stages, usage
 from ridelens.analytics.patterns.polishing import Clique
-from ridelens.analytics.patterns.stages import Basis
+from ridelens.analytics.patterns.stages import Evidence
 from ridelens.analytics.patterns.sweep import THRESHOLDS
 from ridelens.data.progress import Progress
 
@@ -27,7 +27,7 @@ def matched(patterns: sparse.csr_array, others: list[Clique]) -> NDArray[np.bool
 
 
 def threshold_ranges(
-    basis: Basis,
+    evidence: Evidence,
     patterns: sparse.csr_array,
     threshold: float,
     polish_threshold: float | None,
@@ -41,7 +41,7 @@ def threshold_ranges(
             progress(
                 (len(ends) + 1 - alive.mean()) / 2 if len(alive) else 1, "Trying other thresholds"
             )
-            alive &= matched(patterns, stages.patterns(basis, other, polish_threshold or other))
+            alive &= matched(patterns, stages.patterns(evidence, other, polish_threshold or other))
             if not alive.any():
                 break
             end[alive] = other
@@ -57,24 +57,26 @@ def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
     return np.bincount(drawn, minlength=len(day_types))
 
 
-@stage
-def _redrawn(basis: Basis, seed: int) -> links.Likeness:
-    daily, rides = usage.count_by_day(basis.dataset, basis.filters), basis.usage.rides
+@cached
+def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
+    daily, rides = usage.count_by_day(evidence.dataset, evidence.filters), evidence.usage().rides
     counts = daily.rides @ draw_days(daily.day_types, seed)
     return links.compare(
-        basis.link(sparse.csr_array((counts, rides.indices, rides.indptr), rides.shape))
+        evidence.link(sparse.csr_array((counts, rides.indices, rides.indptr), rides.shape))
     )
 
 
-@stage
-def _redrawn_patterns(basis: Basis, seed: int, threshold: float, polish: float) -> list[Clique]:
-    likeness = _redrawn(basis, seed)
+@cached
+def _redrawn_patterns(
+    evidence: Evidence, seed: int, threshold: float, polish: float
+) -> list[Clique]:
+    likeness = _redrawn(evidence, seed)
     result = polishing.polish(likeness.jaccard() >= threshold, threshold=polish)
     return stages.in_groups(result, likeness.groups)
 
 
 def recurrence(
-    basis: Basis,
+    evidence: Evidence,
     patterns: sparse.csr_array,
     threshold: float,
     polish_threshold: float,
@@ -83,13 +85,13 @@ def recurrence(
 ) -> NDArray[np.float64]:
     """The share of draws in which each pattern is matched. NaN if most days have no other of
     their type, since every draw would then be much the same; or if there are too many rides."""
-    if basis.usage.rides.sum() > MOST_RESAMPLED_RIDES:
+    if evidence.usage().rides.sum() > MOST_RESAMPLED_RIDES:
         return np.full(patterns.shape[0], np.nan)
-    day_types = usage.count_by_day(basis.dataset, basis.filters).day_types
+    day_types = usage.count_by_day(evidence.dataset, evidence.filters).day_types
     if np.median(np.bincount(day_types)[day_types]) < 2:
         return np.full(patterns.shape[0], np.nan)
     hits = np.zeros(patterns.shape[0])
     for seed in range(resamples):
         progress(seed / resamples, "Resampling days")
-        hits += matched(patterns, _redrawn_patterns(basis, seed, threshold, polish_threshold))
+        hits += matched(patterns, _redrawn_patterns(evidence, seed, threshold, polish_threshold))
     return hits / resamples

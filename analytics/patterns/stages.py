@@ -7,15 +7,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ridelens.analytics.cache import stage
-from ridelens.analytics.filters import Filters
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.patterns import links, polishing, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.data.store.dataset import Dataset
 
 
 @dataclass(frozen=True)
-class Basis:
+class Evidence:
     """All that the likeness of groups depends on: everything but the two thresholds."""
 
     dataset: Dataset
@@ -23,7 +23,6 @@ class Basis:
     t_min: float
     two_sided: bool
 
-    @property
     def usage(self) -> usage.Usage:
         return usage.count(self.dataset, self.filters)
 
@@ -39,34 +38,34 @@ class Alike:
     jaccard: NDArray[np.float64]
 
 
-@stage
-def alike(basis: Basis) -> Alike:
-    linked = basis.link(basis.usage.rides)
+@cached
+def alike(evidence: Evidence) -> Alike:
+    linked = evidence.link(evidence.usage().rides)
     likeness = links.compare(linked)
     return Alike(linked, likeness.groups, likeness.jaccard())
 
 
-def shares(basis: Basis) -> NDArray[np.float64]:
+def shares(evidence: Evidence) -> NDArray[np.float64]:
     """Each group's share of the rides."""
-    rides = basis.usage.groups.rides.to_numpy()
+    rides = evidence.usage().groups.rides.to_numpy()
     return rides / rides.sum()
 
 
-@stage
-def swept(basis: Basis) -> pd.DataFrame:
-    found = alike(basis)
-    return sweep.sweep(found.jaccard, shares(basis)[found.groups])
+@cached
+def swept(evidence: Evidence) -> pd.DataFrame:
+    found = alike(evidence)
+    return sweep.sweep(found.jaccard, shares(evidence)[found.groups])
 
 
-@stage
-def polished(basis: Basis, threshold: float, polish_threshold: float) -> polishing.Polished:
-    return polishing.polish(alike(basis).jaccard >= threshold, threshold=polish_threshold)
+@cached
+def polished(evidence: Evidence, threshold: float, polish_threshold: float) -> polishing.Polished:
+    return polishing.polish(alike(evidence).jaccard >= threshold, threshold=polish_threshold)
 
 
-@stage
-def patterns(basis: Basis, threshold: float, polish_threshold: float) -> list[Clique]:
+@cached
+def patterns(evidence: Evidence, threshold: float, polish_threshold: float) -> list[Clique]:
     """Each pattern as the numbers of its groups."""
-    return in_groups(polished(basis, threshold, polish_threshold), alike(basis).groups)
+    return in_groups(polished(evidence, threshold, polish_threshold), alike(evidence).groups)
 
 
 def in_groups(result: polishing.Polished, groups: NDArray[np.intp]) -> list[Clique]:
@@ -74,10 +73,10 @@ def in_groups(result: polishing.Polished, groups: NDArray[np.intp]) -> list[Cliq
     return [tuple(groups[list(clique)].tolist()) for clique in cliques]
 
 
-@stage
-def chosen_threshold(basis: Basis, polish_threshold: float | None) -> float:
+@cached
+def chosen_threshold(evidence: Evidence, polish_threshold: float | None) -> float:
     return sweep.choose(
-        swept(basis), shares(basis), lambda at: patterns(basis, at, polish_threshold or at)
+        swept(evidence), shares(evidence), lambda at: patterns(evidence, at, polish_threshold or at)
     )
 
 

@@ -7,11 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ridelens.analytics.analysis import NO_RIDES_LEFT, NO_TYPE
-from ridelens.analytics.cache import stage
-from ridelens.analytics.filters import Filters
-from ridelens.analytics.rows import PLACES, Rows
-from ridelens.analytics.scans import kept_scan
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.ridership import NO_RIDES_LEFT, NO_TYPE, PLACES, Rows, scanned
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 
@@ -42,10 +40,10 @@ def rider_type(dataset: Dataset) -> str:
     return f"coalesce(rider_type, '{NO_TYPE if dataset.facts.rider_types else EVERYONE}')"
 
 
-@stage
+@cached
 def count(dataset: Dataset, filters: Filters) -> Usage:
     groups, pairs, cells, total = map(
-        _scan(dataset, filters).__getitem__, ("groups", "pairs", "cells", "total")
+        scanned(_scan, dataset, filters).__getitem__, ("groups", "pairs", "cells", "total")
     )
     if cells.empty:
         no_pairs = "None of these rides goes from one station to another."
@@ -55,14 +53,13 @@ def count(dataset: Dataset, filters: Filters) -> Usage:
     return Usage(groups, pairs, rides, int(total.rides[0] - groups.rides.sum()))
 
 
-@kept_scan
 def _scan(dataset: Dataset, filters: Filters) -> dict[str, pd.DataFrame]:
     with dataset.connect() as con:
         con.execute(f"""
             CREATE TABLE counted AS
             SELECT day_type, hour, {rider_type(dataset)} AS rider_type, origin, destination,
                    sum(n)::BIGINT AS rides
-            FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql} GROUP BY ALL;
+            FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql()} GROUP BY ALL;
             CREATE VIEW cells AS FROM counted WHERE origin <> destination;
             CREATE TABLE groups AS
             SELECT rider_type, day_type, hour, sum(rides)::BIGINT AS rides,
@@ -81,7 +78,7 @@ def _scan(dataset: Dataset, filters: Filters) -> dict[str, pd.DataFrame]:
         return {name: con.sql(query).df() for name, query in queries.items()}
 
 
-@stage
+@cached
 def count_by_day(dataset: Dataset, filters: Filters) -> DailyUsage:
     usage = count(dataset, filters)
     with dataset.connect() as con:
@@ -91,7 +88,7 @@ def count_by_day(dataset: Dataset, filters: Filters) -> DailyUsage:
             SELECT g * {len(usage.pairs)} + p AS cell, day - DATE '1970-01-01' AS day,
                    sum(n)::INTEGER AS rides
             FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(dataset)} AS rider_type,
-                         origin, destination, n FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql})
+                         origin, destination, n FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql()})
             JOIN (SELECT * REPLACE (day_type::TEXT AS day_type) FROM groups)
                 USING (day_type, hour, rider_type)
             JOIN pairs USING (origin, destination) GROUP BY ALL""").df()

@@ -1,19 +1,32 @@
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.analysis import lazy, table
-from ridelens.analytics.profiles import clustering, funfem, naming, stages
-from ridelens.analytics.profiles.stages import Clusters, ClusterSettings
-from ridelens.analytics.station_counts import RIDES_OR_COUNTS, OnCounts, counts_of, find_station
+from ridelens.analytics.engine.analysis import drawn, lazy, table
+from ridelens.analytics.engine.sending import (
+    WHOLE,
+    Cells,
+    Cited,
+    Follows,
+    Sentence,
+    Total,
+    Whole,
+)
+from ridelens.analytics.model.clusters import clustering, funfem, naming, stages
+from ridelens.analytics.model.clusters.stages import Clusters, ClusterSettings
+from ridelens.analytics.model.counts.people import CountAnalysis, Passengers
+from ridelens.analytics.model.counts.station_counts import RIDES_OR_COUNTS, counts_of, find_station
+from ridelens.analytics.model.ridership import looked_up
 from ridelens.data import words
 from ridelens.data.progress import Progress, silent
 
 SWEEP = range(2, 11)
 COMPONENTS = 2
-MOST_ALIKE = 6
+MOST_ALIKE, EXAMPLES = 6, 3
+CURVE = ("direction", "days")
+OF_THE_CHOSEN = Whole(lambda r: Cited("stations", [r.chosen]))
 
 
-class Profiles(OnCounts[ClusterSettings]):
+class Profiles(CountAnalysis[ClusterSettings]):
     """Which stations behave alike: business districts, dormitories and the rest."""
 
     name = "profiles"
@@ -21,16 +34,12 @@ class Profiles(OnCounts[ClusterSettings]):
     settings_class = ClusterSettings
     needs = (RIDES_OR_COUNTS,)
 
-    @lazy
-    def _period(self) -> stages.Period:
-        return stages.period_of(self.dataset, self.settings)
-
-    @lazy
+    @property
     def found(self) -> Clusters:
-        return stages.clusters(self._period, self.settings)
+        return stages.clusters(self.period, self.settings)
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
         counts = self.clusters.groupby("kind", sort=False).stations.sum()
         phrases = {
             naming.RESIDENTIAL: "residential areas",
@@ -40,15 +49,20 @@ class Profiles(OnCounts[ClusterSettings]):
         }
         parts = [f"{count:,} like {phrases[kind]}" for kind, count in counts.items()]
         parts[0] = parts[0].replace(" like", " behave like")
-        return f"Of {words.count(counts.sum(), 'station')}, {words.listing(parts)}."
+        return Sentence(f"Of {words.count(counts.sum(), 'station')}, {words.listing(parts)}.")
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Sentence]:
         counts = counts_of(self.dataset, self.settings)
         days = self.found.days
-        return [f"Mean days of {days.period}.", *self.found.notes, *days.notes, *counts.notes]
+        texts = f"Mean days of {days.period}.", *self.found.notes, *days.notes, *counts.notes
+        return [Sentence(text) for text in texts]
 
-    @lazy
+    @property
+    def picks(self) -> dict[str, Sentence]:
+        return {"station": Sentence(self.stations.station_name[self.chosen])}
+
+    @drawn(OF_THE_CHOSEN)
     def chosen(self) -> int:
         """The position of the station looked up; by default, of the busiest."""
         days = self.found.days
@@ -60,7 +74,52 @@ class Profiles(OnCounts[ClusterSettings]):
         """The hour that each point of a smooth curve lies in."""
         return self.found.days.hours[points.astype(int)]
 
-    @table
+    def _people_by_curve(self) -> pd.DataFrame:
+        return Passengers(self.period).people_by("station", *CURVE)
+
+    def _people_by_station(self) -> pd.DataFrame:
+        """Behind its first curve, which gives its size; failing that, behind its busiest."""
+        curves = self._people_by_curve().astype({"station": "str"})
+        is_first = (curves[list(CURVE)] == self.found.days.curves[0]).all(axis=1)
+        people = curves[is_first].set_index("station").people
+        return people.combine_first(curves.groupby("station").people.max()).reset_index()
+
+    def _people_by_cluster(self) -> pd.DataFrame:
+        cluster = looked_up("station::TEXT", self.found.numbers)
+        return (
+            Passengers(self.period)
+            .people_by(*CURVE, cluster=cluster)
+            .dropna()
+            .astype({"cluster": int})
+        )
+
+    def _people_at_examples(self) -> pd.DataFrame:
+        examples = self._by_size().groupby("cluster").head(EXAMPLES)
+        return examples.merge(self._people_by_station())
+
+    def _people_at_extremes(self) -> pd.DataFrame:
+        named = self.components.melt(
+            [*CURVE, "component"], ["highest", "lowest"], value_name="station_name"
+        )
+        return named.merge(self.stations).merge(self._people_by_station())
+
+    def _first_curves(self) -> pd.DataFrame:
+        rows = self.mean_days
+        return rows.loc[(rows[list(CURVE)] == self.found.days.curves[0]).all(axis=1), ["station"]]
+
+    def _by_size(self) -> pd.DataFrame:
+        return self.stations.sort_values("per_day", ascending=False)
+
+    @table(
+        Cells(
+            "stations",
+            ("station",),
+            "per_day",
+            lambda r: r._people_by_station(),
+            (Total(("cluster",)),),
+            labels=("lat", "lon"),
+        )
+    )
     def stations(self) -> pd.DataFrame:
         """station, cluster (from 1), cluster_name, probability (of that cluster), station_name,
         lat, lon, per_day (entries on a working day), axis_1 and axis_2 (its place in the plane
@@ -86,21 +145,45 @@ class Profiles(OnCounts[ClusterSettings]):
             "axis_2": plane[:, 1],
         })  # fmt: skip
 
-    @table
+    @table(
+        Cells(
+            "clusters",
+            ("cluster",),
+            "per_day",
+            lambda r: r._people_by_cluster().groupby("cluster", as_index=False).people.max(),
+            (),
+            labels=("stations",),
+        ),
+        Cells(
+            "lists of examples",
+            ("cluster",),
+            "stations",
+            lambda r: r._people_at_examples(),
+            (),
+            columns=("examples",),
+        ),
+    )
     def clusters(self) -> pd.DataFrame:
         """cluster, cluster_name, kind, stations, per_day (at its mean station), examples."""
-        groups = self.stations.sort_values("per_day", ascending=False).groupby(
-            ["cluster", "cluster_name"], as_index=False
-        )
+        groups = self._by_size().groupby(["cluster", "cluster_name"], as_index=False)
         found = groups.agg(
             stations=("station", "size"),
             per_day=("per_day", "mean"),
-            examples=("station_name", lambda names: ", ".join(names[:3])),
+            examples=("station_name", lambda names: ", ".join(names[:EXAMPLES])),
         )
         found.insert(2, "kind", found.cluster_name.map(naming.kind_of))
         return found.round(1)
 
-    @table
+    @table(
+        Cells(
+            "points of a curve",
+            ("cluster", *CURVE),
+            "mean",
+            lambda r: r._people_by_cluster(),
+            (),
+            labels=("hour",),
+        )
+    )
     def curves(self) -> pd.DataFrame:
         """cluster, cluster_name, direction, days (`working` or `other`), hour, mean, smoothed: the
         mean station's riders an hour or, by shape, its percent of a mean day."""
@@ -120,7 +203,7 @@ class Profiles(OnCounts[ClusterSettings]):
             ignore_index=True,
         )  # fmt: skip
 
-    @table
+    @table(Follows("stations", ("station",), ("cluster",)))
     def memberships(self) -> pd.DataFrame:
         """station, cluster, probability."""
         found = self.found
@@ -132,7 +215,7 @@ class Profiles(OnCounts[ClusterSettings]):
             {"probability": found.memberships.ravel().round(6)}, index
         ).reset_index()
 
-    @table
+    @table(OF_THE_CHOSEN, Follows("stations", ("station",)))
     def alike(self) -> pd.DataFrame:
         """The stations most like the one looked up: station, station_name, cluster_name,
         difference (the distance between their smooth curves, as a share of that one's size)."""
@@ -142,7 +225,7 @@ class Profiles(OnCounts[ClusterSettings]):
         columns = ["station", "station_name", "cluster_name", "difference"]
         return others.nsmallest(MOST_ALIKE, "difference")[columns]
 
-    @table
+    @table(WHOLE)
     def lines(self) -> pd.DataFrame:
         """line, cluster, cluster_name, stations. An interchange counts on each of its lines."""
         lines = counts_of(self.dataset, self.settings).lines.astype("str").merge(self.stations)
@@ -157,7 +240,16 @@ class Profiles(OnCounts[ClusterSettings]):
             smooth.components(curve, COMPONENTS) for curve in range(len(self.found.days.curves))
         ]
 
-    @table
+    @table(
+        Cells(
+            "pairs of extreme stations",
+            (*CURVE, "component"),
+            "share",
+            lambda r: r._people_at_extremes(),
+            (),
+            columns=("highest", "lowest"),
+        )
+    )
     def components(self) -> pd.DataFrame:
         """direction, days, component, share (of the variance between stations), meaning, highest
         and lowest (the stations with the extreme scores)."""
@@ -172,9 +264,9 @@ class Profiles(OnCounts[ClusterSettings]):
         return pd.DataFrame(rows, columns=columns)
 
     def try_numbers(self, progress: Progress = silent) -> pd.DataFrame:
-        return stages.sweep(self._period, self.settings, SWEEP, progress)
+        return stages.sweep(self.period, self.settings, SWEEP, progress)
 
-    @table
+    @table(WHOLE)
     def sweep(self) -> pd.DataFrame:
         """clusters, bic (larger is better), silhouette, suggested. A number at which every start
         lost a cluster has no row."""
@@ -185,3 +277,68 @@ class Profiles(OnCounts[ClusterSettings]):
             else 0
         )
         return tried.assign(suggested=tried.index == best)
+
+    @drawn(
+        Cells(
+            "curves of stations",
+            ("station", *CURVE),
+            "riders",
+            lambda r: r._people_by_curve(),
+            (Total(("cluster", *CURVE)), Total(lambda r: r._first_curves(), "stations")),
+            labels=("cluster",),
+        )
+    )
+    def mean_days(self) -> pd.DataFrame:
+        """station, direction, days, cluster, riders (in the day), and a column for each hour, on the
+        chosen scale. A station's curves lie together, in the order of `curve_names`."""
+        found, days = self.found, self.found.days
+        keys = [(station, *curve) for station in days.stations.index for curve in days.curves]
+        rows = pd.DataFrame(keys, columns=["station", *CURVE]).assign(
+            cluster=np.repeat(found.labels + 1, len(days.curves)), riders=days.values.sum(2).ravel()
+        )
+        values = days.scaled(self.settings.scale).reshape(len(rows), -1)
+        return rows.join(pd.DataFrame(values, columns=days.hours))
+
+    @drawn(OF_THE_CHOSEN, Follows("mean_days", ("station", *CURVE)))
+    def smooth_days(self) -> pd.DataFrame:
+        """Of the station looked up: station, direction, days, and a column for each point of `grid`."""
+        station = self.stations.station[self.chosen]
+        keys = pd.DataFrame(self.curve_names, columns=CURVE).assign(station=station)
+        return keys.join(
+            pd.DataFrame(self.found.smooth.at(self.grid)[self.chosen], columns=self.grid)
+        )
+
+    @drawn(WHOLE)
+    def names(self) -> list[str]:
+        """Of the clusters."""
+        return self.found.names
+
+    @drawn(WHOLE)
+    def curve_names(self) -> tuple[tuple[str, str], ...]:
+        return self.found.days.curves
+
+    @drawn(WHOLE)
+    def hours(self) -> np.ndarray:
+        return self.found.days.hours
+
+    @drawn(WHOLE)
+    def grid(self) -> np.ndarray:
+        return self.found.smooth.grid
+
+    @drawn(WHOLE)
+    def peaks(self) -> list[int]:
+        """The network's busiest hours of the morning and the evening, as positions in `hours`."""
+        riders = self.found.days.values[:, 0].sum(0)
+        spans = naming.MORNING, naming.EVENING
+        return [int((riders * np.isin(self.hours, span)).argmax()) for span in spans]
+
+    @drawn(WHOLE)
+    def component_shapes(self) -> list[np.ndarray]:
+        """For each curve, its principal components on `grid`."""
+        return [shapes for shapes, _, _ in self.principal]
+
+    @drawn(WHOLE)
+    def covariances(self) -> list[np.ndarray]:
+        """For each curve, between every other point of `grid`."""
+        curves = self.found.smooth.at(self.grid[::2])
+        return [np.cov(curves[:, at].T) for at in range(curves.shape[1])]

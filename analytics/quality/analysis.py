@@ -1,10 +1,25 @@
 import pandas as pd
 
-from ridelens.analytics.analysis import Analysis, Need, stations, table
+from ridelens.analytics.engine.analysis import Analysis, Need, table
+from ridelens.analytics.engine.sending import (
+    NEVER,
+    WHOLE,
+    Basis,
+    Cells,
+    Cited,
+    Never,
+    Sentence,
+)
+from ridelens.analytics.model.network import named, stations
+from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.quality import checks, spellings
 from ridelens.data import words
 from ridelens.data.settings import Settings
 from ridelens.data.store.manifest import ride_sources
+
+EXIT = (
+    "CASE WHEN inferred THEN 'inferred' WHEN destination IS NULL THEN 'unknown' ELSE 'recorded' END"
+)
 
 
 class QualitySettings(Settings):
@@ -17,11 +32,10 @@ class Quality(Analysis[QualitySettings]):
     name = "quality"
     title = "Data quality"
     settings_class = QualitySettings
-    private = ("set_aside",)
     needs = (Need(lambda d: bool(d.manifest.loads), "This dataset is empty. Load some files."),)
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
         facts = self.dataset.facts
         aside = sum(facts.set_aside.values())
         read = facts.rows_kept + aside
@@ -29,30 +43,45 @@ class Quality(Analysis[QualitySettings]):
             sources = self.dataset.manifest.sources
             kinds = {s.kind: sum(o.rows for o in sources if o.kind == s.kind) for s in sources}
             held = (f"{words.count(rows, 'row')} of {kind}" for kind, rows in kinds.items())
-            return f"It holds {words.listing(held)}, and no rides."
+            return Sentence(f"It holds {words.listing(held)}, and no rides.")
         rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
         if not aside:
-            return f"Every one of the {words.count(read, 'row')} read was kept{rides}."
+            return Sentence(f"Every one of the {words.count(read, 'row')} read was kept{rides}.")
         were = "was" if facts.rows_kept == 1 else "were"
         main = max(facts.set_aside, key=facts.set_aside.__getitem__)
         why = f"“{main}”" if len(facts.set_aside) == 1 else f"most often “{main}”"
-        return (
+        return Sentence(
             f"Of {words.count(read, 'row')} read, {facts.rows_kept:,} {were} kept{rides} and {aside:,} "
-            f"({words.percent(aside, read)}) set aside: {why}."
+            f"({words.percent(aside, read)}) set aside: {why}.",
+            Rows(self.dataset, table="set_aside"),
+            Cited("funnel", self.funnel.index[self.funnel.step.isin(["read", "kept"])]),
         )
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Sentence]:
         _, inferred, unknown = self.exits.rides
-        if not inferred:
-            return [f"{words.count(unknown, 'ride')} have no known exit."] if unknown > 1 else []
-        return [
-            f"Of {words.count(inferred + unknown, 'ride')} with no recorded exit, {inferred:,} "
-            f"({words.percent(inferred, inferred + unknown)}) have one inferred from where the card "
-            "boards next."
-        ]
+        text = f"{words.count(unknown, 'ride')} have no known exit."
+        if inferred:
+            text = (
+                f"Of {words.count(inferred + unknown, 'ride')} with no recorded exit, {inferred:,} "
+                f"({words.percent(inferred, inferred + unknown)}) have one inferred from where the card "
+                "boards next."
+            )
+        return [Sentence(text, Cited("exits", [1, 2]))] if inferred or unknown > 1 else []
 
-    @table
+    @property
+    def rests_on(self) -> Basis:
+        return Rows(self.dataset)
+
+    @property
+    def people(self) -> str:
+        return "cards" if self.dataset.facts.with_card else "rides"
+
+    def _people_by_step(self) -> pd.DataFrame:
+        kept = pd.DataFrame({"step": ["read", "kept"], "people": Rows(self.dataset).people()})
+        return pd.concat([kept, Rows(self.dataset, table="set_aside").people_by(step="reason")])
+
+    @table(Cells("steps", ("step",), "rows", lambda r: r._people_by_step()))
     def funnel(self) -> pd.DataFrame:
         """step, rows: `read`, a row for each reason for setting aside, then `kept`. They add up."""
         facts = self.dataset.facts
@@ -60,7 +89,7 @@ class Quality(Analysis[QualitySettings]):
         steps = [("read", read), *facts.set_aside.items(), ("kept", facts.rows_kept)]
         return pd.DataFrame(steps, columns=["step", "rows"])
 
-    @table
+    @table(NEVER)
     def set_aside(self) -> pd.DataFrame:
         """file, row, reason, card, start, end, origin, destination, line, rider_type."""
         rows = self.dataset.select("FROM set_aside ORDER BY source, row")
@@ -70,7 +99,9 @@ class Quality(Analysis[QualitySettings]):
         }
         return rows.assign(source=rows.source.map(names)).rename(columns={"source": "file"})
 
-    @table
+    @table(
+        Cells("kinds of exit", ("exit",), "rides", lambda r: Rows(r.dataset).people_by(exit=EXIT))
+    )
     def exits(self) -> pd.DataFrame:
         """exit (`recorded`, `inferred` or `unknown`), rides."""
         facts = self.dataset.facts
@@ -81,7 +112,16 @@ class Quality(Analysis[QualitySettings]):
         }
         return pd.DataFrame(rides.items(), columns=["exit", "rides"])
 
-    @table
+    @table(
+        Cells(
+            "stations",
+            ("station",),
+            "rides",
+            lambda r: Rows(r.dataset).people_by(station="unnest([origin, destination])"),
+            (),
+            labels=("suggestion", "sure"),
+        )
+    )
     def unlisted(self) -> pd.DataFrame:
         """station, rides, suggestion, sure, suggestion_name: stations of the rides that the
         station list lacks, each with the listed station that it may be."""
@@ -89,16 +129,16 @@ class Quality(Analysis[QualitySettings]):
         lacking = known[~known.listed & known.listed.any()]
         rides = (lacking.boardings + lacking.alightings).rename("rides")
         rows = rides.sort_values(ascending=False, kind="stable").reset_index()
-        return self.named(
-            rows.join(spellings.suggest(rows.station, known[known.listed])), "suggestion"
+        return named(
+            rows.join(spellings.suggest(rows.station, known[known.listed])), known, "suggestion"
         )
 
-    @table
+    @table(WHOLE)
     def dark(self) -> pd.DataFrame:
         """station, name, day, usual: days with no boardings at a station that should have some."""
         return checks.dark_stations(self.dataset)
 
-    @table
+    @table(Never("its messages can be about single cards"))
     def warnings(self) -> pd.DataFrame:
         """check, message."""
         found = []

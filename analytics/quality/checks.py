@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ridelens.analytics.scans import scan
+from ridelens.analytics.model.ridership import scan
 from ridelens.data import words
 from ridelens.data.days import WORKING_DAYS
 from ridelens.data.store.dataset import Dataset

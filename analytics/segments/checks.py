@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.cache import stage
-from ridelens.analytics.segments import model, space
-from ridelens.analytics.segments.settings import Recipe
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.segments import fitting, space
+from ridelens.analytics.model.segments.settings import Segmentation
 from ridelens.data.progress import listening, report, silent
 from ridelens.data.store.dataset import Dataset
 
@@ -15,29 +15,31 @@ RESAMPLED_CARDS = 4_000
 COLLECTIONS = ("48_hours", "168_hours")
 
 
-@stage
-def plane(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+@cached
+def plane(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
     from sklearn.decomposition import PCA
 
-    cards = model.sample_for(dataset, recipe).take(np.s_[:DRAWN_CARDS])
+    cards = fitting.sample_for(dataset, segmentation).take(np.s_[:DRAWN_CARDS])
     placed = space.Space.of(
-        space.points(cards), space.blocks(dataset, recipe), space.weights(recipe)
+        space.points(cards), space.blocks(dataset, segmentation), space.weights(segmentation)
     ).placed
     x, y = PCA(2, random_state=0).fit_transform(np.pad(placed, ((0, 0), (0, 1)))).T
-    return pd.DataFrame({"segment": model.fitted(dataset, recipe).segments(cards), "x": x, "y": y})
-
-
-def variance(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
-    return _variance(
-        dataset, recipe.changed(clusters=None, time_weight=0.5, segment_method="k_means")
+    return pd.DataFrame(
+        {"segment": fitting.fitted(dataset, segmentation).segments(cards), "x": x, "y": y}
     )
 
 
-@stage
-def _variance(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
-    points, curves = space.points(model.sample_for(dataset, recipe)), []
+def variance(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
+    return _variance(
+        dataset, segmentation.changed(clusters=None, time_weight=0.5, segment_method="k_means")
+    )
+
+
+@cached
+def _variance(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
+    points, curves = space.points(fitting.sample_for(dataset, segmentation)), []
     for collection in COLLECTIONS:
-        variant = recipe.changed(collection=collection)
+        variant = segmentation.changed(collection=collection)
         made = space.blocks(dataset, variant, smooth=False)
         values = np.hstack(
             [(points @ made[name]).toarray() for name in space.weights(variant) if name in made]
@@ -56,23 +58,25 @@ def _variance(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
     return pd.concat(curves, ignore_index=True)
 
 
-@stage
-def collections(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+@cached
+def collections(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
     from sklearn.metrics import adjusted_rand_score
 
-    cards, own = model.sample_for(dataset, recipe), model.fitted(dataset, recipe)
-    variant = recipe.changed(collection=next(c for c in COLLECTIONS if c != recipe.collection))
+    cards, own = fitting.sample_for(dataset, segmentation), fitting.fitted(dataset, segmentation)
+    variant = segmentation.changed(
+        collection=next(c for c in COLLECTIONS if c != segmentation.collection)
+    )
     both = {
         "segment": own.segments(cards),
-        "other": model.fit(dataset, variant, cards, own).segments(cards),
+        "other": fitting.fit(dataset, variant, cards, own).segments(cards),
     }
     counts = pd.DataFrame(both).value_counts(sort=False).reset_index(name="cards")
     return counts.assign(agreement=adjusted_rand_score(*both.values()))
 
 
-@stage
-def firmness(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
-    cards, own = model.sample_for(dataset, recipe), model.fitted(dataset, recipe)
+@cached
+def firmness(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
+    cards, own = fitting.sample_for(dataset, segmentation), fitting.fitted(dataset, segmentation)
     segments, matches = own.segments(cards), []
     for seed in range(1, RESAMPLES + 1):
         report((seed - 1) / RESAMPLES, "Resampling cards")
@@ -80,7 +84,7 @@ def firmness(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
             len(segments), min(len(segments), RESAMPLED_CARDS)
         )
         with listening(silent):
-            again = model.fit(dataset, recipe, cards.take(drawn), own, seed).segments(cards)
+            again = fitting.fit(dataset, segmentation, cards.take(drawn), own, seed).segments(cards)
         shared = pd.crosstab(segments, again)
         union = np.add.outer(shared.sum(axis=1).to_numpy(), shared.sum().to_numpy()) - shared
         matches.append((shared / union).max(axis=1))

@@ -1,117 +1,100 @@
 import pandas as pd
 
-from ridelens.analytics.analysis import (
-    CARDS,
-    MINUTES,
-    NO_RIDES_LEFT,
-    RIDES,
-    Analysis,
-    table,
+from ridelens.analytics.engine.analysis import drawn, table
+from ridelens.analytics.engine.jobs import ShardedJob
+from ridelens.analytics.engine.sending import (
+    GRAND_TOTAL,
+    NEVER,
+    WHOLE,
+    Cells,
+    Cited,
+    Never,
+    Sentence,
+    Total,
 )
-from ridelens.analytics.filters import Filters
-from ridelens.analytics.loads.analysis import Loads
-from ridelens.analytics.privacy import Cells, by
-from ridelens.analytics.rows import Rows, count
-from ridelens.analytics.shards import Work
-from ridelens.analytics.trips import chaining, timeline
+from ridelens.analytics.model import loads as line_loads
+from ridelens.analytics.model import timeline
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES, RIDES
+from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows, count
+from ridelens.analytics.model.trips import CURVE_MINUTES, TripSettings, chained, count_trips
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
-from ridelens.data.settings import setting
-from ridelens.data.store.dataset import Dataset
 
+LINES = ("from_line", "to_line")
 WAITS = """count(*) AS transfers, quantile_cont(wait, [0.5, 0.9])[1] / 60 AS median_wait,
            quantile_cont(wait, [0.5, 0.9])[2] / 60 AS long_wait"""
 
 
-class TripSettings(Filters):
-    transfer_minutes: int = setting(
-        60,
-        "Longest transfer",
-        "A ride continues a trip if it starts less than this after the last one ended.",
-        unit="minutes",
-        low=0,
-        high=180,
-        step=5,
-    )
-    return_m: int = setting(
-        150,
-        "Back at the start within",
-        "A ride that ends this near to where the trip began is the way back, and so a new trip.",
-        unit="m",
-        low=0,
-        high=1000,
-        step=50,
-    )
-
-
-def chained(dataset: Dataset, settings: TripSettings) -> Work:
-    MINUTES.check(dataset)
-    rule = settings.transfer_minutes, settings.return_m
-    return Work("Joining rides into trips", chaining.chain, dataset, rule)
-
-
-class Trips(Analysis[TripSettings]):
+class Trips(RiderAnalysis[TripSettings]):
     """Rides joined into trips, and where riders change."""
 
     name = "trips"
     title = "Trips and transfers"
     settings_class = TripSettings
     needs = (RIDES,)
-    private = ("trips", "loads")
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Sentence:
         MINUTES.check(self.dataset)
         CARDS.check(self.dataset)
-        counts = (self.unsent or self).by_rides
+        counts = self.by_rides
         trips, changing = counts.trips.sum(), counts.trips[counts.rides > 1].sum()
         if not changing:
-            return f"None of {words.count(trips, 'trip')} involves a transfer."
+            return Sentence(f"None of {words.count(trips, 'trip')} involves a transfer.")
         top = self.stations.iloc[0]
         wait = (
             f", with a typical wait of {top.median_wait:.0f} min"
             if pd.notna(top.median_wait)
             else ""
         )
-        return (
+        return Sentence(
             f"{words.percent(changing, trips)} of {words.count(trips, 'trip')} involve a transfer; "
-            f"the busiest place to change is {top.station_name}{wait}."
+            f"the busiest place to change is {top.station_name}{wait}.",
+            Cited("by_rides", counts.index[counts.rides == 1]),
+            Cited("stations", [top.name]),
         )
 
     @property
-    def notes(self) -> list[str]:
-        if rides := count(Rows(self.dataset, self.settings.where()), '"end" IS NULL'):
-            return [
-                f"{words.count(rides, 'ride')} have no end time: their transfer time runs from their start."
-            ]
+    def notes(self) -> list[Sentence]:
+        rides, untimed = Rows(self.dataset, self.settings.where()), '"end" IS NULL'
+        if number := count(rides, untimed):
+            text = (
+                f"{words.count(number, 'ride')} have no end time: their transfer time runs from "
+                "their start."
+            )
+            return [Sentence(text, rides.only(untimed))]
         return []
+
+    @property
+    def rows(self) -> Rows:
+        return self._rows("trips")
 
     def _rows(self, name: str) -> Rows:
         return Rows(self.dataset, self.settings.where(), chained(self.dataset, self.settings), name)
 
-    def cells(self) -> dict[str, Cells]:
-        transfers = self._rows("transfers")
-        return {
-            "by_rides": Cells("trips", "trip", by("rides"), self._rows("trips")),
-            "transfers": Cells(
-                "transfers", "transfer", by("station", "from_line", "to_line"), transfers
-            ),
-            "stations": Cells("transfers", "transfer", by("station"), transfers),
-            "line_pairs": Cells("transfers", "transfer", by("from_line", "to_line"), transfers),
-            "waits": Cells("transfers", "transfer", {"minutes": "wait // 60"}, transfers),
-        }
+    def _people_by(self, *columns: str, **expressions: str) -> pd.DataFrame:
+        return self._rows("transfers").people_by(*columns, **expressions)
 
-    @table
+    @table(NEVER)
     def trips(self) -> pd.DataFrame:
         """card, start, end, origin, destination, rides, origin_name, destination_name."""
         trips = self.dataset.select(f"""
             SELECT id AS card, make_timestamp(start * 1000000) AS start,
                    make_timestamp("end" * 1000000) AS "end", origin, destination, rides
-            FROM {self._rows("trips").sql} LEFT JOIN {timeline.work(self.dataset).sql("cards")} USING (card)
+            FROM {self._rows("trips").sql()} LEFT JOIN {timeline.job(self.dataset).sql("cards")} USING (card)
             ORDER BY ALL""")
         return self.named(trips, "origin", "destination")
 
-    @table
+    @table(
+        Cells(
+            "numbers of rides",
+            ("rides",),
+            "trips",
+            lambda r: r.rows.people_by("rides"),
+            totals=(GRAND_TOTAL, Total(times="rides")),
+        )
+    )
     def by_rides(self) -> pd.DataFrame:
         """rides, trips: how many trips have each number of rides."""
         counts = self._rows("trips").tallied("rides").select("rides, sum(n)::BIGINT AS trips")
@@ -119,43 +102,74 @@ class Trips(Analysis[TripSettings]):
             raise CannotAnswer(NO_RIDES_LEFT)
         return counts
 
-    @table
+    @table(
+        Cells(
+            "ways to change",
+            ("station", *LINES),
+            "transfers",
+            lambda r: r._people_by("station", *LINES),
+            totals=(Total(("station",), "stations"), Total(LINES, "line_pairs")),
+            anonymous=True,
+        )
+    )
     def transfers(self) -> pd.DataFrame:
         """station (where the next ride boards), from_line, to_line, transfers, median_wait and
         long_wait (the 90th percentile) in minutes, station_name."""
         return self.named(self._transfers("station, from_line, to_line"), "station")
 
-    @table
+    @table(Cells("stations", ("station",), "transfers", lambda r: r._people_by("station")))
     def stations(self) -> pd.DataFrame:
         """`transfers` by station alone."""
         return self.named(self._transfers("station"), "station")
 
-    @table
+    @table(Cells("pairs of lines", LINES, "transfers", lambda r: r._people_by(*LINES)))
     def line_pairs(self) -> pd.DataFrame:
         """`transfers` by from_line and to_line alone."""
-        return self._transfers("from_line, to_line").dropna(subset=["from_line", "to_line"])
+        return self._transfers("from_line, to_line").dropna(subset=LINES)
 
     def _transfers(self, by: str) -> pd.DataFrame:
         return self._rows("transfers").select(f"{by}, {WAITS}", f"transfers DESC, {by}")
 
-    @table
+    @table(
+        Cells(
+            "lengths of wait",
+            ("minutes",),
+            "transfers",
+            lambda r: r._people_by(minutes="wait // 60"),
+        )
+    )
     def waits(self) -> pd.DataFrame:
         """minutes (rounded down), transfers."""
         waits = self._rows("transfers").tallied("wait // 60 AS minutes")
         return waits.only("minutes IS NOT NULL").select("minutes, sum(n)::BIGINT AS transfers")
 
-    @table
+    @table(WHOLE)
     def curve(self) -> pd.DataFrame:
         """transfer_minutes, trips: what other settings would give."""
         MINUTES.check(self.dataset)
-        work = Work(
-            "Trying other transfer times", chaining.curve, self.dataset, (self.settings.return_m,)
+        job = ShardedJob(
+            "Trying other transfer times", count_trips, self.dataset, (self.settings.return_m,)
         )
-        sums = ", ".join(f"sum(at_{minutes}_sum)::BIGINT" for minutes in chaining.CURVE_MINUTES)
-        trips = Rows(self.dataset, self.settings.where(), work, "curve").select(sums).iloc[0]
-        return pd.DataFrame({"transfer_minutes": chaining.CURVE_MINUTES, "trips": trips.to_numpy()})
+        sums = ", ".join(f"sum(at_{minutes}_sum)::BIGINT" for minutes in CURVE_MINUTES)
+        trips = Rows(self.dataset, self.settings.where(), job, "curve").select(sums).iloc[0]
+        return pd.DataFrame({"transfer_minutes": CURVE_MINUTES, "trips": trips.to_numpy()})
 
-    @table
+    @table(Never("Line loads sends this table"))
     def loads(self) -> pd.DataFrame:
         """The table of that name in the analysis `loads`."""
-        return Loads.of(self.dataset, **self.settings.filters.model_dump()).loads
+        DESTINATIONS.check(self.dataset)
+        line_loads.POSITIONS.check(self.dataset)
+        all_day = Rows(self.dataset, self.settings.filters.changed(hours=()).where())
+        return line_loads.by_stretch(all_day, self.settings)
+
+    @drawn(WHOLE)
+    def trip_count(self) -> int:
+        return int(self.by_rides.trips.sum())
+
+    @drawn(WHOLE)
+    def has_transfers(self) -> bool:
+        return not self.stations.empty
+
+    @drawn(WHOLE)
+    def has_lines(self) -> bool:
+        return not self.line_pairs.empty

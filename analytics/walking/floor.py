@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import ndimage
 
 from ridelens.analytics.walking.paths import HZ, Bounds, Paths, opens
@@ -47,9 +48,19 @@ class Floor:
     def trouble(self, walks: np.ndarray) -> np.ndarray:
         """How many of the chosen walks made no headway on each square. A walk counts once a
         square, so that one long wait does not outshine a corner that puzzles many."""
-        chosen = self.astray & walks[self.walk]
+        return self._walks_on(self.astray & walks[self.walk])
+
+    def visitors(self, walks: np.ndarray) -> np.ndarray:
+        """How many of the chosen walks pass over each square."""
+        return self._walks_on(walks[self.walk])
+
+    def timed_visitors(self, walks: np.ndarray) -> np.ndarray:
+        """How many of them have a speed there."""
+        return self._walks_on((self.timed > 0) & walks[self.walk])
+
+    def _walks_on(self, passes: np.ndarray) -> np.ndarray:
         squares = len(self.x) * len(self.y)
-        pairs = np.unique(self.walk[chosen].astype(np.int64) * squares + self.square[chosen])
+        pairs = np.unique(self.walk[passes].astype(np.int64) * squares + self.square[passes])
         return np.bincount(pairs % squares, minlength=squares).reshape(len(self.y), len(self.x))
 
     def hotspot(self, walks: np.ndarray) -> tuple[float, float] | None:
@@ -58,6 +69,13 @@ class Floor:
             return None
         row, column = np.unravel_index(ndimage.gaussian_filter(trouble, 1).argmax(), trouble.shape)
         return float(self.x[column]), float(self.y[row])
+
+
+def squares(values: np.ndarray, walks: np.ndarray) -> pd.DataFrame:
+    """row, column, value, walks: the squares of a grid that have a value, and the walks behind it."""
+    row, column = np.nonzero((walks > 0) & ~np.isnan(values))
+    found = {"value": values[row, column], "walks": walks[row, column]}
+    return pd.DataFrame({"row": row, "column": column, **found})
 
 
 def lay_grid(paths: Paths, view: Bounds) -> Floor:

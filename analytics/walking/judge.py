@@ -28,7 +28,7 @@ class Judge:
     model: Model | None = None
     """If there is one, it decides in place of the rules."""
     keep: Callable[[Any], Any] = lambda step: step
-    """Wraps each step: with `cache.stage`, a slider recomputes only the step that reads it."""
+    """Wraps each step: with `cache.cached`, a slider recomputes only the step that reads it."""
 
     def paths(self, points: Points) -> Paths:
         s = self.settings

@@ -4,9 +4,12 @@ Each number depends on its own walk alone, to the last bit, so a walk gets the s
 whichever others it is computed with.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+import shapely
 
 from ridelens.data.tracks.stored import Points
 
@@ -164,3 +167,19 @@ def _smooth(values: np.ndarray, room: np.ndarray) -> np.ndarray:
         inner = slice(reach, -reach)
         total[inner] += (values[: -2 * reach] + values[2 * reach :]) * (room[inner] >= reach)
     return total / (2 * np.minimum(room, SMOOTH_SAMPLES) + 1)
+
+
+def lines_of(paths: Paths, walks: Iterable[int], tolerance: float = 0.1) -> list[np.ndarray]:
+    """Each piece of these walks, with no more corners than a screen shows."""
+    lines = []
+    for rows in map(paths.of, walks):
+        places = np.column_stack([paths.x[rows], paths.y[rows]])
+        pieces = np.split(places, np.flatnonzero(paths.into[rows] == 0)[1:])
+        lines += [shapely.linestrings(piece) for piece in pieces if len(piece) > 1]
+    simple = shapely.simplify(lines, tolerance, preserve_topology=False) if lines else []
+    return list(map(shapely.get_coordinates, simple))
+
+
+def some(walks: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Evenly spread over them all, and the same each time."""
+    return walks.iloc[:: -(-len(walks) // most) or 1]

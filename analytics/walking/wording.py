@@ -1,18 +1,21 @@
 """What the walking analysis found, in a planner's words."""
 
 import datetime as dt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import shapely
 
+from ridelens.analytics.engine.sending import Cited, Sentence
 from ridelens.analytics.walking import stages
+from ridelens.analytics.walking.hall import Hall
 from ridelens.analytics.walking.judge import NO_ENTRANCE, NOT_CENTRAL, Judge, reasons
 from ridelens.data import words
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.tracks.stored import Tracks
 
-if TYPE_CHECKING:
-    from ridelens.analytics.walking.analysis import Walking
-
+TRACK_CHECKS = range(8, 12)
+"""The rows of `checks` that count tracks: all of them, and the three parts of that."""
 ZONES_FROM = {
     "proposed": "No zones were loaded, so they are proposed from where tracks begin and end.",
     "drawn": "The zones were edited on the Walking page.",
@@ -36,52 +39,50 @@ def clock(seconds: float, is_clock: bool) -> str:
     return f"{'-' if seconds < 0 else ''}{minutes // 60}:{minutes % 60:02d}:{second:02d}"
 
 
-def finding(result: "Walking") -> str:
-    routed = result.routed
-    if routed.empty:
-        return (
-            f"Of {words.count(len(result.walks), 'track')}, none begins and ends in an entrance "
-            "zone. Check that the zones are in metres, on the same plan as the tracks."
-        )
-    route = result.focus
-    if not route.abnormal:
-        return f"None of the {words.count(route.tracks, 'walk')} on {route.route} is abnormal" + (
-            ", nor is any from one entrance to another."
-            if result.settings.walk_route is None
-            else "."
-        )
-    share = (
-        f"{words.percent(route.abnormal, route.tracks)} of its {words.count(route.tracks, 'walk')}"
+def no_route(tracks: int) -> Sentence:
+    return Sentence(
+        f"Of {words.count(tracks, 'track')}, none begins and ends in an entrance "
+        "zone. Check that the zones are in metres, on the same plan as the tracks."
     )
+
+
+def finding(routed: pd.DataFrame, route: pd.Series, is_chosen: bool) -> Sentence:
+    """Of the `route` in focus, a row of the table `routes`, among the walks that have one."""
+    walks, cited = words.count(route.tracks, "walk"), Cited("routes", [route.name])
+    if not route.abnormal:
+        rest = "" if is_chosen else ", nor is any from one entrance to another"
+        return Sentence(f"None of the {walks} on {route.route} is abnormal{rest}.", cited)
+    share = f"{words.percent(route.abnormal, route.tracks)} of its {walks}"
     others = routed[routed.route != route.route]
     if others.empty:
-        return f"{route.route}: {share} are abnormal."
+        return Sentence(f"{route.route}: {share} are abnormal.", cited)
     rest = f"{words.percent(others.abnormal.sum(), len(others))} on the other routes"
-    if result.settings.walk_route:
-        return f"{route.route}: {share} are abnormal, against {rest}."
+    if is_chosen:
+        return Sentence(f"{route.route}: {share} are abnormal, against {rest}.", cited, len(others))
     if route.low <= 100 * others.abnormal.mean():
-        return (
+        return Sentence(
             f"No route stands out: {words.percent(routed.abnormal.sum(), len(routed))} of "
             f"{words.count(len(routed), 'walk')} are abnormal."
         )
-    return f"People stop or stray most on {route.route}: {share} are abnormal, against {rest}."
+    text = f"People stop or stray most on {route.route}: {share} are abnormal, against {rest}."
+    return Sentence(text, cited, len(others))
 
 
-def where_and_when(result: "Walking") -> str:
-    """Of the route in focus."""
-    route, texts = result.focus, []
-    if spot := result.hotspot:
-        zones, point = result.judge.hall.zones, shapely.Point(spot)
+def where_and_when(
+    route: str, spot: tuple[float, float] | None, hall: Hall, windows: pd.DataFrame
+) -> str:
+    """Of one route, with its worst spot and its rows of the table `windows`."""
+    texts = []
+    if spot:
+        zones, point = hall.zones, shapely.Point(spot)
         name = min(reversed(zones), key=lambda name: zones[name].distance(point))
         metres = zones[name].distance(point)
         place = f"{metres:.0f} m from {name}" if metres >= 1 else f"in {name}"
         texts.append(
-            f"The worst spot of {route.route} lies {place}, at the ring on the "
+            f"The worst spot of {route} lies {place}, at the ring on the "
             f"plan (x {round(spot[0])} m, y {round(spot[1])} m)."
         )
-    windows = result.windows
-    own = windows[(windows.origin == route.origin) & (windows.destination == route.destination)]
-    if len(alerts := own[own.alert]):
+    if len(alerts := windows[windows.alert]):
         texts.append(
             f"The route was clearly above its usual level in {words.count(len(alerts), 'window')}, first "
             f"at {alerts.time.iloc[0]}."
@@ -107,41 +108,41 @@ def why(walk: Any) -> str:
     return f"{whose[walk.decided_by]} {verdict}: {found or f'no rule applies; {features}'}."
 
 
-def notes(result: "Walking") -> list[str]:
-    walks, routed, hall = result.walks, result.routed, result.judge.hall
-    texts = [who_decides(result.judge), ZONES_FROM[hall.zones_from]]
-    for source, noun in (("corrected", "correction"), ("loaded", "loaded label")):
-        if count := (routed.decided_by == source).sum():
-            texts.insert(1, f"That is outranked by {words.count(count, noun)}.")
-    if result.judge.model:
-        texts.append(
+def notes(dataset: Dataset, walks: pd.DataFrame, judge: Judge) -> list[Sentence]:
+    routed, notes = walks[walks.fragment == ""], [Sentence(who_decides(judge))]
+    for source, noun in (("loaded", "loaded label"), ("corrected", "correction")):
+        if count := int((routed.decided_by == source).sum()):
+            notes.append(Sentence(f"That is outranked by {words.count(count, noun)}.", count))
+    if zones_from := ZONES_FROM[judge.hall.zones_from]:
+        notes.append(Sentence(zones_from))
+    if judge.model:
+        text = (
             f"Here the model flags {words.count(routed.automatic.sum(), 'walk')} and the rules "
             f"{routed.by_rules.sum():,}; they differ on {(routed.automatic != routed.by_rules).sum():,}."
         )
+        notes.append(Sentence(text))
     if fragments := len(walks) - len(routed):
-        texts.append(
-            f"Set aside, with no route: {fragments:,} of {words.count(len(walks), 'track')}."
-        )
-    if centre := hall.centre(result.settings.central_zone):
-        texts.append(f"{centre} is the central zone, not an entrance.")
-    if rounds := (routed.origin == routed.destination).sum():
-        texts.append(
-            f"Counted, but ranked last: {words.count(rounds, 'walk')} back to the same zone."
-        )
-    if renamed := (walks.track != walks.id).sum():
-        texts.append(
+        text = f"Set aside, with no route: {fragments:,} of {words.count(len(walks), 'track')}."
+        notes.append(Sentence(text, fragments, Cited("checks", TRACK_CHECKS)))
+    if centre := judge.hall.centre(judge.settings.central_zone):
+        notes.append(Sentence(f"{centre} is the central zone, not an entrance."))
+    if rounds := int((routed.origin == routed.destination).sum()):
+        text = f"Counted, but ranked last: {words.count(rounds, 'walk')} back to the same zone."
+        notes.append(Sentence(text, rounds))
+    if renamed := int((walks.track != walks.id).sum()):
+        text = (
             f"An id was used again for {words.count(renamed, 'track')}; these are numbered like "
-            f"“{walks.track[walks.track != walks.id].iloc[0]}”, and labels must name them so."
+            "“7 (2)”, and labels must name them so."
         )
-    unused = len(stages.labels(result.dataset).keys() - set(walks.track))
-    unused += sum(walk is None for walk, _ in stages.corrections(result.dataset))
+        notes.append(Sentence(text, renamed))
+    unused = len(stages.labels(dataset).keys() - set(walks.track))
+    unused += sum(walk is None for walk, _ in stages.corrections(dataset))
     if unused:
-        texts.append(f"Labels or corrections that match no loaded track: {unused:,}.")
-    return list(filter(None, texts))
+        notes.append(Sentence(f"Labels or corrections that match no loaded track: {unused:,}."))
+    return notes
 
 
-def checks(result: "Walking") -> pd.DataFrame:
-    stored, walks = result.stored, result.walks
+def checks(stored: Tracks, walks: pd.DataFrame) -> pd.DataFrame:
     rows = [
         ("rows read", stored.rows_read, "In all files of tracks."),
         ("unreadable rows", stored.unreadable, "No id, time or position. Left out."),
@@ -154,6 +155,6 @@ def checks(result: "Walking") -> pd.DataFrame:
         ("tracks", len(walks), "One for each person."),
         ("fragments", (walks.fragment == NO_ENTRANCE).sum(), f"It {NO_ENTRANCE}. Set aside."),
         ("not through the centre", (walks.fragment == NOT_CENTRAL).sum(), "Set aside, if you ask for that."),
-        ("tracks with a route", len(result.routed), "What every figure counts."),
+        ("tracks with a route", (walks.fragment == "").sum(), "What every figure counts."),
     ]  # fmt: skip
     return pd.DataFrame(rows, columns=["check", "count", "meaning"])

@@ -19,6 +19,10 @@ class Pin(Record):
     settings: dict[str, str] = Field(default={})
     note: str = ""
 
+    @property
+    def analysis(self) -> str:
+        return self.exhibit.partition(".")[0]
+
 
 class _Stored(Record):
     format: int = Field(default=1, le=1)

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,9 +17,9 @@ from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Facts, Manifest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """Immutable, and equal to another exactly when it is the same version: so it keys caches.
+    """One version of a dataset. It never changes, and equals another of the same `identity`.
 
     Queries see these views:
 
@@ -33,11 +33,42 @@ class Dataset:
 
     name: str
     version: str
-    manifest: Manifest = field(compare=False, repr=False)
-    folder: Path = field(compare=False, repr=False)
-    tables: Path = field(compare=False, repr=False)
-    withholding: bool = False
-    """Whether models are fitted without the cells of a few cards, as they are for sending."""
+    manifest: Manifest = field(repr=False)
+    folder: Path = field(repr=False)
+    tables: Path = field(repr=False)
+    readable: tuple[str, ...] | None = field(default=None, repr=False)
+    """The documents that may be read through this object; by default all."""
+
+    @cached_property
+    def identity(self) -> str:
+        """Differs whenever anything that can be read through this object does."""
+        documents = {
+            name: stored
+            for name, stored in sorted(self.manifest.documents.items())
+            if self.readable is None or name in self.readable
+        }
+        holidays = [day.toordinal() for day in self.holidays]
+        return repr((str(self.tables), self.version, documents, holidays))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def with_documents(self, *names: str) -> "Dataset":
+        """The dataset with only these documents, so that a change to another leaves it the same."""
+        if self.readable == names:
+            return self
+        for name in names:
+            self._check_readable(name)
+        narrowed = replace(self, readable=names)
+        narrowed.__dict__["holidays"] = self.holidays
+        return narrowed
+
+    def _check_readable(self, document: str) -> None:
+        if self.readable is not None and document not in self.readable:
+            raise LookupError(f"The document {document} is read without being declared.")
 
     @property
     def facts(self) -> Facts:
@@ -66,8 +97,8 @@ class Dataset:
         return [self.folder / "sources" / source.id / f"{table}.parquet" for source in sources]
 
     def document(self, name: str) -> bytes | None:
-        """See `Workspace.edit_document`. Documents are no part of `version`, so a stage that reads
-        one takes `manifest.documents.get(name)` as an argument."""
+        """What users made on a page, if anything. See `Workspace.edit_document`."""
+        self._check_readable(name)
         if name not in self.manifest.documents:
             return None
         return (self.folder / "documents" / self.manifest.documents[name] / "content").read_bytes()

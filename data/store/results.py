@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import filelock
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -20,32 +21,47 @@ LEAST_BYTES = 2 * 10**9
 BYTES_PER_RIDE = 120
 """The results of a dataset may take this much, or `LEAST_BYTES`. The longest unused go first."""
 IN_USE_SECONDS = 300
+STAMP = "stamp"
+"""The file that lists a result's tables, each with its size and the time of its writing."""
+
+Tables = Mapping[str, pa.Table | pd.DataFrame]
 
 
-def is_kept(dataset: Dataset, key: str) -> bool:
-    return (dataset.tables / "results" / key).exists()
+def is_sound(dataset: Dataset, key: str) -> bool:
+    """Whether the result is there, with every file just as it was written."""
+    result = dataset.tables / "results" / key
+    try:
+        return (result / STAMP).read_text() == _stamp(result)
+    except (OSError, ValueError):
+        return False
 
 
-def kept(dataset: Dataset, key: str, compute: Callable[[], Mapping[str, pa.Table]]) -> Path:
+def folder(dataset: Dataset, key: str, compute: Callable[[], Tables]) -> Path:
     """The folder with a Parquet file for each table of `compute`, which runs only if need be."""
     shelf = dataset.tables / "results"
-    folder = shelf / key
+    result = shelf / key
     with write_errors():
-        if not folder.exists():
+        if not is_sound(dataset, key):
             dataset.check_current()
             shelf.mkdir(mode=0o700, exist_ok=True)
             with filelock.FileLock(shelf / f"{key}.lock", mode=0o600):
-                if not folder.exists():
-                    _write(compute(), folder)
+                if not is_sound(dataset, key):
+                    _write(compute(), result)
                     _trim(shelf, max(LEAST_BYTES, BYTES_PER_RIDE * dataset.facts.rides))
-        os.utime(folder)
-    return folder
+        os.utime(result)
+    return result
 
 
-def _write(tables: Mapping[str, pa.Table], folder: Path) -> None:
-    draft = folder.with_suffix(".new")
+def _stamp(result: Path) -> str:
+    files = ((path.name, path.stat()) for path in sorted(result.glob("*.parquet")))
+    return repr([(name, file.st_size, file.st_mtime_ns) for name, file in files])
+
+
+def _write(tables: Tables, result: Path) -> None:
+    draft = result.with_suffix(".new")
     draft.mkdir(mode=0o700, exist_ok=True)
-    for name, table in tables.items():
+    for name, rows in tables.items():
+        table = rows if isinstance(rows, pa.Table) else pa.Table.from_pandas(rows)
         coded = [field.name for field in table.schema if not pa.types.is_primitive(field.type)]
         with (draft / f"{name}.parquet").open("wb") as file:
             pq.write_table(
@@ -58,7 +74,9 @@ def _write(tables: Mapping[str, pa.Table], folder: Path) -> None:
             )
             file.flush()
             os.fsync(file.fileno())
-    draft.rename(folder)
+    (draft / STAMP).write_text(_stamp(draft))
+    shutil.rmtree(result, ignore_errors=True)
+    draft.rename(result)
 
 
 def _trim(shelf: Path, most_bytes: int) -> None:
@@ -69,12 +87,12 @@ def _trim(shelf: Path, most_bytes: int) -> None:
         for used, path in sorted(folders, reverse=True):
             total += _bytes(path)
             if total > most_bytes and time.time() - used > IN_USE_SECONDS:
-                folder = Path(path)
-                shutil.rmtree(folder.rename(folder.with_suffix(".old")))
-                folder.with_suffix(".lock").unlink(missing_ok=True)
+                result = Path(path)
+                shutil.rmtree(result.rename(result.with_suffix(".old")))
+                result.with_suffix(".lock").unlink(missing_ok=True)
 
 
 @lru_cache(20_000)
-def _bytes(folder: str) -> int:
+def _bytes(result: str) -> int:
     """A result never changes."""
-    return sum(file.stat().st_size for file in Path(folder).iterdir())
+    return sum(file.stat().st_size for file in Path(result).iterdir())

@@ -48,7 +48,7 @@ class Document(Part):
 
     @classmethod
     def version(cls, dataset: Dataset) -> str | None:
-        """What a stage that reads this document takes as an argument."""
+        """Changes with each edit; None if the dataset has no such document."""
         return dataset.manifest.documents.get(cls.NAME)
 
     @classmethod

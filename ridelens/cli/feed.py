@@ -15,7 +15,7 @@ def feed(
     recording: Annotated[str | None, Option(help="The dataset's first by default.")] = None,
 ) -> None:
     """Append a recording to a file at its own pace, as a sensor would."""
-    from ridelens.analytics.live import sources
+    from ridelens.analytics.walking.live import sources
     from ridelens.data.store.workspace import Workspace
     from ridelens.data.tracks import feeding, stored
 

@@ -107,9 +107,14 @@ def report(
     values: Values = None,
 ) -> None:
     """Write a file to send. It holds no card id, and withholds cells of fewer than 5 cards."""
-    from ridelens.cli.results import write_report
+    from ridelens.data.progress import listening
+    from ridelens.data.store.workspace import Workspace
+    from ridelens.report.formats import write_report
 
-    write_report(name, out, board, pairs(values, "--set"))
+    dataset, settings = Workspace.default().open(name), pairs(values, "--set")
+    with listening(show_progress):
+        write_report(dataset, out, board=board, settings=settings, tell=say)
+    say(f"Wrote {out}.")
 
 
 @app.command("list")

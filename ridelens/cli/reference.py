@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ridelens.analytics import catalog
-from ridelens.analytics.filters import Filters
+from ridelens.analytics.model.filters import Filters
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules
 from ridelens.data.settings import Spec, as_text
@@ -38,7 +38,9 @@ def _lines() -> Iterator[str]:
             for s in specs
             if s.link in described and s.name not in Filters.model_fields
         ]
-        if shared := ["the filters"] * issubclass(analysis.settings_class, Filters) + shared:
+        if issubclass(analysis.settings_class, Filters):
+            shared.insert(0, "the filters")
+        if shared:
             yield f"\nIt also takes {', '.join(shared)}."
         described |= {spec.link for spec in specs}
         yield "\n| Table | Columns |\n|---|---|"
@@ -50,11 +52,9 @@ def _settings(title: str, specs: Iterable[Spec]) -> Iterator[str]:
     for number, spec in enumerate(specs):
         if not number:
             yield "\n| Setting | Default | Values | Meaning |\n|---|---|---|---|"
-        span = f"{spec.low:g} to {spec.high:g}" if spec.low is not None and spec.high else ""
-        values = f"{', '.join(spec.choices) or span} {spec.unit}".strip()
-        link = f" In links it is `{spec.link}`." * (spec.link != spec.name)
+        link = f" In links it is `{spec.link}`." if spec.link != spec.name else ""
         meaning = f"{spec.label}. {spec.help}{link}".replace("|", "\\|")
-        yield f"| `{spec.name}` | {as_text(spec.default)} | {values} | {meaning} |"
+        yield f"| `{spec.name}` | {as_text(spec.default)} | {spec.values} | {meaning} |"
 
 
 if __name__ == "__main__":

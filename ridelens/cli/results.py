@@ -43,24 +43,3 @@ def run_analysis(
         if not written:
             raise CannotAnswer("No table could be made.")
         say(f"Wrote to {out}: {', '.join(written)}.")
-
-
-def write_report(name: str, out: Path, board: str | None, values: dict[str, str]) -> None:
-    from ridelens.report import slides
-    from ridelens.report.formats import FORMATS
-
-    if (form := out.suffix.lower()[1:]) not in FORMATS:
-        raise InputError(f"--out must end in one of: {', '.join(f'.{each}' for each in FORMATS)}.")
-    if board and values:
-        raise InputError("A board has its own settings, so --set does not go with --board.")
-    for unknown in sorted(values.keys() - catalog.links()):
-        raise InputError(f"There is no setting {unknown}.")
-    with listening(show_progress):
-        deck = slides.make_deck(Workspace.default().open(name), board, values)
-        content = FORMATS[form][1](deck)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror}.") from error
-    say("\n".join([*(f"Not included. {line}" for line in deck.missing), f"Wrote {out}."]))

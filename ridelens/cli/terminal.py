@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 
 
 def say(text: str) -> None:
-    print(CLEAR_LINE * sys.stderr.isatty() + printable(text), file=sys.stderr)
+    print((CLEAR_LINE if sys.stderr.isatty() else "") + printable(text), file=sys.stderr)
 
 
 def show_progress(done: float, doing: str) -> None:
@@ -46,7 +46,7 @@ def how_to_answer(question: Question) -> str:
     elif question.choices:
         ways = [
             f"{flag} {shlex.quote(f'{question.option}={answer}')}"
-            + f"  ({text})" * (text != answer)
+            + ("" if text == answer else f"  ({text})")
             for answer, text in question.choices.items()
         ]
     else:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
-from ridelens.analytics.areas import grouping
 from ridelens.analytics.areas.analysis import Areas
+from ridelens.analytics.model.areas import districts
+from ridelens.analytics.model.network import stations
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
@@ -17,7 +17,6 @@ from ridelens.figures.maps import Key, Map
 OUTLINED = 80
 """With more areas, only those in the drawn flows get an outline and members."""
 MOST_CORES = 1_000
-MATRIX_AREAS = 12
 HEADING_COLOURS = {"arriving": theme.BLUE, "leaving": theme.RED}
 
 
@@ -26,7 +25,7 @@ def outlines(result: Areas, areas: pd.Index) -> pd.Series:
     import shapely
 
     if result.by_district:
-        return grouping.districts(result.dataset)["shape"].reindex(areas).dropna()
+        return districts(result.dataset)["shape"].reindex(areas).dropna()
     known = stations(result.dataset).join(result.grouping.area_of).dropna(subset="lat")
     members = known[known.area.isin(areas)].sort_values("area")
     if members.empty:
@@ -39,20 +38,23 @@ def outlines(result: Areas, areas: pd.Index) -> pd.Series:
     return pd.Series(shapely.transform(hulls, lambda xy: xy / squeeze), names)
 
 
-@exhibit("Flows between areas", main=True, expands=True)
+def _amount(trips: float) -> str:
+    return charts.WITHHELD.lower() if np.isnan(trips) else f"{trips:,.0f}"
+
+
+@exhibit("areas.flow_map", "Flows between areas", main=True, expands=True)
 def flow_map(result: Areas) -> Map:
     plan, settings, known = Map(), result.settings, stations(result.dataset)
-    # The ground comes from the whole day, so that it holds still while the hours play.
-    whole = result.with_settings(hours=(), area=None)
-    areas = whole.areas.set_index("area").dropna(subset="lat")
+    areas = result.areas_all_day.dropna(subset="lat")
     if areas.empty:
         return plan
-    in_flows = {*result.drawn.origin, *result.drawn.destination, result.area}
+    in_flows = {*result.mapped.origin, *result.mapped.destination, result.area}
     shown = areas if len(areas) <= OUTLINED else areas[areas.index.isin(in_flows)]
     now = result.areas.set_index("area")[["leaving", "arriving"]].reindex(areas.index, fill_value=0)
-    cores = areas.head(MOST_CORES).combine_first(shown).drop(columns=list(now)).join(now)
+    cores = areas.head(MOST_CORES).combine_first(shown).join(now)
     tips = pd.Series([
-        f"{a.name}\n{words.count(a.stations, 'station')}: {a.leaving:,.0f} leave, {a.arriving:,.0f} arrive"
+        f"{a.name}\n{words.count(a.stations, 'station')}: "
+        f"{_amount(a.leaving)} leave, {_amount(a.arriving)} arrive"
         for a in cores.itertuples()
     ], cores.index)  # fmt: skip
 
@@ -71,33 +73,28 @@ def flow_map(result: Areas) -> Map:
     if result.area in areas.index:
         plan.add_labels(areas.loc[[result.area]])
     colour = HEADING_COLOURS[settings.heading] if result.area else theme.BLUE
-    top = result.peak_flow() if len(settings.hours) == 1 else None
-    plan.add_flows(result.drawn, "expanded", areas, result.noun, colour, top)
+    top = result.peak_flow if len(settings.hours) == 1 else None
+    plan.add_flows(result.mapped, "expanded", areas, result.noun, colour, top)
     if len(areas) <= OUTLINED or not plan.focus:
         plan.focus = []
         plan.look_at(members, members.boardings + members.alightings)
     elif top:
         plan.focus = []
-        day = result.with_settings(hours=()).drawn
-        plan.look_at(areas[areas.index.isin({*day.origin, *day.destination})])
+        plan.look_at(areas[areas.index.isin(result.mapped_all_day)])
     plan.legend += [Key("dot", 10, theme.ORANGE, "Core"), Key("dot", 5, theme.GREY, "Member")]
     return plan
 
 
-@exhibit("From area to area", "the busiest", expands=True)
+@exhibit("areas.matrix", "From area to area", "the busiest", expands=True)
 def matrix(result: Areas) -> go.Figure:
-    busiest = result.areas.area.head(MATRIX_AREAS)
-    flows = result.flows[result.flows.origin.isin(busiest) & result.flows.destination.isin(busiest)]
-    names = result.grouping.areas["name"]
-    figure = charts.matrix(
-        flows, "expanded", names, MATRIX_AREAS, f"{result.noun.capitalize()}s", most=14
-    )
+    names, unit = result.grouping.areas["name"], f"{result.noun.capitalize()}s"
+    figure = charts.matrix(result.flows, result.matrix_areas, names, unit, most=14)
     figure.layout.height, figure.layout.xaxis.tickangle = 470, -90
     figure.data[0].colorbar.orientation, figure.data[0].colorbar.thickness = "h", 10
     return figure
 
 
-@exhibit("The largest flows", expands=True)
+@exhibit("areas.largest", "The largest flows", expands=True)
 def largest(result: Areas) -> go.Figure:
     top = result.between.head(10)
     return charts.ranking(
@@ -105,21 +102,20 @@ def largest(result: Areas) -> go.Figure:
     )
 
 
-def _partners(result: Areas, heading: str, side: str) -> go.Figure:
-    flows = result.of_area(heading)
-    top, total = flows.head(8), flows.expanded.sum()
+def _partners(result: Areas, flows: pd.DataFrame, heading: str, side: str) -> go.Figure:
+    top = flows.head(8)
     names = top[f"{side}_name"].mask(top.origin == top.destination, "Within the area")
-    notes = [f"{words.percent(n, total)} ({n:,.0f})" for n in top.expanded]
+    notes = [f"{words.percent(row.share)} ({row.expanded:,.0f})" for row in top.itertuples()]
     return charts.ranking(
         names, top.expanded, f"{result.noun.capitalize()}s", notes, HEADING_COLOURS[heading], 22
     )
 
 
-@exhibit("Where its riders come from", expands=True)
+@exhibit("areas.origins", "Where its riders come from", expands=True)
 def origins(result: Areas) -> go.Figure:
-    return _partners(result, "arriving", "origin")
+    return _partners(result, result.origins, "arriving", "origin")
 
 
-@exhibit("Where they go", expands=True)
+@exhibit("areas.destinations", "Where they go", expands=True)
 def destinations(result: Areas) -> go.Figure:
-    return _partners(result, "leaving", "destination")
+    return _partners(result, result.destinations, "leaving", "destination")

@@ -1,5 +1,7 @@
 """The figures of Before and after. A change that may be noise is grey."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,19 +18,19 @@ KEYS = [
     Key("dot", 12, FELL, "Fell"),
     Key("dot", 12, theme.GREY, "Within the noise"),
 ]
-MAPPED_FLOWS = 20
 UNIT = "Change in rides a day"
 
 
 def _colours(rows: pd.DataFrame) -> list[str]:
-    return np.where(rows.real, np.where(rows.change > 0, ROSE, FELL), theme.GREY).tolist()
+    return np.where(rows.real.eq(True), np.where(rows.change > 0, ROSE, FELL), theme.GREY).tolist()
 
 
 def _tips(rows: pd.DataFrame) -> list[str]:
-    return [
+    tips = [
         f"{r.before:,.1f} → {r.after:,.1f} a day ({r.low:+,.1f} to {r.high:+,.1f})"
         for r in rows.itertuples()
     ]
+    return list(map(str, charts.known_names(tips, rows.change)))
 
 
 def _bars(rows: pd.DataFrame, across: bool, **place: object) -> go.Bar:
@@ -43,46 +45,45 @@ def _bars(rows: pd.DataFrame, across: bool, **place: object) -> go.Bar:
     )
 
 
-def _largest(rows: pd.DataFrame, count: int) -> pd.DataFrame:
-    """Real changes first; the largest rise at the top and the largest fall at the bottom."""
-    top = (
-        rows.assign(size=rows.change.abs())
-        .sort_values(["real", "size"], ascending=False)
-        .head(count)
-    )
-    return top.sort_values("change", ascending=False)
-
-
-def _ranking(rows: pd.DataFrame, names: object, most: int = 30) -> go.Figure:
+def _ranking(rows: pd.DataFrame, names: Iterable[object], most: int = 30) -> go.Figure:
+    withheld = np.flatnonzero(rows.change.isna())
     return theme.figure(
         _bars(rows, True, y=list(range(len(rows)))),
+        *charts.crosses(np.zeros(len(withheld)), withheld, showlegend=False),
+        showlegend=False,
         height=80 + 28 * len(rows),
         xaxis={"title_text": UNIT, "zeroline": True, "zerolinecolor": theme.GREY},
-        yaxis={**theme.name_axis(list(np.asarray(names)), most), "autorange": "reversed"},
+        yaxis={
+            **theme.name_axis(charts.known_names(names, rows.change), most),
+            "autorange": "reversed",
+        },
     )
 
 
-@exhibit("Hours that rose and fell", "with 95% intervals", main=True)
+@exhibit("change.hours", "Hours that rose and fell", "with 95% intervals", main=True)
 def hours(result: Change) -> go.Figure:
     rows = result.hours
     return theme.figure(
-        _bars(rows, False, x=rows.hour), height=440, xaxis=theme.hour_axis(rows.hour),
+        _bars(rows, False, x=rows.hour, showlegend=False),
+        *charts.crosses(rows.hour[rows.change.isna()]),
+        height=440,
+        xaxis=theme.hour_axis(rows.hour),
         yaxis={"title_text": UNIT, "zeroline": True, "zerolinecolor": theme.GREY},
-    )  # fmt: skip
+    )
 
 
-@exhibit("Where it changed", "boardings and flows", main=True)
+@exhibit("change.change_map", "Where it changed", "boardings and flows", main=True)
 def change_map(result: Change) -> Map:
-    plan, rows = Map(), result.stations.set_index("station")
+    plan, rows = Map(), result.mapped_stations.dropna(subset="change").set_index("station")
     plan.add_network(result.dataset, dots=False)
-    flows = _largest(result.flows[result.flows.real], MAPPED_FLOWS)
+    flows = result.mapped_flows
     for colour, own in ((ROSE, flows[flows.change > 0]), (FELL, flows[flows.change < 0])):
         plan.legend = [] if len(own) else plan.legend
         plan.add_flows(
             own, "size", result.places, "daily ride", colour, flows["size"].max(), widest=7
         )
     rows = (
-        _largest(rows, 2_000)
+        rows.astype({"real": bool})
         .join(result.places[["name", "lat", "lon"]])
         .sort_values(["real", "size"])
     )
@@ -97,25 +98,25 @@ def change_map(result: Change) -> Map:
     return plan
 
 
-@exhibit("Flows")
+@exhibit("change.flows", "Flows")
 def flows(result: Change) -> go.Figure:
-    rows = _largest(result.flows, 12)
+    rows = result.ranked_flows
     return _ranking(rows, charts.pair_names(rows, 17), 40)
 
 
-@exhibit("Boardings by station")
+@exhibit("change.stations", "Boardings by station")
 def stations(result: Change) -> go.Figure:
-    rows = _largest(result.stations, 12)
+    rows = result.ranked_stations
     return _ranking(rows, rows.station_name)
 
 
-@exhibit("Fare types")
+@exhibit("change.rider_types", "Fare types")
 def rider_types(result: Change) -> go.Figure:
-    rows = _largest(result.rider_types, 12)
+    rows = result.ranked_rider_types
     return _ranking(rows, rows.rider_type)
 
 
-@exhibit("The day, before and after")
+@exhibit("change.day", "The day, before and after")
 def day(result: Change) -> go.Figure:
     rows = result.hours
     lines = [
@@ -136,6 +137,7 @@ def day(result: Change) -> go.Figure:
     ]
     return theme.figure(
         *lines,
+        *charts.crosses(rows.hour[rows.change.isna()]),
         height=300,
         hovermode="x unified",
         xaxis=theme.hour_axis(rows.hour),

@@ -9,6 +9,43 @@ import plotly.graph_objects as go
 
 from ridelens.figures import theme
 
+WITHHELD = "Withheld"
+
+
+def crosses(x: Iterable[Any], y: Iterable[Any] | None = None, **placing: Any) -> list[go.Scatter]:
+    """A mark for each value that is withheld, by default on the baseline. No trace if none is."""
+    if not (x := list(x)):
+        return []
+    marker = {"symbol": "x-thin", "size": 7, "line": {"color": theme.DARK_GREY, "width": 1.3}}
+    return [
+        go.Scatter(
+            x=x, y=[0] * len(x) if y is None else list(y), mode="markers", marker=marker, name=WITHHELD,
+            hoverinfo="name", cliponaxis=False, **{"showlegend": True, **placing},
+        )
+    ]  # fmt: skip
+
+
+def crosses_on(cells: go.Heatmap, **placing: Any) -> list[go.Scatter]:
+    """`crosses` for a heat map of a `grid`."""
+    row, column = np.nonzero(np.isnan(np.asarray(cells.z, float)))
+    y = row if cells.y is None else np.asarray(cells.y)[row]
+    return crosses(np.asarray(cells.x)[column].tolist(), y.tolist(), **placing)
+
+
+def grid(rows: pd.DataFrame, values: str, **axes: Iterable[Any]) -> pd.DataFrame:
+    """The values by two columns, each given with its labels in order. A cell with no row is 0,
+    and one that is withheld stays NaN."""
+    down, across = (pd.Index(list(labels), name=name) for name, labels in axes.items())
+    row, column = down.get_indexer(rows[down.name]), across.get_indexer(rows[across.name])
+    inside, cells = (row >= 0) & (column >= 0), np.zeros((len(down), len(across)))
+    cells[row[inside], column[inside]] = rows[values].to_numpy(float)[inside]
+    return pd.DataFrame(cells, down, across)
+
+
+def known_names(names: Iterable[object], values: Iterable[float]) -> list[object]:
+    """In a ranking, a withheld row loses its name too: its place would tell its size."""
+    return [WITHHELD if pd.isna(value) else name for name, value in zip(names, values, strict=True)]
+
 
 def ranking(
     names: Iterable[object],
@@ -17,28 +54,34 @@ def ranking(
     notes: Sequence[str] | None = None,
     colours: Sequence[str] | str = theme.BLUE,
     most: int = 28,
+    in_own_order: bool = False,
 ) -> go.Figure:
-    """Horizontal bars, first at the top, each with its number."""
-    names = list(names)
+    """Horizontal bars, first at the top, each with its number. Say `in_own_order` if the order
+    is not by size."""
+    names = list(names) if in_own_order else known_names(names, values)
+    texts = notes or [f"{value:,.0f}" for value in values]
     bar = go.Bar(
         x=values,
         y=list(range(len(names))),
         orientation="h",
         marker_color=colours,
-        text=notes or [f"{value:,.0f}" for value in values],
+        text=known_names(texts, values),
         textposition="outside",
         textfont_size=theme.FONT_SIZE,
         cliponaxis=False,
         customdata=[theme.text(name) for name in names],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
     )
+    withheld = np.flatnonzero(pd.isna(values))
     room = 1.55 if notes else 1.25
     return theme.figure(
         bar,
+        *crosses(np.zeros(len(withheld)), withheld, showlegend=False),
+        showlegend=False,
         height=70 + 30 * len(names),
         xaxis={
             "title_text": unit,
-            "range": [0, room * max(values, default=1)],
+            "range": [0, room * max(pd.Series(values).dropna(), default=1)],
             "showticklabels": False,
         },
         yaxis={**theme.name_axis(names, most), "autorange": "reversed", "ticksuffix": " "},
@@ -50,12 +93,6 @@ def pair_names(flows: pd.DataFrame, most: int = 20) -> list[str]:
         f"{theme.shorten(a, most)} → {theme.shorten(b, most)}"
         for a, b in zip(flows.origin_name, flows.destination_name, strict=True)
     ]
-
-
-def traffic(flows: pd.DataFrame, amount: str) -> pd.Series:
-    """By place: what leaves it and what arrives there, together."""
-    ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
-    return ends.groupby(level=0).sum()
 
 
 def heat(
@@ -76,19 +113,12 @@ def heat(
 
 
 def matrix(
-    flows: pd.DataFrame,
-    amount: str,
-    names: pd.Series,
-    count: int,
-    unit: str = "Rides",
-    most: int = 22,
+    flows: pd.DataFrame, busiest: pd.Index, names: pd.Series, unit: str = "Rides", most: int = 22
 ) -> go.Figure:
-    """Origins by destinations, for the places with most traffic."""
-    busiest = traffic(flows, amount).nlargest(count).index
-    among = flows[flows.origin.isin(busiest) & flows.destination.isin(busiest)]
-    grid = among.pivot(index="origin", columns="destination", values=amount)
-    values = grid.reindex(index=busiest, columns=busiest).fillna(0).to_numpy(float, copy=True)
-    if not (among.origin == among.destination).any():
+    """Origins by destinations, as expanded, among the `busiest` places."""
+    values = grid(flows, "expanded", origin=busiest, destination=busiest).to_numpy(copy=True)
+    withheld = crosses(*np.nonzero(np.isnan(values))[::-1])
+    if not (flows.origin.isin(busiest) & (flows.origin == flows.destination)).any():
         np.fill_diagonal(values, np.nan)
     labels = [theme.text(name) for name in names[busiest]]
     pairs = np.array([[f"{a} → {b}" for b in labels] for a in labels], object)
@@ -100,6 +130,7 @@ def matrix(
     }
     return theme.figure(
         cells,
+        *withheld,
         height=min(200 + 20 * len(busiest), 900),
         xaxis={**axis, "title_text": "To", "tickangle": -45},
         yaxis={**axis, "title_text": "From", "autorange": "reversed"},

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.profiles import naming
+from ridelens.analytics.model.clusters import naming
 from ridelens.figures import theme
 
 SHADES = {
@@ -90,12 +90,12 @@ def panels(
             layout[f"xaxis{n}"] = {
                 **shared, "showgrid": False, **x, "anchor": f"y{n}",
                 "domain": [c * width, min((c + 1) * width - gap, 1)],
-                "title": {"text": x_title * (r == len(rows) - 1), "font": font, "standoff": 6},
+                "title": {"text": x_title if r == len(rows) - 1 else "", "font": font, "standoff": 6},
             }  # fmt: skip
             layout[f"yaxis{n}"] = {
                 **shared, "gridcolor": theme.FAINT, "nticks": 4, **y, "anchor": f"x{n}",
                 "domain": [max(top - row_px / inner, 0), top],
-                "title": {"text": y.get("title", "") * (c == 0), "font": font, "standoff": 6},
+                "title": {"text": "" if c else y.get("title", ""), "font": font, "standoff": 6},
                 **({"matches": f"y{first}", "showticklabels": False} if same_y and c else {}),
             }  # fmt: skip
     for c, title in enumerate(titles):

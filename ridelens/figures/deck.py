@@ -9,7 +9,6 @@ import pydeck
 from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
 
-from ridelens.analytics.analysis import lazy
 from ridelens.figures import theme
 from ridelens.figures.maps import ARROW_AT, Map
 
@@ -65,12 +64,10 @@ class View:
 
 
 class _Compact(pydeck.Deck):
-    @lazy
-    def _json(self) -> str:
-        """pydeck's own is indented, which triples the size and takes ten times as long."""
-        return serialize(self, compact=True)
-
     def to_json(self) -> str:
+        """pydeck's own is indented, which triples the size and takes ten times as long."""
+        if "_json" not in vars(self):
+            self._json: str = serialize(self, compact=True)
         return self._json
 
 

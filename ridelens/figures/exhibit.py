@@ -1,13 +1,16 @@
 """A figure with its title, declared once for pages and for whatever is sent."""
 
+import importlib
+import importlib.util
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
-from ridelens.analytics import expansion
-from ridelens.analytics.analysis import RIDES
+from ridelens.analytics.engine.sizes import size_of
+from ridelens.analytics.model import expansion
+from ridelens.analytics.model.needs import RIDES
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures.maps import Map
 
@@ -18,34 +21,32 @@ Text = str | Callable[[Any], str]
 @dataclass(frozen=True)
 class Exhibit:
     """Lives in figures/<analysis name>.py. It is drawn from an analysis's result and nothing
-    else, so that the settings alone bring the same picture back."""
+    else, so that the settings alone bring the same picture back.
 
-    make: Callable[[Any], Picture]
-    title: Text
-    aside: Text
+    It reads only what the analysis declares, and draws the values as they come. A value that is
+    withheld comes as NaN: `charts` marks those, and a sum over one must stay NaN.
+    """
+
+    name: str
+    """The analysis and the figure, as in `overview.week`. Pins store it, so it never changes."""
+    make: Callable[[Any], Picture] = field(compare=False)
+    title: Text = field(compare=False)
+    aside: Text = field(compare=False)
     """Small print beside the title."""
     main: bool
     """Whether it is among the main findings of its analysis."""
     expands: bool
     """Whether it shows rides weighted to the official totals, where those are loaded."""
-    when: Callable[[Any], bool] | None
+    when: Callable[[Any], bool] | None = field(compare=False)
     """Whether the result has anything for it to show."""
-    private: bool
-    """Whether it shows single people, and so is never sent."""
+
+    def applies_to(self, result: Any) -> bool:
+        return not self.when or self.when(result)
 
     def draw(self, result: Any) -> Picture:
-        """Copy the picture before changing it."""
-        if self.private and result.unsent:
-            raise CannotAnswer("It shows single people, so it is not sent.")
-        if self.when and not self.when(result):
+        if not self.applies_to(result):
             raise CannotAnswer("With these settings, this figure has nothing to show.")
-        if self.name not in result.pictures:
-            result.pictures[self.name] = self.make(result)
-        return result.pictures[self.name]
-
-    @property
-    def name(self) -> str:
-        return f"{self.make.__module__.rpartition('.')[2]}.{self.make.__name__}"
+        return self.make(result)
 
     def caption(self, result: Any) -> tuple[str, str]:
         title, aside = (t if isinstance(t, str) else t(result) for t in (self.title, self.aside))
@@ -55,13 +56,27 @@ class Exhibit:
         return title, aside
 
 
+@size_of.register(go.Figure)
+def _(figure: go.Figure) -> int:
+    return size_of(figure.to_dict())
+
+
 def exhibit(
+    name: str,
     title: Text,
     aside: Text = "",
     *,
     main: bool = False,
     expands: bool = False,
-    private: bool = False,
     when: Callable[[Any], bool] | None = None,
 ) -> Callable[[Any], Exhibit]:
-    return lambda make: Exhibit(make, title, aside, main, expands, when, private)
+    return lambda make: Exhibit(name, make, title, aside, main, expands, when)
+
+
+def exhibits(analysis: str) -> dict[str, Exhibit]:
+    """The figures of an analysis, by name. It has none if it has no module here."""
+    module = f"{__package__}.{analysis}"
+    if importlib.util.find_spec(module) is None:
+        return {}
+    members = vars(importlib.import_module(module)).values()
+    return {member.name: member for member in members if isinstance(member, Exhibit)}

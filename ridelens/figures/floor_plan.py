@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 import shapely
 
 from ridelens.analytics.walking.hall import Hall
-from ridelens.analytics.walking.paths import Paths
 from ridelens.data.tracks.documents import FloorPlan
 from ridelens.figures import theme
 
@@ -27,22 +25,6 @@ def joined(lines: Iterable[np.ndarray]) -> dict[str, np.ndarray]:
 def strokes(lines: Iterable[np.ndarray], colour: str, width: float, **more: Any) -> go.Scatter:
     style = {"mode": "lines", "hoverinfo": "skip", "showlegend": "name" in more} | more
     return go.Scatter(**joined(lines), line={"color": colour, "width": width}, **style)
-
-
-def lines_of(paths: Paths, walks: Iterable[int], tolerance: float = 0.1) -> list[np.ndarray]:
-    """Each piece of these walks, with no more corners than a screen shows."""
-    lines = []
-    for rows in map(paths.of, walks):
-        places = np.column_stack([paths.x[rows], paths.y[rows]])
-        pieces = np.split(places, np.flatnonzero(paths.into[rows] == 0)[1:])
-        lines += [shapely.linestrings(piece) for piece in pieces if len(piece) > 1]
-    simple = shapely.simplify(lines, tolerance, preserve_topology=False) if lines else []
-    return list(map(shapely.get_coordinates, simple))
-
-
-def some(walks: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Evenly spread over them all, and the same each time."""
-    return walks.iloc[:: -(-len(walks) // most) or 1]
 
 
 def height_for(hall: Hall, width: int, most: int = 470) -> int:

@@ -1,12 +1,10 @@
 """The figures of Forecasts."""
 
-import datetime as dt
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.forecast import backtest, outlook
+from ridelens.analytics.forecast import backtest
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.data import words
 from ridelens.figures import charts, theme
@@ -21,18 +19,9 @@ def _what(result: Forecast) -> str:
     return f"{result.direction_name}, {result.subject[0]}"
 
 
-def _by_hour(result: Forecast, dates: pd.DatetimeIndex, values: np.ndarray) -> pd.Series:
-    """Hours without service are zeros. Days that are not known stay blank."""
-    start, hours = result.dataset.rules.day_start, result.made.training.counts.hours
-    full = np.zeros((len(dates), 24)) * values[:, :1]
-    full[:, hours - start] = values
-    times = dates.to_numpy()[:, None] + np.arange(start, start + 24).astype("timedelta64[h]")
-    return pd.Series(full.ravel(), times.ravel()).asfreq("h")
-
-
-def _counted(result: Forecast, dates: pd.DatetimeIndex, values: np.ndarray) -> pd.Series:
-    group = result.made.training.counts.stations.index.isin(result.subject[1])
-    return _by_hour(result, dates, outlook.add_up(values, group[None] * 1.0)[result.direction, 0])
+def _series(rows: pd.DataFrame, column: str) -> pd.Series:
+    """By the hour, with a gap where there is no row."""
+    return rows.set_index("time")[column].asfreq("h") if len(rows) else rows[column]
 
 
 def _line(values: pd.Series, name: str, when: str, **line: object) -> go.Scatter:
@@ -52,31 +41,25 @@ def _band(low: pd.Series, high: pd.Series) -> go.Scatter:
     return go.Scatter(x=x, y=y, name="80% band", **style)
 
 
-@exhibit("Hour by hour", _what, main=True)
+@exhibit("forecast.hourly", "Hour by hour", _what, main=True)
 def hourly(result: Forecast) -> go.Figure:
-    made, counts, when = result.made, result.made.training.counts, f"{DAY}, %H:%M"
-    forecast, low, high = (
-        _by_hour(result, made.dates, v) for v in vars(result.shown(False)).values()
-    )
-    recent = counts.days > counts.days[-1] - pd.Timedelta(days=min(max(len(made.dates) // 2, 2), 7))
+    ahead, counted, when = result.hours_ahead, result.counted_hours, f"{DAY}, %H:%M"
+    forecast, low, high = (_series(ahead, name) for name in ("forecast", "low", "high"))
+    is_past = counted.day < pd.Timestamp(result.origin)
     traces = [
-        _line(
-            _counted(result, counts.days[recent], counts.values[:, :, recent]),
-            "Counted",
-            when,
-            color=COUNTED,
-        ),
+        _line(_series(counted[is_past], "riders"), "Counted", when, color=COUNTED),
         _band(low, high),
         _line(forecast, "Forecast", when, color=theme.BLUE, width=2.5),
     ]
-    end = result.origin + dt.timedelta(result.settings.days)
-    happened = _counted(result, made.dates, outlook.actuals(result.period, made, end))
-    if happened.notna().any():
+    if not is_past.all():
+        happened = _series(counted[~is_past], "riders")
         traces.append(
             _line(happened, "What happened", when, color=theme.RED, width=1.5, dash="dot")
         )
+    traces += charts.crosses(counted.time[counted.riders.isna()])
     unit = f"{result.direction_name.capitalize()} an hour"
-    days = pd.date_range(counts.days[recent][0], made.dates[-1])
+    last = result.days_ahead.day.max()
+    days = pd.date_range(min(counted.day, default=result.origin), last)
     noons = days[:: -(-len(days) // 11)] + pd.Timedelta(hours=13)
     return theme.figure(
         *traces,
@@ -86,24 +69,22 @@ def hourly(result: Forecast) -> go.Figure:
     )
 
 
-@exhibit("Day by day", lambda result: "each day has its own 80% band", main=True)
+@exhibit("forecast.daily", "Day by day", lambda result: "each day has its own 80% band", main=True)
 def daily(result: Forecast) -> go.Figure:
-    made, counts = result.made, result.made.training.counts
-    group = counts.stations.index.isin(result.subject[1])[None] * 1.0
-    past = outlook.add_up(counts.values[:, :, -28:], group)[result.direction, 0].sum(-1)
-    forecast, low, high = (values[:, 0] for values in vars(result.shown(True)).values())
+    past, ahead = result.counted_days, result.days_ahead
+    forecast, low, high = ahead.forecast, ahead.low, ahead.high
     hover, width = f"%{{x|{DAY}}}: %{{y:,.0f}}", 0.8 * 86_400_000
     return theme.figure(
         go.Bar(
-            x=counts.days[-28:],
-            y=past,
+            x=past.day,
+            y=past.riders,
             name="Counted",
             marker_color=theme.GREY,
             width=width,
             hovertemplate=f"{hover}<extra></extra>",
         ),
         go.Bar(
-            x=made.dates,
+            x=ahead.day,
             y=forecast,
             name="Forecast",
             marker_color=theme.BLUE,
@@ -117,6 +98,7 @@ def daily(result: Forecast) -> go.Figure:
             customdata=np.c_[low, high],
             hovertemplate=f"{hover} (%{{customdata[0]:,.0f}} to %{{customdata[1]:,.0f}})<extra></extra>",
         ),
+        *charts.crosses(past.day[past.riders.isna()]),
         height=280,
         barmode="overlay",
         xaxis_tickformat="%-d %b",
@@ -124,23 +106,30 @@ def daily(result: Forecast) -> go.Figure:
     )
 
 
-@exhibit("Earlier forecasts, and what happened", lambda r: f"{r.direction_name} a day", main=True)
+@exhibit(
+    "forecast.track_record",
+    "Earlier forecasts, and what happened",
+    lambda r: f"{r.direction_name} a day",
+    main=True,
+)
 def track_record(result: Forecast) -> go.Figure:
     if result.track.empty:
         return theme.figure(height=120, xaxis_title_text=result.why_no_backtest)
-    days = result.track.drop_duplicates("day").set_index("day").sort_index().asfreq("D")
+    tested = result.track.drop_duplicates("day")
+    days = tested.set_index("day").sort_index().asfreq("D")
     happened = _line(days.actual, "What happened", DAY, color=theme.RED).update(mode="markers")
     return theme.figure(
         _band(days.low, days.high),
         _line(days.forecast, "Forecast", DAY, color=theme.BLUE, width=2.5),
         happened,
+        *charts.crosses(tested.day[tested.actual.isna()]),
         height=300,
         xaxis_tickformat="%-d %b",
         yaxis_rangemode="tozero",
     )
 
 
-@exhibit("Against other ways to forecast", "shorter is better")
+@exhibit("forecast.against_baselines", "Against other ways to forecast", "shorter is better")
 def against_baselines(result: Forecast) -> go.Figure:
     scores = result.accuracy.dropna(subset="wape").sort_values("wape", kind="stable")
     return charts.ranking(
@@ -154,10 +143,11 @@ def against_baselines(result: Forecast) -> go.Figure:
 
 
 def _tested(result: Forecast) -> str:
-    return f"the paper’s method, tested from {words.date(result.rounds[0].made.dates[0])}"
+    day = result.tested_from
+    return f"the paper’s method, tested from {words.date(day)}" if day else ""
 
 
-@exhibit("Does clustering help?", lambda result: _tested(result) if result.rounds else "")
+@exhibit("forecast.clustered_or_not", "Does clustering help?", _tested)
 def clustered_or_not(result: Forecast) -> go.Figure:
     rows = result.comparison
     bars = [

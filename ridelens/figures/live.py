@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.live.board import RAISED_PMI, Board
-from ridelens.analytics.live.engine import Engine
+from ridelens.analytics.walking.live.board import RAISED_PMI, Board
+from ridelens.analytics.walking.live.engine import Engine
 from ridelens.data.tracks.documents import FloorPlan
 from ridelens.figures import floor_plan, theme
 from ridelens.figures.maps import Key

@@ -1,10 +1,12 @@
 """The figures of Line loads."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
-from ridelens.analytics.loads.analysis import STRETCH, Loads
+from ridelens.analytics.loads.analysis import Loads
+from ridelens.analytics.model.loads import STRETCH
+from ridelens.analytics.model.network import stations
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
@@ -27,15 +29,18 @@ def _stop_axis(run: pd.DataFrame) -> dict:
     return {**theme.name_axis(names, 20), "tickfont_size": 13 if len(names) < 45 else 10}
 
 
-@exhibit(lambda result: f"Along {_line(result)}", main=True, expands=True)
+@exhibit("loads.profile", lambda result: f"Along {_line(result)}", main=True, expands=True)
 def profile(result: Loads) -> go.Figure:
     """Where the way back has the same stops, both directions share one axis."""
-    runs = result.directions()
+    runs = result.directions
     mirrored = len(runs) == 2 and runs[0].origin.tolist() == runs[1].destination.tolist()[::-1]
     rows = 1 if mirrored else len(runs)
     bars, axes = [], {}
+    marks: list[go.Scatter] = []
     for number, run in enumerate(runs):
-        loads = run.merge(result.fullest[[*STRETCH, "per_day"]], how="left").fillna({"per_day": 0})
+        per_day = result.fullest.set_index(STRETCH).per_day
+        ridden = per_day.reindex(pd.MultiIndex.from_frame(run[STRETCH]), fill_value=0)
+        loads = run.assign(per_day=ridden.to_numpy())
         loads = loads[::-1] if mirrored and number else loads
         own = "2" if number and not mirrored else ""
         bars.append(go.Bar(
@@ -48,6 +53,8 @@ def profile(result: Loads) -> go.Figure:
             customdata=list(map(theme.text, charts.pair_names(loads, 40))),
             hovertemplate="%{customdata}: %{y:,.0f} riders a day<extra></extra>",
         ))  # fmt: skip
+        withheld = np.flatnonzero(loads.per_day.isna()) + 0.5
+        marks += charts.crosses(withheld, xaxis=f"x{own}", yaxis=f"y{own}", showlegend=not marks)
         if number < rows:
             grid = {"automargin": True, "showgrid": True, "gridcolor": theme.FAINT}
             axes[f"yaxis{own}"] = {**grid, "title_text": "Riders a day"}
@@ -59,30 +66,30 @@ def profile(result: Loads) -> go.Figure:
             }
     stacked = {"rows": rows, "columns": 1, "pattern": "independent", "ygap": 0.44}
     return theme.figure(
-        *bars, height=330 * rows, showlegend=True, bargap=0.08, grid=stacked, **axes
+        *bars, *marks, height=330 * rows, showlegend=True, bargap=0.08, grid=stacked, **axes
     )
 
 
-@exhibit(lambda result: f"Hour by hour on {_line(result)}", expands=True)
+@exhibit("loads.by_hour", lambda result: f"Hour by hour on {_line(result)}", expands=True)
 def by_hour(result: Loads) -> go.Figure:
-    runs, own = result.directions(), result.loads[result.loads.line == result.line]
+    runs, own = result.directions, result.loads[result.loads.line == result.line]
     hours = range(own.hour.min(), own.hour.max() + 1)
-    grid = (
-        own.pivot(index=["origin", "destination"], columns="hour", values="expanded") / result.days
-    )
+    own = own.assign(stretch=own.origin + "|" + own.destination, per_day=own.expanded / result.days)
     height = 100 + min(22 * max(map(len, runs)), 700)
     figure = theme.figure(height=height, margin_t=28).set_subplots(
         1, len(runs), subplot_titles=list(map(_towards, runs)), horizontal_spacing=0.2
     )
     for column, run in enumerate(runs, 1):
-        cells = grid.reindex(
-            index=pd.MultiIndex.from_frame(run[["origin", "destination"]]), columns=hours
+        cells = charts.grid(
+            own, "per_day", stretch=(run.origin + "|" + run.destination).unique(), hour=hours
         )
-        heat = charts.heat(cells.fillna(0), "Riders<br>a day", "%{x}:00: %{z:,.0f} riders a day")
+        cells = cells.loc[run.origin + "|" + run.destination]
+        heat = charts.heat(cells, "Riders<br>a day", "%{x}:00: %{z:,.0f} riders a day")
         heat.update(
-            y=[at + 0.5 for at in range(len(run))], zmax=grid.max(axis=None), showscale=column == 1
+            y=[at + 0.5 for at in range(len(run))], zmax=own.per_day.max(), showscale=column == 1
         )
-        figure.add_trace(heat, 1, column)
+        for trace in (heat, *charts.crosses_on(heat, showlegend=False)):
+            figure.add_trace(trace, 1, column)
         figure.update_yaxes(
             {**_stop_axis(run), "autorange": "reversed", "automargin": True, "zeroline": False},
             col=column,
@@ -97,7 +104,13 @@ def by_hour(result: Loads) -> go.Figure:
     return figure.update_annotations(font_size=theme.FONT_SIZE)
 
 
-@exhibit("The whole network", lambda result: f"{_line(result)} in blue", main=True, expands=True)
+@exhibit(
+    "loads.load_map",
+    "The whole network",
+    lambda result: f"{_line(result)} in blue",
+    main=True,
+    expands=True,
+)
 def load_map(result: Loads) -> Map:
     plan, known = Map(), stations(result.dataset)
     chosen = result.fullest[result.fullest.line == result.line]
@@ -112,12 +125,12 @@ def load_map(result: Loads) -> Map:
     return plan
 
 
-@exhibit("The fullest stretches", "of all lines", expands=True)
+@exhibit("loads.fullest", "The fullest stretches", "of all lines", expands=True)
 def fullest(result: Loads) -> go.Figure:
     top = result.fullest.head(12)
     colours = [theme.BLUE if line == result.line else theme.GREY for line in top.line]
     notes = [
-        f"{riders:,.0f}" + f" · {theme.text(line, 12)}" * bool(line)
+        f"{riders:,.0f} · {theme.text(line, 12)}" if line else f"{riders:,.0f}"
         for riders, line in zip(top.per_day, top.line, strict=True)
     ]
     return charts.ranking(

@@ -1,4 +1,7 @@
-"""A map as plain data: places, flows and a legend. `deck` draws it."""
+"""A map as plain data: places, flows and a legend. `deck` draws it.
+
+A place or flow whose amount is withheld is left off.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -7,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.analysis import stations, stops
-from ridelens.analytics.cache import stage
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.network import stations, stops, traffic
 from ridelens.data import words
 from ridelens.data.store.dataset import Dataset
-from ridelens.figures import charts, theme
+from ridelens.figures import theme
 
 WIDEST_PX = 13
 INK_PX = 85
@@ -83,7 +86,9 @@ class Map:
     def add_sized(self, places: pd.DataFrame, amount: pd.Series, noun: str, colour: str) -> None:
         """Dots whose area shows an amount, with names on the largest."""
         places = (
-            places.assign(amount=amount).dropna(subset="lat").sort_values("amount", ascending=False)
+            places.assign(amount=amount)
+            .dropna(subset=["lat", "amount"])
+            .sort_values("amount", ascending=False)
         )
         if places.empty:
             return
@@ -116,7 +121,7 @@ class Map:
     ) -> None:
         """An arrow for each origin and destination, as wide as its amount. Arrows bow to their
         right, so the two directions of a pair never cover each other."""
-        located = places.dropna(subset="lat")
+        located, flows = places.dropna(subset="lat"), flows.dropna(subset=amount)
         flows = flows[flows.origin.isin(located.index) & flows.destination.isin(located.index)]
         if flows.empty:
             return
@@ -138,9 +143,9 @@ class Map:
                 "tip": f"{a} → {b}\n{words.count(value, noun)}",
                 "arrow": arrows,
             })  # fmt: skip
-        traffic = charts.traffic(flows, amount).sort_values(ascending=False)
-        self.add_labels(located.loc[traffic.index])
-        self.look_at(located.loc[traffic.index], traffic)
+        through = traffic(flows, amount).sort_values(ascending=False)
+        self.add_labels(located.loc[through.index])
+        self.look_at(located.loc[through.index], through)
         for value in _round_steps(top):
             self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
 
@@ -171,13 +176,13 @@ class Map:
         self.focus += [tuple(xy.min(axis=0)), tuple(xy.max(axis=0))]
 
 
-@stage
+@cached
 def _network(dataset: Dataset) -> Map:
     plan, known = Map(), stations(dataset)
     placed = (
         stops(dataset).dropna(subset="position").join(known[["lon", "lat"]], on="station").dropna()
     )
-    first = placed[placed.course == placed.groupby("line").course.transform("min")]
+    first = placed[placed.stop_pattern == placed.groupby("line").stop_pattern.transform("min")]
     for line, calls in first.sort_values("position").groupby("line"):
         path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
         style = {"width": 3, "colour": theme.GREY, "opacity": 0.4, "arrow": False}

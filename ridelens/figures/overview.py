@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
-from ridelens.analytics.overview.analysis import Overview
+from ridelens.analytics.model.network import stations
+from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES, HOLIDAY, WORKING_DAYS
 from ridelens.figures import charts, theme
@@ -12,7 +12,7 @@ from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
 
-@exhibit("Rides by day", main=True)
+@exhibit("overview.rides_by_day", "Rides by day", main=True)
 def rides_by_day(result: Overview) -> go.Figure:
     days = result.days
     kinds = {
@@ -27,40 +27,49 @@ def rides_by_day(result: Overview) -> go.Figure:
             name=name,
             marker_color=colour,
             width=0.85 * 86_400_000,
-            hovertemplate="%{x|%a %-d %b %Y}: %{y:,} rides<extra></extra>",
+            hovertemplate="%{x|%a %-d %b %Y}: %{y:,.0f} rides<extra></extra>",
         )
         for name, (types, colour) in kinds.items()
         if len(rows := days[days.day_type.isin(types)])
     ]
     figure = theme.figure(
-        *bars, height=290, yaxis_title_text="Rides", barmode="overlay", showlegend=True
+        *bars,
+        *charts.crosses(days.day[days.rides.isna()]),
+        height=290,
+        yaxis_title_text="Rides",
+        barmode="overlay",
+        showlegend=True,
     )
     few = {"tickvals": days.day} if len(days) < 8 else {}
     return figure.update_xaxes(tickformat="%-d %b", **few)
 
 
-@exhibit("The week, hour by hour", main=True)
+@exhibit("overview.week", "The week, hour by hour", main=True)
 def week(result: Overview) -> go.Figure:
-    grid = result.week.pivot(index="day_type", columns="hour", values="per_day")
-    hours = range(grid.columns.min(), grid.columns.max() + 1)
-    grid = grid.reindex(columns=hours).fillna(0)
+    rows = result.week
+    hours = range(rows.hour.min(), rows.hour.max() + 1)
+    grid = charts.grid(rows, "per_day", day_type=rows.day_type.unique(), hour=hours)
     heat = charts.heat(grid, "Rides<br>a day", "%{y}, %{customdata}: %{z:,.0f} rides a day")
     heat.update(
         y=[day[:3] for day in grid.index], customdata=[list(map(words.clock, hours))] * len(grid)
     )
     return theme.figure(
         heat,
+        *charts.crosses_on(heat),
         height=290,
         xaxis=theme.hour_axis(hours),
         yaxis={"autorange": "reversed", "showgrid": False},
     )
 
 
-@exhibit("Fare types")
+@exhibit("overview.fare_types", "Fare types")
 def fare_types(result: Overview) -> go.Figure:
     types = result.rider_types
     if len(types) > 10:
-        rest = {"rider_type": f"{len(types) - 9} others", **types[9:][["rides", "share"]].sum()}
+        rest = {
+            "rider_type": f"{len(types) - 9} others",
+            **types[9:][["rides", "share"]].sum(skipna=False),
+        }
         types = pd.concat([types[:9], pd.DataFrame([rest])])
     colours = theme.colours(result.dataset.facts.rider_types)
     return charts.ranking(
@@ -72,7 +81,7 @@ def fare_types(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("Boardings by station")
+@exhibit("overview.station_map", "Boardings by station")
 def station_map(result: Overview) -> Map:
     plan, used = Map(), result.stations.set_index("station")
     plan.add_network(result.dataset, dots=False)
@@ -80,34 +89,34 @@ def station_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("Busiest stations")
+@exhibit("overview.busiest_stations", "Busiest stations")
 def busiest_stations(result: Overview) -> go.Figure:
     room = 12 - min(len(result.dataset.facts.rider_types) + 1, 8)
     busiest = result.stations.head(max(room - 1, 4))
     return charts.ranking(busiest["name"], busiest.boardings, "Boardings", most=34)
 
 
-@exhibit("The top flows", when=lambda result: len(result.od) > 0, main=True, expands=True)
+@exhibit(
+    "overview.flow_map",
+    "The top flows",
+    when=lambda result: result.has_flows,
+    main=True,
+    expands=True,
+)
 def flow_map(result: Overview) -> Map:
     plan, known = Map(), stations(result.dataset)
     plan.add_network(result.dataset)
-    plan.add_flows(_top(result, result.settings.top_flows), "amount", known, "ride")
+    plan.add_flows(result.top_flows.head(result.settings.top_flows), "expanded", known, "ride")
     return plan
 
 
-@exhibit("Busiest pairs of stations", expands=True)
+@exhibit("overview.top_flows", "Busiest pairs of stations", expands=True)
 def top_flows(result: Overview) -> go.Figure:
-    flows = _top(result, 12)
-    return charts.ranking(charts.pair_names(flows), flows.amount, "Rides", most=44)
+    flows = result.top_flows.head(RANKED_FLOWS)
+    return charts.ranking(charts.pair_names(flows), flows.expanded, "Rides", most=44)
 
 
-@exhibit("From station to station", expands=True)
+@exhibit("overview.od_matrix", "From station to station", expands=True)
 def od_matrix(result: Overview) -> go.Figure:
     names = stations(result.dataset)["name"]
-    return charts.matrix(
-        _top(result, len(result.od)), "amount", names, result.settings.matrix_stations
-    )
-
-
-def _top(result: Overview, count: int) -> pd.DataFrame:
-    return result.od.assign(amount=result.od.expanded).nlargest(count, "amount")
+    return charts.matrix(result.od, result.matrix_stations, names)

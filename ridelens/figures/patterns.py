@@ -4,17 +4,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
+from ridelens.analytics.model.network import stations
 from ridelens.analytics.patterns import layout, naming
-from ridelens.analytics.patterns.analysis import Patterns
+from ridelens.analytics.patterns.analysis import NUMBERED, Patterns
 from ridelens.data import words
-from ridelens.data.days import DAY_TYPES
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
 MOST_EDGES = 1_200
-NUMBERED = 8
 MAPPED_PAIRS = 25
 SIZE_BANDS = {"2": 2, "3": 3, "4": 4, "5": 5, "6–10": 10, "11–20": 20, "Over 20": np.inf}
 
@@ -25,22 +23,13 @@ def palette(result: Patterns) -> dict[str, str]:
     return theme.colours(types if len(types) > 1 else map(str.capitalize, naming.PERIODS))
 
 
-def _families(result: Patterns, groups: pd.DataFrame) -> pd.Series:
-    if len(result.dataset.facts.rider_types) > 1:
-        return groups.rider_type
-    return (groups.hour % 24).map(naming.PERIOD_OF).str.capitalize()
-
-
 def colour_of(result: Patterns, pattern: int) -> str:
-    members = (result.unsent or result).members
-    members = members[members.pattern == pattern]
-    main = members.rides.groupby(_families(result, members)).sum().idxmax()
-    return palette(result).get(main, theme.GREY)
+    return palette(result).get(result.families[pattern], theme.GREY)
 
 
 def _edges(result: Patterns, step: int) -> str:
     edges = result.polished.rounds[step].edges
-    return words.count(edges, "edge") + ", a sample drawn" * (edges > MOST_EDGES)
+    return f"{edges:,} edges, a sample drawn" if edges > MOST_EDGES else words.count(edges, "edge")
 
 
 def _is_last(result: Patterns) -> bool:
@@ -48,24 +37,25 @@ def _is_last(result: Patterns) -> bool:
 
 
 def _has_one(result: Patterns) -> bool:
-    return bool((result.members.pattern == result.chosen).any())
+    return result.chosen > 0
 
 
 def _chosen(result: Patterns) -> str:
-    return f"{result.chosen}. {result.pattern(result.chosen)['name']}"
+    return f"{result.chosen}. {result.chosen_pattern['name']}"
 
 
 def _share(result: Patterns) -> str:
-    pattern = result.pattern(result.chosen)
+    pattern = result.chosen_pattern
     return f"{words.percent(pattern.share)} of rides ({pattern.rides:,})"
 
 
-@exhibit("Before polishing", lambda result: _edges(result, 0))
+@exhibit("patterns.before", "Before polishing", lambda result: _edges(result, 0))
 def before(result: Patterns) -> go.Figure:
     return _graph(result, 0, numbered=False)
 
 
 @exhibit(
+    "patterns.after",
     lambda result: "After polishing" if _is_last(result) else f"After round {result.shown_round}",
     lambda result: _edges(result, result.shown_round),
 )
@@ -75,8 +65,8 @@ def after(result: Patterns) -> go.Figure:
 
 def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
     """The groups and their edges after `step` rounds of polishing."""
-    rounds, nodes = result.polished.rounds, (result.unsent or result).nodes
-    shown = nodes.group.isin(result.nodes.group).to_numpy()
+    rounds, nodes = result.polished.rounds, result.nodes
+    shown = nodes.rides.notna().to_numpy()
     drawn = rounds[step]
     edges = layout.sample_edges(drawn, min(MOST_EDGES / max(drawn.edges, 1), 1))
     edges = edges[shown[edges].all(axis=1)]
@@ -96,12 +86,17 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
     ]
 
     joined = (drawn.joined @ drawn.sizes > 1)[drawn.twin_of]
-    colours = _families(result, nodes).map(palette(result)).fillna(theme.GREY).where(joined, "")
+    colours = (
+        naming.family(nodes, result.dataset.facts.rider_types)
+        .map(palette(result))
+        .fillna(theme.GREY)
+        .where(joined, "")
+    )
     largest = 13 if len(nodes) < 300 else 10
     sizes = (4 + (largest - 4) * np.sqrt(nodes.rides / nodes.rides.max())).to_numpy(np.float32)
     tips = np.array([
         f"{theme.text(node.rider_type)}, {node.day_type} {words.clock(node.hour)}<br>"
-        f"{words.count(node.rides, 'ride')}" + f", pattern {node.pattern}" * bool(node.pattern)
+        f"{words.count(node.rides, 'ride')}" + (f", pattern {node.pattern:.0f}" if node.pattern else "")
         for node in nodes.itertuples()
     ])  # fmt: skip
     for colour, rows in sorted(colours.groupby(colours).indices.items()):
@@ -131,15 +126,14 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
 
 
 def _numbers(result: Patterns, chosen: int) -> list[dict]:
-    shown = result.members[
-        (result.members.pattern <= NUMBERED) | (result.members.pattern == chosen)
-    ]
-    middles = shown.merge(result.nodes[["group", "x", "y"]]).groupby("pattern")[["x", "y"]].median()
     aside = {"xshift": 18, "yshift": 18}
-    return [theme.badge(x, y, n, n == chosen) | aside for n, x, y in middles.itertuples()]
+    return [
+        theme.badge(x, y, n, n == chosen) | aside
+        for n, x, y in result.middles.dropna().itertuples(index=False)
+    ]
 
 
-@exhibit("Which threshold?", "high clustering and low density mean clear groups")
+@exhibit("patterns.sweep", "Which threshold?", "high clustering and low density mean clear groups")
 def sweep(result: Patterns) -> go.Figure:
     swept = result.sweep.dropna()
     lines = [
@@ -167,7 +161,7 @@ def sweep(result: Patterns) -> go.Figure:
                 "symbol": symbol,
                 "size": 20 if column == "suggested" else 12,
                 "color": colour,
-                "line": {"width": 3 * (column == "suggested")},
+                "line": {"width": 3 if column == "suggested" else 0},
             },
             hoverinfo="skip",
         )
@@ -193,17 +187,11 @@ def sweep(result: Patterns) -> go.Figure:
     )
 
 
-@exhibit(_chosen, _share, main=True, when=_has_one)
+@exhibit("patterns.grids", _chosen, _share, main=True, when=_has_one)
 def grids(result: Patterns) -> go.Figure:
     """For each fare type in the chosen pattern, its rides by day and hour."""
-    members, every = (
-        result.members[result.members.pattern == result.chosen],
-        result.basis.usage.groups,
-    )
-    days = [day for day in DAY_TYPES if day in set(every.day_type)]
-    hours = range(every.hour.min(), every.hour.max() + 1)
-    types = list(members.groupby("rider_type").rides.sum().sort_values(ascending=False).index)
-    types.sort(key=lambda name: name != result.settings.patterns_of)
+    members, (days, hours) = result.chosen_members, result.week
+    types = list(members.rider_type.unique())
     height = 60 + len(types) * (30 + (26 if len(types) == 1 else 17) * len(days))
     figure = theme.figure(height=height, margin_t=26).set_subplots(
         len(types),
@@ -217,15 +205,14 @@ def grids(result: Patterns) -> go.Figure:
         "customdata": [list(map(words.clock, hours))] * len(days),
     }
     for row, rider_type in enumerate(types, 1):
-        own = members[members.rider_type == rider_type].astype({"day_type": str})
-        grid = own.pivot(index="day_type", columns="hour", values="rides").reindex(
-            index=days, columns=hours
-        )
+        own = members[members.rider_type == rider_type]
+        grid = charts.grid(own, "rides", day_type=days, hour=hours)
         colour = palette(result).get(rider_type) or colour_of(result, result.chosen)
-        cells = charts.heat(grid.fillna(0), "Rides", "%{y} %{customdata}: %{z:,} rides")
+        cells = charts.heat(grid, "Rides", "%{y} %{customdata}: %{z:,} rides")
         shades = [(0, theme.FAINT), (1e-9, theme.rgba(colour, 0.3)), (1, colour)]
         cells.update(colorscale=shades, zmax=members.rides.max(), showscale=row == 1, **labels)
-        figure.add_trace(cells, row, 1)
+        for trace in (cells, *charts.crosses_on(cells, showlegend=False)):
+            figure.add_trace(trace, row, 1)
     figure.update_yaxes(autorange="reversed", showgrid=False, automargin=True, dtick=1)
     figure.update_xaxes(showgrid=False, zeroline=False).update_xaxes(
         theme.hour_axis(hours, 3), row=len(types)
@@ -233,7 +220,13 @@ def grids(result: Patterns) -> go.Figure:
     return figure.update_annotations(font_size=theme.FONT_SIZE, x=0, xanchor="left")
 
 
-@exhibit("Where it travels", lambda result: f"pattern {result.chosen}", main=True, when=_has_one)
+@exhibit(
+    "patterns.pair_map",
+    "Where it travels",
+    lambda result: f"pattern {result.chosen}",
+    main=True,
+    when=_has_one,
+)
 def pair_map(result: Patterns) -> Map:
     plan, known = Map(), stations(result.dataset)
     plan.add_network(result.dataset)
@@ -242,7 +235,7 @@ def pair_map(result: Patterns) -> Map:
     return plan
 
 
-@exhibit("Its busiest pairs", when=_has_one)
+@exhibit("patterns.top_pairs", "Its busiest pairs", when=_has_one)
 def top_pairs(result: Patterns) -> go.Figure:
     pairs = result.chosen_pairs.head(5)
     return charts.ranking(
@@ -254,10 +247,15 @@ def top_pairs(result: Patterns) -> go.Figure:
     )
 
 
-@exhibit("Would it survive?", "another threshold, or another draw of days", when=_has_one)
+@exhibit(
+    "patterns.stability",
+    "Would it survive?",
+    "another threshold, or another draw of days",
+    when=_has_one,
+)
 def stability(result: Patterns) -> go.Figure:
     """For the largest patterns and the chosen one: the thresholds at which each holds."""
-    listed = result.listed.merge(result.stability)
+    listed = result.listed[["pattern", "name"]].merge(result.stability)
     rows = listed[(listed.index < NUMBERED) | (listed.pattern == result.chosen)]
     bars = go.Bar(
         base=rows.threshold_from - 0.005,
@@ -270,7 +268,9 @@ def stability(result: Patterns) -> go.Figure:
         cliponaxis=False,
         hoverinfo="skip",
     )
-    names = [f"{row.pattern}. {row.name}" for row in rows.itertuples()]
+    names = charts.known_names(
+        (f"{row.pattern}. {row.name}" for row in rows.itertuples()), rows.threshold_to
+    )
     span = [max(rows.threshold_from.min() - 0.03, 0), 1.2 * rows.threshold_to.max() + 0.03]
     figure = theme.figure(
         bars,
@@ -286,18 +286,18 @@ def stability(result: Patterns) -> go.Figure:
     )
 
 
-@exhibit("Patterns by size")
+@exhibit("patterns.by_size", "Patterns by size")
 def by_size(result: Patterns) -> go.Figure:
     sizes = _banded(result.by_size).groupby("band", observed=False).patterns.sum()
     return charts.ranking([f"{band} groups" for band in sizes.index], sizes, "Patterns")
 
 
-@exhibit("Patterns by what their groups share")
+@exhibit("patterns.by_shared", "Patterns by what their groups share")
 def by_shared(result: Patterns) -> go.Figure:
     return _stacked(result.by_shared, "in_common")
 
 
-@exhibit("Patterns by fare type")
+@exhibit("patterns.by_rider_type", "Patterns by fare type")
 def by_rider_type(result: Patterns) -> go.Figure:
     return _stacked(result.by_rider_type, "rider_type")
 

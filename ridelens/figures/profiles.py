@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.profiles import naming
+from ridelens.analytics.model.clusters import naming
 from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data import words
 from ridelens.figures import charts, clusters, theme
@@ -17,13 +17,11 @@ MOST_LINES = 14
 
 
 def palette(result: Profiles) -> list[str]:
-    return clusters.colours(result.found.names)
+    return clusters.colours(result.names)
 
 
 def keys(result: Profiles) -> list[Key]:
-    return [
-        Key("dot", 12, c, name) for c, name in zip(palette(result), result.found.names, strict=True)
-    ]
+    return [Key("dot", 12, c, name) for c, name in zip(palette(result), result.names, strict=True)]
 
 
 def _unit(result: Profiles) -> str:
@@ -31,15 +29,30 @@ def _unit(result: Profiles) -> str:
 
 
 def _titles(result: Profiles) -> list[str]:
-    return list(map(clusters.curve_title, result.found.days.curves))
+    return list(map(clusters.curve_title, result.curve_names))
 
 
 def _chosen(result: Profiles) -> str:
     return result.stations.station_name[result.chosen]
 
 
+def _mean_days(result: Profiles) -> np.ndarray:
+    """By station, curve and hour."""
+    return (
+        result.mean_days[result.hours]
+        .to_numpy()
+        .reshape(-1, len(result.curve_names), len(result.hours))
+    )
+
+
+def _cluster_day(result: Profiles, cluster: int) -> np.ndarray:
+    """By curve and hour."""
+    means = result.curves["mean"][result.curves.cluster == cluster]
+    return means.to_numpy().reshape(len(result.curve_names), -1)
+
+
 def _curve(result: Profiles, values: np.ndarray, name: str, **style: Any) -> dict[str, Any]:
-    hours = result.found.days.hours
+    hours = result.hours
     return {
         "x": np.arange(len(hours)) + 0.5,
         "y": values,
@@ -51,16 +64,17 @@ def _curve(result: Profiles, values: np.ndarray, name: str, **style: Any) -> dic
 
 
 def _hourly(result: Profiles, rows: list, **options: Any) -> go.Figure:
-    x, y = clusters.hour_axis(result.found.days.hours), {"rangemode": "tozero", "tickformat": ","}
+    x, y = clusters.hour_axis(result.hours), {"rangemode": "tozero", "tickformat": ","}
     return clusters.panels(rows, _titles(result), x, y, **options)
 
 
 def _dots(result: Profiles, x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
-    table = result.stations
-    colours = np.array(palette(result))[result.found.labels]
+    is_known = result.stations.cluster.notna().to_numpy() & ~np.isnan(x + y)
+    table = result.stations[is_known]
+    colours = np.array(palette(result))[table.cluster.astype(int) - 1]
     return {
-        "x": x,
-        "y": y,
+        "x": x[is_known],
+        "y": y[is_known],
         "mode": "markers",
         "marker": {
             "color": colours.tolist(),
@@ -74,21 +88,21 @@ def _dots(result: Profiles, x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
 
 
 def _diagonal(*values: np.ndarray) -> dict[str, Any]:
-    ends = [0, min(v.max() for v in values)]
+    ends = [0, min(np.nan_to_num(v).max() for v in values)]
     line = {"color": theme.GREY, "width": 1, "dash": "dot"}
     return {"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
-@exhibit("Where they are", "larger dots are busier", main=True)
+@exhibit("profiles.cluster_map", "Where they are", "larger dots are busier", main=True)
 def cluster_map(result: Profiles) -> Map:
     plan = Map(legend=keys(result))
     places = result.stations.set_index("station").rename(columns={"station_name": "name"})
-    places = places.dropna(subset="lat").sort_values("per_day", ascending=False)
+    places = places.dropna(subset=["lat", "cluster"]).sort_values("per_day", ascending=False)
     if len(places):
         plan.add_network(result.dataset, dots=False)
         biggest = 14 * np.clip((60 / len(places)) ** 0.35, 0.4, 1)
         radius = biggest * (0.35 + 0.65 * (places.per_day / max(places.per_day.max(), 1)) ** 0.5)
-        colours = np.array(palette(result))[places.cluster - 1]
+        colours = np.array(palette(result))[places.cluster.astype(int) - 1]
         plan.add_dots(
             places.assign(tip=places["name"] + "\n" + places.cluster_name), radius, colours, 0.95
         )
@@ -97,59 +111,66 @@ def cluster_map(result: Profiles) -> Map:
     return plan
 
 
-def _peak(result: Profiles, hours: range) -> int:
-    """The position of the network's busiest hour among these."""
-    days = result.found.days
-    return int((days.values[:, 0].sum(0) * np.isin(days.hours, hours)).argmax())
-
-
 def has_peaks(result: Profiles) -> bool:
-    return all(np.isin(result.found.days.hours, h).any() for h in (naming.MORNING, naming.EVENING))
+    return all(np.isin(result.hours, h).any() for h in (naming.MORNING, naming.EVENING))
 
 
-@exhibit("Morning against evening", lambda result: _titles(result)[0].lower(), main=True)
+@exhibit(
+    "profiles.morning_evening",
+    "Morning against evening",
+    lambda result: _titles(result)[0].lower(),
+    main=True,
+)
 def morning_evening(result: Profiles) -> go.Figure:
-    days = result.found.days
-    at = [_peak(result, hours) for hours in (naming.MORNING, naming.EVENING)]
-    x, y = days.scaled(result.settings.scale)[:, 0, at].T
-    what = days.curves[0][0].capitalize()
+    at = result.peaks
+    x, y = _mean_days(result)[:, 0, at].T
+    what = result.curve_names[0][0].capitalize()
     unit = "" if result.settings.scale == "size" else ", % of the day"
-    morning, evening = (f"{what} in the hour from {words.clock(days.hours[i])}{unit}" for i in at)
+    morning, evening = (f"{what} in the hour from {words.clock(result.hours[i])}{unit}" for i in at)
     traces = _diagonal(x, y), _dots(result, x, y)
     return theme.figure(
         *traces, height=430, showlegend=False, xaxis_title_text=morning, yaxis_title_text=evening
     )
 
 
-@exhibit("Entries against exits", lambda result: f"in the two peaks, {_unit(result)}")
+@exhibit(
+    "profiles.entries_exits",
+    "Entries against exits",
+    lambda result: f"in the two peaks, {_unit(result)}",
+)
 def entries_exits(result: Profiles) -> go.Figure:
-    days = result.found.days
-    at = [_peak(result, hours) for hours in (naming.MORNING, naming.EVENING)]
-    values = days.scaled(result.settings.scale)
+    at = result.peaks
+    values = _mean_days(result)
     row = [[_diagonal(*values[:, :2, i].T), _dots(result, *values[:, :2, i].T)] for i in at]
-    titles = [f"The hour from {words.clock(days.hours[i])}" for i in at]
+    titles = [f"The hour from {words.clock(result.hours[i])}" for i in at]
     return clusters.panels([row], titles, {}, {"title": "Exits"}, row_px=260, x_title="Entries")
 
 
 @exhibit(
-    "A day in each cluster", lambda r: f"{_unit(r)}; the mean, and its stations behind", main=True
+    "profiles.cluster_curves",
+    "A day in each cluster",
+    lambda r: f"{_unit(r)}; the mean, and its stations behind",
+    main=True,
 )
 def cluster_curves(result: Profiles) -> go.Figure:
-    found, rows, titles = result.found, [], []
-    values, x = found.days.scaled(result.settings.scale), np.arange(len(found.days.hours)) + 0.5
-    for k, (name, colour) in enumerate(zip(found.names, palette(result), strict=True)):
-        members = values[found.labels == k]
+    rows, titles, values = [], [], _mean_days(result)
+    x, numbers = (
+        np.arange(len(result.hours)) + 0.5,
+        result.mean_days.cluster[:: len(result.curve_names)],
+    )
+    for k, (name, colour) in enumerate(zip(result.names, palette(result), strict=True)):
+        members, mean = values[numbers.to_numpy() == k + 1], _cluster_day(result, k + 1)
         drawn = members[:: -(-len(members) // MOST_MEMBERS)]
         rows.append(
             [
                 [
                     clusters.bundle(x, drawn[:, c], theme.rgba(colour, 0.28)),
-                    _curve(result, members[:, c].mean(0), name, line={"color": colour, "width": 4}),
+                    _curve(result, mean[c], name, line={"color": colour, "width": 4}),
                 ]
                 for c in range(values.shape[1])
             ]
         )
-        examples = theme.text(result.clusters.examples[k], 60)
+        examples = theme.text(result.clusters.examples.fillna("examples withheld")[k], 60)
         titles.append(
             f'<span style="color:{colour}">●</span> <b>{theme.text(name, 60)}</b> · '
             f"{words.count(len(members), 'station')}: {examples}"
@@ -157,12 +178,16 @@ def cluster_curves(result: Profiles) -> go.Figure:
     return _hourly(result, rows, row_px=100, row_titles=titles)
 
 
-@exhibit(_chosen, lambda r: f"{_unit(r)}: counted (dots), smoothed (line), its cluster (dashes)")
+@exhibit(
+    "profiles.raw_and_smooth",
+    _chosen,
+    lambda r: f"{_unit(r)}: counted (dots), smoothed (line), its cluster (dashes)",
+)
 def raw_and_smooth(result: Profiles) -> go.Figure:
-    found, at = result.found, result.chosen
-    values, grid = found.days.scaled(result.settings.scale), found.smooth.grid
-    smooth, colour = found.smooth.at(grid)[at], palette(result)[found.labels[at]]
-    usual = values[found.labels == found.labels[at]].mean(0)
+    at, grid, values = result.chosen, result.grid, _mean_days(result)
+    cluster = int(result.stations.cluster[at])
+    smooth, colour = result.smooth_days[grid].to_numpy(), palette(result)[cluster - 1]
+    usual = _cluster_day(result, cluster)
     row = [
         [
             _curve(result, usual[c], "Its cluster", line={"color": theme.GREY, "dash": "dash"}),
@@ -174,15 +199,15 @@ def raw_and_smooth(result: Profiles) -> go.Figure:
     return _hourly(result, [row])
 
 
-@exhibit("Which cluster it belongs to", "probability under the model")
+@exhibit("profiles.membership", "Which cluster it belongs to", "probability under the model")
 def membership(result: Profiles) -> go.Figure:
-    chances = result.memberships.probability.to_numpy().reshape(-1, len(result.found.names))
+    chances = result.memberships.probability.to_numpy().reshape(-1, len(result.names))
     own = chances[result.chosen].round(4)
     notes = [words.percent(chance) for chance in own]
-    return charts.ranking(result.found.names, own, "", notes, palette(result), 36)
+    return charts.ranking(result.names, own, "", notes, palette(result), 36, in_own_order=True)
 
 
-@exhibit("Clusters by line", "stations")
+@exhibit("profiles.by_line", "Clusters by line", "stations")
 def by_line(result: Profiles) -> go.Figure:
     grid = result.lines.pivot(index="line", columns="cluster", values="stations").fillna(0)
     grid = grid.loc[grid.index.isin(grid.sum(axis=1).nlargest(MOST_LINES).index)]
@@ -192,7 +217,7 @@ def by_line(result: Profiles) -> go.Figure:
             y=list(range(len(grid))),
             orientation="h",
             marker_color=palette(result)[number - 1],
-            hovertemplate=f"{theme.text(result.found.names[number - 1])}: %{{x}}<extra></extra>",
+            hovertemplate=f"{theme.text(result.names[number - 1])}: %{{x}}<extra></extra>",
         )
         for number in grid
     ]
@@ -207,7 +232,7 @@ def by_line(result: Profiles) -> go.Figure:
     )
 
 
-@exhibit("How far apart the clusters lie", "the discriminative plane")
+@exhibit("profiles.plane", "How far apart the clusters lie", "the discriminative plane")
 def plane(result: Profiles) -> go.Figure:
     dots = _dots(result, result.stations.axis_1.to_numpy(), result.stations.axis_2.to_numpy())
     return theme.figure(
@@ -218,7 +243,7 @@ def plane(result: Profiles) -> go.Figure:
     )
 
 
-@exhibit("How many clusters?", "higher is better; the ring marks the suggestion")
+@exhibit("profiles.sweep", "How many clusters?", "higher is better; the ring marks the suggestion")
 def sweep(result: Profiles) -> go.Figure:
     tried = result.sweep
     best, ring = tried[tried.suggested], {"size": 20, "symbol": "circle-open", "color": theme.RED}
@@ -245,28 +270,31 @@ def sweep(result: Profiles) -> go.Figure:
 
 
 @exhibit(
-    "The main ways in which stations differ", "principal components: first solid, second dashed"
+    "profiles.principal_components",
+    "The main ways in which stations differ",
+    "principal components: first solid, second dashed",
 )
 def principal_components(result: Profiles) -> go.Figure:
-    grid = result.found.smooth.grid
+    grid = result.grid
     styles = {"color": theme.BLUE, "width": 3}, {"color": theme.ORANGE, "width": 3, "dash": "dash"}
     row = [
         [
             {"x": grid, "y": y, "line": line, "hoverinfo": "skip"}
             for y, line in zip(shapes, styles, strict=True)
         ]
-        for shapes, _, _ in result.principal
+        for shapes in result.component_shapes
     ]
     y = {"title": "Weight", "zeroline": True, "zerolinecolor": theme.GREY}
-    return clusters.panels([row], _titles(result), clusters.hour_axis(result.found.days.hours), y)
+    return clusters.panels([row], _titles(result), clusters.hour_axis(result.hours), y)
 
 
 @exhibit(
-    "Which hours vary together", "covariance, as a share of its peak: blue with, orange against"
+    "profiles.covariance",
+    "Which hours vary together",
+    "covariance, as a share of its peak: blue with, orange against",
 )
 def covariance(result: Profiles) -> go.Figure:
-    grid = result.found.smooth.grid[::2]
-    curves = result.found.smooth.at(grid)
+    grid = result.grid[::2]
     scale = [(0, theme.RED), (0.5, theme.rgba(theme.GREY, 0)), (1, theme.BLUE)]
     style = {
         "type": "contour",
@@ -280,9 +308,8 @@ def covariance(result: Profiles) -> go.Figure:
         "showscale": False,
         "hovertemplate": "%{z:.0%} of the peak<extra></extra>",
     }
-    surfaces = [np.cov(curves[:, c].T) for c in range(curves.shape[1])]
-    row = [[style | {"z": (z / max(z.max(), 1e-12)).round(3)}] for z in surfaces]
-    x = clusters.hour_axis(result.found.days.hours)
+    row = [[style | {"z": (z / max(z.max(), 1e-12)).round(3)}] for z in result.covariances]
+    x = clusters.hour_axis(result.hours)
     return clusters.panels(
         [row], _titles(result), x, x | {"title": "Hour", "showgrid": False}, row_px=205
     )

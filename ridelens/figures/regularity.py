@@ -3,8 +3,9 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
-from ridelens.analytics.regularity.analysis import KINDS, LABELS, Regularity
+from ridelens.analytics.model.habits.kinds import KINDS, LABELS
+from ridelens.analytics.model.network import stations
+from ridelens.analytics.regularity.analysis import Regularity
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
@@ -16,6 +17,7 @@ SIDES = {"origin": ("start", theme.BLUE), "destination": ("end", theme.RED)}
 
 
 @exhibit(
+    "regularity.shares",
     "Regular in what?",
     "on working days",
     main=True,
@@ -27,10 +29,10 @@ def shares(result: Regularity) -> go.Figure:
             x=[row.card_share, row.trip_share],
             y=["Riders", "Trips"],
             orientation="h",
-            name=LABELS[row.kind],
+            name=LABELS[row.kind] if pd.notna(row.cards) else f"{LABELS[row.kind]} (withheld)",
             marker_color=COLOURS[row.kind],
             text=[
-                f"<b>{words.percent(s)}</b><br>{n:,}"
+                f"<b>{words.percent(s)}</b><br>{n:,.0f}" if pd.notna(n) else ""
                 for s, n in ((row.card_share, row.cards), (row.trip_share, row.trips))
             ],
             textposition="inside",
@@ -56,35 +58,48 @@ def _by_kind(rows: pd.DataFrame, x: str, y: str, trace: type, **style: object) -
 
 
 def _by_travel_days(result: Regularity, amount: str, title: str) -> go.Figure:
-    bars = _by_kind(result.by_travel_days, "travel_days", amount, go.Bar)
+    rows = result.by_travel_days
+    bars = _by_kind(rows, "travel_days", amount, go.Bar)
     return theme.figure(
-        *bars, height=270, barmode="stack", showlegend=False, hovermode="x unified", bargap=0.1,
-        xaxis_title_text="Working days on which the card travels", yaxis_title_text=title,
-    )  # fmt: skip
+        *bars,
+        *charts.crosses(rows.travel_days[rows[amount].isna()].unique()),
+        height=270,
+        barmode="stack",
+        showlegend=False,
+        hovermode="x unified",
+        bargap=0.1,
+        xaxis_title_text="Working days on which the card travels",
+        yaxis_title_text=title,
+    )
 
 
-@exhibit("Riders by how often they travel")
+@exhibit("regularity.cards_by_days", "Riders by how often they travel")
 def cards_by_days(result: Regularity) -> go.Figure:
     return _by_travel_days(result, "cards", "Riders")
 
 
-@exhibit("Their trips")
+@exhibit("regularity.trips_by_days", "Their trips")
 def trips_by_days(result: Regularity) -> go.Figure:
     return _by_travel_days(result, "trips", "Trips")
 
 
-@exhibit("When each kind travels")
+@exhibit("regularity.hours", "When each kind travels")
 def hours(result: Regularity) -> go.Figure:
-    grid = result.hours.pivot(index="hour", columns="kind", values="trips")
-    span = range(grid.index.min(), grid.index.max() + 1)
-    rows = (grid.reindex(span).fillna(0) / result.working_days).stack().reset_index(name="trips")
+    counted = result.hours
+    span = range(counted.hour.min(), counted.hour.max() + 1)
+    grid = charts.grid(counted, "trips", hour=span, kind=counted.kind.unique())
+    rows = (grid / result.working_days).stack().reset_index(name="trips")
     lines = _by_kind(
         rows, "hour", "trips", go.Scatter, mode="lines", line_width=3, hovertemplate="%{y:,.0f}"
     )
     return theme.figure(
-        *lines, height=290, hovermode="x unified", xaxis=theme.hour_axis(span),
+        *lines,
+        *charts.crosses(counted.hour[counted.trips.isna()].unique()),
+        height=290,
+        hovermode="x unified",
+        xaxis=theme.hour_axis(span),
         yaxis={"title_text": "Trips a working day", "rangemode": "tozero"},
-    )  # fmt: skip
+    )
 
 
 def _top(result: Regularity, half: str) -> pd.DataFrame:
@@ -100,7 +115,7 @@ def _place_map(result: Regularity, half: str) -> Map:
         .sort_values("cards", ascending=False)
         .join(known[["name", "lat", "lon"]], on="station")
     )
-    if len(top := top.dropna(subset="lat")):
+    if len(top := top.dropna(subset=["lat", "cards"])):
         most = result.places.cards.max()
         tips = [
             f"{r.name}\n{words.count(r.cards, 'regular rider')} {SIDES[r.side][0]} here"
@@ -114,7 +129,8 @@ def _place_map(result: Regularity, half: str) -> Map:
         plan.legend = [
             Key("dot", 14, colour, f"They {verb} here") for verb, colour in SIDES.values()
         ]
-    plan.look_at(known.loc[[*_top(result, "morning").station, *_top(result, "evening").station]])
+    both = pd.concat([_top(result, "morning"), _top(result, "evening")]).dropna(subset="cards")
+    plan.look_at(known.loc[both.station] if len(both) else known)
     return plan
 
 
@@ -130,46 +146,58 @@ def _place_ranking(result: Regularity, half: str) -> go.Figure:
 
 
 @exhibit(
+    "regularity.morning_map",
     "Regular riders in the morning",
     "their top starts and ends",
     main=True,
-    when=lambda result: len(result.places) > 0,
+    when=lambda result: result.has_places,
 )
 def morning_map(result: Regularity) -> Map:
     return _place_map(result, "morning")
 
 
-@exhibit("And from noon on")
+@exhibit("regularity.evening_map", "And from noon on")
 def evening_map(result: Regularity) -> Map:
     return _place_map(result, "evening")
 
 
-@exhibit("Mornings")
+@exhibit("regularity.morning_places", "Mornings")
 def morning_places(result: Regularity) -> go.Figure:
     return _place_ranking(result, "morning")
 
 
-@exhibit("From noon on")
+@exhibit("regularity.evening_places", "From noon on")
 def evening_places(result: Regularity) -> go.Figure:
     return _place_ranking(result, "evening")
 
 
-@exhibit("Where irregular riders go", "their top destinations, on each working day")
+@exhibit(
+    "regularity.irregular",
+    "Where irregular riders go",
+    "their top destinations, on each working day",
+)
 def irregular(result: Regularity) -> go.Figure:
-    grid = result.irregular.pivot(index="station", columns="day", values="trips").fillna(0)
-    grid = grid.loc[grid.sum(axis=1).sort_values(ascending=False).index]
+    rows = result.irregular
+    grid = charts.grid(
+        rows, "trips", station=result.irregular_destinations, day=sorted(set(rows.day))
+    )
     cells = charts.heat(grid, "Trips", "%{x}: %{z:,} trips", theme.PINK)
     cells.update(x=[words.date(day) for day in grid.columns])
     names = theme.name_axis(stations(result.dataset)["name"][grid.index], 30)
     return theme.figure(
-        cells, height=90 + 28 * len(grid), yaxis={**names, "autorange": "reversed"},
+        cells,
+        *charts.crosses_on(cells),
+        height=90 + 28 * len(grid),
+        yaxis={**names, "autorange": "reversed"},
         xaxis={"type": "category", "nticks": 8, "tickangle": 0},
-    )  # fmt: skip
+    )
 
 
 def _over(rows: pd.DataFrame, name: str, now: float, title: str) -> go.Figure:
+    # A stack cannot have a hole, so a value at which any kind is withheld is passed over.
+    withheld = rows[name][rows.card_share.isna()].unique()
     bands = _by_kind(
-        rows,
+        rows[~rows[name].isin(withheld)],
         name,
         "card_share",
         go.Scatter,
@@ -178,13 +206,18 @@ def _over(rows: pd.DataFrame, name: str, now: float, title: str) -> go.Figure:
         hovertemplate="%{y:.1%}",
     )
     figure = theme.figure(
-        *bands, height=280, showlegend=False, hovermode="x unified", xaxis_title_text=title,
+        *bands,
+        *charts.crosses(withheld),
+        height=280,
+        showlegend=False,
+        hovermode="x unified",
+        xaxis_title_text=title,
         yaxis={"title_text": "Share of riders", "tickformat": ".0%", "range": [0, 1]},
-    )  # fmt: skip
+    )
     return figure.add_vline(now, line={"dash": "dash", "color": theme.RED, "width": 2})
 
 
-@exhibit("If the share of days were different")
+@exhibit("regularity.over_share", "If the share of days were different")
 def over_share(result: Regularity) -> go.Figure:
     return _over(
         result.over_share,
@@ -194,7 +227,7 @@ def over_share(result: Regularity) -> go.Figure:
     )
 
 
-@exhibit("If “the same time” were different")
+@exhibit("regularity.over_eps", "If “the same time” were different")
 def over_eps(result: Regularity) -> go.Figure:
     return _over(
         result.over_eps,

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
+from ridelens.analytics.model.network import stations
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
@@ -30,11 +30,11 @@ def _name(result: Segments) -> str:
     return result.chosen["name"]
 
 
-@exhibit("The segments", "share of riders, and of rides", main=True)
+@exhibit("segments.sizes", "The segments", "share of riders, and of rides", main=True)
 def sizes(result: Segments) -> go.Figure:
     found = result.segments
     notes = [
-        f"{words.percent(row.card_share)} ({row.cards:,}) · {words.percent(row.ride_share)} of rides"
+        f"{words.percent(row.card_share)} ({row.cards:,.0f}) · {words.percent(row.ride_share)} of rides"
         for row in found.itertuples()
     ]
     figure = charts.ranking(
@@ -43,12 +43,12 @@ def sizes(result: Segments) -> go.Figure:
     return figure.update_layout(height=50 + 28 * len(found))
 
 
-@exhibit("Their week", _name, main=True)
+@exhibit("segments.week", "Their week", _name, main=True)
 def week(result: Segments) -> go.Figure:
     start = result.dataset.rules.day_start
     hours = range(start, start + 24)
-    grid = _own(result, result.week).pivot(index="day", columns="hour", values="rides")
-    grid = grid.reindex(index=DAY_TYPES[:7], columns=[hour % 24 for hour in hours]).fillna(0)
+    clock = [hour % 24 for hour in hours]
+    grid = charts.grid(_own(result, result.week), "rides", day=DAY_TYPES[:7], hour=clock)
     cells = charts.heat(
         grid.set_axis(hours, axis=1),
         "Rides",
@@ -58,13 +58,14 @@ def week(result: Segments) -> go.Figure:
     cells.update(y=[day[:3] for day in grid.index], customdata=[list(map(words.clock, hours))] * 7)
     return theme.figure(
         cells,
+        *charts.crosses_on(cells),
         height=220,
         xaxis=theme.hour_axis(hours, 3),
         yaxis={"autorange": "reversed", "showgrid": False},
     )
 
 
-@exhibit("Where they board", _name)
+@exhibit("segments.boarding_map", "Where they board", _name)
 def boarding_map(result: Segments) -> Map:
     plan, known, rides = (
         Map(),
@@ -76,7 +77,7 @@ def boarding_map(result: Segments) -> Map:
     return plan
 
 
-@exhibit("What sets them apart", "share of their rides, and of everyone's")
+@exhibit("segments.differences", "What sets them apart", "share of their rides, and of everyone's")
 def differences(result: Segments) -> go.Figure:
     rows = _own(result, result.differences)
     notes = [
@@ -86,20 +87,24 @@ def differences(result: Segments) -> go.Figure:
     figure = charts.ranking(
         rows.feature, rows.share, "Share of rides", notes, colour(result.chosen.segment), 30
     )
-    return figure.update_xaxes(range=[0, 2 * rows.share.max()])
+    return figure.update_xaxes(range=[0, 2 * max(rows.share.dropna(), default=1)])
 
 
-@exhibit("Their tickets", _name)
+@exhibit("segments.tickets", "Their tickets", _name)
 def tickets(result: Segments) -> go.Figure:
-    rows = _own(result, result.tickets).nlargest(5, "rides")
-    notes = [f"{words.percent(rides, result.chosen.rides)} ({rides:,})" for rides in rows.rides]
+    rows = result.top_tickets
+    notes = [f"{words.percent(rides, result.chosen.rides)} ({rides:,.0f})" for rides in rows.rides]
     colours = theme.colours(result.dataset.facts.rider_types)
     return charts.ranking(
         rows.rider_type, rows.rides, "Rides", notes, [colours[name] for name in rows.rider_type]
     )
 
 
-@exhibit("The districts where they start their day", "a picture of those places, not of the riders")
+@exhibit(
+    "segments.districts",
+    "The districts where they start their day",
+    "a picture of those places, not of the riders",
+)
 def districts(result: Segments) -> go.Figure:
     rows = _own(result, result.districts).query("everyone != 0").head(12)
     notes = [f"{row.value:,.6g} (all: {row.everyone:,.6g})" for row in rows.round(1).itertuples()]
@@ -110,7 +115,7 @@ def districts(result: Segments) -> go.Figure:
     return figure.add_vline(1, line={"dash": "dash", "color": theme.GREY})
 
 
-@exhibit("All segments at a glance", "a dot is a rider")
+@exhibit("segments.plane", "All segments at a glance", "a dot is a rider")
 def plane(result: Segments) -> go.Figure:
     dots = [
         go.Scatter(
@@ -131,7 +136,7 @@ def plane(result: Segments) -> go.Figure:
     )  # fmt: skip
 
 
-@exhibit("How many segments?", "higher means better separated")
+@exhibit("segments.choice", "How many segments?", "higher means better separated")
 def choice(result: Segments) -> go.Figure:
     lines = [
         go.Scatter(
@@ -151,7 +156,7 @@ def choice(result: Segments) -> go.Figure:
     )
 
 
-@exhibit("How much a few components explain")
+@exhibit("segments.variance", "How much a few components explain")
 def variance(result: Segments) -> go.Figure:
     lines = [
         go.Scatter(
@@ -172,24 +177,32 @@ def variance(result: Segments) -> go.Figure:
 
 
 @exhibit(
+    "segments.collections",
     "48 hours against 168",
-    lambda result: f"agreement {result.collections.agreement[0]:.2f}, where 1 is the same",
+    lambda result: f"agreement {result.agreement:.2f}, where 1 is the same",
 )
 def collections(result: Segments) -> go.Figure:
-    grid = result.collections.pivot(index="segment", columns="other", values="cards").fillna(0)
-    grid = grid[grid.idxmax().sort_values(kind="stable").index]
+    rows = result.collections
+    grid = charts.grid(rows, "cards", segment=sorted(set(rows.segment)), other=result.matches)
     cells = charts.heat(
         grid.set_axis(range(1, grid.shape[1] + 1), axis=1), "Riders", "%{z:,} riders of the sample"
     )
     own = COLLECTIONS[result.settings.collection]
     other = next(name for name in COLLECTIONS.values() if name != own)
     return theme.figure(
-        cells.update(y=grid.index), height=320, xaxis={"title_text": f"Segments by {other}", "dtick": 1},
+        cells.update(y=grid.index),
+        *charts.crosses_on(cells),
+        height=320,
+        xaxis={"title_text": f"Segments by {other}", "dtick": 1},
         yaxis={"title_text": f"By {own}", "dtick": 1, "autorange": "reversed", "showgrid": False},
-    )  # fmt: skip
+    )
 
 
-@exhibit("How firmly each recurs", "when riders are resampled; under 0.6 it may be chance")
+@exhibit(
+    "segments.firmness",
+    "How firmly each recurs",
+    "when riders are resampled; under 0.6 it may be chance",
+)
 def firmness(result: Segments) -> go.Figure:
     firm = result.firmness.set_index("segment").firmness.reindex(
         result.segments.segment, fill_value=0

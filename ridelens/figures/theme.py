@@ -17,7 +17,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = (
     "#56b4e9",
 )
 PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, "#8a6fd1", "#a39b1c", "#9c6b4e", "#5f7d8c")
-GREY = "#98a2ad"
+GREY, DARK_GREY = "#98a2ad", "#5b6773"
 FAINT = "rgba(140,150,162,0.16)"
 FONT_SIZE = 14
 

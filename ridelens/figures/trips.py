@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.analysis import stations
+from ridelens.analytics.model.network import stations
 from ridelens.analytics.trips.analysis import Trips
 from ridelens.data import words
 from ridelens.figures import charts, theme
@@ -13,12 +13,14 @@ from ridelens.figures.maps import Map
 
 def _with_waits(rows: pd.DataFrame) -> list[str]:
     return [
-        f"{count:,}" + (f" · {wait:.0f} min" if pd.notna(wait) else "")
+        f"{count:,.0f}" + (f" · {wait:.0f} min" if pd.notna(wait) else "")
         for count, wait in zip(rows.transfers, rows.median_wait, strict=True)
     ]
 
 
-@exhibit("Where riders change", main=True, when=lambda result: len(result.stations) > 0)
+@exhibit(
+    "trips.transfer_map", "Where riders change", main=True, when=lambda result: result.has_transfers
+)
 def transfer_map(result: Trips) -> Map:
     plan, known, counts = (
         Map(),
@@ -32,45 +34,52 @@ def transfer_map(result: Trips) -> Map:
 
 
 @exhibit(
+    "trips.transfer_stations",
     "Busiest transfer stations",
     "with the median wait",
     main=True,
-    when=lambda result: len(result.stations) > 0,
+    when=lambda result: result.has_transfers,
 )
 def transfer_stations(result: Trips) -> go.Figure:
-    top = result.stations.head(6 if len(result.line_pairs) else 12)
+    top = result.stations.head(6 if result.has_lines else 12)
     return charts.ranking(
         top.station_name, top.transfers, "Transfers", _with_waits(top), theme.ORANGE
     )
 
 
-@exhibit("Between which lines", "with the median wait")
+@exhibit("trips.line_pairs", "Between which lines", "with the median wait")
 def line_pairs(result: Trips) -> go.Figure:
     top = result.line_pairs.head(6)
     names = [f"{a} → {b}" for a, b in zip(top.from_line, top.to_line, strict=True)]
     return charts.ranking(names, top.transfers, "Transfers", _with_waits(top), theme.ORANGE)
 
 
-@exhibit("Trips by number of rides")
+@exhibit("trips.by_rides", "Trips by number of rides")
 def by_rides(result: Trips) -> go.Figure:
-    trips = result.by_rides.trips.groupby(result.by_rides.rides.clip(upper=4)).sum()
+    trips = result.by_rides.trips.groupby(result.by_rides.rides.clip(upper=4)).sum(skipna=False)
     names = ["4 or more" if rides == 4 else words.count(rides, "ride") for rides in trips.index]
     return charts.ranking(
-        names, trips, "Trips", [f"{words.percent(n, trips.sum())} ({n:,})" for n in trips]
+        names,
+        trips,
+        "Trips",
+        [f"{words.percent(n, result.trip_count)} ({n:,.0f})" for n in trips],
+        in_own_order=True,
     )
 
 
-@exhibit("How long they wait")
+@exhibit("trips.waits", "How long they wait")
 def waits(result: Trips) -> go.Figure:
     bars = go.Bar(
         x=result.waits.minutes + 0.5,
         y=result.waits.transfers,
         customdata=result.waits.minutes,
         marker_color=theme.ORANGE,
+        showlegend=False,
         hovertemplate="%{customdata} min: %{y:,} transfers<extra></extra>",
     )
     return theme.figure(
         bars,
+        *charts.crosses(result.waits.minutes[result.waits.transfers.isna()] + 0.5),
         height=260,
         bargap=0.1,
         xaxis_title_text="Minutes between two rides",
@@ -78,9 +87,13 @@ def waits(result: Trips) -> go.Figure:
     )
 
 
-@exhibit("Does the longest transfer matter?", "where the curve is flat, the choice changes little")
+@exhibit(
+    "trips.curve",
+    "Does the longest transfer matter?",
+    "where the curve is flat, the choice changes little",
+)
 def curve(result: Trips) -> go.Figure:
-    minutes, trips = result.settings.transfer_minutes, result.by_rides.trips.sum()
+    minutes, trips = result.settings.transfer_minutes, result.trip_count
     line = go.Scatter(
         x=result.curve.transfer_minutes,
         y=result.curve.trips,

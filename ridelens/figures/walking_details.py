@@ -5,16 +5,14 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.walking import wording
 from ridelens.analytics.walking.analysis import Walking
+from ridelens.analytics.walking.paths import lines_of, some
 from ridelens.figures import floor_plan, theme
-from ridelens.figures.exhibit import exhibit
-from ridelens.figures.floor_plan import lines_of
 
 ENDS_DRAWN = 1500
 
 
-@exhibit("Where tracks begin and end", "a route runs from zone to zone")
 def track_ends(result: Walking) -> go.Figure:
-    hall, walks = result.judge.hall, floor_plan.some(result.walks, ENDS_DRAWN)
+    hall, walks = result.hall, some(result.walks, ENDS_DRAWN)
     x, y = np.r_[walks.x0, walks.x1], np.r_[walks.y0, walks.y1]
     missed = np.r_[walks.origin, walks.destination] == ""
     dots = [
@@ -49,7 +47,7 @@ def one_walk(result: Walking, walk: int) -> go.Figure:
         traces.insert(
             0, go.Scatter(x=[paths.x[at]], y=[paths.y[at]], marker=disc, hoverinfo="skip")
         )
-    hall = result.judge.hall
+    hall = result.hall
     return floor_plan.plan(
         hall, result.floor_plan, *traces, height=190, labels=False, axes=False, showlegend=False,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},

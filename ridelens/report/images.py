@@ -25,6 +25,8 @@ def draw(jobs: Sequence[tuple[go.Figure, str]]) -> list[bytes]:
     """Each figure in its format, `png` or `svg`."""
     import kaleido
 
+    if not jobs:
+        return []
     if not can_draw():
         raise CannotAnswer(NO_BROWSER)
 
@@ -40,13 +42,14 @@ def draw(jobs: Sequence[tuple[go.Figure, str]]) -> list[bytes]:
 
 def captioned(slide: Slide, source: str) -> go.Figure:
     """An image travels alone, so it carries its title, its source and its small print."""
-    figure, lines = (
-        go.Figure(slide.figure),
-        textwrap.wrap(" ".join([source, *slide.small_print]), 175),
-    )
+    paragraphs = slide.note, " ".join(slide.withheld), " ".join([source, *slide.small_print])
+    figure = go.Figure(slide.figure)
+    lines = [
+        line for text in "\n".join(paragraphs).splitlines() for line in textwrap.wrap(text, 175)
+    ]
     above = 50 + 15 * len(lines)
     title = {
-        "text": f"<b>{theme.text(slide.title)}</b>",
+        "text": f"<b>{theme.text(' · '.join([slide.title, *slide.scope]), 100)}</b>",
         "subtitle": {"text": "<br>".join(map(theme.text, lines)), "font": {"size": 11}},
         "font": {"size": 19},
         "pad": {"t": 12},

@@ -1,97 +1,90 @@
-"""Tables for spreadsheets, and GeoJSON for GIS."""
+"""Tables for spreadsheets."""
 
 import io
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from ridelens.analytics.analysis import Analysis
-from ridelens.analytics.areas.analysis import Areas
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.engine.redaction import Redacted, Withheld
+from ridelens.data import spreadsheets
 from ridelens.data.errors import CannotAnswer
-from ridelens.figures.areas import outlines
-from ridelens.report.slides import settings_in_words
+from ridelens.data.progress import report
+from ridelens.report.sentences import sent_words
 
 SHEET_ROWS = 1_000_000
+ABOUT = "About"
+ABOUT_WIDTHS = 28, 120
+"""Of its two columns, in characters."""
 
 
-def gather(results: Sequence[Analysis], about: Sequence[str]) -> dict[str, pd.DataFrame]:
-    """Every table that may be sent, after one that says what each is and what was withheld."""
-    tables: dict[str, pd.DataFrame] = {}
-    contents = [("", line) for line in about]
-    for result in results:
-        contents += [
-            (result.title, text)
-            for text in (result.finding, settings_in_words(result), *result.notes)
-        ]
-        contents += [
-            (result.title, text)
-            for name, text in result.withheld.items()
-            if name not in result.tables()
-        ]
+@dataclass
+class Sheets:
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    withheld: list[str] = field(default_factory=list)
+    """All that they withhold, a line for each."""
+
+
+def gather(results: Sequence[Analysis], about: Sequence[tuple[str, str]] = ()) -> Sheets:
+    """Every table as it may be sent, after one that says what each is and what was withheld."""
+    sheets, contents = Sheets({ABOUT: pd.DataFrame()}), list(about)
+    for number, result in enumerate(results):
+        words, redacted = sent_words(result), Redacted(result)
+        said = words.finding, *words.withheld, words.settings, *words.notes
+        contents += [(result.title, text) for text in said if text]
+        sheets.withheld += [f"{result.title}. {line}" for line in words.withheld]
+        if words.is_all_withheld:
+            continue
         for name, description in result.tables().items():
-            with suppress(CannotAnswer):
-                rows, label = result[name], f"{result.name} {name}"[:28]
-                label += f" {len(tables)}" * (label in tables)
-                tables[label] = rows
-                contents.append((label, f"{description} {result.withheld.get(name, '')}".strip()))
-    return {"About": pd.DataFrame(contents, columns=["part", "description"]), **tables}
+            report(number / len(results), f"Checking {result.title}")
+            label, withheld = f"{result.name} {name}"[:28], ""
+            if label in sheets.tables:
+                label += f" {len(sheets.tables)}"
+            try:
+                sheets.tables[label] = redacted.table(name)
+                if name in redacted.withheld:
+                    withheld = f"Withheld: {redacted.withheld[name]}."
+            except Withheld as reason:
+                description, withheld = "", f"The table is withheld: {reason}."
+            except CannotAnswer as error:
+                description = f"Not included. {error}"
+            contents.append((label, f"{description} {withheld}".strip()))
+            if withheld:
+                sheets.withheld.append(f"{result.title}, table “{name}”. {withheld}")
+    sheets.tables[ABOUT] = pd.DataFrame(contents, columns=["part", "description"])
+    return sheets
 
 
-def to_xlsx(tables: dict[str, pd.DataFrame]) -> bytes:
+def csv_files(sheets: Sheets) -> list[tuple[str, bytes]]:
+    return [(f"{name}.csv", spreadsheets.to_csv(rows)) for name, rows in sheets.tables.items()]
+
+
+def to_xlsx(sheets: Sheets) -> bytes:
     as_text = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
     with pd.ExcelWriter(
         content := io.BytesIO(), engine="xlsxwriter", engine_kwargs=as_text
     ) as book:
-        for name, rows in tables.items():
+        for name, rows in sheets.tables.items():
             for first in range(0, max(len(rows), 1), SHEET_ROWS):
                 sheet = f"{name[:26]} p{first // SHEET_ROWS + 1}" if first else name
-                added = book.book.add_worksheet(sheet)
-                # Without this, text such as {=1+1} would still become an array formula.
-                added.add_write_handler(
-                    str, lambda page, *cell: page.write_string(*cell) if cell[2] else None
-                )
-                rows[first : first + SHEET_ROWS].to_excel(
-                    book, sheet_name=sheet, index=False, freeze_panes=(1, 0)
-                )
-                added.set_column(0, max(rows.shape[1] - 1, 0), 18)
+                _write(book, sheet, rows[first : first + SHEET_ROWS])
     return content.getvalue()
 
 
-def geojson(result: Areas) -> Iterator[tuple[str, bytes]]:
-    """areas.geojson and flows.geojson, in WGS 84."""
-    import shapely
-
-    areas = result.areas.set_index("area").dropna(subset="lat")
-    shapes = outlines(result, areas.index)
-    where = result.grouping.areas.dropna(subset="lat")[["lon", "lat"]]
-    flows = result.between[
-        result.between.origin.isin(where.index) & result.between.destination.isin(where.index)
-    ]
-    ends = pd.concat(
-        [where.loc[flows[side]].reset_index(drop=True) for side in ("origin", "destination")],
-        axis=1,
-    )
-    for name, rows, geometries in (
-        (
-            "areas",
-            areas.loc[shapes.index].reset_index(names="area"),
-            shapely.orient_polygons(shapes.to_numpy()),
-        ),
-        ("flows", flows, shapely.linestrings(ends.to_numpy(float).reshape(-1, 2, 2))),
-    ):
-        features = [
-            {"type": "Feature", "properties": properties, "geometry": json.loads(geometry)}
-            for properties, geometry in zip(
-                json.loads(rows.to_json(orient="records")),
-                shapely.to_geojson(geometries),
-                strict=True,
-            )
-        ]
-        collection = {
-            "type": "FeatureCollection",
-            "description": result.withheld.get("flows", ""),
-            "features": features,
-        }
-        yield f"{name}.geojson", json.dumps(collection, ensure_ascii=False).encode()
+def _write(book: pd.ExcelWriter, name: str, rows: pd.DataFrame) -> None:
+    sheet = book.book.add_worksheet(name)
+    # Without this, text such as {=1+1} would still become an array formula.
+    sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell) if cell[2] else None)
+    times = rows.select_dtypes("datetime")
+    days = {c: times[c].dt.date for c in times if times[c].equals(times[c].dt.normalize())}
+    rows.assign(**days).to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
+    sheet.set_row(0, None, book.book.add_format({"bold": True}))
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    if name != ABOUT:
+        sheet.autofit(360)
+        return
+    wrapped = book.book.add_format({"text_wrap": True, "valign": "top"})
+    for column, width in enumerate(ABOUT_WIDTHS):
+        sheet.set_column(column, column, width, wrapped)

@@ -7,7 +7,7 @@ import jinja2
 import plotly.offline
 
 from ridelens.data import words
-from ridelens.report.slides import Deck
+from ridelens.report.deck import Deck
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": False}
 
@@ -17,7 +17,9 @@ def to_html(deck: Deck) -> bytes:
         Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True
     )
     figures = [
-        slide.figure.to_html(CONFIG, include_plotlyjs=False, full_html=False)
+        ""
+        if slide.figure is None
+        else slide.figure.to_html(CONFIG, include_plotlyjs=False, full_html=False)
         for slide in deck.slides
     ]
     today = words.date(dt.date.today())

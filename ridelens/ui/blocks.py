@@ -10,7 +10,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from ridelens.analytics.analysis import Analysis
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.engine.cache import cached
 from ridelens.data import spreadsheets
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress
@@ -18,7 +19,7 @@ from ridelens.data.store.dataset import Dataset
 from ridelens.figures.deck import deck
 from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Key, Map
-from ridelens.ui import charts, keeping
+from ridelens.ui import charts, pinning
 
 BASEMAP, REDRAWN = "basemap", "redrawn"
 HALF_WIDTH_PX = 470
@@ -27,6 +28,13 @@ HALF_WIDTH_PX = 470
 
 def finding(text: str) -> None:
     st.html(f'<h1 class="finding">{escape(text)}</h1>')
+
+
+def scope(phrases: Iterable[str], lead: str = "") -> None:
+    """The filters that a figure is narrowed by."""
+    chips = "".join(f"<span>{escape(phrase)}</span>" for phrase in phrases)
+    if chips or lead:
+        st.html(f'<div class="scope"><b>{escape(lead)}</b>{chips}</div>')
 
 
 def heading(text: str, aside: str = "") -> None:
@@ -70,13 +78,13 @@ def title(exhibit: Exhibit, result: Analysis) -> None:
         if st.button(
             "Pin or save", key=f"pin-{exhibit.name}", icon=":material/keep:", type="tertiary"
         ):
-            keeping.pin_or_save(exhibit, result)
+            pinning.pin_or_save(exhibit, result)
 
 
 def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     """A figure under its title."""
     try:
-        picture = exhibit.draw(result)
+        picture = _drawn(exhibit, result)
     except CannotAnswer as error:
         notice(str(error))
         return
@@ -84,10 +92,15 @@ def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
     if isinstance(picture, Map):
         show_map(picture, result.dataset, exhibit.name, **map_options)
         return
-    if (packed := f"{exhibit.name}, packed") not in result.pictures:
-        result.pictures[packed] = charts.packed(picture)
-    _sending(exhibit.name, result.pictures[packed]["figure"])
-    charts.show(result.pictures[packed], exhibit.name)
+    _sending(exhibit.name, picture["figure"])
+    charts.show(picture, exhibit.name)
+
+
+@cached
+def _drawn(exhibit: Exhibit, result: Analysis) -> Map | dict[str, object]:
+    """Cached, so that moving a slider back costs nothing."""
+    picture = exhibit.draw(result)
+    return picture if isinstance(picture, Map) else charts.packed(picture)
 
 
 def _sending(key: str, content: object) -> None:
@@ -97,8 +110,10 @@ def _sending(key: str, content: object) -> None:
         sent[key], st.session_state[REDRAWN] = hash(content), True
 
 
-def side_by_side(result: Analysis, *exhibits: Exhibit) -> None:
-    for place, exhibit in zip(st.columns(len(exhibits), gap="medium"), exhibits, strict=True):
+def side_by_side(result: Analysis, *exhibits: Exhibit | None) -> None:
+    """None takes no room."""
+    shown = [exhibit for exhibit in exhibits if exhibit]
+    for place, exhibit in zip(st.columns(len(shown), gap="medium"), shown, strict=True):
         with place:
             show(exhibit, result)
 

@@ -1,21 +1,24 @@
 """The sections of the Boards and Present pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from ridelens.analytics import catalog
+from ridelens.analytics.engine.keys import key
 from ridelens.data.errors import RidelensError
+from ridelens.data.progress import listening
 from ridelens.data.store import boards
 from ridelens.data.store.boards import Pin
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.figures.maps import Map
-from ridelens.report import slides
+from ridelens.report import sentences
 from ridelens.report.formats import FORMATS
-from ridelens.ui import access, blocks, state
+from ridelens.report.pins import repeats_finding, revive
+from ridelens.ui import access, blocks, downloads, state
 
 LARGE_PX = 20
 FULL_SCREEN = """<button id="full-screen">Full screen</button><script>
@@ -26,28 +29,27 @@ document.getElementById("full-screen").onclick = () =>
 
 def send(dataset: Dataset, board: str | None) -> None:
     links = dict(state.values())
-    asked = dataset, board, tuple(dataset.manifest.documents.values()), tuple(links.items())
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        form = st.selectbox(
-            "As", list(FORMATS), format_func=lambda name: FORMATS[name][0], width=400
-        )
-        if st.button("Make the file", type="primary"):
-            st.session_state["made"] = (
-                asked,
-                form,
-                FORMATS[form][1](slides.make_deck(dataset, board, links)),
-            )
-        if (made := st.session_state.get("made")) and made[:2] == (asked, form):
-            st.download_button(
-                "Download it",
-                made[2],
-                f"ridelens-report.{form}",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-    blocks.note(
-        "No file holds a card id. Cells of fewer than 5 cards are withheld, and their total stated."
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    form = row.selectbox(
+        "As", list(FORMATS), format_func=lambda name: FORMATS[name].label, width=400
     )
+    is_wanted = row.button("Make the file", type="primary")
+    with blocks.progress() as progress, listening(progress):
+        deck = FORMATS[form].deck(dataset, board, links)
+    downloads.will_withhold(deck.withheld)
+    blocks.note(*(f"Not included. {why}" for why in deck.missing))
+    asked = key(send, dataset, deck.results, board, form)
+    if is_wanted:
+        with row, st.spinner("Making the file"):
+            st.session_state["made"] = asked, FORMATS[form].write(deck)
+    if (made := st.session_state.get("made")) and made[0] == asked:
+        row.download_button(
+            "Download it",
+            made[1],
+            f"ridelens-report.{form}",
+            icon=":material/download:",
+            on_click="ignore",
+        )
 
 
 def pin_list(workspace: Workspace, dataset: Dataset, board: str, pins: tuple[Pin, ...]) -> None:
@@ -66,17 +68,24 @@ def pin_list(workspace: Workspace, dataset: Dataset, board: str, pins: tuple[Pin
     for number, pin in enumerate(pins, 1):
         with st.container(border=True):
             try:
-                exhibit, result = slides.revive(dataset, pin)
+                exhibit, result = revive(dataset, pin)
                 blocks.heading(f"{number}. {exhibit.caption(result)[0]}", result.title)
-                blocks.note(result.finding, slides.settings_in_words(result))
+                blocks.scope(result.scope.values())
+                blocks.note(result.finding, sentences.settings_line(result))
             except RidelensError as error:
                 blocks.notice(str(error), "warning", f"{number}. This figure cannot be drawn now")
             if not access.can_edit():
-                blocks.note(pin.note)
+                if pin.note:
+                    blocks.notice(pin.note)
                 continue
             with st.container(horizontal=True, vertical_alignment="bottom"):
-                st.text_input(
-                    "Note", pin.note, key=f"note-{pin.id}", on_change=store_note, args=(pin,)
+                st.text_area(
+                    "Note",
+                    pin.note,
+                    height="content",
+                    key=f"note-{pin.id}",
+                    on_change=store_note,
+                    args=(pin,),
                 )
                 for label, icon, change, off in (
                     (
@@ -107,14 +116,19 @@ def _without(pin: str, pins: list[Pin]) -> list[Pin]:
     return [other for other in pins if other.id != pin]
 
 
-def present(dataset: Dataset, pin: Pin, large_screen: bool) -> None:
-    exhibit, result = slides.revive(dataset, pin)
-    picture = exhibit.draw(result)
-    blocks.finding(result.finding)
+def present(dataset: Dataset, pin: Pin, earlier: Sequence[Pin], large_screen: bool) -> None:
+    exhibit, result = revive(dataset, pin)
+    picture, caption = exhibit.draw(result), exhibit.caption(result)
+    is_repeat = repeats_finding(dataset, result, earlier)
+    blocks.scope(result.scope.values(), lead=result.title)
+    blocks.finding(" · ".join(filter(None, caption)) if is_repeat else result.finding)
     if pin.note:
         blocks.notice(pin.note)
-    blocks.heading(*exhibit.caption(result))
-    height = (760 if large_screen else 430) - 60 * bool(pin.note)
+    if not is_repeat:
+        blocks.heading(*caption)
+    height = (730 if large_screen else 400) + (110 if is_repeat else 0)
+    if pin.note:
+        height = max(height - 25 - 35 * len(pin.note.splitlines()), 280)
     if isinstance(picture, Map):
         blocks.show_map(
             picture, dataset, "presented", width=1750 if large_screen else 1150, height=height - 30
@@ -129,7 +143,7 @@ def present(dataset: Dataset, pin: Pin, large_screen: bool) -> None:
 
 def go_live(pin: Pin) -> None:
     """Open the pin's own page with its settings. That page then offers the way back."""
-    analysis = catalog.find(pin.exhibit.partition(".")[0])
+    analysis = catalog.find(pin.analysis)
     for name, spec in analysis.settings_class.specs().items():
         state.put(spec.link, pin.settings.get(name))
     st.switch_page(f"pages/{analysis.name}.py")

@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from ridelens.analytics.filters import Filters
-from ridelens.analytics.segments.membership import SegmentFilter
+from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.segments.filter import SegmentFilter
 from ridelens.data import words
 from ridelens.data.errors import InputError, RidelensError
 from ridelens.data.settings import Settings, Spec
@@ -172,7 +172,7 @@ def _period(now: Filters, first: dt.date, last: dt.date) -> None:
 
 def _hours(now: Filters, day_start: int) -> None:
     day = list(range(day_start, day_start + 24))
-    chosen = [hour for hour in day if hour % 24 in now.hours] or day
+    chosen = [hour for hour in day if now.keeps_hours(hour)]
     if len(chosen) != chosen[-1] - chosen[0] + 1:
         control(now, "hours", options=range(24), format_func=words.clock)
         return
@@ -186,7 +186,7 @@ def _hours(now: Filters, day_start: int) -> None:
         "Hours",
         [*day, day[-1] + 1],
         (day[0], day[-1] + 1),
-        format_func=lambda hour: words.clock(hour) + "⁺" * (hour >= 24),
+        format_func=lambda hour: f"{words.clock(hour)}⁺" if hour >= 24 else words.clock(hour),
         help="Rides that start between these times. ⁺ marks the hours after midnight.",
     )
     bound(slider, "hours-span", (chosen[0], chosen[-1] + 1), store)

@@ -5,8 +5,8 @@ from collections import Counter
 import pandas as pd
 import streamlit as st
 
-from ridelens.analytics.profiles.stages import METHODS, ClusterSettings
-from ridelens.analytics.station_counts import find_station, has_counts
+from ridelens.analytics.model.clusters.stages import METHODS, ClusterSettings
+from ridelens.analytics.model.counts.station_counts import find_station, has_counts
 from ridelens.data.errors import InputError
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import state

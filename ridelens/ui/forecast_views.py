@@ -96,7 +96,8 @@ def unusual(result: Forecast) -> None:
         "stations_that_day": "Unusual stations that day",
     }
     blocks.table(shown, titles)
-    blocks.download(rows, "unusual-days", f"Download all {len(rows):,}")
+    if len(rows) > len(shown):
+        blocks.note(f"All {len(rows):,} are in the table “unusual”, at the foot of the page.")
 
 
 def comparison(result: Forecast) -> None:

@@ -15,13 +15,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ridelens import APP
-from ridelens.analytics.analysis import Analysis
-from ridelens.analytics.filters import Filters
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.model.filters import Filters
 from ridelens.data.errors import CannotAnswer, RidelensError
 from ridelens.data.progress import listening
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
-from ridelens.ui import access, blocks, controls, keeping, state
+from ridelens.ui import access, blocks, controls, downloads, state
 
 A = TypeVar("A", bound=Analysis)
 
@@ -123,14 +123,14 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         _first_start(opened.workspace, dropped)
         opened.name = _dataset_name(opened.workspace)
         opened.controls(partial(_pick_dataset, opened), picker)
-        chips = []
+        chips: list[str] = []
         with listening(opened.report):
             try:
                 if opened.name and filters:
                     dataset = opened.dataset
                     controls.drop_stale_filters(dataset)
                     opened.controls(partial(controls.filters, dataset), shared)
-                    chips = state.current(Filters).in_words(dataset.rules.day_start)
+                    chips = list(map(str, state.current(Filters).scope(dataset).values()))
                     if segments:
                         chips += [f"Segment: {name}" for name in controls.chosen_segment(dataset)]
                         opened.controls(partial(controls.segment_filter, dataset), shared)
@@ -144,8 +144,8 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
                     opened.catch_up()
                 raise
             opened.catch_up()
-        if opened.result and opened.result.title == title:
-            keeping.downloads(opened.result)
+            if opened.result and opened.result.title == title:
+                downloads.page_tables(opened.result)
     except CannotAnswer as error:
         blocks.notice(str(error))
         st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
@@ -218,7 +218,8 @@ def _context(title: str, opened: Page, filters: list[str]) -> str:
     chips = [("", opened.name)] if opened.name else []
     # A damaged dataset must not keep the Data page from offering to delete it.
     with suppress(RidelensError):
-        chips += [("made-up", "Made-up data")] * opened.dataset.manifest.made_up
+        if opened.dataset.manifest.made_up:
+            chips.append(("made-up", "Made-up data"))
     chips += [("filter", text) for text in filters]
     spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
     return f'<div class="context"><b>{escape(title)}</b>{spans}</div>'

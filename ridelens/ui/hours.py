@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from ridelens.analytics.filters import Filters
+from ridelens.analytics.model.filters import Filters
 from ridelens.data.days import WORKING_DAYS
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import controls, state
@@ -45,7 +45,7 @@ def bar(dataset: Dataset, playable: Sequence[int] = ()) -> None:
                 partial(st.toggle, "Working days"),
                 "working",
                 now.day_types == WORKING_DAYS,
-                lambda on: state.put("day_types", WORKING_DAYS * on, ()),
+                lambda on: state.put("day_types", WORKING_DAYS if on else (), ()),
             )
         if len(playable) > 1:
             playing = st.session_state.get(PLAYING)

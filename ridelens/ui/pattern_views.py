@@ -99,9 +99,8 @@ def details(result: Patterns) -> None:
                 f"No pair of stations is favoured by all {pattern.groups} of its groups. "
                 f"{pairs.linked_groups.min()} or more of them favour {words.count(len(pairs), 'pair')}"
             )
-        drawn = f"; the map has the {figures.MAPPED_PAIRS} busiest" * (
-            len(pairs) > figures.MAPPED_PAIRS
-        )
+        is_cut = len(pairs) > figures.MAPPED_PAIRS
+        drawn = f"; the map has the {figures.MAPPED_PAIRS} busiest" if is_cut else ""
         blocks.note(f"{favoured}{drawn}.")
 
 

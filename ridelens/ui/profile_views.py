@@ -44,10 +44,9 @@ def look_up(result: Profiles) -> None:
 
 def separation(result: Profiles) -> None:
     plane_is_shown = result.stations.lat.notna().any() and not figures.has_peaks(result)
-    if remaining := [figures.by_line] * bool(len(result.lines)) + [figures.plane] * (
-        not plane_is_shown
-    ):
-        blocks.side_by_side(result, *remaining)
+    if len(result.lines) or not plane_is_shown:
+        by_line = figures.by_line if len(result.lines) else None
+        blocks.side_by_side(result, by_line, None if plane_is_shown else figures.plane)
         blocks.legend(figures.keys(result))
     if figures.has_peaks(result) and {c[0] for c in result.found.days.curves[:2]} == {
         "entries",

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from ridelens.analytics import gaps
-from ridelens.analytics.station_counts import CLASSES, CountSettings, counts_of
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.station_counts import CLASSES, CountSettings, counts_of
 from ridelens.data.errors import CannotAnswer
 from tests.counts import cities
 from tests.counts.made_up import network, on

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
-from ridelens.analytics.profiles import clustering, curves, funfem, funhddc
+from ridelens.analytics.model.clusters import clustering, curves, funfem, funhddc
 from tests.support import real
 
 SEEDS = st.integers(0, 10_000)

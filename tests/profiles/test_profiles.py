@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.profiles import agreement
-from ridelens.analytics import cache
+from ridelens.analytics.engine import cache
 from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.figures import clusters

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from ridelens.analytics.analysis import MINUTES
+from ridelens.analytics.model.needs import MINUTES
 from ridelens.data.errors import Question
 from tests.support import load, rides_of
 

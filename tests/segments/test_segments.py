@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
-from ridelens.analytics import cache
 from ridelens.analytics.areas.analysis import Areas
+from ridelens.analytics.engine import cache
+from ridelens.analytics.model.segments import fitting, space
 from ridelens.analytics.overview.analysis import Overview
-from ridelens.analytics.segments import model, space
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.data.building import build
 from ridelens.data.demo.generate import make_demo
@@ -96,12 +96,12 @@ def test_every_variant_accounts_for_every_card_and_keeps_the_kinds_apart(demo_an
 
 
 def test_the_folded_model_sends_each_card_to_its_nearest_centre(demo):
-    recipe = Segments.of(demo, clusters=5).settings.recipe
-    cards = model.sample_for(demo, recipe)
+    segmentation = Segments.of(demo, clusters=5).settings.segmentation
+    cards = fitting.sample_for(demo, segmentation)
     placed = space.Space.of(
-        space.points(cards), space.blocks(demo, recipe), space.weights(recipe)
+        space.points(cards), space.blocks(demo, segmentation), space.weights(segmentation)
     ).placed
-    segments = model.fitted(demo, recipe).segments(cards)
+    segments = fitting.fitted(demo, segmentation).segments(cards)
     centres = np.array([placed[segments == number].mean(axis=0) for number in range(1, 6)])
     nearest = np.linalg.norm(placed[:, None] - centres, axis=2).argmin(axis=1) + 1
     assert (nearest == segments).mean() > 0.999
@@ -160,12 +160,13 @@ def test_districts_describe_where_days_start(workspace):
 
 def test_a_segment_filters_the_overview_and_the_flows_whatever_the_other_filters(demo):
     result = Segments.of(demo, clusters=3)
-    recipe = urlencode(result.settings.recipe.to_text())
+    segmentation = urlencode(result.settings.segmentation.to_text())
     for row in result.segments.itertuples():
-        totals = Overview.of(demo, segment=row.segment, segment_of=recipe).totals
+        totals = Overview.of(demo, segment=row.segment, segment_of=segmentation).totals
         assert (totals.cards[0], totals.rides[0]) == (row.cards, row.rides)
     parts = [
-        Areas.of(demo, segment=n, segment_of=recipe, hours=[8]).flows.trips.sum() for n in (1, 2, 3)
+        Areas.of(demo, segment=n, segment_of=segmentation, hours=[8]).flows.trips.sum()
+        for n in (1, 2, 3)
     ]
     assert sum(parts) == pytest.approx(Areas.of(demo, hours=[8]).flows.trips.sum(), abs=5)
 

@@ -10,7 +10,7 @@ from ridelens.analytics.overview.analysis import Overview
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading
 from ridelens.data.store import boards
-from ridelens.report import slides
+from ridelens.report import pins
 from tests.support import load, records, rides_of
 
 RIDES = [
@@ -38,7 +38,7 @@ def test_it_opens_whole(old):
     assert Overview.of(old).weights.weight.tolist() == [10]
     assert Areas.of(old).members.area.tolist() == ["South", "South", "North"]
     (pin,) = boards.boards(old)["Council"]
-    exhibit, result = slides.revive(old, pin)
+    exhibit, result = pins.revive(old, pin)
     assert (exhibit.title, pin.note, result.settings.top_flows) == ("The top flows", "See A", 10)
 
 

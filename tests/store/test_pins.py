@@ -9,7 +9,7 @@ import pytest
 
 from ridelens.data.store import boards
 from ridelens.data.store.workspace import Workspace
-from ridelens.report import slides
+from ridelens.report import pins
 
 FOLDER = Path(__file__).with_name("format-1-pins")
 RELEASED = json.loads((FOLDER / "released.json").read_text("utf-8"))
@@ -23,7 +23,7 @@ def city(tmp_path_factory):
 @pytest.mark.parametrize("name", RELEASED["titles"])
 def test_a_released_pin_draws_its_own_figure_with_its_settings_and_note(city, name):
     (pin,) = (pin for pin in boards.boards(city)["Every figure"] if pin.exhibit == name)
-    exhibit, result = slides.revive(city, pin)
+    exhibit, result = pins.revive(city, pin)
     assert exhibit.draw(result) is not None
     assert exhibit.caption(result)[0] == RELEASED["titles"][name]
     assert result.settings.to_text() == pin.settings

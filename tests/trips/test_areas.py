@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ridelens.analytics.areas.analysis import Areas
-from ridelens.analytics.regularity.analysis import KINDS
+from ridelens.analytics.model.habits.kinds import KINDS
 from ridelens.data.errors import InputError
 from tests.support import load, records, write
 from tests.trips import slow

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.cluster import DBSCAN
 
+from ridelens.analytics.model.habits.density import clocks, days_near
 from ridelens.analytics.regularity.analysis import Regularity
-from ridelens.analytics.regularity.density import clocks, days_near
 from ridelens.data.building import build
 from tests.support import load, records
 from tests.trips import slow

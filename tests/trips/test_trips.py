@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ridelens.analytics import cache
-from ridelens.analytics.trips import chaining
-from ridelens.analytics.trips.analysis import Trips, TripSettings
+from ridelens.analytics.engine import cache
+from ridelens.analytics.model import trips
+from ridelens.analytics.model.trips import TripSettings
+from ridelens.analytics.trips.analysis import Trips
 from ridelens.data.building import build
 from ridelens.data.store import results
 from tests.support import cli, load, records
@@ -51,7 +52,7 @@ def test_trips_transfers_and_the_curve_equal_the_slow_twin(
         (*k, len(w), statistics.median(w)) for k, w in waits.items()
     )
     assert result.curve.trips.tolist() == [
-        len(slow.trips(rides, m, return_m)) for m in chaining.CURVE_MINUTES
+        len(slow.trips(rides, m, return_m)) for m in trips.CURVE_MINUTES
     ]
 
 
@@ -94,7 +95,7 @@ def test_results_outlast_a_restart_and_are_bounded_on_disk(workspace, monkeypatc
     first = Trips(dataset, TripSettings()).by_rides
     cache.forget()
     with monkeypatch.context() as patched:
-        patched.setattr(chaining, "Chainer", None)
+        patched.setattr(trips, "Chainer", None)
         assert Trips(dataset, TripSettings()).by_rides.equals(first)
 
     for limit in ("LEAST_BYTES", "BYTES_PER_RIDE"):

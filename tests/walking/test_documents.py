@@ -6,7 +6,7 @@ import pytest
 import shapely
 from PIL import Image
 
-from ridelens.analytics import cache
+from ridelens.analytics.engine import cache
 from ridelens.analytics.walking import wording
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.data import loading

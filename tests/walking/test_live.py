@@ -3,11 +3,11 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ridelens.analytics.live import sources
-from ridelens.analytics.live.board import read_board
-from ridelens.analytics.live.engine import Engine
 from ridelens.analytics.walking import stages
 from ridelens.analytics.walking.analysis import Walking
+from ridelens.analytics.walking.live import sources
+from ridelens.analytics.walking.live.board import read_board
+from ridelens.analytics.walking.live.engine import Engine
 from ridelens.data.demo import concourse
 from ridelens.data.tracks.following import Tail
 from tests.support import cli, records

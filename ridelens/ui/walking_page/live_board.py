@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ridelens.analytics.live.board import HISTORY_WINDOWS, Board, read_board
-from ridelens.analytics.live.engine import Engine
-from ridelens.analytics.live.sources import Following
 from ridelens.analytics.walking import pmi, wording
+from ridelens.analytics.walking.live.board import HISTORY_WINDOWS, Board, read_board
+from ridelens.analytics.walking.live.engine import Engine
+from ridelens.analytics.walking.live.sources import Following
 from ridelens.data import words
 from ridelens.data.errors import Question, RidelensError
 from ridelens.data.tracks.documents import FloorPlan
@@ -73,7 +73,7 @@ def _show(
 ) -> None:
     board, tally = read_board(engine), engine.tally
     is_stale = silent > engine.settings.stale_seconds and status != "Catching up"
-    finding, tone = board.finding, "alert" * bool(board.routes.alert.any())
+    finding, tone = board.finding, "alert" if board.routes.alert.any() else ""
     if is_stale:
         quiet = f"{silent:.0f} s" if silent < 120 else f"{silent / 60:,.0f} min"
         finding = f"No data for {quiet}. The board shows the past, not the present."
@@ -114,14 +114,15 @@ def _table(board: Board, rows: slice, window_seconds: int, is_stale: bool) -> st
         sure = f" <small>{route.low:.0f}–{route.high:.0f}</small>" if route.recent_tracks else ""
         usual = "–" if np.isnan(route.usual) else f"{route.usual:.0f}"
         history = _history(board.tracks[route.Index], board.abnormal[route.Index])
+        tone, sign = ("alert", "⚠ ") if route.alert else ("", "")
         lines.append(
-            f'<tr class="{"alert" * route.alert}" style="--colour:{figures.colour_of(route, is_stale)}">'
-            f'<th title="{escape(route.route)}">{"⚠ " * route.alert}{escape(route.route)}</th>'
+            f'<tr class="{tone}" style="--colour:{figures.colour_of(route, is_stale)}">'
+            f'<th title="{escape(route.route)}">{sign}{escape(route.route)}</th>'
             f"<td><b>{now}</b>{sure}</td><td>{route.recent_abnormal} of {route.recent_tracks}</td>"
             f'<td>{usual}</td><td><div class="history">{history}</div></td></tr>'
         )
     return (
-        f'<table class="board {"stale" * is_stale}"><thead><tr><th>Route, in {board.span}</th>'
+        f'<table class="board {"stale" if is_stale else ""}"><thead><tr><th>Route, in {board.span}</th>'
         "<th>PMI <small>range</small></th><th>Abnormal</th><th>Usual</th>"
         f"<th>Last {HISTORY_WINDOWS * window_seconds / 60:g} min</th></tr></thead>{''.join(lines)}</table>"
     )

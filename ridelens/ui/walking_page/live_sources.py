@@ -8,9 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from ridelens.analytics.live import sources
 from ridelens.analytics.walking import stages, wording
 from ridelens.analytics.walking.analysis import Walking
+from ridelens.analytics.walking.live import sources
 from ridelens.analytics.walking.settings import WalkingSettings
 from ridelens.data.errors import CannotAnswer, Question
 from ridelens.data.store.dataset import Dataset
@@ -57,16 +57,16 @@ def replay_controls(dataset: Dataset, settings: WalkingSettings, sidebar: Any) -
     names = list(result.stored.walks.recording.unique())
     name = sidebar.selectbox("Recording", names) if len(names) > 1 else names[0]
     played = sources.recording(result.stored, name)
-    if st.session_state.get("player-of") != (dataset, name):
+    if st.session_state.get("player-of") != (dataset.version, name):
         # Some way in, so that the first look is at a board with figures on it.
         lead = min(
             2 * settings.recent_windows * settings.window_seconds, (played.end - played.start) / 4
         )
         st.session_state.update(
-            {"player-of": (dataset, name), "player": Player(played.start + lead)}
+            {"player-of": (dataset.version, name), "player": Player(played.start + lead)}
         )
     player: Player = st.session_state["player"]
-    if player.basis != (basis := (settings, dataset.manifest.documents)):
+    if player.basis != (basis := (settings, result.dataset)):
         own = stages.labels(dataset) or stages.corrections(dataset)
         player.replay = sources.Replay(
             played, stages.judge(dataset, settings), result.fixed if own else {}
@@ -144,7 +144,13 @@ def follow_controls(
                 on_click=st.session_state.pop,
                 args=(f"follow-answers-{typed}",),
             )
-    basis = (dataset, dataset.manifest.documents, settings, typed, dict(columns), dict(answers))
+    basis = (
+        dataset.with_documents(*stages.DOCUMENTS),
+        settings,
+        typed,
+        dict(columns),
+        dict(answers),
+    )
     if st.session_state.get("following-of") != basis:
         history = settings.usual_minutes * 60 + REUSE_SECONDS
         tail = Tail(Path(typed).expanduser(), history, dict(columns), dict(answers))

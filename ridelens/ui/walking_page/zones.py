@@ -20,8 +20,8 @@ def zones(workspace: Workspace, result: Walking) -> None:
     with right:
         tool = st.radio("Drag on the plan to draw", list(TOOLS), horizontal=True)
     with left:
-        blocks.heading(*figures.track_ends.caption(result))
-        plan: Any = figures.track_ends.make(result)
+        blocks.heading("Where tracks begin and end", "a route runs from zone to zone")
+        plan: Any = figures.track_ends(result)
         event = st.plotly_chart(
             plan.update_layout(dragmode=TOOLS[tool], selectdirection="d"),
             key=f"zones-{result.dataset.version}-{DrawnZones.version(result.dataset)}-{tool}",

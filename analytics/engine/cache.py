@@ -1,0 +1,74 @@
+"""The one cache. Results stay in memory within one bound, and costly tables also stay on disk.
+
+Both are filed under `keys.key`, so a result is never used after anything that it depends on has
+changed. Whatever is missing or damaged is made again.
+"""
+
+import threading
+from collections.abc import Callable
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import cachetools
+import pandas as pd
+import pyarrow.parquet as pq
+
+from ridelens.analytics.engine.keys import key
+from ridelens.analytics.engine.sizes import size_of
+from ridelens.data.store import results
+from ridelens.data.store.dataset import Dataset
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Task = Callable[..., results.Tables]
+"""A module's own function that takes a dataset first, and returns tables by name."""
+
+MEMORY_BYTES = 1_500_000_000
+ENTRY_BYTES = 2_000
+"""What the key and the bookkeeping of even the smallest result take."""
+
+_memory: cachetools.LRUCache = cachetools.LRUCache(
+    MEMORY_BYTES, getsizeof=lambda value: ENTRY_BYTES + size_of(value)
+)
+_computing = threading.Condition()
+
+
+def cached(function: Callable[P, T]) -> Callable[P, T]:
+    """Keep a function's results in memory, for all browsers together.
+
+    Pass it only the settings that it reads: that is what keeps a result valid while other sliders
+    move. Callers must not change what they get back.
+    """
+    remembering = cachetools.cached(_memory, partial(key, function), condition=_computing)(function)
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        return remembering(*args, **kwargs)
+
+    return call
+
+
+def folder(task: Task, dataset: Dataset, *args: Any) -> Path:
+    """A folder on disk with a Parquet file for each of the task's tables. It outlasts a restart."""
+    return results.folder(dataset, key(task, dataset, *args), partial(task, dataset, *args))
+
+
+def has_folder(task: Task, dataset: Dataset, *args: Any) -> bool:
+    return results.is_sound(dataset, key(task, dataset, *args))
+
+
+def frames(task: Task, dataset: Dataset, *args: Any) -> dict[str, pd.DataFrame]:
+    """The tables in `folder`, read back."""
+    files = folder(task, dataset, *args).glob("*.parquet")
+    return {path.stem: pq.ParquetFile(path).read().to_pandas() for path in files}
+
+
+def forget(*functions: Callable[..., Any]) -> None:
+    """Drop from memory the results of these functions or, if none is given, of all."""
+    names = {function.__name__ for function in functions}
+    with _computing:
+        for entry in list(_memory):
+            if not names or entry.rpartition("-")[0] in names:
+                del _memory[entry]

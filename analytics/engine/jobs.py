@@ -1,0 +1,47 @@
+"""A job that follows cards runs shard by shard, in bounded memory, and leaves tables on disk."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ridelens.analytics.engine import cache
+from ridelens.data import sql, workers
+from ridelens.data.progress import report
+from ridelens.data.store.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class ShardedJob:
+    """A task, called with the dataset, a shard's number and the settings. Nothing runs until one
+    of its tables is read."""
+
+    doing: str = field(compare=False)
+    task: cache.Task
+    dataset: Dataset
+    settings: tuple[Any, ...] = ()
+
+    def folder(self, shard: int) -> Path:
+        return cache.folder(self.task, self.dataset, shard, *self.settings)
+
+    def read(self, table: str, shard: int, columns: list[str] | None = None) -> pa.Table:
+        with pq.ParquetFile(self.folder(shard) / f"{table}.parquet") as file:
+            return file.read(columns)
+
+    def arrays(self, table: str, shard: int) -> dict[str, np.ndarray]:
+        found = self.read(table, shard)
+        return {name: found[name].to_numpy() for name in found.column_names}
+
+    def sql(self, table: str) -> str:
+        """A table expression over all shards."""
+        shards = self.dataset.shards
+        missing = [
+            shard
+            for shard in shards
+            if not cache.has_folder(self.task, self.dataset, shard, *self.settings)
+        ]
+        workers.each(self.folder, missing, lambda done: report(done, self.doing))
+        return sql.parquet(*(self.folder(shard) / f"{table}.parquet" for shard in shards))

@@ -1,0 +1,137 @@
+"""Which rows of a result's tables are withheld, by the rules that the tables declare."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.sending import LEAST_PEOPLE, Cells, Follows, Total
+
+
+@dataclass(frozen=True)
+class Mask:
+    """One flag for each row of a table."""
+
+    few: NDArray[np.bool_]
+    """It has 1 to 4 people behind it."""
+    withheld: NDArray[np.bool_]
+    """That, or it goes so that a total gives no such row away."""
+
+
+def rule_of(result: Analysis, name: str) -> tuple[str, Cells | Follows]:
+    """From `table` or `table.amount` to the table, and its rule that is meant."""
+    table, _, amount = name.partition(".")
+    rules = [rule for rule in result.declared()[table].rules if isinstance(rule, Cells | Follows)]
+    return table, next(
+        rule for rule in rules if not amount or (isinstance(rule, Cells) and rule.amount == amount)
+    )
+
+
+def mask(result: Analysis, table: str, rule: Cells | Follows) -> Mask:
+    if isinstance(rule, Cells):
+        name = f"{table}.{rule.amount}"
+        return _masks(result, _linked(result, name))[name]
+    leader = rule_of(result, rule.table)
+    theirs, led = getattr(result, leader[0]), mask(result, *leader)
+    own, theirs = _index(getattr(result, table), rule.keys), _index(theirs, rule.keys)
+    is_sent = own.isin(theirs) & ~own.isin(theirs[led.withheld])
+    return Mask(~is_sent & ~own.isin(theirs[led.withheld & ~led.few]), ~is_sent)
+
+
+def _every_cells(result: Analysis) -> dict[str, Cells]:
+    return {
+        f"{table}.{rule.amount}": rule
+        for table, member in result.declared().items()
+        for rule in member.rules
+        if isinstance(rule, Cells)
+    }
+
+
+def _full_name(result: Analysis, name: str) -> str:
+    table, rule = rule_of(result, name)
+    assert isinstance(rule, Cells), f"{name} holds totals, so it must declare Cells"
+    return f"{table}.{rule.amount}"
+
+
+def _linked(result: Analysis, name: str) -> list[str]:
+    """The cells that totals tie to these. They are decided together."""
+    ties = [
+        {own, _full_name(result, total.of)}
+        for own, cells in _every_cells(result).items()
+        for total in cells.totals
+        if total.of
+    ]
+    linked = {name}
+    for _ in ties:
+        linked = linked.union(*(tie for tie in ties if tie & linked))
+    return sorted(linked)
+
+
+@cached
+def _masks(result: Analysis, names: list[str]) -> dict[str, Mask]:
+    rules = {name: _every_cells(result)[name] for name in names}
+    rows = {name: getattr(result, name.partition(".")[0]) for name in names}
+    few = np.concatenate([_too_few(result, rows[name], rules[name]) for name in names])
+    starts = np.cumsum([0, *map(len, rows.values())])
+    withheld = few
+    if few.any() and any(rule.totals for rule in rules.values()):
+        from scipy import sparse
+
+        from ridelens.analytics.engine import suppression
+
+        first = dict(zip(names, starts.tolist(), strict=False))
+        sums = []
+        for name, rule in rules.items():
+            for total in rule.totals:
+                terms = _terms(result, name, total, first)
+                shape = terms["sum"].max() + 1 if len(terms) else 0, len(few)
+                sums.append(sparse.csr_array((terms.weight, (terms["sum"], terms.cell)), shape))
+        amounts = np.concatenate([rows[name][rules[name].amount].to_numpy(float) for name in names])
+        withheld = suppression.complete(sparse.vstack(sums, "csr"), amounts, few)
+    return {
+        name: Mask(few[start:end], withheld[start:end])
+        for name, start, end in zip(names, starts, starts[1:], strict=False)
+    }
+
+
+def _too_few(result: Analysis, rows: pd.DataFrame, rule: Cells) -> NDArray[np.bool_]:
+    """A row with an amount for which no people are found is withheld too."""
+    if rows.empty:
+        return np.zeros(0, bool)
+    if isinstance(rule.people, str):
+        return ((rows[rule.people] > 0) & (rows[rule.people] < LEAST_PEOPLE)).to_numpy(bool)
+    counted = rule.people(result).query("people > 0")
+    own, theirs = _index(rows, rule.keys), _index(counted, rule.keys)
+    is_small = own.isin(theirs[counted.people < LEAST_PEOPLE])
+    return is_small | (~own.isin(theirs) & (rows[rule.amount] > 0).to_numpy(bool))
+
+
+def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> pd.DataFrame:
+    """sum, cell, weight: the cells of each sum. `first` has the number of each table's first."""
+    rows = getattr(result, name.partition(".")[0])
+    parts = total.by(result) if callable(total.by) else rows[list(total.by)]
+    at = rows.index.get_indexer(parts.index)
+    keys, cell = _index(parts, tuple(parts.columns)), first[name] + at
+    weight = rows[total.times].to_numpy(float)[at] if total.times else np.ones(len(at))
+    if total.of:
+        totals = getattr(result, total.of.partition(".")[0])
+        theirs = _index(totals, total.called or tuple(parts.columns))
+        at = np.flatnonzero(theirs.isin(keys))
+        keys = keys.append(theirs[at])
+        cell = np.r_[cell, first[_full_name(result, total.of)] + at]
+        weight = np.r_[weight, -np.ones(len(at))]
+    return pd.DataFrame({"sum": keys.factorize()[0], "cell": cell, "weight": weight})
+
+
+def _index(rows: pd.DataFrame, keys: tuple[str, ...]) -> pd.Index:
+    """Each row's keys as one text, so that equal keys match whatever their types."""
+    joined = pd.Series("", rows.index, "str")
+    for key in keys:
+        column = rows[key]
+        if column.dtype.kind == "M":
+            column = column.astype("datetime64[s]").astype("int64")
+        joined = joined + "\x1f" + column.astype("str").fillna("")
+    return pd.Index(joined)

@@ -1,0 +1,1 @@
+"""The nouns of transit that several methods share."""

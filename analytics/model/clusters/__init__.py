@@ -1,0 +1,1 @@
+"""Clusters of stations whose mean days are alike."""

@@ -1,0 +1,140 @@
+"""Each station's mean days, and their smooth forms."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.station_counts import Counts
+from ridelens.data import words
+from ridelens.data.errors import CannotAnswer
+
+DAY_KINDS = ("working", "other")
+KIND_OF_TYPE = np.array([0, 0, 0, 0, 0, 1, 1, 1])
+FEWEST_RIDERS = 50
+FEWEST_HOURS = 4
+QUIET_HOUR = 0.0002
+"""Hours at either end of the day with less than this share of the riders are left off."""
+POINTS_PER_HOUR = 4
+
+
+@dataclass(frozen=True)
+class MeanDays:
+    values: np.ndarray
+    """Riders an hour, by station, curve and hour."""
+    curves: tuple[tuple[str, str], ...]
+    """The direction and the kind of day of each curve."""
+    stations: pd.DataFrame
+    hours: np.ndarray
+    period: str
+    notes: tuple[str, ...]
+
+    def curve(self, direction: str, days: str) -> np.ndarray | None:
+        found = (direction, days) in self.curves
+        return self.values[:, self.curves.index((direction, days))] if found else None
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Entries on a working day; failing those, whatever the first curve counts."""
+        return self.values[:, 0].sum(1)
+
+    def scaled(self, scale: str) -> np.ndarray:
+        """With `shape`, in percent of the station's own mean day."""
+        if scale == "size":
+            return self.values
+        return 100 * self.values / self.values.sum(2).mean(1)[:, None, None]
+
+
+def mean_days(counts: Counts) -> MeanDays:
+    counts = counts.window()
+    found = {
+        (direction, days): gaps.mean(values[:, KIND_OF_TYPE[counts.types] == kind], 1)
+        for kind, days in enumerate(DAY_KINDS)
+        for direction, values in zip(counts.directions, counts.values, strict=True)
+    }
+    found = {curve: values for curve, values in found.items() if np.nansum(values)}
+    busy = np.nansum(counts.values, (0, 1, 2))
+    served = np.flatnonzero(busy >= QUIET_HOUR * busy.sum())
+    if not found or served[-1] - served[0] + 1 < FEWEST_HOURS:
+        raise CannotAnswer(f"A station's profile needs riders in {FEWEST_HOURS} hours of the day.")
+    hours = slice(served[0], served[-1] + 1)
+    values = np.stack(list(found.values()), 1)[..., hours]
+    enough = np.nansum(counts.values[..., hours], (0, 2, 3)) >= FEWEST_RIDERS
+    kept = enough & ~np.isnan(values).any((1, 2))
+    if kept.sum() < 4:
+        raise CannotAnswer(
+            f"Profiles need 4 stations with {FEWEST_RIDERS} riders or more; there are {kept.sum()}."
+        )
+    notes = []
+    if not kept.all():
+        notes.append(
+            f"Left out, with under {FEWEST_RIDERS} riders or no whole day of some kind: "
+            f"{words.listing(counts.stations['name'][~kept])}."
+        )
+    missing = np.isnan(counts.values[..., 0][:, kept])
+    if left_out := (missing & ~missing.all(1, keepdims=True)).any(0).sum():
+        notes.append(
+            f"The means leave out {words.count(left_out, 'day')} on which a station was closed or "
+            "not fully counted."
+        )
+    if len(counts.directions) == 1:
+        notes.append(f"Only {counts.directions[0]} are counted.")
+    period = words.period(*counts.days[~missing.all((0, 1))][[0, -1]])
+    places = counts.stations[kept]
+    return MeanDays(values[kept], tuple(found), places, counts.hours[hours], period, tuple(notes))
+
+
+@dataclass(frozen=True)
+class Smooth:
+    coefficients: np.ndarray
+    """By station, curve and basis function."""
+    basis: Any
+    """Of scikit-fda. Its hours run from 0, and each count stands at the middle of its hour."""
+
+    @property
+    def rows(self) -> np.ndarray:
+        """A station's curves side by side, in an orthonormal basis: distances between rows are
+        distances between curves."""
+        values, turn = np.linalg.eigh(self.basis.gram_matrix())
+        root = turn * np.sqrt(values) @ turn.T
+        return (self.coefficients @ root).reshape(len(self.coefficients), -1)
+
+    @property
+    def grid(self) -> np.ndarray:
+        hours = self.basis.domain_range[0][1]
+        return np.arange(0.5, hours - 0.49, 1 / POINTS_PER_HOUR)
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        return self.coefficients @ self.basis(points)[..., 0]
+
+    def components(self, curve: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Functional PCA: the components on `grid`, their shares of variance, and the scores."""
+        from skfda import FDataBasis
+        from skfda.preprocessing.dim_reduction import FPCA
+
+        curves = FDataBasis(self.basis, self.coefficients[:, curve])
+        analysis = FPCA(n_components=count)
+        scores = analysis.fit_transform(curves)
+        shapes = analysis.components_(self.grid)[..., 0]
+        # A component's sign is arbitrary. Here its largest swing points up.
+        sign = np.sign(shapes[np.arange(count), abs(shapes).argmax(1)])
+        return shapes * sign[:, None], analysis.explained_variance_ratio_, scores * sign
+
+
+def smooth(values: np.ndarray, family: str, functions: int) -> Smooth:
+    """Least squares, with no more functions than there are hours."""
+    from skfda import FDataGrid
+    from skfda.preprocessing.smoothing import BasisSmoother
+    from skfda.representation.basis import BSplineBasis, FourierBasis
+
+    hours = values.shape[-1]
+    if family == "fourier":
+        basis = FourierBasis((0, hours), min(functions | 1, hours - 1 + hours % 2))
+    else:
+        # With a function for nearly every hour, splines swing wildly at the ends of the day.
+        basis = BSplineBasis((0, hours), max(min(functions, hours * 4 // 5), 4))
+    raw = FDataGrid(values.reshape(-1, hours), np.arange(hours) + 0.5, domain_range=(0, hours))
+    fitted = BasisSmoother(basis, return_basis=True).fit_transform(raw)
+    return Smooth(fitted.coefficients.reshape(*values.shape[:2], -1), basis)

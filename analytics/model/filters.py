@@ -1,0 +1,111 @@
+"""The filters that every analysis of rides shares."""
+
+import datetime as dt
+import re
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import field_validator, model_validator
+
+from ridelens.analytics.engine.sending import Sentence
+from ridelens.data import sql, words
+from ridelens.data.days import DAY_TYPES, WORKING_DAYS, DayType
+from ridelens.data.errors import InputError
+from ridelens.data.settings import Settings, setting
+from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.manifest import Facts
+
+DAY_GROUPS = {"working": WORKING_DAYS, "weekend": DAY_TYPES[5:7]}
+HOURS = 36
+"""Every hour of a service day is under this, however late the day starts."""
+MOST_NAMED = 12
+
+
+class Filters(Settings):
+    from_date: dt.date | None = setting(None, "From", "The first service day to include.")
+    to_date: dt.date | None = setting(None, "To", "The last service day to include.")
+    day_types: tuple[DayType, ...] = setting(
+        (), "Days", "Only these days. A public holiday is not counted as its weekday."
+    )
+    hours: tuple[int, ...] = setting(
+        (), "Hours", "Only rides that start in these hours: 7-9 runs from 07:00 to 09:59."
+    )
+    rider_types: tuple[str, ...] = setting((), "Fare types", "Only rides of these fare types.")
+    lines: tuple[str, ...] = setting((), "Lines", "Only rides on these lines.")
+
+    @field_validator("day_types", mode="before")
+    @classmethod
+    def _spell_out_days(cls, items: Any) -> Any:
+        return tuple(day for item in items for day in DAY_GROUPS.get(item.lower(), [item]))
+
+    @field_validator("hours", mode="before")
+    @classmethod
+    def _spell_out_hours(cls, items: Any) -> Any:
+        """Clock hours from 0 to 23, so that 25 and 1 are the same filter."""
+        hours: set[int] = set()
+        for item in items:
+            span = re.fullmatch(r"([0-3]?\d)(?:\s*[-–]\s*([0-3]?\d))?", str(item))
+            if not span:
+                raise ValueError("it must be hours such as 7,8 or 7-9")
+            first, last = int(span[1]), int(span[2] or span[1])
+            hours.update(hour % 24 for hour in range(first, last + (25 if last < first else 1)))
+        return () if len(hours) == 24 else tuple(sorted(hours))
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.from_date and self.to_date and self.from_date > self.to_date:
+            raise ValueError("from_date lies after to_date.")
+        return self
+
+    @property
+    def filters(self) -> "Filters":
+        """Of an analysis's settings, the filters alone: what a scan of the rides reads."""
+        return Filters.model_construct(
+            **{name: getattr(self, name) for name in Filters.model_fields}
+        )
+
+    def check(self, facts: Facts) -> None:
+        """A mistyped name would silently give a part of the answer."""
+        for name in ("rider_types", "lines"):
+            known = getattr(facts, name)
+            for value in getattr(self, name):
+                if value not in known:
+                    there = f"They are {words.listing(known, 12)}." if known else "It has none."
+                    raise InputError(f"{value} is not among this dataset's {name}. {there}")
+
+    def scope(self, dataset: Dataset) -> dict[str, Sentence]:
+        """A phrase for each filter that is on, by the name of its setting."""
+        start = dataset.rules.day_start
+        is_working = set(self.day_types) == set(WORKING_DAYS)
+        hours = words.hour_spans((hour - start) % 24 + start for hour in self.hours)
+        phrases = {
+            "from_date": self.from_date and f"From {words.date(self.from_date)}",
+            "to_date": self.to_date and f"To {words.date(self.to_date)}",
+            "day_types": "Working days" if is_working else words.listing(self.day_types, 8),
+            "hours": hours and f"Hours {hours}",
+            "rider_types": words.listing(self.rider_types, MOST_NAMED),
+            "lines": words.listing((f"Line {line}" for line in self.lines), MOST_NAMED),
+        }
+        return {name: Sentence(text) for name, text in phrases.items() if text}
+
+    def keeps_hours(self, hours: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each of these hours of the service day lies within the filter."""
+        return np.isin(np.asarray(hours) % 24, self.hours or range(24))
+
+    def where(self) -> str:
+        """The condition on the view `rides`."""
+        conditions, hours = ["true"], np.flatnonzero(self.keeps_hours(range(HOURS))).tolist()
+        if self.from_date:
+            conditions.append(f"day >= DATE '{self.from_date}'")
+        if self.to_date:
+            conditions.append(f"day <= DATE '{self.to_date}'")
+        for column, values in (
+            ("day_type", self.day_types),
+            ("hour", hours if self.hours else ()),
+            ("rider_type", self.rider_types),
+            ("line", self.lines),
+        ):
+            if values:
+                conditions.append(sql.one_of(column, values))
+        return " AND ".join(conditions)

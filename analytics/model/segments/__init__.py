@@ -1,0 +1,1 @@
+"""Segments of riders: how they are found and named, and a segment as a filter."""

@@ -1,0 +1,90 @@
+"""What all the cards of each segment add up to, and the name that follows from it."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.ridership import Rows
+from ridelens.analytics.model.segments import features, fitting, wording
+from ridelens.analytics.model.segments.settings import Segmentation
+from ridelens.data.store.dataset import Dataset
+
+
+def placed(dataset: Dataset, segmentation: Segmentation, table: str) -> Rows:
+    """One of the tables of `fitting.assign`."""
+    return Rows(dataset, source=fitting.placed(dataset, segmentation), table=table)
+
+
+@cached
+def sizes(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
+    """cards and rides, by segment. Row 0 is the cards counted apart."""
+    found = placed(dataset, segmentation, "cards").select(
+        "segment, count(*) AS cards, sum(rides)::BIGINT AS rides"
+    )
+    numbers = range(fitting.fitted(dataset, segmentation).size + 1)
+    return found.set_index("segment").reindex(numbers, fill_value=0)
+
+
+def block(
+    dataset: Dataset, segmentation: Segmentation, name: str, amount: str = "rides"
+) -> np.ndarray:
+    """One block of the cards' counts, added up by segment as `sizes` numbers them."""
+    columns = features.Columns.of(dataset)
+    sums = placed(dataset, segmentation, "sums").select(
+        'segment, "column", sum(rides) AS rides, sum(cards) AS cards'
+    )
+    grid = np.zeros((len(sizes(dataset, segmentation)), columns.width), np.int64)
+    grid[sums.segment, sums.column] = sums[amount]
+    return grid[:, getattr(columns, name)]
+
+
+@cached
+def profiles(dataset: Dataset, segmentation: Segmentation) -> list[wording.Profile]:
+    """Everyone in a segment, then each segment."""
+    weeks = fitting.days_of(dataset, segmentation.filters) / 7
+    zones = features.zones(dataset, segmentation.radius_m)
+    hours, tickets, boarded = (
+        block(dataset, segmentation, name) for name in ("hours", "tickets", "stations")
+    )
+    counted = sizes(dataset, segmentation).cards.to_numpy(copy=True)
+    blocks = [hours, tickets, boarded @ zones.of_station, counted]
+    for each in blocks:
+        each[0] = each[1:].sum(axis=0)
+    return [
+        wording.Profile(
+            week.reshape(7, 24),
+            pd.Series(ticket, dataset.facts.rider_types),
+            pd.Series(zone, zones.names),
+            float(week.sum() / cards / weeks),
+        )
+        for week, ticket, zone, cards in zip(*blocks, strict=True)
+    ]
+
+
+@cached
+def names(dataset: Dataset, segmentation: Segmentation) -> dict[int, str]:
+    """By the segment's number."""
+    everyone, *each = profiles(dataset, segmentation)
+    return dict(enumerate(wording.names(each, everyone), 1))
+
+
+@cached
+def cards_by_feature(
+    dataset: Dataset, segmentation: Segmentation, feature_of: np.ndarray
+) -> pd.DataFrame:
+    """segment, feature, people: the cards with any ride in a feature. `feature_of` numbers the
+    feature of each column of a card's counts, with -1 for none."""
+    column = np.flatnonzero(feature_of >= 0)
+    shape = len(feature_of), feature_of.max() + 1
+    adding = sparse.csr_array((np.ones(len(column)), (column, feature_of[column])), shape)
+    model, parts = fitting.fitted(dataset, segmentation), []
+    for shard in dataset.shards:
+        cards = features.Cards.read(features.job(dataset, segmentation.filters), shard)
+        card, feature = (cards.counts @ adding).nonzero()
+        parts.append(
+            pd.DataFrame(
+                {"segment": model.segments(cards)[card], "feature": feature}
+            ).value_counts()
+        )
+    return pd.concat(parts).groupby(["segment", "feature"]).sum().reset_index(name="people")

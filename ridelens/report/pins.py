@@ -1,0 +1,45 @@
+"""Pins, brought back to life on the dataset as it is now."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ridelens.analytics import catalog
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.data.errors import InputError, RidelensError
+from ridelens.data.store.boards import Pin
+from ridelens.data.store.dataset import Dataset
+from ridelens.figures.exhibit import Exhibit, exhibits
+
+
+def revive(dataset: Dataset, pin: Pin) -> tuple[Exhibit, Analysis]:
+    analysis = catalog.find(pin.analysis)
+    if (exhibit := exhibits(analysis.name).get(pin.exhibit)) is None:
+        raise InputError(f"There is no figure {pin.exhibit}.")
+    return exhibit, analysis.of(dataset, analysis.settings_class().with_text(pin.settings))
+
+
+def main_pins(links: dict[str, str], allowed_by: Dataset | None = None) -> list[Pin]:
+    """The main figures of every analysis, with those of these settings that it has."""
+    pins = []
+    for analysis in catalog.in_order():
+        if allowed_by and not all(need.is_met(allowed_by) for need in analysis.needs):
+            continue
+        specs = analysis.settings_class.specs()
+        settings = {name: links[spec.link] for name, spec in specs.items() if spec.link in links}
+        pins += [
+            Pin(exhibit=name, settings=settings)
+            for name, exhibit in exhibits(analysis.name).items()
+            if exhibit.main
+        ]
+    return pins
+
+
+def repeats_finding(dataset: Dataset, result: Analysis, earlier: Sequence[Pin]) -> bool:
+    """Whether an earlier pin has this result's finding. Only the first figure stands under it."""
+    for pin in (pin for pin in earlier if pin.analysis == result.name):
+        with suppress(RidelensError):
+            exhibit, other = revive(dataset, pin)
+            is_same = (other.finding, other.scope) == (result.finding, result.scope)
+            if is_same and exhibit.applies_to(other):
+                return True
+    return False

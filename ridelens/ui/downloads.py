@@ -1,0 +1,65 @@
+"""A page's tables as files, under a list of what those withhold."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.model.ridership import is_large
+from ridelens.data.errors import CannotAnswer
+
+
+def file_button(label: str, name: str, make: Callable[[], bytes], **look: Any) -> None:
+    """The file is made only when it is asked for."""
+    st.download_button(
+        label, make, name, key=f"file-{name}", icon=":material/download:", on_click="ignore", **look
+    )
+
+
+def will_withhold(lines: Sequence[str], what: str = "The file") -> None:
+    """Stands before every button that makes a file to send."""
+    lead = f"{what} will withhold:" if lines else f"{what} will withhold nothing."
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    st.html(f'<div class="withheld" tabindex="0"><b>{lead}</b><ul>{items}</ul></div>')
+
+
+def page_tables(result: Analysis) -> None:
+    """On a large dataset, counting the cards behind each cell waits until the user asks."""
+    section = st.expander(
+        "Download this page's tables",
+        expanded=not is_large(result.dataset),
+        icon=":material/download:",
+        key=f"tables-{result.dataset.name}",
+        on_change="rerun",
+    )
+    if not section.open:
+        return
+    from ridelens.report import formats, gis, sentences, tables
+
+    with section:
+        try:
+            sheets = tables.gather(
+                [result], [("", line) for line in sentences.about(result.dataset)]
+            )
+        except CannotAnswer as error:
+            st.text(str(error))
+            return
+        will_withhold(
+            [line.removeprefix(result.title).lstrip(",. ") for line in sheets.withheld],
+            "These files",
+        )
+        with st.container(horizontal=True):
+            file_button(
+                "This page's tables in Excel", f"{result.name}.xlsx", lambda: tables.to_xlsx(sheets)
+            )
+            file_button(
+                "As CSV", f"{result.name}.zip", lambda: formats.zipped(tables.csv_files(sheets))
+            )
+            if isinstance(result, formats.Areas):
+                file_button(
+                    "Areas and flows as GeoJSON",
+                    "gis.zip",
+                    lambda: formats.zipped(gis.geojson(result)),
+                )

@@ -1,0 +1,356 @@
+"""The cards behind each row of each table, counted from the raw rides as the definitions read.
+
+Each function takes a result and its dataset's `rides`, and returns for every table that counts
+riders the columns that name a row, with the cards behind it. It uses none of the declarations.
+"""
+
+from functools import cache
+
+import pandas as pd
+
+from ridelens.analytics.regularity.analysis import Regularity
+from ridelens.analytics.segments.analysis import Segments
+from tests.support import metres
+
+WORKING = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
+PAIR = ["origin", "destination"]
+
+
+def dated(rows, time, dataset):
+    shifted = rows[time] - pd.Timedelta(hours=4)
+    day = shifted.dt.normalize()
+    day_type = day.dt.day_name().mask(day.dt.date.isin(dataset.rules.holidays), "Holiday")
+    return rows.assign(day=day, hour=shifted.dt.hour + 4, day_type=day_type)
+
+
+@cache
+def rides(dataset):
+    rows = dataset.query(
+        """SELECT card, start, "end", origin, destination, line, rider_type, inferred
+           FROM rides ORDER BY card, start, sequence"""
+    )
+    rows["card"] = rows.card.astype("str").fillna("ride " + rows.index.to_series().astype("str"))
+    return dated(rows, "start", dataset)
+
+
+@cache
+def chained(dataset):
+    """The rides, each with the number of its trip under the default settings."""
+    places = dataset.query("FROM stations WHERE lat NOT NULL")
+    where = dict(zip(places.station, zip(places.lat, places.lon, strict=True), strict=True))
+    numbers, first, last = [], None, None
+    for ride in rides(dataset).itertuples():
+        goes_on = last and (last.card, last.day) == (ride.card, ride.day)
+        goes_on = goes_on and ride.start - last.end < pd.Timedelta(minutes=60)
+        if goes_on:
+            ends = ride.destination, first.origin
+            is_near = set(ends) <= where.keys() and metres(*map(where.get, ends)) <= 150
+            goes_on = ends[0] != ends[1] and not is_near
+        first, last = first if goes_on else ride, ride
+        numbers.append(first.Index)
+    return rides(dataset).assign(trip=numbers)
+
+
+@cache
+def trips(dataset):
+    every = chained(dataset)
+    last = every.drop_duplicates("trip", keep="last").set_index("trip")
+    return every.loc[last.index].assign(
+        destination=last.destination, rides=every.groupby("trip").size()
+    )
+
+
+def within(rows, result, dates=True):
+    settings = result.settings
+    for column, values in (
+        ("day_type", "day_types"),
+        ("rider_type", "rider_types"),
+        ("line", "lines"),
+    ):
+        if getattr(settings, values):
+            rows = rows[rows[column].isin(getattr(settings, values))]
+    if settings.hours:
+        rows = rows[(rows.hour % 24).isin(settings.hours)]
+    if dates:
+        rows = rows[
+            rows.day.between(str(settings.from_date or "1900"), str(settings.to_date or "2200"))
+        ]
+    if getattr(settings, "segment", None):
+        cards = Segments.of(result.dataset).cards
+        rows = rows[rows.card.isin(cards.card[cards.segment == settings.segment])]
+    return rows
+
+
+def paired(rows):
+    return rows[rows.destination.notna() & (rows.origin != rows.destination)]
+
+
+def by(rows, *columns, **renamed):
+    rows = rows.assign(**{name: rows[column] for name, column in renamed.items()})
+    return rows.groupby([*columns, *renamed], dropna=False).card.nunique()
+
+
+def overview(result):
+    rows = within(rides(result.dataset), result)
+    return rows, {
+        "days": by(rows, "day"),
+        "hours": by(rows, "hour"),
+        "week": by(rows, "day_type", "hour"),
+        "rider_types": by(rows.fillna({"rider_type": "Not given"}), "rider_type"),
+        "stations": by(rows, station="origin"),
+        "alightings": by(rows, station="destination"),
+        "od": by(rows, *PAIR),
+        "weights": by(rides(result.dataset), "line"),
+    }
+
+
+def areas(result):
+    rows = paired(within(trips(result.dataset), result))
+    area_of = result.members.set_index("station").area
+    rows = rows.assign(origin=rows.origin.map(area_of), destination=rows.destination.map(area_of))
+    own = rows
+    if result.area is not None:
+        own = rows[
+            rows["origin" if result.settings.heading == "leaving" else "destination"] == result.area
+        ]
+    on_map = own.set_index(PAIR).index.isin(result.mapped.set_index(PAIR).index)
+    part = (
+        pd.Series("not drawn", own.index)
+        .mask(on_map, "drawn")
+        .mask(own.origin == own.destination, "within")
+    )
+    return rows, {
+        "flows": by(rows, *PAIR),
+        "areas.leaving": by(rows, area="origin"),
+        "areas.arriving": by(rows, area="destination"),
+        "totals": by(pd.concat([own.assign(part="all"), own.assign(part=part)]), "part"),
+    }
+
+
+def trips_and_transfers(result):
+    every, rows = chained(result.dataset), within(trips(result.dataset), result)
+    changes = every.assign(
+        station=every.origin,
+        from_line=every.line.shift(),
+        to_line=every.line,
+        minutes=((every.start - every.end.shift()).dt.total_seconds().clip(0) // 60).astype(
+            "Int64"
+        ),
+    )[every.trip.isin(rows.trip) & (every.trip != every.index)]
+    return rows, {
+        "by_rides": by(rows, "rides"),
+        "transfers": by(changes, "station", "from_line", "to_line"),
+        "stations": by(changes, "station"),
+        "line_pairs": by(changes, "from_line", "to_line"),
+        "waits": by(changes, "minutes"),
+    }
+
+
+def loads(result):
+    """For networks on which every ride stays on its own line."""
+    rows = paired(within(rides(result.dataset), result))
+    stops = result.dataset.query("FROM stops ORDER BY position").groupby("line").station.agg(list)
+    aboard = []
+    for ride in rows.drop_duplicates(["card", "line", "hour", *PAIR]).itertuples():
+        order = stops[ride.line]
+        first, last = order.index(ride.origin), order.index(ride.destination)
+        step = 1 if first < last else -1
+        aboard += [
+            (ride.card, ride.line, ride.hour, order[at], order[at + step])
+            for at in range(first, last, step)
+        ]
+    aboard = pd.DataFrame(aboard, columns=["card", "line", "hour", *PAIR])
+    return rows, {"loads": by(aboard, "line", *PAIR, "hour"), "fullest": by(aboard, "line", *PAIR)}
+
+
+def regularity(result):
+    rows = within(trips(result.dataset), result)
+    rows = rows[rows.day_type.isin(WORKING)]
+
+    def kinds(setting, values):
+        return pd.concat(
+            Regularity.of(result.dataset, result.settings, **{setting: value}).cards.assign(
+                **{setting: value}
+            )
+            for value in set(values)
+        )
+
+    own = rows.merge(result.cards)
+    return rows, {
+        "summary": by(own, "kind"),
+        "by_travel_days": by(own, "travel_days", "kind"),
+        "hours": by(own, "kind", "hour"),
+        "irregular": by(own[own.kind == "neither"], "day", station="destination"),
+        "over_share": by(kinds("min_share", result.over_share.min_share), "min_share", "kind"),
+        "over_eps": by(kinds("eps_minutes", result.over_eps.eps_minutes), "eps_minutes", "kind"),
+        "places": result.places.set_index(["half", "side", "station"]).cards,
+    }
+
+
+def segments(result):
+    rows = within(rides(result.dataset), result)
+    own = rows.merge(result.cards, how="left")
+    part = own.segment.notna().map({True: "in a segment", False: "too few rides"})
+    coverage = by(own.assign(part=part), "part")
+    own = own.dropna(subset="segment").astype({"segment": int})
+    own = own.assign(day=own.day.dt.day_name(), hour=own.hour % 24)
+    zone = pd.Series(result.zones.names)[result.zones.of_station.argmax(axis=1)]
+    zone.index = result.dataset.query("FROM stations").station
+    spans = {
+        "mornings, 06–10": 6,
+        "middays, 10–14": 10,
+        "afternoons, 14–17": 14,
+        "evenings, 17–21": 17,
+    }
+    time = pd.Series("Weekday nights, 21–06", own.index)
+    for name, first in spans.items():
+        time[own.hour.between(first, 20)] = f"Weekday {name}"
+    features = (
+        time.where(own.day.isin(WORKING), "Weekends"),
+        "Boarding in " + own.origin.map(zone),
+        "Fare type " + own.rider_type.astype("str"),
+    )
+    return rows, {
+        "segments": by(own, "segment"),
+        "districts": by(own, "segment"),
+        "firmness": by(own, "segment"),
+        "coverage": coverage,
+        "week": by(own, "segment", "day", "hour"),
+        "tickets": by(own, "segment", "rider_type"),
+        "boardings": by(own, "segment", station="origin"),
+        "differences": by(
+            pd.concat(own.assign(feature=each) for each in features), "segment", "feature"
+        ),
+        "collections": result.collections.set_index(["segment", "other"]).cards,
+    }
+
+
+def patterns(result):
+    rows = paired(within(rides(result.dataset), result))
+    unknown = "Not given" if result.dataset.facts.rider_types else "All riders"
+    rows, group = rows.fillna({"rider_type": unknown}), ["day_type", "hour", "rider_type"]
+    own = rows.merge(
+        result.members[["pattern", *group]].astype({"day_type": "str", "rider_type": "str"})
+    )
+    return rows, {
+        **dict.fromkeys(["patterns", "listed", "stability"], by(own, "pattern")),
+        **dict.fromkeys(["members", "nodes"], by(rows, *group)),
+        "pairs": by(own, "pattern", *PAIR),
+    }
+
+
+def change(result):
+    """Of one dataset. A row rests on the side with fewer cards."""
+    rows = within(rides(result.dataset), result, dates=False).assign(part="all")
+    like = result.notes[-1].partition(": ")[2].partition(".")[0]
+    rows = rows[[day in like or (day in WORKING and "Working" in like) for day in rows.day_type]]
+    sides = [rows[rows.day.between(str(first), str(last))] for first, last in result.periods]
+
+    def fewer(*columns, **renamed):
+        return pd.concat([by(side, *columns, **renamed) for side in sides], axis=1).min(axis=1)
+
+    return min((side for side in sides if len(side)), key=lambda side: side.card.nunique()), {
+        "total": fewer("part"),
+        "hours": fewer("hour"),
+        "stations": fewer(station="origin"),
+        "rider_types": fewer("rider_type"),
+        "flows": fewer(*PAIR),
+    }
+
+
+def passages(result):
+    every = rides(result.dataset)
+    entries = every.assign(direction="entries", station=every.origin)
+    exits = dated(every, "end", result.dataset).assign(direction="exits", station=every.destination)
+    rows = within(pd.concat([entries, exits.dropna(subset="station")]), result)
+    return rows.assign(days=rows.day_type.isin(WORKING).map({True: "working", False: "other"}))
+
+
+def profiles(result):
+    rows = passages(result)
+    direction, days = result.found.days.curves[0]
+    first = by(rows[(rows.direction == direction) & (rows.days == days)], "station")
+    own = rows.merge(result.stations[["station", "cluster"]])
+    curves = by(own, "cluster", "direction", "days")
+    return rows, {
+        **dict.fromkeys(["stations", "memberships", "alike"], first),
+        "clusters.per_day": curves.groupby("cluster").max(),
+        "curves": curves,
+    }
+
+
+def forecast(result):
+    every, origin = passages(result), pd.Timestamp(result.origin)
+    rows = every[every.day.between(origin - pd.Timedelta(weeks=4), origin, "left")]
+    shown = every[
+        every.station.isin(result.subject[1]) & (every.direction == result.direction_name)
+    ]
+    groups = [rows.assign(group="Whole network")]
+    if result.can_cluster(result.period):
+        names = dict(enumerate(result.found.names, 1))
+        groups.append(rows.assign(group=rows.station.map(result.found.numbers).map(names)))
+    return rows, {
+        **dict.fromkeys(["forecast", "daily"], by(rows, "station", "direction")),
+        "groups": by(pd.concat(groups), "group", "direction"),
+        "track.actual": by(shown, "day"),
+        "unusual": by(every, "station", "direction", "day"),
+    }
+
+
+def quality(result):
+    rows = rides(result.dataset)
+    aside = result.dataset.query("SELECT reason AS step, card FROM set_aside")
+    kinds = (
+        rows.destination.isna()
+        .map({True: "unknown", False: "recorded"})
+        .mask(rows.inferred, "inferred")
+    )
+    ends = pd.concat(rows.assign(station=rows[end]) for end in PAIR)
+    return rows, {
+        "funnel": by(
+            pd.concat([aside, rows.assign(step="read"), rows.assign(step="kept")]), "step"
+        ),
+        "exits": by(rows.assign(exit=kinds), "exit"),
+        "unlisted": by(ends, "station"),
+    }
+
+
+def walking(result):
+    rows = result.tracks.assign(card=result.tracks.track)
+    seconds = result.settings.window_seconds
+    starts = (rows.end // seconds * seconds).astype(int)
+    return rows, {
+        "routes": by(rows, *PAIR),
+        "windows.tracks": by(rows.assign(start=starts), "recording", *PAIR, "start"),
+        "checks": result.checks.set_index("check")["count"],
+    }
+
+
+BEHIND = {
+    "overview": overview,
+    "areas": areas,
+    "trips": trips_and_transfers,
+    "loads": loads,
+    "regularity": regularity,
+    "segments": segments,
+    "patterns": patterns,
+    "change": change,
+    "profiles": profiles,
+    "forecast": forecast,
+    "quality": quality,
+    "walking": walking,
+}
+"""For each analysis. `table.column` stands for that column alone."""
+
+RESTS_ON_THE_WHOLE = {
+    "overview": {"totals"},
+    "areas": {"members"},
+    "trips": {"curve"},
+    "segments": {"variance", "choice"},
+    "patterns": {"sweep", "by_size", "by_shared", "by_rider_type"},
+    "profiles": {"lines", "components", "sweep"},
+    "forecast": {"choice", "backtest", "accuracy", "comparison"},
+    "quality": {"dark"},
+    "walking": {"scores"},
+}
+"""The tables that are curves or fits, or that count no riders."""
