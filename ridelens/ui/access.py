@@ -1,39 +1,45 @@
-"""The sign-in. Every page passes through `admit` before it reads anything."""
+"""What a page knows of the sign-in. The guard in `ui/signin/` has already checked it."""
 
+import datetime as dt
+import json
 from collections.abc import Callable
 from functools import wraps
+from html import escape
+from string import Template
 from typing import ParamSpec
+from zoneinfo import ZoneInfo
 
 import streamlit as st
 
-from ridelens.data.errors import InputError
+from ridelens.data import words
 from ridelens.data.store import team
+from ridelens.data.store.workspace import Workspace
+from ridelens.ui.signin import paths
+from ridelens.ui.signin.visitor import USER_KEY, Visitor
 
 P = ParamSpec("P")
 
-# The provider sends people back to the first page, so their browser keeps the link meanwhile.
-KEEP_LINK = "<script>sessionStorage.setItem('ridelens-link', location.href)</script>"
-FOLLOW_LINK = """<script>{
-  const link = sessionStorage.getItem('ridelens-link');
-  sessionStorage.removeItem('ridelens-link');
-  if (link) location.replace(link);
-}</script>"""
-
-
-def is_shared() -> bool:
-    """Behind a proxy the server is on loopback, so a team list alone also turns the sign-in on."""
-    listed = st.secrets.load_if_toml_exists() and "ridelens" in st.secrets
-    return listed or not team.is_loopback(st.get_option("server.address"))
+# The server stops answering a tab whose sign-in has ended, and the script then clears its screen.
+# It leaves alone the tab that is signing out, which is on its way to the provider.
+SIGN_OUT = Template("""<form method="post" action="$sign_out" id="sign-out">
+<button style="border: 0; padding: 0; background: none; color: inherit; font: inherit;
+  text-decoration: underline; cursor: pointer">Sign out</button></form>
+<script>if (!window.ridelensSignInWatch) {
+  let leaving = false;
+  const check = () => fetch($status).then(
+    answer => { if (answer.status === 401 && !leaving) location.reload(); }, () => {});
+  window.ridelensSignInWatch = setInterval(check, 5000);
+  document.addEventListener('visibilitychange', check);
+  document.addEventListener('submit', event => { leaving = event.target.id === 'sign-out'; });
+  window.addEventListener('pageshow', () => { leaving = false; check(); });
+}</script>""")
 
 
 def role() -> team.Role | None:
-    if not is_shared():
-        return "editor"
-    secrets = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
-    team.check(secrets)
-    return (
-        team.role(secrets["ridelens"], st.user.to_dict()) if st.user.get("is_logged_in") else None
-    )
+    """Whoever uses a dashboard that is not shared is its editor."""
+    if visitor := _visitor():
+        return visitor.role
+    return None if _is_shared() else "editor"
 
 
 def can_edit() -> bool:
@@ -53,27 +59,54 @@ def editors_only(draw: Callable[P, None]) -> Callable[P, None]:
 
 
 def admit() -> None:
-    """Stop the page unless this browser may see it."""
-    try:
-        if role():
-            return
-    except InputError as error:
-        st.text(
-            f"This dashboard can be reached from other computers, so it needs a sign-in. {error}"
-        )
-        st.stop()
-    if st.user.get("is_logged_in"):
-        st.subheader("This account has no access")
-        st.text(f"Ask whoever runs this dashboard to add {st.user.get('email') or 'your address'}.")
-        st.button("Sign out", on_click=st.logout)
-    else:
-        st.subheader("Sign in to see this dashboard")
-        st.html(KEEP_LINK, unsafe_allow_javascript=True)
-        st.button("Sign in", type="primary", on_click=st.login)
+    """Stop the page if the dashboard is shared but was started without the guard."""
+    if role():
+        return
+    st.subheader("This dashboard needs a sign-in")
+    st.markdown(
+        "It is set up for a team, or other computers can reach it, but it was started without "
+        "the sign-in that guards its pages and files. Stop it, and start it with `ridelens serve`. "
+        "docs/team.md shows how."
+    )
     st.stop()
 
 
 def sign_out_button() -> None:
-    if is_shared():
-        st.html(FOLLOW_LINK, unsafe_allow_javascript=True)
-        st.button("Sign out", icon=":material/logout:", type="tertiary", on_click=st.logout)
+    """Who is signed in and until when, and the way out."""
+    if not (visitor := _visitor()):
+        return
+    ends = dt.datetime.fromtimestamp(visitor.ends, _browser_time_zone())
+    text = (
+        f"Signed in as {visitor.name} ({visitor.role}). A sign-in lasts {visitor.duration}: "
+        f"this one ends on {words.date(ends)} at {ends:%H:%M %Z}."
+    )
+    form = SIGN_OUT.substitute(
+        sign_out=escape(visitor.base_path + paths.SIGN_OUT),
+        status=json.dumps(visitor.base_path + paths.STATUS),
+    )
+    st.html(
+        f'<div style="font-size: 0.875rem; opacity: 0.75">{escape(text)}</div>{form}',
+        unsafe_allow_javascript=True,
+    )
+
+
+def _visitor() -> Visitor | None:
+    introduction = st.user.get(USER_KEY)
+    return Visitor.model_validate_json(introduction) if isinstance(introduction, str) else None
+
+
+def _is_shared() -> bool:
+    """Behind a proxy the server is on loopback, so a team's set-up alone also counts, whether it
+    lies in the workspace or among Streamlit's own secrets."""
+    return (
+        not team.is_loopback(st.get_option("server.address"))
+        or (Workspace.default().root / team.FILE_NAME).exists()
+        or (st.secrets.load_if_toml_exists() and "ridelens" in st.secrets)
+    )
+
+
+def _browser_time_zone() -> dt.tzinfo:
+    try:
+        return ZoneInfo(st.context.timezone or "UTC")
+    except (KeyError, ValueError, OSError):
+        return dt.UTC

@@ -1,0 +1,1 @@
+"""The sign-in, which stands in front of Streamlit. Pages learn its outcome from `ui.access`."""
