@@ -65,8 +65,8 @@ def admit() -> None:
     st.subheader("This dashboard needs a sign-in")
     st.markdown(
         "It is set up for a team, or other computers can reach it, but it was started without "
-        "the sign-in that guards its pages and files. Stop it, and start it with `ridelens serve`. "
-        "docs/team.md shows how."
+        "the sign-in that guards its pages and files. Stop it, and start it with `ridelens serve`, "
+        f"with `{team.FILE_NAME}` in the workspace as docs/team.md shows."
     )
     st.stop()
 
@@ -82,7 +82,7 @@ def sign_out_button() -> None:
     )
     form = SIGN_OUT.substitute(
         sign_out=escape(visitor.base_path + paths.SIGN_OUT),
-        status=json.dumps(visitor.base_path + paths.STATUS),
+        status=json.dumps(f"{visitor.base_path}{paths.STATUS}?sign_in={visitor.sign_in}"),
     )
     st.html(
         f'<div style="font-size: 0.875rem; opacity: 0.75">{escape(text)}</div>{form}',

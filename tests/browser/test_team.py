@@ -127,7 +127,7 @@ def test_behind_https_signing_out_ends_every_tab_and_download(
 
             # This tab never hears of the sign-out, so its buttons stay on the screen.
             deaf = tab_beside(editor)
-            deaf.page.route("**/auth/status", lambda route: route.abort())
+            deaf.page.route("**/auth/status?*", lambda route: route.abort())
             deaf.open(board).sees("1 pinned figure")
             editor.open(board)
             idle = tab_beside(editor).open(f"{address}/present?board=B")

@@ -162,6 +162,14 @@ def test_a_result_that_is_ready_after_the_sign_in_has_ended_is_not_sent(
     assert dashboard.heard == ["compute"]
 
 
+def test_an_open_tab_learns_that_someone_else_has_signed_in_since(start):
+    browser = signed_in(start(), "ed")
+    asking = f"/auth/status?sign_in={browser.get('/').json()['sign_in']}"
+    assert browser.get(asking).status_code == 204
+    browser.post("/auth/logout")
+    assert signed_in(browser, "vi").get(asking).status_code == 401
+
+
 def test_a_second_sign_in_of_one_browser_ends_the_first(start):
     first = signed_in(start(), "ed").cookies[COOKIE]
     browser = start()

@@ -102,8 +102,10 @@ class SignInRoutes:
         return self._with_cookie(response, "", 0)
 
     async def _status(self, request: Request) -> Response:
-        """Open tabs ask here whether they must clear their screen."""
-        status = 204 if self._is_admitted(request) else 401
+        """An open tab asks here whether the sign-in that drew it is still its browser's."""
+        sign_in = self.sign_in_of(request)
+        is_same = sign_in is not None and sign_in.id == request.query_params.get("sign_in")
+        status = 204 if is_same and self._is_admitted(request) else 401
         return Response(status_code=status, headers={"Cache-Control": "no-store"})
 
     def _go_to(self, link: str) -> RedirectResponse:
