@@ -231,10 +231,12 @@ def test_an_answer_meant_for_another_browser_signs_nobody_in(start):
     assert is_shut_out(browser)
 
 
-def test_text_from_a_link_is_not_shown_as_the_providers(start):
-    page = start().get("/oauth2callback?error=Call+555&error_description=Call+555").text
+def test_free_text_of_an_error_goes_to_the_log_and_not_to_the_page(start, caplog):
+    page = start().get("/oauth2callback?error=Call+555&error_description=Or+556").text
     assert "an unknown error" in page
-    assert "555" not in page
+    assert "Call 555" not in page
+    assert "Or 556" not in page
+    assert "Call 555: Or 556" in caplog.text
 
 
 def test_a_provider_that_goes_down_is_named_and_does_not_hinder_signing_out(start):

@@ -97,7 +97,8 @@ class IdentityProvider:
         try:
             yield
         except Exception as error:
-            logging.getLogger(__name__).warning("The sign-in provider failed: %r", error)
+            cause = f"{type(error).__name__}: {error}"
+            logging.getLogger(__name__).warning("The sign-in provider failed: %r", cause)
             if isinstance(error, OAuthError):
                 raise _refusal(str(error.error)) from error
             if isinstance(error, JoseError):
