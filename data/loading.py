@@ -11,10 +11,11 @@ from ridelens.data import workers
 from ridelens.data.building.build import build
 from ridelens.data.errors import InputError, Question
 from ridelens.data.progress import Progress, portion, silent
+from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.files import stage_files
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.options import ReadOptions
-from ridelens.data.reading.plan import Plan, Reading, check_kind, make_plan
+from ridelens.data.reading.plan import check_kind, make_plan
 from ridelens.data.rules import MERGE_SIGN, Rules
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.manifest import Load, Manifest, Source, ride_sources
@@ -114,7 +115,7 @@ def _read(plan: Plan, scratch: Path) -> tuple[Ready, Reading]:
     table, folder = plan.table, scratch / new_id()
     folder.mkdir()
     try:
-        reading = kinds()[plan.kind].read(plan, folder)
+        reading = plan.declaration.read(plan, folder)
     except Question as question:
         question.about = table.name
         raise

@@ -71,7 +71,8 @@ def is_on_spark() -> bool:
 
 def _attempt(work: Callable[[Item], T], item: Item) -> T | RidelensError:
     """A fault in the user's file comes back as it is, and is not retried as a failed task."""
-    from ridelens.data.store.workspace import write_errors
+    # Imported here, so that `ridelens --help` does not wait for DuckDB.
+    from ridelens.data.disk import write_errors
 
     try:
         with write_errors():

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from ridelens.data import days, reasons, sql, workers
 from ridelens.data.building import exits, repeats, rides
-from ridelens.data.building.sources import TABLES_OF, Spelling, attach, respell
+from ridelens.data.building.sources import Spelling, attach, respell
 from ridelens.data.progress import Progress
+from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Build, Facts, Source
 from ridelens.data.store.workspace import new_id
@@ -114,7 +115,9 @@ def build(
 ) -> Build:
     """Write the tables that `Dataset` describes into the new folder `out`."""
     travel = {
-        number: source for number, source in enumerate(sources) if "rows" in TABLES_OF[source.kind]
+        number: source
+        for number, source in enumerate(sources)
+        if "rows" in kinds()[source.kind].writes
     }
     shards = range(max(math.ceil(sum(source.rows for source in travel.values()) / SHARD_ROWS), 1))
 

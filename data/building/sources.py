@@ -9,6 +9,7 @@ import pandas as pd
 
 from ridelens.data import sql
 from ridelens.data.building import network
+from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Source
 
@@ -22,13 +23,6 @@ SOURCE_TABLES = {
         line_code TEXT, course TEXT, lat DOUBLE, lon DOUBLE, position DOUBLE""",
     "totals": "line TEXT, boardings BIGINT",
 }
-TABLES_OF = {
-    "rides": ("rows", "places"),
-    "taps": ("rows", "places"),
-    "stations": ("stations",),
-    "totals": ("totals",),
-}
-"""The files in the folder of a source of each kind."""
 
 NETWORK_TABLES = {
     "stations": """station TEXT, name TEXT, lat DOUBLE, lon DOUBLE, zone TEXT, listed BOOLEAN,
@@ -44,7 +38,7 @@ def attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str,
         paths = {
             number: folders[source.id] / f"{table}.parquet"
             for number, source in enumerate(sources)
-            if table in TABLES_OF[source.kind]
+            if table in kinds()[source.kind].writes
         }
         if paths:
             which = (

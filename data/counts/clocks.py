@@ -9,8 +9,8 @@ from ridelens.data.counts import headings
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import dates, times
+from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.options import DateOrder
-from ridelens.data.reading.plan import Plan
 
 EPOCH = pd.Timestamp("1970-01-01")
 

@@ -4,8 +4,8 @@ from ridelens.data.counts import headings
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.counts.reader import read_counts
 from ridelens.data.reading import roles
-from ridelens.data.reading.kinds import Kind
-from ridelens.data.reading.proposal import Proposal, looks_like, propose
+from ridelens.data.reading.declarations import Kind, Proposal
+from ridelens.data.reading.proposal import looks_like, propose
 from ridelens.data.reading.roles import NO_PLACE, NUMBER, Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import key, meanings
@@ -111,7 +111,7 @@ def _recognises(table: Table) -> bool:
     )
     if not wide and (of_rides or not (plainly or any("riders" in words for words in said))):
         return False
-    proposal = propose(table, "counts")
+    proposal = propose(table, COUNTS)
     found = {*proposal.columns, *proposal.rivals}
     # Rides may have a number of riders too, but not a direction beside it.
     counted = plainly or ({"direction", "count"} <= found and not any("user" in w for w in said))
@@ -123,14 +123,15 @@ def _recognises(table: Table) -> bool:
     )
 
 
-KINDS = {
-    "counts": Kind(
-        "Counts: entries and exits by station and hour",
-        ROLES,
-        (("station",), ("time", "date")),
-        read_counts,
-        CountOptions,
-        _recognises,
-        _refine,
-    )
-}
+COUNTS = Kind(
+    "counts",
+    "Counts: entries and exits by station and hour",
+    ROLES,
+    (("station",), ("time", "date")),
+    read_counts,
+    writes=("counts",),
+    options=CountOptions,
+    recognises=_recognises,
+    refine=_refine,
+)
+KINDS = [COUNTS]

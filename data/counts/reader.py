@@ -10,7 +10,7 @@ from ridelens.data.counts.clocks import Clocks, read_clocks
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import dates, directions, lists, values
-from ridelens.data.reading.plan import Plan, Reading
+from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.vocabulary import fold, meanings
 

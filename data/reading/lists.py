@@ -5,7 +5,7 @@ from pathlib import Path
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import coordinates, values
-from ridelens.data.reading.plan import Plan, Reading
+from ridelens.data.reading.declarations import Plan, Reading
 
 
 def read_stations(plan: Plan, folder: Path) -> Reading:

@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath
 
 from ridelens.data import sql
 from ridelens.data.reading import coordinates, positions, values
-from ridelens.data.reading.plan import Plan
+from ridelens.data.reading.declarations import Plan
 
 
 class Places:

@@ -1,47 +1,17 @@
-"""How one table is to be read, and what reading it found."""
+"""Decide how one table is to be read: its kind, its columns' roles and its options."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import cast
 
 from ridelens.data.errors import InputError
-from ridelens.data.reading import proposal
+from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.kinds import kinds
-from ridelens.data.reading.options import ONE_FILE_ONLY, DateOrder, ReadOptions
+from ridelens.data.reading.options import ONE_FILE_ONLY, DateOrder
+from ridelens.data.reading.proposal import propose
 from ridelens.data.reading.table import Table, layout
 from ridelens.data.store.manifest import Source
 
 AUTO = "auto"
-
-
-@dataclass(frozen=True)
-class Plan:
-    table: Table
-    kind: str
-    proposal: proposal.Proposal
-    options: ReadOptions
-    order_hint: DateOrder | None = None
-    """How dates ran in other files with these columns."""
-    remembered: bool = False
-
-    @property
-    def columns(self) -> dict[str, str]:
-        """Each role's column. Raises a Question while one is open."""
-        return proposal.confirm(self.table, self.kind, self.proposal)
-
-    @property
-    def fits(self) -> bool:
-        return proposal.missing_role(self.kind, self.proposal) is None
-
-
-@dataclass
-class Reading:
-    """What reading a table found out, beside the rows that it wrote."""
-
-    rows: int = 0
-    hourly: bool = False
-    date_order: DateOrder | None = None
-    notes: list[str] = field(default_factory=list)
 
 
 def check_kind(kind: str) -> None:
@@ -61,7 +31,7 @@ def make_plan(
     alike = [s for s in earlier if layout(s.header) == table.layout and kind in (AUTO, s.kind)]
     given, answers, hint = dict(columns or {}), dict(answers or {}), None
     if kind == AUTO:
-        kind = alike[-1].kind if alike else proposal.guess_kind(table)
+        kind = alike[-1].kind if alike else guess_kind(table)
         # In a mixture of files, a role that the user names is meant for those that can take it.
         every_role = {role for each in kinds().values() for role in each.roles}
         given = {
@@ -77,6 +47,29 @@ def make_plan(
         given = kept | given
         answers = {k: v for k, v in last.options.items() if k not in ONE_FILE_ONLY} | answers
         hint = cast(DateOrder | None, last.options.get("date_order"))
-    options = kinds()[kind].options()
+    declaration = kinds()[kind]
+    options = declaration.options()
     options = options.with_text({k: v for k, v in answers.items() if k in options.specs()})
-    return Plan(table, kind, proposal.propose(table, kind, given), options, hint, bool(alike))
+    return Plan(table, declaration, propose(table, declaration, given), options, hint, bool(alike))
+
+
+def guess_kind(table: Table) -> str:
+    for name, each in kinds().items():
+        if each.recognises and each.recognises(table):
+            return name
+    proposals = {
+        kind: propose(table, kinds()[kind]) for kind in ("rides", "taps", "stations", "totals")
+    }
+    fits = {kind for kind, found in proposals.items() if not kinds()[kind].missing_role(found)}
+    rides, taps, stations = ({*p.columns, *p.rivals} for p in list(proposals.values())[:3])
+    if "rides" in fits and rides & {"end", "destination"}:
+        return "rides"
+    if "taps" in fits and ("direction" in taps or not table.find("origin")):
+        return "taps"
+    if "rides" in fits and not {"station", "name", "lat"} <= stations:
+        return "rides"
+    if "totals" in fits and "start" not in rides and not stations & {"lat", "station"}:
+        return "totals"
+    if "stations" in fits and ("start" not in rides or "lat" in stations):
+        return "stations"
+    return "rides"

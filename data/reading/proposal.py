@@ -1,15 +1,14 @@
-"""Propose a kind for a table and a role for its columns, from their names and their values."""
+"""Propose a role for each column of a table, from its name and its values."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 import pandas as pd
 
-from ridelens.data.errors import InputError, Question
+from ridelens.data.errors import InputError
 from ridelens.data.reading import dates, directions
 from ridelens.data.reading.coordinates import PAIR
-from ridelens.data.reading.kinds import kinds
+from ridelens.data.reading.declarations import Kind, Proposal
 from ridelens.data.reading.roles import TIME, Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.times import NUMBER
@@ -21,64 +20,9 @@ VAGUE = ("type", "id", "user", "action", "x", "y")
 MIDNIGHT = r"[ T]00?:00(?::00(?:\.0+)?)?$"
 
 
-@dataclass
-class Proposal:
-    columns: dict[str, str] = field(default_factory=dict)
-    rivals: dict[str, list[str]] = field(default_factory=dict)
-    """Roles left open because several columns fit equally well."""
-    given: set[str] = field(default_factory=set)
-    """Roles that the user has decided."""
-
-    @property
-    def with_unused(self) -> dict[str, str]:
-        """The columns, and '' for each role that the user wants empty."""
-        return dict.fromkeys(sorted(self.given), "") | self.columns
-
-
-def propose(table: Table, kind: str, given: Mapping[str, str] | None = None) -> Proposal:
+def propose(table: Table, kind: Kind, given: Mapping[str, str] | None = None) -> Proposal:
     """Complete the roles that were `given`; a role given as '' stays empty."""
     return _Proposer(table, kind, given or {}).run()
-
-
-def confirm(table: Table, kind: str, proposal: Proposal) -> dict[str, str]:
-    """The proposal's columns, or the question that stands in their way."""
-    roles = kinds()[kind].roles
-    for role, columns in proposal.rivals.items():
-        text = f"{table.name}: which column holds the {roles[role].label.lower()}?"
-        raise Question(text, role, {column: column for column in columns}, is_role=True)
-    if lacking := missing_role(kind, proposal):
-        label = roles[lacking].label.lower()
-        text = f"{table.name}: no column was recognised as the {label}. Which one is it?"
-        raise Question(text, lacking, {column: column for column in table.header}, is_role=True)
-    return proposal.columns
-
-
-def missing_role(kind: str, proposal: Proposal) -> str | None:
-    found = {*proposal.columns, *proposal.rivals}
-    for role, *others in kinds()[kind].required:
-        if role not in found and not (others and found.issuperset(others)):
-            return role
-    return None
-
-
-def guess_kind(table: Table) -> str:
-    for name, each in kinds().items():
-        if each.recognises and each.recognises(table):
-            return name
-    proposals = {kind: propose(table, kind) for kind in ("rides", "taps", "stations", "totals")}
-    fits = {kind for kind, proposal in proposals.items() if not missing_role(kind, proposal)}
-    rides, taps, stations = ({*p.columns, *p.rivals} for p in list(proposals.values())[:3])
-    if "rides" in fits and rides & {"end", "destination"}:
-        return "rides"
-    if "taps" in fits and ("direction" in taps or not table.find("origin")):
-        return "taps"
-    if "rides" in fits and not {"station", "name", "lat"} <= stations:
-        return "rides"
-    if "totals" in fits and "start" not in rides and not stations & {"lat", "station"}:
-        return "totals"
-    if "stations" in fits and ("start" not in rides or "lat" in stations):
-        return "stations"
-    return "rides"
 
 
 def looks_like(values: pd.Series) -> str:
@@ -113,15 +57,15 @@ def looks_like(values: pd.Series) -> str:
 
 
 class _Proposer:
-    def __init__(self, table: Table, kind: str, given: Mapping[str, str]) -> None:
-        self.table, self.kind, self.roles = table, kind, kinds()[kind].roles
+    def __init__(self, table: Table, kind: Kind, given: Mapping[str, str]) -> None:
+        self.table, self.kind, self.roles = table, kind, kind.roles
         self.proposal = Proposal(given=set(given))
         self.settled = set(given)
         self.looks = {column: looks_like(table.sample[column]) for column in table.header}
         for role, name in given.items():
             if role not in self.roles:
                 raise InputError(
-                    f"{kind} have no role {role}. Choose from: {', '.join(self.roles)}."
+                    f"{kind.name} have no role {role}. Choose from: {', '.join(self.roles)}."
                 )
             if name:
                 if (column := table.find(name)) is None:
@@ -133,18 +77,18 @@ class _Proposer:
         for role in self.roles:
             if (column := self.table.find(role)) in self.free() and self._may_hold(role, column):
                 self.choose(role, [column])
-        if self.kind == "taps":
+        if self.kind.name == "taps":
             self.choose("direction", [c for c in self.free() if self._holds_directions(c)])
         for role, description in self.roles.items():
             scores = {c: self._score(role, description, c) for c in self.free()}
             best = max(scores.values(), default=0)
             self.choose(role, [column for column, score in scores.items() if score == best > 0])
-        if self.kind == "stations":
+        if self.kind.name == "stations":
             self._stations_by_values()
-        elif self.kind in ("rides", "taps"):
-            self._times_by_values("start" if self.kind == "rides" else "time")
-        if refine := kinds()[self.kind].refine:
-            refine(self.table, self.proposal)
+        elif self.kind.name in ("rides", "taps"):
+            self._times_by_values("start" if self.kind.name == "rides" else "time")
+        if self.kind.refine:
+            self.kind.refine(self.table, self.proposal)
         return self.proposal
 
     def free(self, *looks: str) -> list[str]:
@@ -213,7 +157,7 @@ class _Proposer:
         columns, sample = self.proposal.columns, self.table.sample
         if start not in self.settled and start not in columns:
             unnamed = self.free("instant") or self.free("clock")
-            if self.kind == "rides" and len(unnamed) == 2 and "end" not in self.settled:
+            if self.kind.name == "rides" and len(unnamed) == 2 and "end" not in self.settled:
                 first, second = sorted(unnamed, key=lambda column: tuple(sample[column].dropna()))
                 self.choose("end", [second])
                 unnamed = [first]

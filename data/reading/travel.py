@@ -6,9 +6,9 @@ from pathlib import Path
 from ridelens.data import reasons, sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import dates, directions, times, values
+from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import ReadOptions
 from ridelens.data.reading.places import Places
-from ridelens.data.reading.plan import Plan, Reading
 from ridelens.data.reading.table import Table
 
 ENOUGH_ROWS = 20

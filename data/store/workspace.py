@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
 import filelock
 import platformdirs
 
+from ridelens.data.disk import write_errors
 from ridelens.data.errors import InputError, StoreError
 from ridelens.data.store import manifest as manifests
 from ridelens.data.store.dataset import Dataset
@@ -163,17 +163,3 @@ def _remove_scratch(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         Path(f"{folder}.lock").unlink()
-
-
-@contextmanager
-def write_errors() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
-        raise StoreError(
-            f"The workspace could not be written: {cause}. Check that its disk has room. "
-            "Nothing was changed."
-        ) from error

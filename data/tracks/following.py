@@ -14,10 +14,11 @@ import pandas as pd
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError, Question
+from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.delimited import read_delimited
 from ridelens.data.reading.header import HEAD_ROWS
 from ridelens.data.reading.limits import LINE_CHARACTERS
-from ridelens.data.reading.plan import Plan, make_plan
+from ridelens.data.reading.plan import make_plan
 from ridelens.data.reading.table import Table
 from ridelens.data.tracks.reading import read_rows
 

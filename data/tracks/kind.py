@@ -9,9 +9,7 @@ import pandas as pd
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import values
-from ridelens.data.reading.kinds import Kind
-from ridelens.data.reading.plan import Plan, Reading
-from ridelens.data.reading.proposal import Proposal
+from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold
@@ -117,29 +115,35 @@ def read_walls(plan: Plan, folder: Path) -> Reading:
     return Reading(table.rows)
 
 
-KINDS = {
-    "tracks": Kind(
+KINDS = [
+    Kind(
+        "tracks",
         "Walking tracks: a row for each position of a person",
         columns.ROLES,
         (("track",), ("time",), ("x",), ("y",)),
         read_tracks,
-        TrackOptions,
-        columns.are_tracks,
-        columns.refine,
+        writes=("points",),
+        options=TrackOptions,
+        recognises=columns.are_tracks,
+        refine=columns.refine,
     ),
-    "labels": Kind(
+    Kind(
+        "labels",
         "Labels of walks: normal or abnormal",
         {"track": Role("Track"), "abnormal": Role("Abnormal")},
         (("track",), ("abnormal",)),
         read_labels,
+        writes=("labels",),
         recognises=_are_labels,
         refine=_refine_labels,
     ),
-    "walls": Kind(
+    Kind(
+        "walls",
         "Walls: GeoJSON lines or outlines on a floor plan",
         {"geometry": Role("Shape")},
         (("geometry",),),
         read_walls,
+        writes=("walls",),
         recognises=_are_walls,
     ),
-}
+]

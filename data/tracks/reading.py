@@ -8,8 +8,8 @@ import pandas as pd
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import times, values
+from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import DateOrder
-from ridelens.data.reading.plan import Plan, Reading
 from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.table import Table
 from ridelens.data.tracks.units import Scale, TrackOptions, measure_pace

@@ -1,3 +1,5 @@
+"""Polygons: districts on the map, and zones on a floor plan."""
+
 import json
 from pathlib import Path
 from typing import Any
@@ -6,9 +8,8 @@ import pandas as pd
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError
-from ridelens.data.reading.kinds import Kind
-from ridelens.data.reading.plan import Plan, Reading
-from ridelens.data.reading.proposal import Proposal, looks_like
+from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
+from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
 
@@ -43,6 +44,10 @@ def _is_on_globe(shape: Any) -> bool:
 def _are_districts(table: Table) -> bool:
     shape = _first_shape(table)
     return shape is not None and (_is_on_globe(shape) or max(map(abs, shape.bounds)) > 1e5)
+
+
+def _are_zones(table: Table) -> bool:
+    return _first_shape(table) is not None
 
 
 def _name_by_values(table: Table, proposal: Proposal) -> None:
@@ -94,21 +99,25 @@ def read_zones(plan: Plan, folder: Path) -> Reading:
     return Reading(table.rows)
 
 
-KINDS = {
-    "districts": Kind(
+KINDS = [
+    Kind(
+        "districts",
         "Districts: GeoJSON polygons on the map",
         ROLES,
         (("geometry",), ("name",)),
         read_zones,
+        writes=("zones",),
         recognises=_are_districts,
         refine=_name_by_values,
     ),
-    "zones": Kind(
+    Kind(
+        "zones",
         "Zones: GeoJSON polygons on a floor plan",
         ROLES,
         (("geometry",), ("name",)),
         read_zones,
-        recognises=lambda table: _first_shape(table) is not None,
+        writes=("zones",),
+        recognises=_are_zones,
         refine=_name_by_values,
     ),
-}
+]

@@ -10,9 +10,10 @@ import streamlit as st
 from ridelens.data import words
 from ridelens.data.errors import Question
 from ridelens.data.reading import proposal
+from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.decoding import ENCODINGS
 from ridelens.data.reading.kinds import kinds
-from ridelens.data.reading.plan import AUTO, Plan, make_plan
+from ridelens.data.reading.plan import AUTO, make_plan
 from ridelens.data.reading.table import Table
 from ridelens.data.settings import as_text
 from ridelens.data.store.manifest import Source
@@ -53,9 +54,7 @@ def card(intake: Intake, tables: list[Table], earlier: list[Source], bystander: 
         blocks.note("These columns were loaded before, so their roles are remembered.")
     _roles(plan, given, key)
     _preview(plan)
-    try:
-        proposal.confirm(first, kind, plan.proposal)
-    except Question as open_role:
+    if open_role := plan.open_role:
         blocks.notice(str(open_role), "warning")
     for question in intake.questions[layout].values():
         _ask(question, answers, f"{key}-{question.option}")
@@ -80,7 +79,7 @@ def choose_encoding(intake: Intake, files: list[Path], shown: str | None, about:
 
 
 def _roles(plan: Plan, given: dict[str, str], key: str) -> None:
-    roles, found = kinds()[plan.kind].roles, plan.proposal
+    roles, found = plan.declaration.roles, plan.proposal
     shown = [name for name, role in roles.items() if role.common or name in found.rivals]
     rest = [name for name in roles if name not in shown]
 
@@ -111,9 +110,9 @@ def _roles(plan: Plan, given: dict[str, str], key: str) -> None:
 
 def _preview(plan: Plan) -> None:
     """The first rows, each column under its role. Card ids are never shown."""
-    table, roles = plan.table, kinds()[plan.kind].roles
+    table, roles = plan.table, plan.declaration.roles
     rows = table.sample.head(PREVIEW_ROWS).fillna("")
-    guessed = proposal.propose(table, "taps")
+    guessed = proposal.propose(table, kinds()["taps"])
     cards = [
         plan.proposal.columns.get("card"),
         guessed.columns.get("card"),

@@ -1,0 +1,116 @@
+"""What a kind of table declares, what its reader is given, and what the reader gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ridelens.data.errors import Question
+from ridelens.data.reading.options import DateOrder, ReadOptions
+from ridelens.data.reading.roles import Role
+from ridelens.data.reading.table import Table
+from ridelens.data.rules import Rules
+
+
+@dataclass
+class Proposal:
+    """Which column of a table has which role."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    rivals: dict[str, list[str]] = field(default_factory=dict)
+    """Roles left open because several columns fit equally well."""
+    given: set[str] = field(default_factory=set)
+    """Roles that the user has decided."""
+
+    @property
+    def with_unused(self) -> dict[str, str]:
+        """The columns, and '' for each role that the user wants empty."""
+        return dict.fromkeys(sorted(self.given), "") | self.columns
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of table that can be loaded, such as rides or zones."""
+
+    name: str
+    label: str
+    roles: dict[str, Role]
+    """In the order in which they pick their columns."""
+    required: tuple[tuple[str, ...], ...]
+    """Each entry is a role, followed by the roles that together can stand in for it."""
+    read: Callable[["Plan", Path], "Reading"]
+    """Writes the table's typed Parquet files into the folder."""
+    writes: tuple[str, ...]
+    """The names of those files, without `.parquet`."""
+    options: type[ReadOptions] = ReadOptions
+    recognises: Callable[[Table], bool] | None = None
+    """Whether a table is plainly of this kind. If none is, the kind follows from the roles."""
+    refine: Callable[[Table, Proposal], None] | None = None
+    """Amends the roles proposed from names, leaving those in `Proposal.given` alone."""
+
+    def __post_init__(self) -> None:
+        if taken := sorted(self.options.model_fields.keys() & Rules.model_fields.keys()):
+            raise ValueError(
+                f"The kind {self.name} has an option with the name of a rule: {', '.join(taken)}. "
+                "Rename the option, or `--set` would change the rule in its place."
+            )
+
+    def missing_role(self, proposal: Proposal) -> str | None:
+        """The first required role for which the proposal has no column."""
+        found = {*proposal.columns, *proposal.rivals}
+        for role, *others in self.required:
+            if role not in found and not (others and found.issuperset(others)):
+                return role
+        return None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one table is to be read."""
+
+    table: Table
+    declaration: Kind
+    proposal: Proposal
+    options: ReadOptions
+    order_hint: DateOrder | None = None
+    """How dates ran in other files with these columns."""
+    remembered: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.declaration.name
+
+    @property
+    def fits(self) -> bool:
+        return self.declaration.missing_role(self.proposal) is None
+
+    @property
+    def open_role(self) -> Question | None:
+        """The question to ask, if a role has several columns to choose from or lacks one."""
+        table, roles = self.table, self.declaration.roles
+        for role, columns in self.proposal.rivals.items():
+            text = f"{table.name}: which column holds the {roles[role].label.lower()}?"
+            return Question(text, role, {column: column for column in columns}, is_role=True)
+        if lacking := self.declaration.missing_role(self.proposal):
+            label = roles[lacking].label.lower()
+            text = f"{table.name}: no column was recognised as the {label}. Which one is it?"
+            return Question(
+                text, lacking, {column: column for column in table.header}, is_role=True
+            )
+        return None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """Each role's column. Raises a Question while one is open."""
+        if question := self.open_role:
+            raise question
+        return self.proposal.columns
+
+
+@dataclass
+class Reading:
+    """What reading a table found out, beside the rows that it wrote."""
+
+    rows: int = 0
+    hourly: bool = False
+    date_order: DateOrder | None = None
+    notes: list[str] = field(default_factory=list)
