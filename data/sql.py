@@ -85,7 +85,8 @@ def one_of(expression: str, values: Iterable[object]) -> str:
 def parquet(*paths: Path, options: str = "") -> str:
     """A table expression for exactly these files, whatever characters their paths hold."""
     listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
-    return f"read_parquet([{listed}], hive_partitioning = false{options and ', ' + options})"
+    more = f", {options}" if options else ""
+    return f"read_parquet([{listed}], hive_partitioning = false{more})"
 
 
 def write_parquet(con: Connection, query: str, path: Path) -> int:
@@ -99,7 +100,8 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
     import pyarrow.parquet as pq
 
     con.execute("SET streaming_buffer_size = '32MB'")
-    rows = con.sql(f"SELECT ({to if paths[1:] else 0})::INTEGER, * FROM ({query})")
+    several = len(paths) > 1
+    rows = con.sql(f"SELECT ({to if several else 0})::INTEGER, * FROM ({query})")
     batches = rows.to_arrow_reader(ROW_GROUP * len(paths))
     schema = batches.schema.remove(0)
     steady = [field.name for field in schema if field.type in ("int64", "timestamp[us]")]
@@ -114,7 +116,7 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
         def write(batch: Any) -> None:
             place, batch = batch[0].to_numpy(), batch.remove_column(0)
             for number, writer in enumerate(writers):
-                writer.write_batch(batch.filter(place == number) if paths[1:] else batch)
+                writer.write_batch(batch.filter(place == number) if several else batch)
 
         workers.overlapped(batches, write)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ridelens.data import days, reasons, sql, workers
 from ridelens.data.building import exits, repeats, rides
-from ridelens.data.building.sources import Spelling, attach, respell
+from ridelens.data.building.sources import Respelling, attach, respell
 from ridelens.data.progress import Progress
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules
@@ -20,8 +20,9 @@ from ridelens.data.store.manifest import Build, Facts, Source
 from ridelens.data.store.workspace import new_id
 
 SHARD_ROWS = 5_000_000
-DEALT_FROM_SHARDS = 4
-"""Fewer shards are worked on together, as one part. More are dealt out first, and each is a part."""
+PARTITIONED_FROM_SHARDS = 4
+"""With fewer shards than this, all rows are worked on together, as one part. Otherwise the rows
+are first partitioned by shard, and each shard is a part."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Job:
     sources: Sequence[Source]
     folders: Mapping[str, Path]
     rules: Rules
-    spelling: Spelling
+    spelling: Respelling
     shards: int
     out: Path
 
@@ -40,25 +41,26 @@ class Job:
         return self.out / "work"
 
     @property
-    def is_dealt(self) -> bool:
-        return self.shards >= DEALT_FROM_SHARDS
+    def is_partitioned(self) -> bool:
+        return self.shards >= PARTITIONED_FROM_SHARDS
 
     @property
     def parts(self) -> range:
-        return range(self.shards if self.is_dealt else 1)
+        return range(self.shards if self.is_partitioned else 1)
 
     @property
     def shard_of_row(self) -> str:
         """Twins, and all rows of a card, land in one shard."""
         return f"CASE WHEN card IS NULL THEN hash(start) ELSE hash(card) END % {self.shards}"
 
-    def deal(self, source: int) -> None:
+    def partition(self, source: int) -> None:
         rows = sql.parquet(self.folders[self.sources[source].id] / "rows.parquet")
+        target = sql.literal(self.work / f"partitioned-{source}")
         with sql.connect(self.work) as con:
             con.execute(f"""
                 SET preserve_insertion_order = false;
                 COPY (SELECT *, {source} AS source, {self.shard_of_row} AS shard FROM {rows})
-                TO {sql.literal(self.work / f"dealt-{source}")} (FORMAT parquet, PARTITION_BY shard)""")
+                TO {target} (FORMAT parquet, PARTITION_BY shard)""")
 
     @contextmanager
     def connect(self, part: int) -> Iterator[sql.Connection]:
@@ -67,9 +69,9 @@ class Job:
             con.execute("SET preserve_insertion_order = false")
             attach(con, self.sources, self.folders)
             read = "read_rows"
-            if self.is_dealt:
-                dealt = list(self.work.glob(f"dealt-*/shard={part}/*.parquet"))
-                read = sql.parquet(*dealt) if dealt else "(FROM read_rows LIMIT 0)"
+            if self.is_partitioned:
+                files = list(self.work.glob(f"partitioned-*/shard={part}/*.parquet"))
+                read = sql.parquet(*files) if files else "(FROM read_rows LIMIT 0)"
             self.spelling.create_rows(con, read)
             yield con
 
@@ -82,7 +84,7 @@ class Job:
             twins = sql.parquet(self.work / f"twins-{part}.parquet")
             con.execute(f"CREATE TABLE repeats AS {repeats.repeats(twins, overlapping)}")
             rides.judge(con, self.rules, any(source.kind == "taps" for source in self.sources))
-            shards = [part] if self.is_dealt else range(self.shards)
+            shards = [part] if self.is_partitioned else range(self.shards)
             setting_aside = background.submit(self._set_aside, sql.sibling(con), shards)
             kept = rides.kept(bool(sql.row(con, "FROM rows WHERE riders > 1 LIMIT 1")))
             if inferring:
@@ -102,7 +104,7 @@ class Job:
     def _set_aside(self, con: sql.Connection, shards: Sequence[int]) -> None:
         """Every shard has its file, and the first takes the rows."""
         for shard in shards:
-            rows = rides.SET_ASIDE + " LIMIT 0" * (shard != shards[0])
+            rows = rides.SET_ASIDE if shard == shards[0] else f"{rides.SET_ASIDE} LIMIT 0"
             sql.write_parquet(con, rows, self.out / f"set_aside-{shard}.parquet")
 
 
@@ -133,8 +135,8 @@ def build(
         if inferring := exits.prepare(con, rules):
             for table in exits.NEEDED:
                 sql.write_parquet(con, f"FROM {table}", job.work / f"{table}.parquet")
-        if job.is_dealt:
-            workers.each(job.deal, list(travel), step("Splitting rows by card", 0.05, 0.3))
+        if job.is_partitioned:
+            workers.each(job.partition, list(travel), step("Splitting rows by card", 0.05, 0.3))
         workers.each(job.find_twins, job.parts, step("Looking for repeated rows", 0.3, 0.5))
         overlapping = repeats.overlapping_files(con, sql.parquet(*job.work.glob("twins-*")))
         workers.each(

@@ -15,18 +15,18 @@ FAR_M = 300_000
 
 
 @dataclass(frozen=True)
-class Network:
+class MatchedStations:
     stations: pd.DataFrame
     """station, name, lat, lon, zone, listed, off_map"""
     stops: pd.DataFrame
-    """line, course, position, station"""
+    """line, course (the stop pattern), position, station"""
     aliases: dict[str, str]
     """The station that a place, as written in the rows, belongs to, where the two differ."""
 
 
 def resolve(
     places: pd.DataFrame, listed: pd.DataFrame, lines: Mapping[str, str], rules: Rules
-) -> Network:
+) -> MatchedStations:
     """Match the `places` of the rows with the `listed` stations (both oldest first).
 
     `lines` gives the one spelling of each line. Ids stay as the rides write them, unless they name
@@ -76,7 +76,7 @@ def resolve(
     )
     stations["listed"] = stations.station.isin(known.index)
     changed = {place: to for place, to in alias.items() if place != to}
-    return Network(_keep_on_map(stations), stops, changed)
+    return MatchedStations(_keep_on_map(stations), stops, changed)
 
 
 def _stop_names(stops: pd.DataFrame) -> dict[str, str]:

@@ -53,7 +53,7 @@ def attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str,
 
 
 @dataclass(frozen=True)
-class Spelling:
+class Respelling:
     changes: dict[str, dict[str, str]]
     """By column: what each value that must change becomes."""
     hourly: list[int]
@@ -74,7 +74,7 @@ class Spelling:
             FROM {read} r{joins}""")
 
 
-def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Spelling:
+def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Respelling:
     """Create the NETWORK_TABLES, and settle how stations, lines and fare types are spelled."""
     listed = con.sql("FROM read_stations ORDER BY source, row").df()
     spellings = con.sql(
@@ -95,7 +95,7 @@ def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Spe
     for (table, columns), frame in zip(NETWORK_TABLES.items(), frames, strict=True):
         con.register("frame", frame)
         con.execute(f"CREATE TABLE {table} ({columns}); INSERT INTO {table} BY NAME FROM frame")
-    return Spelling(
+    return Respelling(
         {"origin": found.aliases, "destination": found.aliases, "line": lines, "rider_type": types},
         [number for number, source in enumerate(sources) if source.hourly],
     )

@@ -51,7 +51,9 @@ def read_clocks(con: sql.Connection, plan: Plan, options: CountOptions) -> Clock
 
     labelled = _labelled_clock(con, plan, options)
     if by_day:
-        spellings = [dates.Spelling(headings.day_text(c), 1, len(table.preamble)) for c in by_day]
+        spellings = [
+            dates.WrittenDate(headings.day_text(c), 1, len(table.preamble)) for c in by_day
+        ]
         days, order = dates.settle(table.name, spellings, options.date_order, plan.order_hint)
         if unread := [c for c in by_day if headings.day_text(c) not in days]:
             raise InputError(f"{table.name}: the heading {unread[0]} is no date in that order.")
@@ -101,4 +103,6 @@ def _starts(plan: Plan, labels: list[str], options: CountOptions) -> list[int]:
             "hours_mark",
             {"end": "07:00 to 08:00", "start": "08:00 to 09:00"},
         )
-    return [start - 60 * (bare and options.hours_mark == "end") for start in starts]
+    if bare and options.hours_mark == "end":
+        return [start - 60 for start in starts]
+    return starts

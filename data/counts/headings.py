@@ -45,7 +45,10 @@ def span(label: str) -> tuple[int, int] | None:
 
 
 def _minute(hour: str, minute: str | None, half: str | None) -> int:
-    return 60 * (int(hour) % 12 + 12 * (half == "p") if half else int(hour)) + int(minute or 0)
+    hours = int(hour) % 12 if half else int(hour)
+    if half == "p":
+        hours += 12
+    return 60 * hours + int(minute or 0)
 
 
 def hour_columns(table: Table) -> list[str]:
@@ -67,6 +70,6 @@ def run_on(minutes: Sequence[int]) -> list[int]:
     evening = next((at for at, minute in enumerate(minutes) if minute >= 18 * 60), len(minutes))
     first = minutes[0]
     return [
-        minute + DAY_MINUTES * (at > evening and minute < min(first, 12 * 60))
+        minute + DAY_MINUTES if at > evening and minute < min(first, 12 * 60) else minute
         for at, minute in enumerate(minutes)
     ]

@@ -36,7 +36,7 @@ LINES = {
 
 
 @dataclass(frozen=True)
-class City:
+class DemoCity:
     stops: pd.DataFrame
     """station, name, lat, lon, line, position, zone: a row per station and line."""
     stations: pd.DataFrame
@@ -50,7 +50,7 @@ class City:
 
 
 @cache
-def city() -> City:
+def city() -> DemoCity:
     rows = []
     for line, text in LINES.items():
         for position, stop in enumerate(text.split(";"), 1):
@@ -69,7 +69,7 @@ def city() -> City:
     along = stops.groupby("line").number
     stops["neighbour"] = along.shift(1).fillna(along.shift(-1)).astype(int)
     stations = stops.drop_duplicates("number").set_index("number")
-    return City(
+    return DemoCity(
         stops[["station", "name", "lat", "lon", "line", "position", "zone"]],
         stations[["station", "name", "km", "neighbour"]],
         *_ways(stops, len(stations)),

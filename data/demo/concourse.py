@@ -41,7 +41,7 @@ ODD_WAYS = ("stay", "pacing", "lapping", "inefficiency")
 
 
 @dataclass(frozen=True)
-class Walk:
+class DemoWalk:
     origin: str
     destination: str
     way: str
@@ -50,7 +50,7 @@ class Walk:
     places: np.ndarray
 
 
-def make_walks(seed: int = 0, minutes: int = MINUTES) -> list[Walk]:
+def make_walks(seed: int = 0, minutes: int = MINUTES) -> list[DemoWalk]:
     random, walks = np.random.default_rng(seed), []
     for route, rate in PEOPLE_A_MINUTE.items():
         for start in random.uniform(0, minutes * 60, random.poisson(rate * minutes)).round(1):
@@ -67,7 +67,7 @@ def _walk(
     start: float,
     spot: complex | None,
     random: np.random.Generator,
-) -> Walk:
+) -> DemoWalk:
     def near(place: complex, metres: float) -> complex:
         return place + complex(*random.normal(0, metres, 2))
 
@@ -92,10 +92,10 @@ def _walk(
     seconds = np.abs(np.diff(places)) / np.clip(random.normal(1.3, 0.18), 0.8, 1.9)
     if way == "stay":
         seconds[1] = random.uniform(13, 40)
-    return Walk(*route, way, start + np.append(0, np.cumsum(seconds)), places)
+    return DemoWalk(*route, way, start + np.append(0, np.cumsum(seconds)), places)
 
 
-def sample(walks: list[Walk], hz: float = HZ, seed: int = 0) -> pd.DataFrame:
+def sample(walks: list[DemoWalk], hz: float = HZ, seed: int = 0) -> pd.DataFrame:
     """track, t, x, y, as a sensor of this rate would see the walks. Walk n has the id n + 1."""
     random = np.random.default_rng(seed)
     times = [walk.times[0] + np.arange(int(np.ptp(walk.times) * hz) + 1) / hz for walk in walks]

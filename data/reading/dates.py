@@ -24,7 +24,7 @@ MONTHS = {
 
 
 @dataclass(frozen=True)
-class Spelling:
+class WrittenDate:
     """One distinct text in a file's date columns."""
 
     text: str
@@ -66,7 +66,7 @@ def _date(year: str, month: str, day: str) -> dt.date | None:
 
 
 def settle(
-    name: str, spellings: Sequence[Spelling], told: DateOrder | None, hint: DateOrder | None
+    name: str, spellings: Sequence[WrittenDate], told: DateOrder | None, hint: DateOrder | None
 ) -> tuple[dict[str, dt.date], DateOrder | None]:
     """Each readable text with its date, and the order if one had to be chosen.
 
@@ -83,7 +83,7 @@ def settle(
     if dates("day_first") == dates("month_first") == dates("year_first"):
         return dates("day_first"), None
 
-    def only(order: DateOrder, other: DateOrder) -> Spelling | None:
+    def only(order: DateOrder, other: DateOrder) -> WrittenDate | None:
         return next((s for s, found in read.items() if order in found and other not in found), None)
 
     most = max(len(dates(order)) for order in ORDERS)
@@ -111,7 +111,7 @@ def settle(
 
 
 def _likely(
-    orders: list[DateOrder], read: dict[Spelling, dict[DateOrder, dt.date]]
+    orders: list[DateOrder], read: dict[WrittenDate, dict[DateOrder, dt.date]]
 ) -> list[DateOrder]:
     """With two-digit years, drop a reading that takes the days for years."""
     if "year_first" not in orders or len(orders) == 1:

@@ -39,9 +39,10 @@ def is_feed(names: Container[str]) -> bool:
 
 
 def stops_table(name: str, files: Mapping[str, Table], folder: Path) -> Table:
-    """A row for each stop of each course, and one for each stop that no trip serves.
+    """A row for each stop of each stop pattern, and one for each stop that no trip serves.
 
-    A course is one distinct sequence of stops on a line. Course 1 has the most trips.
+    A stop pattern is one distinct sequence of stops on a line. The column `course` numbers a
+    line's stop patterns from 1, starting with the one that has the most trips.
     """
     path = folder / f"{new_id()}.parquet"
     with sql.connect(folder) as con:
@@ -67,14 +68,14 @@ def stops_table(name: str, files: Mapping[str, Table], folder: Path) -> Table:
                 SELECT route_id, list(stop_id ORDER BY TRY_CAST(stop_sequence AS INTEGER)) AS stops
                 FROM stop_times JOIN trips USING (trip_id)
                 WHERE stop_id IS NOT NULL GROUP BY route_id, trip_id
-            ), courses AS (
+            ), stop_patterns AS (
                 SELECT route_id, stops,
                        row_number() OVER (PARTITION BY route_id ORDER BY count(*) DESC, stops) course
                 FROM runs GROUP BY route_id, stops
             ), calls AS (
                 SELECT line, route_id AS line_code, course, unnest(stops) AS stop_id,
                        generate_subscripts(stops, 1) AS position
-                FROM courses JOIN lines USING (route_id)
+                FROM stop_patterns JOIN lines USING (route_id)
             ), listed AS (
                 SELECT stop_id AS station, stop_name AS name, stop_lat AS lat, stop_lon AS lon,
                        zone_id AS zone, parent_station AS parent, line, line_code, course, position

@@ -53,7 +53,9 @@ class Places:
             station = f"coalesce({station}, {point})"
         if role in columns or f"{prefix}lat" in columns:
             own = [role, *(prefix + part for part in ("name", "lat", "lon", "point"))]
-            used = (columns.get(part) for part in own + ["line"] * bool(self.positional))
+            if self.positional:
+                own.append("line")
+            used = (columns.get(part) for part in own)
             cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
             self.selects.append(f"""
                 SELECT {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,

@@ -31,19 +31,22 @@ def _place(label: str, side: str, other: str) -> Role:
 
 
 def _details(prefix: str, label: str, side: str, other: str) -> dict[str, Role]:
-    bare = side == "start"
+    name_signs = f"{side} name, {side} station"
+    axis_signs = {axis: f"{side} {axis}" for axis in ("lat", "lon")}
+    if side == "start":
+        # A column that names neither side is taken to describe the start.
+        name_signs += ", station name"
+        axis_signs = {axis: f"{signs}, {axis}" for axis, signs in axis_signs.items()}
     return {
         f"{prefix}_name": Role(
             f"{label} name",
-            f"{side} name, {side} station" + ", station name" * bare,
+            name_signs,
             f"{other} id {NO_PLACE}",
             frozenset({"text"}),
             common=False,
         ),
         **{
-            f"{prefix}_{axis}": Role(
-                f"{label} {word}", f"{side} {axis}" + f", {axis}" * bare, other, NUMBER, False
-            )
+            f"{prefix}_{axis}": Role(f"{label} {word}", axis_signs[axis], other, NUMBER, False)
             for axis, word in (("lat", "latitude"), ("lon", "longitude"))
         },
     }

@@ -68,7 +68,7 @@ class TimeReader:
     options: ReadOptions
     order: DateOrder | None = None
     _texts: dict[str, str] = field(default_factory=dict)
-    _spellings: list[dates.Spelling] = field(default_factory=list)
+    _spellings: list[dates.WrittenDate] = field(default_factory=list)
 
     def time(self, column: str, *, is_date: bool = False) -> Time:
         cell = self.table.cell(column)
@@ -147,7 +147,7 @@ class TimeReader:
             SELECT p.date, count(*), min(row), count_if(p.zone <> 'DAY')
             FROM (SELECT row, {parts} AS p FROM {self.table.source})
             WHERE p.hour <> '' GROUP BY 1 ORDER BY 3 LIMIT 100000""").fetchall()
-        self._spellings += [dates.Spelling(*row[:3]) for row in found if row[0]]
+        self._spellings += [dates.WrittenDate(*row[:3]) for row in found if row[0]]
         dated = plain_rows + sum(row[1] for row in found if row[0])
         dateless = sum(row[1] for row in found if not row[0])
         clockless = sum(row[1] - row[3] for row in found if dates.readings(row[0]))

@@ -91,7 +91,8 @@ def meanings(header: str) -> tuple[str, ...]:
     for word in re.findall(r"[a-z]+|\d+|[^\W_a-z\d]+", fold(spaced)):
         if not word.isascii():
             found += [_IDEOGRAPHS[part] for part in _IDEOGRAPH.findall(word)]
-            found += ["?"] * bool(_IDEOGRAPH.sub("", word))
+            if _IDEOGRAPH.sub("", word):
+                found.append("?")
         elif word not in FILLERS:
             found += _split(word) or _ending(word)
     return tuple(found)

@@ -27,7 +27,7 @@ class Dataset:
       (which orders a card's rides that start at the same time), day, hour, day_type
     - set_aside: source (an index into `ride_sources`), row, reason, and the row's values
     - stations: station, name, lat, lon, zone, listed, off_map, boardings, alightings
-    - stops: line, course (one run of the line), position, station
+    - stops: line, course (which of the line's stop patterns), position, station
     - official: line (NULL for the whole network), boardings
     """
 
@@ -58,7 +58,8 @@ class Dataset:
         if not (facts.first_day and facts.last_day):
             return words.listing(kinds) or "empty"
         period = words.period(facts.first_day, facts.last_day)
-        return f"{words.count(facts.rides, 'ride')}, {period}{' (made up)' * self.manifest.made_up}"
+        summary = f"{words.count(facts.rides, 'ride')}, {period}"
+        return f"{summary} (made up)" if self.manifest.made_up else summary
 
     def parts(self, kind: str, table: str) -> list[Path]:
         """The Parquet file of this name that each source of this kind wrote, oldest first."""

@@ -72,7 +72,7 @@ class Document(Part):
         return self.model_dump_json().encode() + b"\n"
 
 
-class Walk(Part):
+class WalkReference(Part):
     """A walk, known by its id and one of its points, which no other load or setting changes."""
 
     id: str
@@ -81,7 +81,7 @@ class Walk(Part):
     y: float
 
 
-class Correction(Walk):
+class Correction(WalkReference):
     abnormal: bool
 
 

@@ -120,7 +120,10 @@ class Tail:
                 return NO_ROWS
             start = file.seek(stream.offset or len(stream.head))
             block, written_at = file.read(BYTES_AT_ONCE), path.stat().st_mtime
-        whole = block.rfind(b"\n") + 1 or len(block) * (len(block) == BYTES_AT_ONCE)
+        whole = block.rfind(b"\n") + 1
+        if not whole and len(block) == BYTES_AT_ONCE:
+            # A full block with no line end is taken as it is, or reading would never get past it.
+            whole = len(block)
         if not whole and stream.offset:
             return NO_ROWS
         headings = set(stream.heading.splitlines(keepends=True))

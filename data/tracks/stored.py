@@ -77,9 +77,8 @@ def combine(files: list[Path], names: list[str], rows_read: int) -> Tracks:
         ids.iloc[firsts.number]
         .reset_index(drop=True)
         .assign(points=np.bincount(rows.stretch), start=firsts.t.to_numpy(), end=lasts.t.to_numpy())
-        .assign(
-            first=(firsts.x + 1j * firsts.y).to_numpy(), last=(lasts.x + 1j * lasts.y).to_numpy()
-        )
+        .assign(first_x=firsts.x.to_numpy(), first_y=firsts.y.to_numpy())
+        .assign(last_x=lasts.x.to_numpy(), last_y=lasts.y.to_numpy())
     )
     parts = stretches.groupby("part").agg(
         start=("start", "min"), end=("end", "max"), is_clock=("is_clock", "first"),
@@ -129,7 +128,7 @@ def _continuations(stretches: pd.DataFrame, parts: pd.DataFrame) -> np.ndarray:
     ordered = stretches.sort_values(["track", "start"]).reset_index()
     a, b = ordered[:-1].reset_index(drop=True), ordered[1:].reset_index(drop=True)
     between = parts.start.to_numpy()[b.part] - parts.end.to_numpy()[a.part]
-    gap, distance = b.start - a.end, np.abs(b["first"] - a["last"])
+    gap, distance = b.start - a.end, np.hypot(b.first_x - a.last_x, b.first_y - a.last_y)
     near = (distance <= 2) | ((gap <= 5) & (distance <= 3 * gap))
     follows = (between >= 0) & (between <= FOLLOW_SECONDS) & (a.part != b.part)
     joined = (a.track == b.track) & follows & near & (gap <= REUSE_SECONDS)
