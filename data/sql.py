@@ -4,7 +4,8 @@ import atexit
 import glob
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -34,11 +35,28 @@ def connect(spill_under: Path | None = None) -> Iterator[Connection]:
         yield con
 
 
-def reader() -> Connection:
-    """A connection that opens ten times as fast, for queries that create only temporary views.
-    All of them share one database, and so one limit on memory."""
+def reader(views: Mapping[str, str]) -> Connection:
+    """A connection that opens ten times as fast, for queries that store nothing.
+
+    It offers the `views`, each given as a name and a query. All readers share one database, and
+    so one limit on memory.
+    """
     with _opening:
-        return sibling(_shared())
+        schema = _schema_with(tuple(views.items()))
+        return sibling(_shared()).execute(f"USE {schema}")
+
+
+@cache
+def _schema_with(views: tuple[tuple[str, str], ...]) -> str:
+    """The name of a schema in the shared database. Creating a view opens its files, so each set
+    of views is created only once."""
+    schema = f"views_{uuid.uuid4().hex}"
+    with sibling(_shared()) as con:
+        con.execute(f"BEGIN; CREATE SCHEMA {schema}")
+        for name, query in views:
+            con.execute(f"CREATE VIEW {schema}.{name} AS {query}")
+        con.execute("COMMIT")
+    return schema
 
 
 @cache

@@ -1,7 +1,6 @@
 """One version of a dataset, open for queries."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -87,18 +86,16 @@ class Dataset:
             yield con
 
     def query(self, query: str) -> pd.DataFrame:
+        """Run DuckDB SQL on the views that this class lists, and return the result's rows."""
         with self.connect() as con:
             return con.sql(query).df()
 
     def select(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
-        """`query` without its 15 ms to connect, for one SELECT that names each view right after a
-        FROM or JOIN. It may also read the `frames`, by their names."""
-        with self._reading(), sql.reader() as con:
+        """Like `query`, for one SELECT, without the 15 ms that it takes to connect. Beside the
+        views, it may read the `frames` by their names."""
+        with self._reading(), sql.reader(self._views(self.shards)) as con:
             for name, frame in frames.items():
                 con.register(name, frame)
-            for name, view in self._views(self.shards).items():
-                if re.search(rf"(FROM|JOIN)\s+{name}\b", query, re.IGNORECASE):
-                    con.execute(f"CREATE TEMP VIEW {name} AS {view}")
             return con.sql(query).df()
 
     def _views(self, shards: Sequence[int]) -> dict[str, str]:
