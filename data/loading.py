@@ -17,8 +17,9 @@ from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.options import ReadOptions
 from ridelens.data.reading.plan import check_kind, make_plan
 from ridelens.data.rules import MERGE_SIGN, Rules
+from ridelens.data.store import mending, soundness
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.manifest import Load, Manifest, Source, ride_sources
+from ridelens.data.store.manifest import Build, Load, Manifest, Source, ride_sources
 from ridelens.data.store.workspace import Workspace, new_id
 
 
@@ -211,6 +212,32 @@ def merge_stations(
     )
 
 
+def repair(
+    workspace: Workspace, name: str, discard: bool = False, progress: Progress = silent
+) -> Dataset:
+    """Check every stored file, and build the rides again from the sources.
+
+    A damaged source cannot be made again. It raises a StoreError that names the file to load, and
+    nothing changes; with `discard`, it is taken out of its load instead. A damaged document is
+    taken out of use, and what is left of it is kept in the dataset's folder `damaged`.
+    """
+    with workspace.locked(name), workspace.scratch() as scratch:
+        dataset = workspace.open(name)
+        old = dataset.manifest
+        progress(0, "Checking the stored files")
+        if discard:
+            loads = mending.without_damaged_sources(dataset)
+        else:
+            dataset.diagnosis.check_sources(thorough=True)
+            loads = old.loads
+        built = _build(dataset, loads, old.rules, scratch / "build", portion(progress, 0.2, 1))
+        documents = mending.set_damaged_documents_aside(dataset)
+        manifest = old.model_copy(
+            update={"version": new_id(), "loads": loads, "build": built, "documents": documents}
+        )
+        return workspace.commit(name, manifest, {f"builds/{built.id}": scratch / "build"})
+
+
 @contextmanager
 def trying_rules(workspace: Workspace, dataset: Dataset, rules: Rules) -> Iterator[Dataset]:
     """The dataset as it would be under other rules, without storing that."""
@@ -223,8 +250,7 @@ def trying_rules(workspace: Workspace, dataset: Dataset, rules: Rules) -> Iterat
         yield tried
         return
     with workspace.scratch() as scratch:
-        folders = {s.id: dataset.folder / "sources" / s.id for s in manifest.sources}
-        built = build(ride_sources(manifest.loads), folders, rules, scratch / "build", silent)
+        built = _build(dataset, manifest.loads, rules, scratch / "build", silent)
         manifest = manifest.model_copy(update={"build": built})
         yield replace(tried, manifest=manifest, tables=scratch / "build")
 
@@ -239,16 +265,14 @@ def _change(
 ) -> Dataset:
     """Under the lock: apply `change` to the latest manifest, build, and switch over."""
     with workspace.locked(name), workspace.scratch() as scratch:
-        old = workspace.open(name).manifest if workspace.has(name) else None
+        dataset = workspace.open(name) if workspace.has(name) else None
+        old = dataset.manifest if dataset else None
         loads, rules = change(old)
         new = {f"sources/{item.source.id}": item.folder for item in ready}
-        sources = ride_sources(loads)
-        if old and sources == ride_sources(old.loads) and rules.gives_same_rides(old.rules):
-            built = old.build
+        if dataset and _can_keep_build(dataset, loads, rules):
+            built = dataset.manifest.build
         else:
-            folders = {s.id: workspace.folder(name) / "sources" / s.id for s in sources}
-            folders |= {item.source.id: item.folder for item in ready}
-            built = build(sources, folders, rules, scratch / "build", progress)
+            built = _build(dataset, loads, rules, scratch / "build", progress, ready)
             new[f"builds/{built.id}"] = scratch / "build"
         if made_up is None:
             made_up = bool(old and old.made_up)
@@ -261,3 +285,30 @@ def _change(
             documents=old.documents if old else {},
         )
         return workspace.commit(name, manifest, new)
+
+
+def _can_keep_build(dataset: Dataset, loads: tuple[Load, ...], rules: Rules) -> bool:
+    return (
+        ride_sources(loads) == ride_sources(dataset.manifest.loads)
+        and rules.gives_same_rides(dataset.rules)
+        and soundness.is_build_sound(dataset.tables, dataset.manifest.build, thorough=False)
+    )
+
+
+def _build(
+    dataset: Dataset | None,
+    loads: tuple[Load, ...],
+    rules: Rules,
+    out: Path,
+    progress: Progress,
+    ready: Sequence[Ready] = (),
+) -> Build:
+    """Build from the loads' sources. Each is either `ready`, or stored in the dataset."""
+    sources = ride_sources(loads)
+    folders = {item.source.id: item.folder for item in ready}
+    if dataset is None:
+        return build(sources, folders, rules, out, progress)
+    stored = [source for source in sources if source.id not in folders]
+    folders |= {source.id: dataset.folder / "sources" / source.id for source in stored}
+    with dataset.diagnosis.of_building(stored):
+        return build(sources, folders, rules, out, progress)

@@ -2,17 +2,16 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import duckdb
 import pandas as pd
 
 from ridelens.data import days, sql, words
-from ridelens.data.errors import StoreError
 from ridelens.data.rules import Rules
+from ridelens.data.store.damage import Diagnosis
 from ridelens.data.store.manifest import Facts, Manifest
 
 
@@ -80,7 +79,7 @@ class Dataset:
     @contextmanager
     def connect(self, shard: int | None = None) -> Iterator[sql.Connection]:
         """A connection with the views, over every shard or over one."""
-        with self._reading(), sql.connect() as con:
+        with self.reading(), sql.connect() as con:
             for name, view in self._views(self.shards if shard is None else [shard]).items():
                 con.execute(f"CREATE VIEW {name} AS {view}")
             yield con
@@ -93,7 +92,7 @@ class Dataset:
     def select(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
         """Like `query`, for one SELECT, without the 15 ms that it takes to connect. Beside the
         views, it may read the `frames` by their names."""
-        with self._reading(), sql.reader(self._views(self.shards)) as con:
+        with self.reading(), sql.reader(self._views(self.shards)) as con:
             for name, frame in frames.items():
                 con.register(name, frame)
             return con.sql(query).df()
@@ -115,15 +114,17 @@ class Dataset:
             },
         }
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except duckdb.IOException as error:
-            self.check_current()
-            raise StoreError(f"The dataset {self.name} cannot be read: {error}") from error
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return Diagnosis(self.folder, self.manifest)
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Within this, a failure to read the dataset's files raises a StoreError that says how to
+        mend it. `connect`, `query` and `select` use it already."""
+        return self.diagnosis.of_queries(self.tables)
 
     def check_current(self) -> None:
-        """A version's files outlast the next change to the dataset, but not the one after."""
+        """Raise a StoreError if the build is gone. Either the dataset is damaged, or this version
+        is old: its files outlast the next change to the dataset, but not the one after."""
         if not self.tables.exists():
-            raise StoreError(f"The dataset {self.name} has changed. Open it again.")
+            self.diagnosis.check(self.tables, thorough=False)

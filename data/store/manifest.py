@@ -42,6 +42,10 @@ class Load(Record):
     at: dt.datetime
     sources: tuple[Source, ...]
 
+    @property
+    def source_ids(self) -> set[str]:
+        return {source.id for source in self.sources}
+
 
 class Facts(Record):
     """What a page needs to know about the rides without scanning them."""
@@ -84,6 +88,12 @@ class Manifest(Record):
     def sources(self) -> list[Source]:
         return sources_in_force(self.loads)
 
+    @property
+    def folder_ids(self) -> set[str]:
+        """The name of every folder under sources/, builds/ and documents/ that it needs."""
+        ids = {self.build.id, *self.documents.values()}
+        return ids.union(*(load.source_ids for load in self.loads))
+
 
 def sources_in_force(loads: tuple[Load, ...]) -> list[Source]:
     """Oldest first. Of several readings of one table, only the latest counts."""
@@ -100,7 +110,10 @@ def ride_sources(loads: tuple[Load, ...]) -> list[Source]:
 
 
 def read(folder: Path) -> Manifest:
-    damaged = f"The dataset {folder.name} is damaged: its {FILE_NAME} cannot be read."
+    damaged = (
+        f"The dataset {folder.name} is damaged: its {FILE_NAME} cannot be read. Restore its "
+        "folder from a backup, or delete the dataset and load your files again."
+    )
     try:
         stored = json.loads((folder / FILE_NAME).read_bytes())
         if stored["format"] > FORMAT:

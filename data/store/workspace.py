@@ -140,9 +140,7 @@ class Workspace:
             staged.rename(folder / place)
         manifests.write(folder, manifest)
 
-        used = {version.build.id for version in versions}
-        used |= {s.id for version in versions for load in version.loads for s in load.sources}
-        used |= {document for version in versions for document in version.documents.values()}
+        used = {folder_id for version in versions for folder_id in version.folder_ids}
         for stored in folder.glob("*/*/"):
             if stored.name not in used:
                 shutil.rmtree(stored, ignore_errors=True)

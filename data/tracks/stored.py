@@ -52,7 +52,8 @@ def read(dataset: Dataset) -> Tracks:
     if not sources:
         raise CannotAnswer(NO_TRACKS)
     files = dataset.parts("tracks", "points")
-    return combine(files, [source.name for source in sources], sum(s.rows for s in sources))
+    with dataset.reading():
+        return combine(files, [source.name for source in sources], sum(s.rows for s in sources))
 
 
 def combine(files: list[Path], names: list[str], rows_read: int) -> Tracks:
@@ -159,21 +160,21 @@ def _components(links: np.ndarray, nodes: int) -> np.ndarray:
 
 def labels(dataset: Dataset) -> dict[str, bool]:
     """Whether each labelled track is abnormal. A later file outranks an earlier one."""
-    return dict(_rows(dataset.parts("labels", "labels"), "track, abnormal"))
+    return dict(_rows(dataset, dataset.parts("labels", "labels"), "track, abnormal"))
 
 
 def walls(dataset: Dataset) -> list[bytes]:
-    return [geometry for (geometry,) in _rows(dataset.parts("walls", "walls"), "geometry")]
+    return [geometry for (geometry,) in _rows(dataset, dataset.parts("walls", "walls"), "geometry")]
 
 
 def zones(dataset: Dataset, without: tuple[str, ...] = ()) -> dict[str, bytes]:
     """Each zone's shape as WKB, leaving out the sources named. A later file outranks an earlier."""
     files = [path for path in dataset.parts("zones", "zones") if path.parent.name not in without]
-    return dict(_rows(files, "name, geometry"))
+    return dict(_rows(dataset, files, "name, geometry"))
 
 
-def _rows(files: list[Path], columns: str) -> list[Any]:
+def _rows(dataset: Dataset, files: list[Path], columns: str) -> list[Any]:
     if not files:
         return []
-    with sql.connect() as con:
+    with dataset.reading(), sql.connect() as con:
         return con.sql(f"SELECT {columns} FROM {sql.parquet(*files)}").fetchall()

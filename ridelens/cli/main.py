@@ -171,6 +171,23 @@ def undo(
 
 
 @app.command()
+def repair(
+    name: Name,
+    discard: Annotated[
+        bool, Option("--discard", help="Take out loaded files whose stored copy is damaged.")
+    ] = False,
+) -> None:
+    """Check a dataset's stored files, and build its rides again."""
+    from ridelens.data import loading
+    from ridelens.data.store import mending
+    from ridelens.data.store.workspace import Workspace
+
+    workspace = Workspace.default()
+    before = workspace.open(name)
+    say(mending.outcome(before, loading.repair(workspace, name, discard, show_progress)))
+
+
+@app.command()
 def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False) -> None:
     """Delete a dataset. The files that it was loaded from stay."""
     from ridelens.data.store.workspace import Workspace

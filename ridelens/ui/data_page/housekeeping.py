@@ -1,4 +1,4 @@
-"""A dataset's rules, and making and deleting datasets."""
+"""A dataset's rules, and making, repairing and deleting datasets."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from ridelens.data import loading
 from ridelens.data.errors import RidelensError
 from ridelens.data.rules import Rules
 from ridelens.data.settings import as_text
+from ridelens.data.store import mending
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import blocks, controls, state
@@ -62,6 +63,7 @@ def datasets(workspace: Workspace, name: str | None) -> None:
             except RidelensError as error:
                 blocks.notice(str(error), "error")
     if name:
+        _repair(workspace, name)
         with st.popover(
             "Delete this dataset", icon=":material/delete:", width="stretch", key=f"delete-{name}"
         ):
@@ -76,3 +78,22 @@ def datasets(workspace: Workspace, name: str | None) -> None:
         with blocks.progress() as progress:
             state.switch_to(make_demo(workspace, progress=progress)[0].name)
         st.rerun()
+
+
+def _repair(workspace: Workspace, name: str) -> None:
+    with st.popover("Repair", icon=":material/build:", width="stretch", key=f"repair-{name}"):
+        blocks.note("Checks the dataset's stored files, and builds its rides again from them.")
+        discard = st.checkbox(
+            "Take out files whose stored copy is damaged",
+            key=f"discard-{name}",
+            help="For files that you no longer have. If you have them, load them again instead.",
+        )
+        if st.button("Check and repair", type="primary", key=f"confirm-repair-{name}"):
+            try:
+                before = workspace.open(name)
+                with blocks.progress() as progress:
+                    after = loading.repair(workspace, name, discard, progress)
+            except RidelensError as error:
+                blocks.notice(str(error), "error")
+            else:
+                blocks.notice(mending.outcome(before, after), "good")
