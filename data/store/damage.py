@@ -101,7 +101,7 @@ class Diagnosis:
         if self.manifest.made_up:
             return self._error(ids, what, f"To make it again, run `{self._command('demo')}`.")
 
-        loads = [load.number for load in self.manifest.loads if set(ids) & load.source_ids]
+        loads = [load for load in self.manifest.loads if set(ids) & load.source_ids]
         if len(damaged) == 1:
             mend = f"To mend it, load {files} into this dataset again."
         else:
@@ -109,8 +109,10 @@ class Diagnosis:
         for source in damaged:
             if answers := _answers(source):
                 mend += f" {source.name} was read with {answers}."
-        if len(loads) == 1:
-            give_up = f"undo load {loads[0]}: `{self._command('undo')} {loads[0]}`"
+        # Undoing is offered only if it takes out every damaged source and no sound one.
+        if [load.source_ids for load in loads] == [set(ids)]:
+            number = loads[0].number
+            give_up = f"undo load {number}: `{self._command('undo')} {number}`"
         else:
             give_up = f"run `{self._command('repair')} --discard`"
         return self._error(ids, what, f"{mend} To go on without that data, {give_up}.")

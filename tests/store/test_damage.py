@@ -159,7 +159,7 @@ def test_a_damaged_source_stops_every_rebuild_until_it_is_loaded_again(
 def test_the_load_of_a_damaged_source_can_be_undone(workspace, town):
     overwrite(source_file(town, "march.csv", "places"))
     overwrite(town.tables / "rides-0.parquet")
-    follow(refusal(town.query, "FROM rides"))
+    assert "Undone" in follow(refusal(town.query, "FROM rides"))
     check_holds(workspace, "B")
 
 
@@ -185,7 +185,8 @@ def test_several_damaged_sources_can_be_discarded(workspace, both_damaged):
 
 def test_discarding_keeps_the_sound_files_of_a_load(workspace, files):
     remove(source_file(load(workspace, *files, name=NAME), "march.csv", "rows"))
-    assert rides_of(loading.repair(workspace, NAME, discard=True), "origin") == [("B",)]
+    follow(refusal(change_a_rule, workspace))
+    assert rides_of(workspace.open(NAME), "origin") == [("B",)]
 
 
 def test_a_file_that_may_not_be_opened_is_not_discarded(workspace, town, monkeypatch):
