@@ -4,7 +4,8 @@ import atexit
 import glob
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -34,11 +35,28 @@ def connect(spill_under: Path | None = None) -> Iterator[Connection]:
         yield con
 
 
-def reader() -> Connection:
-    """A connection that opens ten times as fast, for queries that create only temporary views.
-    All of them share one database, and so one limit on memory."""
+def reader(views: Mapping[str, str]) -> Connection:
+    """A connection that opens ten times as fast, for queries that store nothing.
+
+    It offers the `views`, each given as a name and a query. All readers share one database, and
+    so one limit on memory.
+    """
     with _opening:
-        return sibling(_shared())
+        schema = _schema_with(tuple(views.items()))
+        return sibling(_shared()).execute(f"USE {schema}")
+
+
+@cache
+def _schema_with(views: tuple[tuple[str, str], ...]) -> str:
+    """The name of a schema in the shared database. Creating a view opens its files, so each set
+    of views is created only once."""
+    schema = f"views_{uuid.uuid4().hex}"
+    with sibling(_shared()) as con:
+        con.execute(f"BEGIN; CREATE SCHEMA {schema}")
+        for name, query in views:
+            con.execute(f"CREATE VIEW {schema}.{name} AS {query}")
+        con.execute("COMMIT")
+    return schema
 
 
 @cache
@@ -85,7 +103,8 @@ def one_of(expression: str, values: Iterable[object]) -> str:
 def parquet(*paths: Path, options: str = "") -> str:
     """A table expression for exactly these files, whatever characters their paths hold."""
     listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
-    return f"read_parquet([{listed}], hive_partitioning = false{options and ', ' + options})"
+    more = f", {options}" if options else ""
+    return f"read_parquet([{listed}], hive_partitioning = false{more})"
 
 
 def write_parquet(con: Connection, query: str, path: Path) -> int:
@@ -99,7 +118,8 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
     import pyarrow.parquet as pq
 
     con.execute("SET streaming_buffer_size = '32MB'")
-    rows = con.sql(f"SELECT ({to if paths[1:] else 0})::INTEGER, * FROM ({query})")
+    several = len(paths) > 1
+    rows = con.sql(f"SELECT ({to if several else 0})::INTEGER, * FROM ({query})")
     batches = rows.to_arrow_reader(ROW_GROUP * len(paths))
     schema = batches.schema.remove(0)
     steady = [field.name for field in schema if field.type in ("int64", "timestamp[us]")]
@@ -114,7 +134,7 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
         def write(batch: Any) -> None:
             place, batch = batch[0].to_numpy(), batch.remove_column(0)
             for number, writer in enumerate(writers):
-                writer.write_batch(batch.filter(place == number) if paths[1:] else batch)
+                writer.write_batch(batch.filter(place == number) if several else batch)
 
         workers.overlapped(batches, write)
 

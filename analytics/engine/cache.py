@@ -62,7 +62,8 @@ def has_folder(task: Task, dataset: Dataset, *args: Any) -> bool:
 def frames(task: Task, dataset: Dataset, *args: Any) -> dict[str, pd.DataFrame]:
     """The tables in `folder`, read back."""
     files = folder(task, dataset, *args).glob("*.parquet")
-    return {path.stem: pq.ParquetFile(path).read().to_pandas() for path in files}
+    with dataset.reading():
+        return {path.stem: pq.ParquetFile(path).read().to_pandas() for path in files}
 
 
 def forget(*functions: Callable[..., Any]) -> None:

@@ -28,7 +28,8 @@ class ShardedJob:
         return cache.folder(self.task, self.dataset, shard, *self.settings)
 
     def read(self, table: str, shard: int, columns: list[str] | None = None) -> pa.Table:
-        with pq.ParquetFile(self.folder(shard) / f"{table}.parquet") as file:
+        path = self.folder(shard) / f"{table}.parquet"
+        with self.dataset.reading(), pq.ParquetFile(path) as file:
             return file.read(columns)
 
     def arrays(self, table: str, shard: int) -> dict[str, np.ndarray]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ridelens.data import sql
 from ridelens.data.building import network
+from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Source
 
@@ -22,13 +23,6 @@ SOURCE_TABLES = {
         line_code TEXT, course TEXT, lat DOUBLE, lon DOUBLE, position DOUBLE""",
     "totals": "line TEXT, boardings BIGINT",
 }
-TABLES_OF = {
-    "rides": ("rows", "places"),
-    "taps": ("rows", "places"),
-    "stations": ("stations",),
-    "totals": ("totals",),
-}
-"""The files in the folder of a source of each kind."""
 
 NETWORK_TABLES = {
     "stations": """station TEXT, name TEXT, lat DOUBLE, lon DOUBLE, zone TEXT, listed BOOLEAN,
@@ -44,7 +38,7 @@ def attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str,
         paths = {
             number: folders[source.id] / f"{table}.parquet"
             for number, source in enumerate(sources)
-            if table in TABLES_OF[source.kind]
+            if table in kinds()[source.kind].writes
         }
         if paths:
             which = (
@@ -59,7 +53,7 @@ def attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str,
 
 
 @dataclass(frozen=True)
-class Spelling:
+class Respelling:
     changes: dict[str, dict[str, str]]
     """By column: what each value that must change becomes."""
     hourly: list[int]
@@ -80,7 +74,7 @@ class Spelling:
             FROM {read} r{joins}""")
 
 
-def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Spelling:
+def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Respelling:
     """Create the NETWORK_TABLES, and settle how stations, lines and fare types are spelled."""
     listed = con.sql("FROM read_stations ORDER BY source, row").df()
     spellings = con.sql(
@@ -101,7 +95,7 @@ def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Spe
     for (table, columns), frame in zip(NETWORK_TABLES.items(), frames, strict=True):
         con.register("frame", frame)
         con.execute(f"CREATE TABLE {table} ({columns}); INSERT INTO {table} BY NAME FROM frame")
-    return Spelling(
+    return Respelling(
         {"origin": found.aliases, "destination": found.aliases, "line": lines, "rider_type": types},
         [number for number, source in enumerate(sources) if source.hourly],
     )

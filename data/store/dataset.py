@@ -1,19 +1,17 @@
 """One version of a dataset, open for queries."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-import duckdb
 import pandas as pd
 
 from ridelens.data import days, sql, words
-from ridelens.data.errors import StoreError
 from ridelens.data.rules import Rules
+from ridelens.data.store.damage import Diagnosis
 from ridelens.data.store.manifest import Facts, Manifest
 
 
@@ -27,7 +25,7 @@ class Dataset:
       (which orders a card's rides that start at the same time), day, hour, day_type
     - set_aside: source (an index into `ride_sources`), row, reason, and the row's values
     - stations: station, name, lat, lon, zone, listed, off_map, boardings, alightings
-    - stops: line, course (one run of the line), position, station
+    - stops: line, course (which of the line's stop patterns), position, station
     - official: line (NULL for the whole network), boardings
     """
 
@@ -89,7 +87,8 @@ class Dataset:
         if not (facts.first_day and facts.last_day):
             return words.listing(kinds) or "empty"
         period = words.period(facts.first_day, facts.last_day)
-        return f"{words.count(facts.rides, 'ride')}, {period}{' (made up)' * self.manifest.made_up}"
+        summary = f"{words.count(facts.rides, 'ride')}, {period}"
+        return f"{summary} (made up)" if self.manifest.made_up else summary
 
     def parts(self, kind: str, table: str) -> list[Path]:
         """The Parquet file of this name that each source of this kind wrote, oldest first."""
@@ -101,7 +100,7 @@ class Dataset:
         self._check_readable(name)
         if name not in self.manifest.documents:
             return None
-        return (self.folder / "documents" / self.manifest.documents[name] / "content").read_bytes()
+        return self.diagnosis.document(name)
 
     @cached_property
     def holidays(self) -> list[dt.date]:
@@ -111,24 +110,22 @@ class Dataset:
     @contextmanager
     def connect(self, shard: int | None = None) -> Iterator[sql.Connection]:
         """A connection with the views, over every shard or over one."""
-        with self._reading(), sql.connect() as con:
+        with self.reading(), sql.connect() as con:
             for name, view in self._views(self.shards if shard is None else [shard]).items():
                 con.execute(f"CREATE VIEW {name} AS {view}")
             yield con
 
     def query(self, query: str) -> pd.DataFrame:
+        """Run DuckDB SQL on the views that this class lists, and return the result's rows."""
         with self.connect() as con:
             return con.sql(query).df()
 
     def select(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
-        """`query` without its 15 ms to connect, for one SELECT that names each view right after a
-        FROM or JOIN. It may also read the `frames`, by their names."""
-        with self._reading(), sql.reader() as con:
+        """Like `query`, for one SELECT, without the 15 ms that it takes to connect. Beside the
+        views, it may read the `frames` by their names."""
+        with self.reading(), sql.reader(self._views(self.shards)) as con:
             for name, frame in frames.items():
                 con.register(name, frame)
-            for name, view in self._views(self.shards).items():
-                if re.search(rf"(FROM|JOIN)\s+{name}\b", query, re.IGNORECASE):
-                    con.execute(f"CREATE TEMP VIEW {name} AS {view}")
             return con.sql(query).df()
 
     def _views(self, shards: Sequence[int]) -> dict[str, str]:
@@ -148,15 +145,17 @@ class Dataset:
             },
         }
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except duckdb.IOException as error:
-            self.check_current()
-            raise StoreError(f"The dataset {self.name} cannot be read: {error}") from error
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return Diagnosis(self.folder, self.manifest)
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Within this, a failure to read the dataset's files raises a StoreError that says how to
+        mend it. `connect`, `query` and `select` use it already."""
+        return self.diagnosis.of_queries(self.tables)
 
     def check_current(self) -> None:
-        """A version's files outlast the next change to the dataset, but not the one after."""
+        """Raise a StoreError if the build is gone. Either the dataset is damaged, or this version
+        is old: its files outlast the next change to the dataset, but not the one after."""
         if not self.tables.exists():
-            raise StoreError(f"The dataset {self.name} has changed. Open it again.")
+            self.diagnosis.check(self.tables, thorough=False)

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ridelens.data import sql
+from ridelens.data.disk import write_errors
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.workspace import write_errors
 
 LEAST_BYTES = 2 * 10**9
 BYTES_PER_RIDE = 120

@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
 import filelock
 import platformdirs
 
+from ridelens.data.disk import write_errors
 from ridelens.data.errors import InputError, StoreError
 from ridelens.data.store import manifest as manifests
 from ridelens.data.store.dataset import Dataset
@@ -140,9 +140,7 @@ class Workspace:
             staged.rename(folder / place)
         manifests.write(folder, manifest)
 
-        used = {version.build.id for version in versions}
-        used |= {s.id for version in versions for load in version.loads for s in load.sources}
-        used |= {document for version in versions for document in version.documents.values()}
+        used = {folder_id for version in versions for folder_id in version.folder_ids}
         for stored in folder.glob("*/*/"):
             if stored.name not in used:
                 shutil.rmtree(stored, ignore_errors=True)
@@ -163,17 +161,3 @@ def _remove_scratch(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         Path(f"{folder}.lock").unlink()
-
-
-@contextmanager
-def write_errors() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
-        raise StoreError(
-            f"The workspace could not be written: {cause}. Check that its disk has room. "
-            "Nothing was changed."
-        ) from error

@@ -52,7 +52,8 @@ def read(dataset: Dataset) -> Tracks:
     if not sources:
         raise CannotAnswer(NO_TRACKS)
     files = dataset.parts("tracks", "points")
-    return combine(files, [source.name for source in sources], sum(s.rows for s in sources))
+    with dataset.reading():
+        return combine(files, [source.name for source in sources], sum(s.rows for s in sources))
 
 
 def combine(files: list[Path], names: list[str], rows_read: int) -> Tracks:
@@ -77,9 +78,8 @@ def combine(files: list[Path], names: list[str], rows_read: int) -> Tracks:
         ids.iloc[firsts.number]
         .reset_index(drop=True)
         .assign(points=np.bincount(rows.stretch), start=firsts.t.to_numpy(), end=lasts.t.to_numpy())
-        .assign(
-            first=(firsts.x + 1j * firsts.y).to_numpy(), last=(lasts.x + 1j * lasts.y).to_numpy()
-        )
+        .assign(first_x=firsts.x.to_numpy(), first_y=firsts.y.to_numpy())
+        .assign(last_x=lasts.x.to_numpy(), last_y=lasts.y.to_numpy())
     )
     parts = stretches.groupby("part").agg(
         start=("start", "min"), end=("end", "max"), is_clock=("is_clock", "first"),
@@ -129,7 +129,7 @@ def _continuations(stretches: pd.DataFrame, parts: pd.DataFrame) -> np.ndarray:
     ordered = stretches.sort_values(["track", "start"]).reset_index()
     a, b = ordered[:-1].reset_index(drop=True), ordered[1:].reset_index(drop=True)
     between = parts.start.to_numpy()[b.part] - parts.end.to_numpy()[a.part]
-    gap, distance = b.start - a.end, np.abs(b["first"] - a["last"])
+    gap, distance = b.start - a.end, np.hypot(b.first_x - a.last_x, b.first_y - a.last_y)
     near = (distance <= 2) | ((gap <= 5) & (distance <= 3 * gap))
     follows = (between >= 0) & (between <= FOLLOW_SECONDS) & (a.part != b.part)
     joined = (a.track == b.track) & follows & near & (gap <= REUSE_SECONDS)
@@ -160,21 +160,21 @@ def _components(links: np.ndarray, nodes: int) -> np.ndarray:
 
 def labels(dataset: Dataset) -> dict[str, bool]:
     """Whether each labelled track is abnormal. A later file outranks an earlier one."""
-    return dict(_rows(dataset.parts("labels", "labels"), "track, abnormal"))
+    return dict(_rows(dataset, dataset.parts("labels", "labels"), "track, abnormal"))
 
 
 def walls(dataset: Dataset) -> list[bytes]:
-    return [geometry for (geometry,) in _rows(dataset.parts("walls", "walls"), "geometry")]
+    return [geometry for (geometry,) in _rows(dataset, dataset.parts("walls", "walls"), "geometry")]
 
 
 def zones(dataset: Dataset, without: tuple[str, ...] = ()) -> dict[str, bytes]:
     """Each zone's shape as WKB, leaving out the sources named. A later file outranks an earlier."""
     files = [path for path in dataset.parts("zones", "zones") if path.parent.name not in without]
-    return dict(_rows(files, "name, geometry"))
+    return dict(_rows(dataset, files, "name, geometry"))
 
 
-def _rows(files: list[Path], columns: str) -> list[Any]:
+def _rows(dataset: Dataset, files: list[Path], columns: str) -> list[Any]:
     if not files:
         return []
-    with sql.connect() as con:
+    with dataset.reading(), sql.connect() as con:
         return con.sql(f"SELECT {columns} FROM {sql.parquet(*files)}").fetchall()
