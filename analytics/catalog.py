@@ -1,4 +1,4 @@
-"""Every analysis: each folder here that has an analysis.py."""
+"""Every analysis: each method's folder here that has an analysis.py."""
 
 import importlib
 from pathlib import Path
@@ -6,9 +6,14 @@ from pathlib import Path
 from ridelens.analytics.engine.analysis import Analysis
 from ridelens.data.errors import InputError
 
+SHARED = {"engine", "model"}
+"""The folders that hold no method."""
+
 
 def names() -> list[str]:
-    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/analysis.py"))
+    return sorted(
+        {path.parent.name for path in Path(__file__).parent.glob("*/analysis.py")} - SHARED
+    )
 
 
 def find(name: str) -> type[Analysis]:

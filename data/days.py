@@ -36,7 +36,7 @@ def day_type(day: str, holidays: list[dt.date]) -> str:
 
 def day_types(days: ArrayLike, holidays: list[dt.date]) -> NDArray[np.int8]:
     """`day_type` of each of these dates, as its position in DAY_TYPES."""
-    with sql.reader() as con:
+    with sql.reader({}) as con:
         con.register("asked", {"day": np.asarray(days, "datetime64[D]").astype("datetime64[s]")})
         found = con.sql(f"SELECT enum_code({day_type('day::DATE', holidays)}) AS type FROM asked")
         return np.asarray(found.fetchnumpy()["type"], np.int8)

@@ -35,12 +35,24 @@ def load_files(
     workspace: Workspace,
     name: str,
     kind: str,
-    paths: Sequence[Path],
+    paths: Sequence[Path | str],
     columns: Mapping[str, str] | None = None,
     settings: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> Dataset:
-    """Load files into a dataset, creating it if need be. `settings` holds options and rules."""
+    """Load files into a dataset, creating it if need be. The load lands whole, or not at all.
+
+    Parameters:
+        workspace: Where the dataset is stored, usually `Workspace.default()`.
+        name: The dataset's name.
+        kind: What the files hold, such as "rides", "taps", "stations" or "counts"; or "auto".
+        paths: Files or folders.
+        columns: The name of the column that has each role, as in {"start": "Boarding time"}.
+        settings: Answers about the files and rules of the dataset, as text: {"country": "MX"}.
+        progress: Called with the share done, from 0 to 1, and what is happening.
+
+    Returns the dataset as it now is. Raises `Question` if the files leave something open.
+    """
     workspace.folder(name)
     check_kind(kind)
     settings = dict(settings or {})
@@ -54,7 +66,7 @@ def load_files(
     encoding = ReadOptions().with_text({"encoding": settings.get("encoding", "")}).encoding
     earlier = earlier_sources(workspace, name)
     with workspace.scratch() as scratch:
-        tables = stage_files(paths, scratch, encoding, portion(progress, 0, 0.4))
+        tables = stage_files(list(map(Path, paths)), scratch, encoding, portion(progress, 0, 0.4))
         plans = [make_plan(table, kind, columns, settings, earlier) for table in tables]
         wanted = [plan for plan in plans if not is_bystander(plan, plans)]
         ready = read_plans(wanted, scratch, portion(progress, 0.4, 0.7))

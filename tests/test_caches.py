@@ -1,14 +1,27 @@
+import datetime as dt
+import gc
+import weakref
+from pathlib import Path
+
 import cachetools
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
+import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
-from ridelens.analytics.engine import cache
+import ridelens.figures.exhibit  # noqa: F401 (it teaches size_of about figures)
+from ridelens.analytics.engine import cache, keys
+from ridelens.analytics.engine.sizes import size_of
 from ridelens.analytics.model import ridership
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.overview.analysis import Overview, OverviewSettings
 from ridelens.analytics.patterns.analysis import Patterns, PatternSettings
+from ridelens.analytics.regularity.analysis import Regularity
+from ridelens.data import days
 from ridelens.data.store import results
 from tests.patterns.test_analysis import made_rides
 from tests.support import load, records
@@ -35,8 +48,8 @@ def test_a_restart_finds_the_scans_of_a_large_dataset_and_a_load_does_not(worksp
     )
 
 
-def test_stages_are_bounded_by_the_bytes_that_they_hold(monkeypatch):
-    monkeypatch.setattr(cache, "_results", cachetools.LRUCache(3_000_000, getsizeof=cache.size_of))
+def test_results_are_bounded_by_the_bytes_that_they_hold(monkeypatch):
+    monkeypatch.setattr(cache, "_memory", cachetools.LRUCache(3_000_000, cache._memory.getsizeof))
     computed = []
 
     @cache.cached
@@ -78,3 +91,85 @@ def test_a_new_filter_reads_no_ride(workspace, monkeypatch):
     (dataset.tables / "rides-0.parquet").unlink()
     part = Overview.of(dataset, hours=[int(early)])
     assert part.stations.boardings.sum() == part.days.rides.sum() == whole.hours.rides[0]
+
+
+@pytest.mark.parametrize(
+    "megabyte",
+    [
+        pa.table({"a": np.zeros(10**6, np.uint8)}),
+        pd.DataFrame({"a": ["x" * 992] * 1000}),
+        sparse.csr_array(np.ones((1, 83_000))),
+        {"figure": "x" * 10**6},
+        [{"tip": "x" * 750 + str(n)} for n in range(1000)],
+        go.Figure(go.Scatter(x=np.zeros(94_000))),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_every_kind_of_result_weighs_what_it_holds(megabyte):
+    assert size_of(megabyte) == pytest.approx(10**6, rel=0.3)
+
+
+def test_tables_of_analyses_lie_within_the_one_bound(workspace):
+    dataset = load(workspace, made_rides(0))
+    table = weakref.ref(Overview.of(dataset).od)
+    assert Overview.of(dataset).od is table()
+    cache.forget()
+    gc.collect()
+    assert table() is None
+
+
+def test_a_new_holiday_in_the_code_leaves_no_old_answer_on_disk(workspace, monkeypatch):
+    name = load(workspace, pd.DataFrame(slow.made_rides(0, cards=12))).name
+
+    def trips():
+        cache.forget()
+        return Regularity.of(workspace.open(name)).summary.trips.sum()
+
+    before = trips()
+    monkeypatch.setattr(days, "holidays_between", lambda *_: [dt.date(2025, 3, 4)])
+    assert trips() < before
+
+
+def test_a_key_changes_with_any_file_of_analytics_or_data(tmp_path, monkeypatch):
+    assert [folder.name for folder in keys.SOURCES] == ["analytics", "data"]
+    monkeypatch.setattr(keys, "SOURCES", [tmp_path])
+    monkeypatch.setattr(keys, "code_version", keys.code_version.__wrapped__)
+    before = keys.key(records, 1)
+    (tmp_path / "days.py").write_text("HOLIDAY = 7")
+    assert keys.key(records, 1) != before
+
+
+def test_a_document_is_part_of_a_dataset_for_those_who_read_it_and_for_no_others(workspace):
+    dataset = load(workspace, made_rides(0))
+    flows = Overview.of(dataset).od
+    note = cache.cached(lambda dataset: dataset.document("note"))
+    assert note(dataset) is None
+    edited = workspace.edit_document(dataset.name, "note", lambda _: b"Hello")
+    assert (edited != dataset, note(edited)) == (True, b"Hello")
+    assert Overview.of(edited).od is flows
+    with pytest.raises(LookupError, match="without being declared"):
+        Overview.of(edited).dataset.document("note")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(path.read_bytes()[:-50]),
+        lambda path: path.write_bytes(bytes(path.stat().st_size)),
+        Path.unlink,
+    ],
+    ids=["cut short", "zeroed", "missing"],
+)
+def test_a_damaged_result_on_disk_is_made_again(workspace, monkeypatch, damage):
+    monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", 0)
+    dataset = load(workspace, pd.DataFrame(slow.made_rides(0, cards=12)))
+
+    def tables():
+        cache.forget()
+        return records(Regularity.of(dataset).summary), records(Overview.of(dataset).totals)
+
+    before, files = tables(), list(dataset.tables.glob("results/*/*.parquet"))
+    assert len(files) > 5
+    for path in files:
+        damage(path)
+    assert tables() == before

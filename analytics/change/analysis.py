@@ -267,7 +267,14 @@ class Change(RiderAnalysis[ChangeSettings]):
         """rider_type, and the columns of `total`."""
         return self._compared("rider_types")
 
-    @table(changes("flows", "flows", Total(("origin",), "stations", ("station",)), anonymous=True))
+    @table(
+        changes(
+            "flows",
+            "flows",
+            Total(("origin",), "stations", ("station",), may_fall_short=True),
+            anonymous=True,
+        )
+    )
     def flows(self) -> pd.DataFrame:
         """origin, destination, the columns of `total`, origin_name, destination_name."""
         return self.named(self._compared("flows"), "origin", "destination")

@@ -75,22 +75,24 @@ def _masks(result: Analysis, names: list[str]) -> dict[str, Mask]:
     rules = {name: _every_cells(result)[name] for name in names}
     rows = {name: getattr(result, name.partition(".")[0]) for name in names}
     few = np.concatenate([_too_few(result, rows[name], rules[name]) for name in names])
-    starts = np.cumsum([0, *map(len, rows.values())])
-    withheld = few
-    if few.any() and any(rule.totals for rule in rules.values()):
+    starts = np.cumsum([0, *map(len, rows.values())]).tolist()
+    first, withheld = dict(zip(names, starts, strict=False)), few
+    totals = [(name, total) for name in names for total in rules[name].totals]
+    if few.any() and totals:
         from scipy import sparse
 
         from ridelens.analytics.engine import suppression
 
-        first = dict(zip(names, starts.tolist(), strict=False))
-        sums = []
-        for name, rule in rules.items():
-            for total in rule.totals:
-                terms = _terms(result, name, total, first)
-                shape = terms["sum"].max() + 1 if len(terms) else 0, len(few)
-                sums.append(sparse.csr_array((terms.weight, (terms["sum"], terms.cell)), shape))
         amounts = np.concatenate([rows[name][rules[name].amount].to_numpy(float) for name in names])
-        withheld = suppression.complete(sparse.vstack(sums, "csr"), amounts, few)
+        sums, is_exact = [], []
+        for name, total in totals:
+            weight, at_sum, cell = _terms(result, name, total, first)
+            shape = at_sum.max(initial=-1) + 1, len(few)
+            sums.append(sparse.csr_array((weight, (at_sum, cell)), shape))
+            is_exact.append(np.isclose(sums[-1] @ amounts, 0) | (not total.may_fall_short))
+        withheld = suppression.complete(
+            sparse.vstack(sums, "csr"), np.concatenate(is_exact), amounts, few
+        )
     return {
         name: Mask(few[start:end], withheld[start:end])
         for name, start, end in zip(names, starts, starts[1:], strict=False)
@@ -109,8 +111,8 @@ def _too_few(result: Analysis, rows: pd.DataFrame, rule: Cells) -> NDArray[np.bo
     return is_small | (~own.isin(theirs) & (rows[rule.amount] > 0).to_numpy(bool))
 
 
-def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> pd.DataFrame:
-    """sum, cell, weight: the cells of each sum. `first` has the number of each table's first."""
+def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> tuple[NDArray, ...]:
+    """The weight, the sum and the cell of each term. `first` numbers each table's first cell."""
     rows = getattr(result, name.partition(".")[0])
     parts = total.by(result) if callable(total.by) else rows[list(total.by)]
     at = rows.index.get_indexer(parts.index)
@@ -123,7 +125,7 @@ def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> 
         keys = keys.append(theirs[at])
         cell = np.r_[cell, first[_full_name(result, total.of)] + at]
         weight = np.r_[weight, -np.ones(len(at))]
-    return pd.DataFrame({"sum": keys.factorize()[0], "cell": cell, "weight": weight})
+    return weight, keys.factorize()[0], cell
 
 
 def _index(rows: pd.DataFrame, keys: tuple[str, ...]) -> pd.Index:

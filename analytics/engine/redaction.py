@@ -119,15 +119,18 @@ class Redacted:
                 continue
             if mask.withheld.all() and not (cells.columns or member.optional):
                 raise Withheld(self._why(bool(mask.few.all()), f"each of its {cells.noun}"))
-            noun = cells.noun if rule is cells else f"values of {cells.noun}"
-            text = f"{mask.few.sum():,} of {len(mask.few):,} {noun}, with {self._few} behind each"
-            if more := (mask.withheld & ~mask.few).sum():
-                lead = f"{text}, and {more:,} more" if mask.few.any() else None
-                text = lead or f"{more:,} of {len(mask.few):,} {noun}"
-                text += ", so that no total gives a smaller one away"
-            said.append(text)
+            said.append(self._how_many(getattr(self._result, name), rule, mask))
             self.withheld[name] = "; ".join(said)
             yield rule, mask
+
+    def _how_many(self, rows: pd.DataFrame, rule: Cells | Follows, mask: Mask) -> str:
+        is_first = ~rows.duplicated(list(rule.keys)) if rule.keys else np.ones(len(rows), bool)
+        few, more = (is_first & mask.few).sum(), (is_first & mask.withheld & ~mask.few).sum()
+        of_all = f"of {is_first.sum():,} {_cells(self._result, rule).noun}"
+        if not few:
+            return f"{more:,} {of_all}, which would give smaller ones away"
+        text = f"{few:,} {of_all} ({self._few} each)"
+        return f"{text}, and {more:,} more that would give those away" if more else text
 
     def _require(self, basis: Basis) -> None:
         if isinstance(basis, Cited):

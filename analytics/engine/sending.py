@@ -73,6 +73,8 @@ class Total:
     """What that table calls the columns, if their names differ."""
     times: str = ""
     """The column that each amount is multiplied by in the sum, if any."""
+    may_fall_short: bool = False
+    """Whether a total in `of` may hold more than these rows, as boardings hold round trips."""
 
 
 GRAND_TOTAL = Total()

@@ -3,33 +3,36 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.linalg import lsqr
 
-FIXED = 1e-7
-"""A cell that can move by less than this, with every sum kept, follows from the sums."""
+NOTHING = 1e-7
+"""A weight or a change that is smaller than this is rounding."""
+ONE_BY_ONE = 20
+"""One cell may protect several sums, so once this few are open, cells go one at a time."""
 
 
 def complete(
-    sums: sparse.csr_array, amounts: NDArray[np.float64], few: NDArray[np.bool_]
+    sums: sparse.csr_array,
+    is_exact: NDArray[np.bool_],
+    amounts: NDArray[np.float64],
+    few: NDArray[np.bool_],
 ) -> NDArray[np.bool_]:
     """The cells to withhold: those with too `few` people, and the next smallest beside them.
 
     Each row of `sums` weighs some cells, and the reader is taken to know what it comes to. The
-    parts of a total have positive weights, and the cells that hold it have negative ones.
+    parts of a total have positive weights, and the cells that hold it have negative ones. No sum
+    is left with one withheld cell, and no combination of those that are exact fixes one of the few.
     """
-    withheld = few.copy()
-    members = abs(sums).sign()
+    withheld, members, exact = few.copy(), abs(sums).sign(), sums[np.flatnonzero(is_exact)]
     while True:
-        inside = members @ withheld
-        open_sums = np.flatnonzero(inside == 1)
-        added = _next_smallest(sums[open_sums], amounts, withheld)
+        added = _next_smallest(sums[np.flatnonzero(members @ withheld == 1)], amounts, withheld)
         if not len(added):
-            # Several totals together can fix a cell that none of them fixes alone.
-            open_sums = np.flatnonzero(members @ (few & _is_fixed(sums, withheld)))
-            added = _next_smallest(sums[open_sums], amounts, withheld)
+            for cell in np.flatnonzero(few & _is_fixed(exact, withheld)):
+                if len(added := _next_smallest(_giving(exact, withheld, cell), amounts, withheld)):
+                    break
         if not len(added):
             return withheld
-        # One cell may close several sums, so the few that are left open go one at a time.
-        withheld[added if len(added) > 20 else added[amounts[added].argmin()]] = True
+        withheld[added if len(added) > ONE_BY_ONE else added[amounts[added].argmin()]] = True
 
 
 def _next_smallest(
@@ -47,12 +50,26 @@ def _next_smallest(
 def _is_fixed(sums: sparse.csr_array, withheld: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Take a random change to the withheld cells, less whatever part of it would alter a sum. A
     cell that is then left unchanged has only one possible value."""
-    from scipy.sparse.linalg import lsqr
+    change = np.random.default_rng(0).normal(size=len(withheld))
+    altering = _nearest_combination(sums, withheld, change)
+    return withheld & (abs(change - altering) < NOTHING)
 
-    fixed = np.zeros(len(withheld), bool)
-    if sums.nnz and withheld.any():
-        weights = sums[:, np.flatnonzero(withheld)].T
-        change = np.random.default_rng(0).normal(size=weights.shape[0])
-        altering = weights @ lsqr(weights, change, atol=1e-14, btol=1e-14, iter_lim=2_000)[0]
-        fixed[withheld] = abs(change - altering) < FIXED
-    return fixed
+
+def _giving(sums: sparse.csr_array, withheld: NDArray[np.bool_], cell: int) -> sparse.csr_array:
+    """The cells from which a fixed cell is worked out, as the parts of one sum."""
+    alone = (np.arange(len(withheld)) == cell).astype(float)
+    return sparse.csr_array(
+        [abs(_nearest_combination(sums, withheld, alone)) > NOTHING], dtype=float
+    )
+
+
+def _nearest_combination(
+    sums: sparse.csr_array, withheld: NDArray[np.bool_], weights: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The weights of all cells in that combination of sums which weighs the withheld cells most
+    nearly as asked."""
+    unknown = np.flatnonzero(withheld)
+    if not sums.nnz:
+        return np.zeros(len(withheld))
+    times = lsqr(sums[:, unknown].T, weights[unknown], atol=1e-14, btol=1e-14, iter_lim=2_000)[0]
+    return times @ sums

@@ -248,7 +248,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     @drawn(
         Cells(
-            "stations' entries or exits",
+            "forecasts of a station's entries or exits",
             SERIES,
             "riders",
             lambda r: Passengers(r.period).people_by(*SERIES),
@@ -331,7 +331,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     @table(
         Cells(
-            "hourly forecasts",
+            "forecasts of a group's entries or exits",
             ("group", "direction"),
             "forecast",
             lambda r: r._people_by_group(),

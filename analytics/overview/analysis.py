@@ -232,8 +232,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
             "rides",
             lambda r: r.rows.people_by(*PAIRS),
             totals=(
-                Total(("origin",), "stations", ("station",)),
-                Total(("destination",), "alightings", ("station",)),
+                Total(("origin",), "stations", ("station",), may_fall_short=True),
+                Total(("destination",), "alightings", ("station",), may_fall_short=True),
                 Total(of="totals.unpaired"),
             ),
             anonymous=True,

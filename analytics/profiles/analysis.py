@@ -80,7 +80,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
     def _people_by_station(self) -> pd.DataFrame:
         """Behind its first curve, which gives its size; failing that, behind its busiest."""
         curves = self._people_by_curve().astype({"station": "str"})
-        is_first = (curves[list(CURVE)] == self.found.days.curves[0]).all(axis=1)
+        is_first = self._is_first_curve(curves)
         people = curves[is_first].set_index("station").people
         return people.combine_first(curves.groupby("station").people.max()).reset_index()
 
@@ -105,7 +105,11 @@ class Profiles(CountAnalysis[ClusterSettings]):
 
     def _first_curves(self) -> pd.DataFrame:
         rows = self.mean_days
-        return rows.loc[(rows[list(CURVE)] == self.found.days.curves[0]).all(axis=1), ["station"]]
+        return rows.loc[self._is_first_curve(rows), ["station"]]
+
+    def _is_first_curve(self, rows: pd.DataFrame) -> pd.Series:
+        direction, days = self.curve_names[0]
+        return (rows.direction == direction) & (rows.days == days)
 
     def _by_size(self) -> pd.DataFrame:
         return self.stations.sort_values("per_day", ascending=False)
@@ -176,7 +180,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
 
     @table(
         Cells(
-            "points of a curve",
+            "curves of clusters",
             ("cluster", *CURVE),
             "mean",
             lambda r: r._people_by_cluster(),

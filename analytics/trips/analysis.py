@@ -154,7 +154,7 @@ class Trips(RiderAnalysis[TripSettings]):
         trips = Rows(self.dataset, self.settings.where(), job, "curve").select(sums).iloc[0]
         return pd.DataFrame({"transfer_minutes": CURVE_MINUTES, "trips": trips.to_numpy()})
 
-    @table(Never("Line loads sends this table"))
+    @table(Never("it is sent with Line loads"))
     def loads(self) -> pd.DataFrame:
         """The table of that name in the analysis `loads`."""
         DESTINATIONS.check(self.dataset)

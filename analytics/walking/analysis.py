@@ -236,7 +236,7 @@ class Walking(Analysis[WalkingSettings]):
             anonymous=True,
         ),
         Cells(
-            "running sums",
+            "routes' running sums",
             ("recording", *ROUTE),
             "recent_tracks",
             lambda r: r._fewest_in_a_window(),

@@ -16,7 +16,7 @@ import pyarrow.csv
 from ridelens.data.errors import InputError
 from ridelens.data.reading.decoding import Text
 from ridelens.data.reading.header import HEAD_ROWS, Header, find_header
-from ridelens.data.reading.staging import Cells, holds, stage
+from ridelens.data.reading.staging import TextRows, holds, stage
 from ridelens.data.reading.table import Table
 
 SEPARATORS = "\t;|,"
@@ -85,13 +85,15 @@ def _find_separator(lines: list[str]) -> tuple[str, Header] | None:
     return max(readings, key=lambda reading: reading[0])[1:] if readings else None
 
 
-def _cells(name: str, pieces: Iterable[bytes], separator: str, header: Header) -> Iterator[Cells]:
+def _cells(
+    name: str, pieces: Iterable[bytes], separator: str, header: Header
+) -> Iterator[TextRows]:
     """Even rows come from Arrow; it hands uneven ones over, to be split here and not lost. A piece
     that ends inside a quotation is read again with the next."""
     width, before, unclosed = len(header.names), 0, b""
     end = f"{END}{separator * (width - 1)}\n".encode()
 
-    def runs(piece: bytes, even: pa.Table, uneven: dict[int, str]) -> Iterator[Cells]:
+    def runs(piece: bytes, even: pa.Table, uneven: dict[int, str]) -> Iterator[TextRows]:
         numbers = before + 1 + np.arange(len(even) + len(uneven))
         numbers = np.delete(numbers, [number - 1 for number in uneven])
         above = int(np.searchsorted(numbers, header.rows_above_data, "right"))
@@ -106,8 +108,8 @@ def _cells(name: str, pieces: Iterable[bytes], separator: str, header: Header) -
         }
         quoted = b'"' in piece
         for cells in (
-            Cells(numbers[above:], list(map(_unquote, columns)) if quoted else columns),
-            Cells.from_rows(list(rows), list(rows.values()), width),
+            TextRows(numbers[above:], list(map(_unquote, columns)) if quoted else columns),
+            TextRows.from_rows(list(rows), list(rows.values()), width),
         ):
             yield _check_quotes(name, cells, separator) if quoted else cells
 
@@ -157,7 +159,7 @@ def _unquote(column: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(column, r'^ +"([^"]*)" *$', r"\1")
 
 
-def _check_quotes(name: str, cells: Cells, separator: str) -> Cells:
+def _check_quotes(name: str, cells: TextRows, separator: str) -> TextRows:
     """A stray quotation mark swallows the rows below it into one cell."""
     for column in cells.columns:
         if holds(column, b"\n"):

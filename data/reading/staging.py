@@ -24,7 +24,7 @@ TIME = pa.timestamp("us")
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextRows:
     """A run of rows: their numbers in the file, and one array of text per column."""
 
     numbers: np.ndarray
@@ -35,7 +35,7 @@ class Cells:
     @classmethod
     def from_rows(
         cls, numbers: Sequence[int], rows: Sequence[Sequence[str]], width: int
-    ) -> "Cells":
+    ) -> "TextRows":
         columns = [
             pa.array([row[at] if at < len(row) else None for row in rows], pa.string())
             for at in range(width)
@@ -45,12 +45,12 @@ class Cells:
 
 
 def stage(
-    name: str, header: tuple[str, ...], runs: Iterable[Cells], folder: Path, digest: str
+    name: str, header: tuple[str, ...], runs: Iterable[TextRows], folder: Path, digest: str
 ) -> Table:
     """Write the cells, leaving out blank rows. One run is written while the next is read."""
     limits.check_columns(name, len(header))
     filled = (run for run in runs if len(run.numbers))
-    first = next(filled, Cells.from_rows([0], [[]], len(header)))
+    first = next(filled, TextRows.from_rows([0], [[]], len(header)))
     stamped = [
         at
         for at, column in enumerate(first.columns)
@@ -65,7 +65,7 @@ def stage(
 
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
-    def write(run: Cells) -> None:
+    def write(run: TextRows) -> None:
         writer.write_table(pa.table(_arrays(run, stamped, plain), schema=schema))
 
     with pq.ParquetWriter(
@@ -88,7 +88,7 @@ def holds(column: pa.Array, sequence: bytes) -> bool:
     return sequence in _bytes(column)
 
 
-def _arrays(run: Cells, stamped: list[int], plain: set[int]) -> list[pa.Array]:
+def _arrays(run: TextRows, stamped: list[int], plain: set[int]) -> list[pa.Array]:
     """The columns of `Table.path`. Those that prove not to be `plain` are struck from it."""
     size = len(run.numbers)
     overflowing = np.zeros(size, bool) if run.overflowing is None else run.overflowing

@@ -18,7 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from ridelens.data.errors import InputError
 from ridelens.data.reading import limits
 from ridelens.data.reading.header import HEAD_ROWS, find_header, unique_names
-from ridelens.data.reading.staging import Cells, stage
+from ridelens.data.reading.staging import TextRows, stage
 from ridelens.data.reading.table import Table
 
 EXACT_BELOW = 10**15
@@ -38,7 +38,7 @@ def read_workbook(name: str, path: Path, folder: Path) -> Iterator[Table]:
                 rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 if header := find_header(rows[:HEAD_ROWS]):
                     above, width = header.rows_above_data, len(header.names)
-                    cells = Cells.from_rows(range(above + 1, len(rows) + 1), rows[above:], width)
+                    cells = TextRows.from_rows(range(above + 1, len(rows) + 1), rows[above:], width)
                     label = f"{name}, sheet {title}" if len(book.sheet_names) > 1 else name
                     table = stage(label, header.names, [cells], folder, f"{digest} {title}")
                     yield replace(table, container=name, preamble=header.preamble)
@@ -47,10 +47,10 @@ def read_workbook(name: str, path: Path, folder: Path) -> Iterator[Table]:
 
 
 def read_parquet(name: str, path: Path, folder: Path) -> Table:
-    def runs(file: pq.ParquetFile) -> Iterator[Cells]:
+    def runs(file: pq.ParquetFile) -> Iterator[TextRows]:
         first = 1
         for batch in file.iter_batches(250_000):
-            yield Cells(np.arange(first, first + len(batch)), [_texts(c) for c in batch.columns])
+            yield TextRows(np.arange(first, first + len(batch)), [_texts(c) for c in batch.columns])
             first += len(batch)
 
     try:
@@ -80,7 +80,7 @@ def read_json(name: str, path: Path, folder: Path) -> Table | None:
     fields = list(dict.fromkeys(field for record in records for field in record))
     limits.check_columns(name, len(fields))
     rows = [[record.get(field, "") for field in fields] for record in records]
-    cells = Cells.from_rows(range(1, len(rows) + 1), rows, len(fields))
+    cells = TextRows.from_rows(range(1, len(rows) + 1), rows, len(fields))
     return stage(name, unique_names(fields), [cells], folder, _digest(path))
 
 

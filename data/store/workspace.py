@@ -29,10 +29,13 @@ def new_id() -> str:
 
 @dataclass(frozen=True)
 class Workspace:
+    """The folder `root`, and the datasets in it."""
+
     root: Path
 
     @classmethod
     def default(cls) -> "Workspace":
+        """The one that the dashboard uses: RIDELENS_HOME, or else the user's data folder."""
         home = os.environ.get("RIDELENS_HOME") or platformdirs.user_data_dir("ridelens", False)
         return cls(Path(home).expanduser().resolve())
 
@@ -46,6 +49,7 @@ class Workspace:
         return not (self.root / "datasets").exists()
 
     def names(self) -> list[str]:
+        """Of its datasets."""
         found = (self.root / "datasets").glob(f"*/{manifests.FILE_NAME}")
         return sorted((path.parent.name for path in found), key=str.casefold)
 
@@ -70,6 +74,7 @@ class Workspace:
         return (self.folder(name) / manifests.FILE_NAME).exists()
 
     def open(self, name: str) -> Dataset:
+        """A dataset as it is now. After a change, open it again."""
         self._require(name)
         folder = self.folder(name)
         manifest = manifests.read(folder)

@@ -44,16 +44,20 @@ class Exhibit:
         return not self.when or self.when(result)
 
     def draw(self, result: Any) -> Picture:
-        if not self.applies_to(result):
-            raise CannotAnswer("With these settings, this figure has nothing to show.")
+        self._check(result)
         return self.make(result)
 
     def caption(self, result: Any) -> tuple[str, str]:
+        self._check(result)
         title, aside = (t if isinstance(t, str) else t(result) for t in (self.title, self.aside))
         if expansion.applies(result.dataset) and RIDES in result.needs:
             basis = "expanded to official totals" if self.expands else "as recorded"
             aside = f"{aside}; {basis}" if aside else basis
         return title, aside
+
+    def _check(self, result: Any) -> None:
+        if not self.applies_to(result):
+            raise CannotAnswer("With these settings, this figure has nothing to show.")
 
 
 @size_of.register(go.Figure)

@@ -45,7 +45,7 @@ def slide(exhibit: Exhibit, result: Analysis) -> Slide:
         redacted.check()
         title = " · ".join(filter(None, exhibit.caption(redacted)))
         picture = exhibit.draw(redacted)
-        if redacted.withheld and picture != exhibit.draw(result):
+        if redacted.withheld and _content(picture) != _content(exhibit.draw(result)):
             withheld = [f"Withheld: {text}." for text in redacted.withheld.values()]
         figure = _on_paper(picture)
     except Withheld as reason:
@@ -53,6 +53,11 @@ def slide(exhibit: Exhibit, result: Analysis) -> Slide:
     withheld = list(dict.fromkeys([*withheld, *words.withheld]))
     small_print = [*words.notes, words.settings]
     return Slide(result.title, words.scope, words.finding, title, figure, withheld, small_print)
+
+
+def _content(picture: go.Figure | Map) -> object:
+    """Unlike whole figures, these parts compare 3 and 3.0 as equal."""
+    return picture if isinstance(picture, Map) else (picture.data, picture.layout)
 
 
 def _on_paper(picture: go.Figure | Map) -> go.Figure:

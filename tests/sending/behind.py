@@ -99,7 +99,8 @@ def overview(result):
         "rider_types": by(rows.fillna({"rider_type": "Not given"}), "rider_type"),
         "stations": by(rows, station="origin"),
         "alightings": by(rows, station="destination"),
-        "od": by(rows, *PAIR),
+        **dict.fromkeys(["od.rides", "top_flows"], by(rows, *PAIR)),
+        "od.inferred": by(rows[rows.inferred], *PAIR),
         "weights": by(rides(result.dataset), "line"),
     }
 
@@ -120,7 +121,7 @@ def areas(result):
         .mask(own.origin == own.destination, "within")
     )
     return rows, {
-        "flows": by(rows, *PAIR),
+        **dict.fromkeys(["flows", "between", "mapped", "origins", "destinations"], by(rows, *PAIR)),
         "areas.leaving": by(rows, area="origin"),
         "areas.arriving": by(rows, area="destination"),
         "totals": by(pd.concat([own.assign(part="all"), own.assign(part=part)]), "part"),
@@ -216,7 +217,7 @@ def segments(result):
         "firmness": by(own, "segment"),
         "coverage": coverage,
         "week": by(own, "segment", "day", "hour"),
-        "tickets": by(own, "segment", "rider_type"),
+        **dict.fromkeys(["tickets", "top_tickets"], by(own, "segment", "rider_type")),
         "boardings": by(own, "segment", station="origin"),
         "differences": by(
             pd.concat(own.assign(feature=each) for each in features), "segment", "feature"
@@ -233,9 +234,9 @@ def patterns(result):
         result.members[["pattern", *group]].astype({"day_type": "str", "rider_type": "str"})
     )
     return rows, {
-        **dict.fromkeys(["patterns", "listed", "stability"], by(own, "pattern")),
-        **dict.fromkeys(["members", "nodes"], by(rows, *group)),
-        "pairs": by(own, "pattern", *PAIR),
+        **dict.fromkeys(["patterns", "listed", "stability", "middles"], by(own, "pattern")),
+        **dict.fromkeys(["members", "nodes", "chosen_members"], by(rows, *group)),
+        **dict.fromkeys(["pairs", "chosen_pairs"], by(own, "pattern", *PAIR)),
     }
 
 
@@ -252,9 +253,11 @@ def change(result):
     return min((side for side in sides if len(side)), key=lambda side: side.card.nunique()), {
         "total": fewer("part"),
         "hours": fewer("hour"),
-        "stations": fewer(station="origin"),
-        "rider_types": fewer("rider_type"),
-        "flows": fewer(*PAIR),
+        **dict.fromkeys(
+            ["stations", "ranked_stations", "mapped_stations"], fewer(station="origin")
+        ),
+        **dict.fromkeys(["rider_types", "ranked_rider_types"], fewer("rider_type")),
+        **dict.fromkeys(["flows", "ranked_flows", "mapped_flows"], fewer(*PAIR)),
     }
 
 
@@ -276,6 +279,7 @@ def profiles(result):
         **dict.fromkeys(["stations", "memberships", "alike"], first),
         "clusters.per_day": curves.groupby("cluster").max(),
         "curves": curves,
+        **dict.fromkeys(["mean_days", "smooth_days"], by(rows, "station", "direction", "days")),
     }
 
 
@@ -290,9 +294,12 @@ def forecast(result):
         names = dict(enumerate(result.found.names, 1))
         groups.append(rows.assign(group=rows.station.map(result.found.numbers).map(names)))
     return rows, {
-        **dict.fromkeys(["forecast", "daily"], by(rows, "station", "direction")),
+        **dict.fromkeys(["forecast", "daily", "series"], by(rows, "station", "direction")),
         "groups": by(pd.concat(groups), "group", "direction"),
-        "track.actual": by(shown, "day"),
+        **dict.fromkeys(["track.actual", "counted_days"], by(shown, "day")),
+        "counted_hours": by(
+            shown.assign(time=shown.day + pd.to_timedelta(shown.hour, "h")), "time"
+        ),
         "unusual": by(every, "station", "direction", "day"),
     }
 
@@ -319,10 +326,23 @@ def walking(result):
     rows = result.tracks.assign(card=result.tracks.track)
     seconds = result.settings.window_seconds
     starts = (rows.end // seconds * seconds).astype(int)
+    walks, paths, (left, bottom, *_) = result.walks, result.paths, result.hall.view
+    side = result.grid[2]
+    seen = pd.DataFrame(
+        {"card": paths.walk, "column": (paths.x - left) // side, "row": (paths.y - bottom) // side}
+    ).astype(int)
+    shown = seen[seen.card.isin(result.shown.index)]
+    abnormal = shown[shown.card.isin(walks.index[walks.abnormal])]
+    recording, step, _ = result.timeline_span
+    focus = rows[(rows[PAIR] == result.focus[PAIR]).all(axis=1) & (rows.recording == recording)]
     return rows, {
-        "routes": by(rows, *PAIR),
+        **dict.fromkeys(["routes", "ranked_routes"], by(rows, *PAIR)),
         "windows.tracks": by(rows.assign(start=starts), "recording", *PAIR, "start"),
+        "timeline": by(focus.assign(start=(focus.end // step * step).astype(int)), "start"),
         "checks": result.checks.set_index("check")["count"],
+        **dict.fromkeys(["presence", "speeds"], by(shown, "row", "column")),
+        **dict.fromkeys(["trouble", "focus_trouble"], by(abnormal, "row", "column")),
+        "feature_spread": result.shown.groupby("abnormal").size(),
     }
 
 
@@ -351,6 +371,9 @@ RESTS_ON_THE_WHOLE = {
     "profiles": {"lines", "components", "sweep"},
     "forecast": {"choice", "backtest", "accuracy", "comparison"},
     "quality": {"dark"},
-    "walking": {"scores"},
+    "walking": {"scores", "ring", "usual_paths"},
 }
-"""The tables that are curves or fits, or that count no riders."""
+"""The tables that are curves or fits, or that count no riders. Single walks have a test of their own."""
+
+AT_MOST = {"speeds", "trouble", "focus_trouble"}
+"""These rest on only some of the walks that are counted here."""

@@ -34,7 +34,7 @@ def sent_rows(page, sent):
 def is_blank(value):
     if isinstance(value, str):
         return not value or "withheld" in value.lower() or "nan" in value.lower().split()
-    return value is None or (isinstance(value, float) and math.isnan(value)) or value is pd.NaT
+    return bool(pd.isna(value))
 
 
 def same_or_blank(page, sent, where):

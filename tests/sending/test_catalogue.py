@@ -11,8 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ridelens.analytics import catalog
+from ridelens.analytics.engine import masks
 from ridelens.analytics.engine.redaction import MARK, Redacted, Withheld
-from ridelens.analytics.engine.sending import Never
+from ridelens.analytics.engine.sending import Cells, Follows, Never
 from ridelens.data.days import DAY_TYPES
 from ridelens.data.demo.generate import make_demo
 from ridelens.data.errors import CannotAnswer, InputError
@@ -45,22 +46,26 @@ def check(result):
         assert set(words.notes) <= set(result.notes)
         assert len(words.notes) == len(result.notes) or "A note is withheld" in words.withheld[-1]
     sent = 0
-    for name in result.tables():
+    for name in dict.fromkeys([*result.tables(), *(key.partition(".")[0] for key in counts)]):
+        if name.startswith("chosen_") and not result.chosen:
+            continue
         with suppress(CannotAnswer):
             table = Redacted(result).table(name)
             assert not words.is_all_withheld and "card" not in table
-            comparing.sent_rows(result[name], table)
+            comparing.sent_rows(getattr(result, name), table)
             for key, cards in counts.items():
                 if key.partition(".")[0] == name:
-                    check_cards(result[name], table, key.partition(".")[2], cards)
+                    check_cards(result, key, table, cards)
             sent += 1
     for exhibit in exhibits(result.name).values():
         check_figure(exhibit, result)
     return sent
 
 
-def check_cards(page, sent, column, cards):
-    """No row with 1 to 4 cards is sent, and no more rows are withheld than hiding those can need."""
+def check_cards(result, key, sent, cards):
+    """No row with 1 to 4 cards is sent, and no other row is taken for one."""
+    name, _, column = key.partition(".")
+    page = getattr(result, name)
 
     def keys(rows):
         return pd.MultiIndex.from_frame(comparing.as_text(rows[list(cards.index.names)]))
@@ -70,8 +75,13 @@ def check_cards(page, sent, column, cards):
     amounts = [column] if column else list(numbers)
     is_marked = (sent[amounts] == MARK).any(axis=1)
     assert not keys(sent[~is_marked]).isin(few).any(), (column, sent[~is_marked])
-    if len(page) > 30:
-        assert (~is_marked).sum() >= len(page) - 4 * keys(page).isin(few).sum() - len(page) // 2
+    if key not in behind.AT_MOST:
+        mask = masks.mask(result, *masks.rule_of(result, key))
+        assert mask.few.tolist() == keys(page).isin(few).tolist(), key
+
+
+def marks(picture):
+    return getattr(picture, "data", picture)
 
 
 def check_figure(exhibit, result):
@@ -93,7 +103,7 @@ def check_figure(exhibit, result):
     comparing.sent_picture(page, sent)
     with suppress(CannotAnswer):
         slide = slides.slide(exhibit, result)
-        assert slide.withheld or not redacted.withheld or sent == page
+        assert slide.withheld or not redacted.withheld or marks(sent) == marks(page)
         assert not re.search(r'[" (>]nan\b', slide.figure.to_json()), exhibit.name
 
 
@@ -157,8 +167,12 @@ def test_every_table_is_counted_here_or_is_known_to_need_no_count(village, name)
     result = catalog.find(name).of(village, **own_settings(name, village, 0))
     counted = {key.partition(".")[0] for key in behind.BEHIND[name](result)[1]}
     declared = result.declared()
-    never = {table for table in result.tables() if isinstance(declared[table].rules[0], Never)}
-    assert counted | never | behind.RESTS_ON_THE_WHOLE.get(name, set()) == set(result.tables())
+    never = {name for name, member in declared.items() if isinstance(member.rules[0], Never)}
+    by_row = {
+        name for name, member in declared.items() if isinstance(member.rules[-1], Cells | Follows)
+    }
+    known = counted | never | behind.RESTS_ON_THE_WHOLE.get(name, set())
+    assert {*result.tables(), *by_row} - known == set()
     assert check(result) >= len(counted) // 2
 
 
