@@ -24,6 +24,7 @@ from ridelens.data.errors import CannotAnswer
 CURVE_EPS = (5, 10, 20, 30, 45, 60)
 CURVE_SHARES = tuple(step / 10 for step in range(10))
 TOP_DESTINATIONS = 8
+NO_TRIPS_LEFT = "No trips on working days are left with these filters."
 BY_KIND = (Total(("kind",), "summary"),)
 
 
@@ -131,7 +132,7 @@ class Regularity(RiderAnalysis[RegularitySettings]):
             "travel_days, time_days, place_days, count(*) AS cards, sum(n)::BIGINT AS trips"
         )
         if tally.empty:
-            raise CannotAnswer("No trips on working days are left with these filters.")
+            raise CannotAnswer(NO_TRIPS_LEFT)
         return tally
 
     def _people_by_day(self) -> pd.DataFrame:
@@ -176,6 +177,8 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     def hours(self) -> pd.DataFrame:
         """kind, hour, trips."""
         tally = self.trips.select("travel_days, time_days, place_days, hour, count(*) AS trips")
+        if tally.empty:
+            raise CannotAnswer(NO_TRIPS_LEFT)
         return self.settings.with_kinds(tally).groupby(["kind", "hour"], as_index=False).trips.sum()
 
     @table(

@@ -181,6 +181,7 @@ def test_in_the_village_under_any_filter(village, name):
     @settings(max_examples=EXAMPLES)
     @given(filters(village), st.integers(0, 500))
     @example({"hours": [23]}, 0)
+    @example({"day_types": ["Sunday"], "to_date": village.facts.first_day + dt.timedelta(6)}, 0)
     @example({"hours": [7], "lines": ["Red"]}, 1)
     @example({"rider_types": ["Seniors"], "day_types": ["Monday"]}, 2)
     def holds(chosen, pick):

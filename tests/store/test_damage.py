@@ -260,7 +260,7 @@ def test_a_source_that_is_queried_as_it_was_read_is_named_and_mended(workspace, 
 @every_harm
 def test_a_damaged_result_is_removed_and_made_again(town, harm):
     def result(key):
-        return results.kept(town, key, lambda: {"rows": pa.table({"n": [1, 2]})}) / "rows.parquet"
+        return results.folder(town, key, lambda: {"rows": pa.table({"n": [1, 2]})}) / "rows.parquet"
 
     path, other = result("mine"), result("other")
     harm(path)

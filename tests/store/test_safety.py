@@ -122,7 +122,7 @@ def test_documents_outlast_loads_and_leave_caches_valid(workspace):
     before = load(workspace, ride("A"), name="x")
     for _ in range(2):
         edited = workspace.edit_document("x", "notes", lambda old: (old or b"") + b"a")
-    assert edited == before
+    assert edited.with_documents() == before.with_documents()
     assert load(workspace, ride("B"), name="x").document("notes") == b"aa"
     assert workspace.edit_document("x", "notes", lambda old: None).document("notes") is None
 

@@ -127,7 +127,7 @@ def test_a_dataset_without_tracks_says_what_to_load(workspace):
 @pytest.mark.parametrize("rows", [along([(0, 0)]), along(WAYS["stay"])], ids=["a point", "a walk"])
 def test_every_figure_is_drawn_from_the_least_data_and_shows_names_as_text(workspace, rows):
     result = Walking.of(stored(workspace, rows, zones={"<b>x</b>": (-1, -5, 21, 5)}))
-    drawn = [walking_details.one_walk(result, 0), walking_details.track_ends.make(result)]
+    drawn = [walking_details.one_walk(result, 0), walking_details.track_ends(result)]
     drawn += [each.make(result) for each in vars(figures).values() if isinstance(each, Exhibit)]
     assert len(drawn) == 10
     assert not any("<b>x" in str(figure.to_dict()) for figure in drawn)
