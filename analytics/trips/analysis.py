@@ -3,7 +3,6 @@ import pandas as pd
 from ridelens.analytics.engine.analysis import drawn, table
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.engine.sending import (
-    GRAND_TOTAL,
     NEVER,
     WHOLE,
     Cells,
@@ -11,6 +10,7 @@ from ridelens.analytics.engine.sending import (
     Never,
     Sentence,
     Total,
+    Whole,
 )
 from ridelens.analytics.model import loads as line_loads
 from ridelens.analytics.model import timeline
@@ -21,6 +21,7 @@ from ridelens.analytics.model.trips import CURVE_MINUTES, TripSettings, chained,
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 
+MANY_RIDES = 4
 LINES = ("from_line", "to_line")
 WAITS = """count(*) AS transfers, quantile_cont(wait, [0.5, 0.9])[1] / 60 AS median_wait,
            quantile_cont(wait, [0.5, 0.9])[2] / 60 AS long_wait"""
@@ -92,7 +93,10 @@ class Trips(RiderAnalysis[TripSettings]):
             ("rides",),
             "trips",
             lambda r: r.rows.people_by("rides"),
-            totals=(GRAND_TOTAL, Total(times="rides")),
+            totals=(
+                Total(lambda r: r.by_rides[["rides"]].clip(upper=MANY_RIDES), "by_few_rides"),
+                Total(times="rides"),
+            ),
         )
     )
     def by_rides(self) -> pd.DataFrame:
@@ -143,7 +147,7 @@ class Trips(RiderAnalysis[TripSettings]):
         waits = self._rows("transfers").tallied("wait // 60 AS minutes")
         return waits.only("minutes IS NOT NULL").select("minutes, sum(n)::BIGINT AS transfers")
 
-    @table(WHOLE)
+    @table(Whole(lambda r: r._rows("transfers")))
     def curve(self) -> pd.DataFrame:
         """transfer_minutes, trips: what other settings would give."""
         MINUTES.check(self.dataset)
@@ -161,6 +165,19 @@ class Trips(RiderAnalysis[TripSettings]):
         line_loads.POSITIONS.check(self.dataset)
         all_day = Rows(self.dataset, self.settings.filters.changed(hours=()).where())
         return line_loads.by_stretch(all_day, self.settings)
+
+    @drawn(
+        Cells(
+            "numbers of rides",
+            ("rides",),
+            "trips",
+            lambda r: r.rows.people_by(rides=f"least(rides, {MANY_RIDES})"),
+        )
+    )
+    def by_few_rides(self) -> pd.DataFrame:
+        """`by_rides`, with one last row for `MANY_RIDES` or more."""
+        counts = self.by_rides
+        return counts.trips.groupby(counts.rides.clip(upper=MANY_RIDES)).sum().reset_index()
 
     @drawn(WHOLE)
     def trip_count(self) -> int:

@@ -73,15 +73,16 @@ def ranking(
         hovertemplate="%{customdata}: %{text}<extra></extra>",
     )
     withheld = np.flatnonzero(pd.isna(values))
+    longest = max(pd.Series(values).dropna(), default=1)
     room = 1.55 if notes else 1.25
     return theme.figure(
         bar,
-        *crosses(np.zeros(len(withheld)), withheld, showlegend=False),
+        *crosses(np.full(len(withheld), longest / 50), withheld, showlegend=False),
         showlegend=False,
         height=70 + 30 * len(names),
         xaxis={
             "title_text": unit,
-            "range": [0, room * max(pd.Series(values).dropna(), default=1)],
+            "range": [0, room * longest],
             "showticklabels": False,
         },
         yaxis={**theme.name_axis(names, most), "autorange": "reversed", "ticksuffix": " "},

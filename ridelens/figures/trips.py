@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.trips.analysis import Trips
+from ridelens.analytics.trips.analysis import MANY_RIDES, Trips
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
@@ -56,8 +56,8 @@ def line_pairs(result: Trips) -> go.Figure:
 
 @exhibit("trips.by_rides", "Trips by number of rides")
 def by_rides(result: Trips) -> go.Figure:
-    trips = result.by_rides.trips.groupby(result.by_rides.rides.clip(upper=4)).sum(skipna=False)
-    names = ["4 or more" if rides == 4 else words.count(rides, "ride") for rides in trips.index]
+    trips = result.by_few_rides.set_index("rides").trips
+    names = [f"{n} or more" if n == MANY_RIDES else words.count(n, "ride") for n in trips.index]
     return charts.ranking(
         names,
         trips,

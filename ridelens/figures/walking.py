@@ -129,6 +129,8 @@ def pmi_over_time(result: Walking) -> go.Figure:
     rows, (_, seconds, is_clock) = result.timeline.copy(), result.timeline_span
     middle = rows.start + seconds / 2
     rows["x"] = pd.to_datetime(middle, unit="s") if is_clock else middle / 60
+    # Under the axis, so that no one reads them as a PMI of 0.
+    withheld = rows.x[rows.pmi.isna()]
     dots = [
         go.Scatter(
             x=part.x, y=part.pmi, name=name, mode="markers", cliponaxis=False,
@@ -148,10 +150,10 @@ def pmi_over_time(result: Walking) -> go.Figure:
     ]  # fmt: skip
     return theme.figure(
         *dots,
-        *charts.crosses(rows.x[rows.pmi.isna()]),
+        *charts.crosses(withheld, [-8] * len(withheld)),
         height=260,
         showlegend=True,
-        yaxis={"title_text": "PMI", "range": [-4, 104]},
+        yaxis={"title_text": "PMI", "range": [-12 if len(withheld) else -4, 104]},
         xaxis_title_text="Time" if is_clock else "Minutes into the recording",
     )
 

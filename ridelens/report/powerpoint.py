@@ -66,12 +66,13 @@ def to_pptx(deck: Deck) -> bytes:
     show.slide_width, show.slide_height = Inches(WIDTH), Inches(HEIGHT)
     show.core_properties.title, show.core_properties.author = _plain(deck.title), "ridelens"
     mark = ["Made-up data"] if deck.dataset.manifest.made_up else []
-    _add_text(show, ["ridelens", *mark], deck.title, "\n".join(deck.cover_notes), COVER)
+    _add_text(show, ["ridelens", *mark], deck.title, "\n\n".join(deck.cover_notes), COVER)
     pictures = iter(images.draw([(s.figure, "png") for s in deck.slides if s.figure is not None]))
     for slide in deck.slides:
         _add_figure(show, [slide.topic, *slide.scope, *mark], slide, pictures)
     if deck.withheld:
-        _add_text(show, ["ridelens", *mark], "What is withheld", "\n".join(deck.withheld))
+        listed = "\n".join(f"• {line}" for line in deck.withheld)
+        _add_text(show, ["ridelens", *mark], "What is withheld", listed)
     show.save(content := io.BytesIO())
     return content.getvalue()
 

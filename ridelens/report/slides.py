@@ -8,6 +8,7 @@ from ridelens.analytics.engine.analysis import Analysis
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.redaction import Redacted, Withheld
 from ridelens.data.errors import CannotAnswer
+from ridelens.figures.charts import WITHHELD
 from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Map
 from ridelens.figures.still import still
@@ -40,14 +41,18 @@ class Slide:
 @cached
 def slide(exhibit: Exhibit, result: Analysis) -> Slide:
     words, redacted = sent_words(result), Redacted(result)
-    title, figure, withheld = f"A figure of {result.title}", None, []
+    title = exhibit.title if isinstance(exhibit.title, str) else "A figure"
+    figure, withheld = None, []
     try:
         redacted.check()
         title = " · ".join(filter(None, exhibit.caption(redacted)))
         picture = exhibit.draw(redacted)
-        if redacted.withheld and _content(picture) != _content(exhibit.draw(result)):
-            withheld = [f"Withheld: {text}." for text in redacted.withheld.values()]
+        is_own = not redacted.withheld or _content(picture) == _content(exhibit.draw(result))
         figure = _on_paper(picture)
+        if not is_own:
+            text = f"Withheld: {'; '.join(redacted.withheld.values())}."
+            has_crosses = any(trace.name == WITHHELD for trace in figure.data)
+            withheld = [f"{text} Crosses mark their places." if has_crosses else text]
     except Withheld as reason:
         withheld = [] if words.is_all_withheld else [f"The figure is withheld: {reason}."]
     withheld = list(dict.fromkeys([*withheld, *words.withheld]))

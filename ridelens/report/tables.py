@@ -3,11 +3,12 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import Analysis
-from ridelens.analytics.engine.redaction import Redacted, Withheld
+from ridelens.analytics.engine.redaction import MARK, Redacted, Withheld
 from ridelens.data import spreadsheets
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import report
@@ -15,8 +16,13 @@ from ridelens.report.sentences import sent_words
 
 SHEET_ROWS = 1_000_000
 ABOUT = "About"
+HOW_MARKED = (
+    f"A hidden value reads “{MARK}”, and such rows come last. Where a row would trace a journey, "
+    "it is not listed, and one row of marks stands for them all."
+)
 ABOUT_WIDTHS = 28, 120
 """Of its two columns, in characters."""
+LINE_POINTS = 15
 
 
 @dataclass
@@ -28,7 +34,7 @@ class Sheets:
 
 def gather(results: Sequence[Analysis], about: Sequence[tuple[str, str]] = ()) -> Sheets:
     """Every table as it may be sent, after one that says what each is and what was withheld."""
-    sheets, contents = Sheets({ABOUT: pd.DataFrame()}), list(about)
+    sheets, contents = Sheets({ABOUT: pd.DataFrame()}), [*about, ("", HOW_MARKED)]
     for number, result in enumerate(results):
         words, redacted = sent_words(result), Redacted(result)
         said = words.finding, *words.withheld, words.settings, *words.notes
@@ -51,7 +57,7 @@ def gather(results: Sequence[Analysis], about: Sequence[tuple[str, str]] = ()) -
                 description = f"Not included. {error}"
             contents.append((label, f"{description} {withheld}".strip()))
             if withheld:
-                sheets.withheld.append(f"{result.title}, table “{name}”. {withheld}")
+                sheets.withheld.append(f"{result.title}. Table “{name}”. {withheld}")
     sheets.tables[ABOUT] = pd.DataFrame(contents, columns=["part", "description"])
     return sheets
 
@@ -73,18 +79,35 @@ def to_xlsx(sheets: Sheets) -> bytes:
 
 
 def _write(book: pd.ExcelWriter, name: str, rows: pd.DataFrame) -> None:
-    sheet = book.book.add_worksheet(name)
+    sheet, style = book.book.add_worksheet(name), book.book.add_format
     # Without this, text such as {=1+1} would still become an array formula.
     sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell) if cell[2] else None)
     times = rows.select_dtypes("datetime")
-    days = {c: times[c].dt.date for c in times if times[c].equals(times[c].dt.normalize())}
-    rows.assign(**days).to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
-    sheet.set_row(0, None, book.book.add_format({"bold": True}))
+    rows = rows.assign(
+        **{c: times[c].dt.date for c in times if times[c].equals(times[c].dt.normalize())}
+    )
+    rows.to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
-    if name != ABOUT:
-        sheet.autofit(360)
-        return
-    wrapped = book.book.add_format({"text_wrap": True, "valign": "top"})
-    for column, width in enumerate(ABOUT_WIDTHS):
-        sheet.set_column(column, column, width, wrapped)
+    for at, column in enumerate(rows):
+        width, look = _look(rows[column])
+        if name == ABOUT:
+            width, look = ABOUT_WIDTHS[at], {"text_wrap": True, "valign": "top"}
+        sheet.set_column(at, at, width, style(look))
+        sheet.write_string(0, at, str(column), style(look | {"bold": True, "bottom": 1}))
+    if name == ABOUT:
+        # LibreOffice would leave each row one line high.
+        for row, text in enumerate(rows.description, 1):
+            lines = sum(len(line) // ABOUT_WIDTHS[1] + 1 for line in text.split("\n"))
+            sheet.set_row(row, LINE_POINTS * lines + 3)
+
+
+def _look(column: pd.Series) -> tuple[int, dict[str, Any]]:
+    """A column's width in characters, and its format. Fractions show rounded, and are stored whole."""
+    values = column.head(200).dropna().tolist()
+    numbers = [value for value in values if isinstance(value, int | float)]
+    look: dict[str, Any] = {"align": "right" if numbers else "left", "indent": 1}
+    if any(number % 1 for number in numbers):
+        look["num_format"] = "0.00000" if column.name in ("lat", "lon", "p") else "0.000"
+    lengths = (10 if isinstance(value, float) else len(str(value)) for value in values)
+    return min(max(*lengths, len(str(column.name)), len(MARK)), 50) + 4, look

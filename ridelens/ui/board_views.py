@@ -21,6 +21,8 @@ from ridelens.report.pins import repeats_finding, revive
 from ridelens.ui import access, blocks, downloads, state
 
 LARGE_PX = 20
+LETTERS_A_LINE = 110
+"""Of a note across a 1280-pixel screen. A note of over two lines stands beside the figure."""
 FULL_SCREEN = """<button id="full-screen">Full screen</button><script>
 document.getElementById("full-screen").onclick = () =>
   document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
@@ -37,7 +39,8 @@ def send(dataset: Dataset, board: str | None) -> None:
     with blocks.progress() as progress, listening(progress):
         deck = FORMATS[form].deck(dataset, board, links)
     downloads.will_withhold(deck.withheld)
-    blocks.note(*(f"Not included. {why}" for why in deck.missing))
+    for why in deck.missing:
+        blocks.note(f"Not included. {why}")
     asked = key(send, dataset, deck.results, board, form)
     if is_wanted:
         with row, st.spinner("Making the file"):
@@ -70,7 +73,6 @@ def pin_list(workspace: Workspace, dataset: Dataset, board: str, pins: tuple[Pin
             try:
                 exhibit, result = revive(dataset, pin)
                 blocks.heading(f"{number}. {exhibit.caption(result)[0]}", result.title)
-                blocks.scope(result.scope.values())
                 blocks.note(result.finding, sentences.settings_line(result))
             except RidelensError as error:
                 blocks.notice(str(error), "warning", f"{number}. This figure cannot be drawn now")
@@ -122,23 +124,32 @@ def present(dataset: Dataset, pin: Pin, earlier: Sequence[Pin], large_screen: bo
     is_repeat = repeats_finding(dataset, result, earlier)
     blocks.scope(result.scope.values(), lead=result.title)
     blocks.finding(" · ".join(filter(None, caption)) if is_repeat else result.finding)
+    width, height = (1750, 730) if large_screen else (1150, 400)
+    note_lines = sum(len(line) // LETTERS_A_LINE + 1 for line in pin.note.splitlines())
+    place = note_place = st.container()
+    if note_lines > 2:
+        place, note_place = st.columns([2, 1], gap="medium")
+        width = 2 * width // 3
+    elif note_lines:
+        height -= 25 + 35 * note_lines
     if pin.note:
-        blocks.notice(pin.note)
-    if not is_repeat:
-        blocks.heading(*caption)
-    height = (730 if large_screen else 400) + (110 if is_repeat else 0)
-    if pin.note:
-        height = max(height - 25 - 35 * len(pin.note.splitlines()), 280)
+        with note_place:
+            blocks.notice(pin.note)
+    with place:
+        if not is_repeat:
+            blocks.heading(*caption)
+        _show_large(picture, dataset, width, height + 110 if is_repeat else height)
+
+
+def _show_large(picture: go.Figure | Map, dataset: Dataset, width: int, height: int) -> None:
     if isinstance(picture, Map):
-        blocks.show_map(
-            picture, dataset, "presented", width=1750 if large_screen else 1150, height=height - 30
-        )
-    else:
-        font = {"size": LARGE_PX if (picture.layout.height or 0) <= 500 else 14}
-        large = go.Figure(picture).update_layout(height=height, font=font, legend_font=font)
-        for update in (large.update_xaxes, large.update_yaxes):
-            update(tickfont=font, title_font=font)
-        blocks.chart(large.update_traces(textfont=font, selector={"type": "bar"}), "presented")
+        blocks.show_map(picture, dataset, "presented", width=width, height=height - 30)
+        return
+    font = {"size": LARGE_PX if (picture.layout.height or 0) <= 500 else 14}
+    picture.update_layout(height=height, font=font, legend_font=font)
+    for update in (picture.update_xaxes, picture.update_yaxes):
+        update(tickfont=font, title_font=font)
+    blocks.chart(picture.update_traces(textfont=font, selector={"type": "bar"}), "presented")
 
 
 def go_live(pin: Pin) -> None:

@@ -20,9 +20,12 @@ def file_button(label: str, name: str, make: Callable[[], bytes], **look: Any) -
 
 def will_withhold(lines: Sequence[str], what: str = "The file") -> None:
     """Stands before every button that makes a file to send."""
-    lead = f"{what} will withhold:" if lines else f"{what} will withhold nothing."
+    if not lines:
+        st.html(f'<p class="note">{what} will withhold nothing.</p>')
+        return
+    lead = f"{what} will withhold {'this' if len(lines) == 1 else f'these {len(lines)} parts'}:"
     items = "".join(f"<li>{escape(line)}</li>" for line in lines)
-    st.html(f'<div class="withheld" tabindex="0"><b>{lead}</b><ul>{items}</ul></div>')
+    st.html(f'<div class="withheld"><b>{lead}</b><ul tabindex="0">{items}</ul></div>')
 
 
 def page_tables(result: Analysis) -> None:
@@ -47,8 +50,8 @@ def page_tables(result: Analysis) -> None:
             st.text(str(error))
             return
         will_withhold(
-            [line.removeprefix(result.title).lstrip(",. ") for line in sheets.withheld],
-            "These files",
+            [line.removeprefix(f"{result.title}. ") for line in sheets.withheld],
+            "Each file",
         )
         with st.container(horizontal=True):
             file_button(

@@ -188,5 +188,7 @@ def test_mibici_has_commuters_and_occasional_riders(mibici):
 
 
 def test_cards_that_all_ride_too_seldom_get_a_message(workspace):
-    with pytest.raises(CannotAnswer, match="Too few cards to find segments: that takes 16 with 6 rides"):
+    with pytest.raises(
+        CannotAnswer, match="Too few cards to find segments: that takes 16 with 6 rides"
+    ):
         Segments.of(load(workspace, "card,start,origin\n1,2025-03-03 08:01,A"))["segments"]

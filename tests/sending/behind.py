@@ -140,6 +140,7 @@ def trips_and_transfers(result):
     )[every.trip.isin(rows.trip) & (every.trip != every.index)]
     return rows, {
         "by_rides": by(rows, "rides"),
+        "by_few_rides": by(rows.assign(rides=rows.rides.clip(upper=4)), "rides"),
         "transfers": by(changes, "station", "from_line", "to_line"),
         "stations": by(changes, "station"),
         "line_pairs": by(changes, "from_line", "to_line"),
