@@ -1,6 +1,7 @@
 """What every benchmark shares: made-up datasets of any size, a stopwatch, and a yardstick."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -58,6 +59,11 @@ class Bench:
         return self.loaded(
             name, lambda: write_city(self.folder / name, self.rides * 71 // 1000, self.rides)
         )
+
+    def forget(self, dataset: Dataset) -> None:
+        """Drop all that is cached, in memory and on disk."""
+        cache.forget()
+        shutil.rmtree(dataset.tables / "results", ignore_errors=True)
 
     def command(self, *arguments: object) -> tuple[float, float]:
         """The seconds and the peak gigabytes of a whole `ridelens` process."""

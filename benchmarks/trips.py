@@ -1,6 +1,5 @@
 """Trips, regularity and flows: the first computation, and the sliders after it."""
 
-import shutil
 import statistics
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -10,7 +9,6 @@ import numpy as np
 
 from benchmarks.bench import Bench, seconds
 from ridelens.analytics.areas.analysis import Areas, AreaSettings
-from ridelens.analytics.engine import cache
 from ridelens.analytics.model.habits.density import clocks, days_near
 from ridelens.analytics.model.habits.kinds import RegularitySettings
 from ridelens.analytics.model.timeline import DAY, Timeline
@@ -22,9 +20,8 @@ from ridelens.data.store.dataset import Dataset
 SAMPLED_CARDS = 1_000
 
 
-def from_scratch(dataset: Dataset, work: Callable[[], object]) -> float:
-    cache.forget()
-    shutil.rmtree(dataset.tables / "results", ignore_errors=True)
+def from_scratch(bench: Bench, dataset: Dataset, work: Callable[[], object]) -> float:
+    bench.forget(dataset)
     return seconds(work)
 
 
@@ -32,11 +29,11 @@ def run(bench: Bench) -> None:
     demo = bench.demo
     bench.report_time(
         "Chaining, from stored rides",
-        from_scratch(demo, lambda: Trips(demo, TripSettings()).by_rides),
+        from_scratch(bench, demo, lambda: Trips(demo, TripSettings()).by_rides),
     )
     for label, dataset in (("Demo city", demo), ("7,056 stops", bench.large_city)):
         regular = from_scratch(
-            dataset, partial(read, Regularity, RegularitySettings, ["summary"], dataset)
+            bench, dataset, partial(read, Regularity, RegularitySettings, ["summary"], dataset)
         )
         bench.report_time(f"{label}: regularity, from stored rides, chaining included", regular)
         ours, dbscan = time_test_seconds(dataset)

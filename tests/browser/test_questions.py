@@ -141,7 +141,9 @@ def test_13_pin_present_and_send(ask, browser, tmp_path):
     expect(reader.page.locator("h2").first).to_have_text(finding)
     expect(reader.page.locator(".js-plotly-plot").first).to_contain_text("Central")
     assert not reader.outside
-    assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(prefer_css_page_size=True))) == 3
+    pages = reader.page.locator("section").count()
+    assert pages == 4, "the cover, two figures, and what is withheld"
+    assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(prefer_css_page_size=True))) == pages
     reader.page.context.close()
 
 
