@@ -36,9 +36,9 @@ def mask(result: Analysis, table: str, rule: Cells | Follows) -> Mask:
         return _masks(result, _linked(result, name))[name]
     leader = rule_of(result, rule.table)
     theirs, led = getattr(result, leader[0]), mask(result, *leader)
-    own, theirs = _index(getattr(result, table), rule.keys), _index(theirs, rule.keys)
-    is_sent = own.isin(theirs) & ~own.isin(theirs[led.withheld])
-    return Mask(~is_sent & ~own.isin(theirs[led.withheld & ~led.few]), ~is_sent)
+    own, theirs = _numbered(getattr(result, table)[list(rule.keys)], theirs[list(rule.keys)])
+    is_sent = np.isin(own, theirs) & ~np.isin(own, theirs[led.withheld])
+    return Mask(~is_sent & ~np.isin(own, theirs[led.withheld & ~led.few]), ~is_sent)
 
 
 def _every_cells(result: Analysis) -> dict[str, Cells]:
@@ -106,9 +106,9 @@ def _too_few(result: Analysis, rows: pd.DataFrame, rule: Cells) -> NDArray[np.bo
     if isinstance(rule.people, str):
         return ((rows[rule.people] > 0) & (rows[rule.people] < LEAST_PEOPLE)).to_numpy(bool)
     counted = rule.people(result).query("people > 0")
-    own, theirs = _index(rows, rule.keys), _index(counted, rule.keys)
-    is_small = own.isin(theirs[counted.people < LEAST_PEOPLE])
-    return is_small | (~own.isin(theirs) & (rows[rule.amount] > 0).to_numpy(bool))
+    own, theirs = _numbered(rows[list(rule.keys)], counted[list(rule.keys)])
+    is_small = np.isin(own, theirs[counted.people < LEAST_PEOPLE])
+    return is_small | (~np.isin(own, theirs) & (rows[rule.amount] > 0).to_numpy(bool))
 
 
 def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> tuple[NDArray, ...]:
@@ -116,24 +116,30 @@ def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> 
     rows = getattr(result, name.partition(".")[0])
     parts = total.by(result) if callable(total.by) else rows[list(total.by)]
     at = rows.index.get_indexer(parts.index)
-    keys, cell = _index(parts, tuple(parts.columns)), first[name] + at
     weight = rows[total.times].to_numpy(float)[at] if total.times else np.ones(len(at))
-    if total.of:
-        totals = getattr(result, total.of.partition(".")[0])
-        theirs = _index(totals, total.called or tuple(parts.columns))
-        at = np.flatnonzero(theirs.isin(keys))
-        keys = keys.append(theirs[at])
-        cell = np.r_[cell, first[_full_name(result, total.of)] + at]
-        weight = np.r_[weight, -np.ones(len(at))]
-    return weight, keys.factorize()[0], cell
+    if not total.of:
+        return weight, _numbered(parts)[0], first[name] + at
+    totals = getattr(result, total.of.partition(".")[0])
+    own, theirs = _numbered(parts, totals[list(total.called or parts.columns)])
+    held = np.flatnonzero(np.isin(theirs, own))
+    cells = np.r_[first[name] + at, first[_full_name(result, total.of)] + held]
+    return np.r_[weight, -np.ones(len(held))], np.r_[own, theirs[held]], cells
 
 
-def _index(rows: pd.DataFrame, keys: tuple[str, ...]) -> pd.Index:
-    """Each row's keys as one text, so that equal keys match whatever their types."""
-    joined = pd.Series("", rows.index, "str")
-    for key in keys:
-        column = rows[key]
-        if column.dtype.kind == "M":
-            column = column.astype("datetime64[s]").astype("int64")
-        joined = joined + "\x1f" + column.astype("str").fillna("")
-    return pd.Index(joined)
+def _numbered(*tables: pd.DataFrame) -> list[NDArray[np.intp]]:
+    """A number for each row of these tables of keys, the same wherever the keys are the same."""
+    numbers = np.zeros(sum(map(len, tables)), np.intp)
+    for at in range(tables[0].shape[1]):
+        own = [pd.factorize(table.iloc[:, at], use_na_sentinel=False) for table in tables]
+        texts = [_as_text(values) for _, values in own]
+        known = texts[0].append(texts[1:]).unique()
+        codes = [known.get_indexer(text)[code] for text, (code, _) in zip(texts, own, strict=True)]
+        numbers = pd.factorize(numbers * len(known) + np.concatenate(codes))[0]
+    return np.split(numbers, np.cumsum([len(table) for table in tables[:-1]], dtype=int))
+
+
+def _as_text(values: pd.Index) -> pd.Index:
+    """So that equal keys match whatever their types."""
+    if values.dtype.kind == "M":
+        values = values.astype("datetime64[s]").astype("int64")
+    return values.astype("str").fillna("")

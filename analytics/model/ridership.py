@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ridelens.analytics.engine import cache
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.engine.sending import Sentence
+from ridelens.analytics.engine.sending import LEAST_PEOPLE, Sentence
 from ridelens.data import days, sql, words
 from ridelens.data.progress import report
 from ridelens.data.store.dataset import Dataset
@@ -77,9 +77,12 @@ class Rows:
             self.dataset.select(query) if isinstance(source, Tally) else scan(self.dataset, query)
         )
 
+    @cached
     def people(self) -> int:
-        """The cards behind the rows."""
-        return int(self.select(PEOPLE).people[0])
+        """The cards behind the rows, counted only as far as sending needs to know."""
+        first = self.dataset.select(f"SELECT {PEOPLE} FROM (FROM {self.sql()} LIMIT 10000)")
+        enough = first.people[0] >= LEAST_PEOPLE
+        return int((first if enough else self.select(PEOPLE)).people[0])
 
     @cached
     def people_by(self, *columns: str, **expressions: str) -> pd.DataFrame:
