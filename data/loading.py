@@ -62,12 +62,12 @@ def load_files(
     for unknown in settings.keys() - set(known):
         raise InputError(f"There is no setting {unknown}. Choose from: {', '.join(known)}.")
     rules = {key: settings.pop(key) for key in Rules.model_fields if key in settings}
-    Rules().with_text(rules)
+    ruled = (workspace.open(name).rules if workspace.has(name) else Rules()).with_text(rules)
     encoding = ReadOptions().with_text({"encoding": settings.get("encoding", "")}).encoding
     earlier = earlier_sources(workspace, name)
     with workspace.scratch() as scratch:
         tables = stage_files(list(map(Path, paths)), scratch, encoding, portion(progress, 0, 0.4))
-        plans = [make_plan(table, kind, columns, settings, earlier) for table in tables]
+        plans = [make_plan(table, kind, columns, settings, earlier, ruled) for table in tables]
         wanted = [plan for plan in plans if not is_bystander(plan, plans)]
         ready = read_plans(wanted, scratch, portion(progress, 0.4, 0.7))
         if left_out := [plan.table.name for plan in plans if plan not in wanted]:

@@ -1,6 +1,7 @@
 """A dataset's rules: how its rows become rides, and its rides fall into days."""
 
 import datetime as dt
+import zoneinfo
 from typing import Literal
 
 from pydantic import field_validator
@@ -21,6 +22,12 @@ class Rules(Settings):
     )
     country: str = setting(
         "", "Public holidays of", "A country code such as MX, or with its region, US-NJ."
+    )
+    timezone: str = setting(
+        "",
+        "Time zone",
+        "Such as Europe/Madrid. Times in UTC are turned into its clock, and rides across a "
+        "change of clocks get their true length.",
     )
     holidays: tuple[dt.date, ...] = setting(
         (), "More holidays", "Dates to treat as public holidays, written 2025-12-24."
@@ -83,6 +90,13 @@ class Rules(Settings):
             if regions is None or (region and region not in regions):
                 raise ValueError("it must be a country code such as MX, JP or US-NJ")
         return code.upper()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if name and name not in zoneinfo.available_timezones():
+            raise ValueError("it must be a time zone such as Europe/Madrid or UTC")
+        return name
 
     @field_validator("merges")
     @classmethod

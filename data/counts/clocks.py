@@ -30,7 +30,7 @@ class Clocks:
 
 def read_clocks(con: sql.Connection, plan: Plan, options: CountOptions) -> Clocks:
     table, columns = plan.table, plan.columns
-    reader = times.TimeReader(con, table, options)
+    reader = times.TimeReader(con, table, options, plan.rules.timezone)
     by_hour, by_day = headings.hour_columns(table), headings.day_columns(table)
     for column in table.header:
         if (first := column.rpartition(" ")[0]) in (*by_hour, *by_day):

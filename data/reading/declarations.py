@@ -1,6 +1,6 @@
 """What a kind of table declares, what its reader is given, and what the reader gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -74,6 +74,12 @@ class Plan:
     order_hint: DateOrder | None = None
     """How dates ran in other files with these columns."""
     remembered: bool = False
+    recalled: Mapping[str, str] = field(default_factory=dict)
+    """The answers that were taken over from an earlier file."""
+    rules: Rules = field(default_factory=Rules)
+    """The dataset's, as they will be after this load."""
+    doubt: Question | None = None
+    """Asks what the table holds, if no reading accounts for it. `declaration` is the likeliest."""
 
     @property
     def kind(self) -> str:
@@ -86,6 +92,8 @@ class Plan:
     @property
     def open_role(self) -> Question | None:
         """The question to ask, if a role has several columns to choose from or lacks one."""
+        if self.doubt:
+            return self.doubt
         table, roles = self.table, self.declaration.roles
         for role, columns in self.proposal.rivals.items():
             text = f"{table.name}: which column holds the {roles[role].label.lower()}?"
@@ -114,3 +122,9 @@ class Reading:
     hourly: bool = False
     date_order: DateOrder | None = None
     notes: list[str] = field(default_factory=list)
+    account: str = ""
+    """The reading in a planner's words, with its total, period and busiest hour."""
+    unused: tuple[str, ...] | None = None
+    """The columns that were not read. By default, those without a role."""
+    from_utc: bool = False
+    """Whether times were turned from UTC into the dataset's time zone."""

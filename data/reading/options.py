@@ -2,7 +2,6 @@
 
 import codecs
 import datetime as dt
-import zoneinfo
 from typing import Literal
 
 from pydantic import field_validator
@@ -29,11 +28,6 @@ class ReadOptions(Settings):
     clock_unit: ClockUnit | None = setting(
         None, "Times written as numbers are", "For a time of day such as 630, if no row settles it."
     )
-    timezone: str | None = setting(
-        None,
-        "Time zone",
-        "Such as Europe/Madrid. Times since 1970, and times in UTC, are turned into its clock.",
-    )
     zero_fare: Literal["entry", "nothing"] | None = setting(
         None, "A fare of zero marks", "For taps that have no column for entry and exit."
     )
@@ -51,6 +45,12 @@ class ReadOptions(Settings):
         "Whether stop 3 of one line and stop 3 of another are different places.",
     )
     line: str | None = setting(None, "Line of the rides", "For a file that has no line column.")
+    overlap: Literal["same", "different"] | None = setting(
+        None, "Rides alike in an earlier file are", "For files without cards that overlap a little."
+    )
+    replace: bool | None = setting(
+        None, "Replace the earlier file", "For a file with the name and period of a loaded one."
+    )
 
     @field_validator("encoding")
     @classmethod
@@ -60,11 +60,4 @@ class ReadOptions(Settings):
                 raise LookupError
         except LookupError:
             raise ValueError("it must be an encoding such as utf_8 or cp1252") from None
-        return name
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        if name and name not in zoneinfo.available_timezones():
-            raise ValueError("it must be a time zone such as Europe/Madrid or UTC")
         return name

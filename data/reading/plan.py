@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 from ridelens.data.errors import InputError
+from ridelens.data.reading.choosing import choose_kind
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.options import ONE_FILE_ONLY, DateOrder
 from ridelens.data.reading.proposal import propose
 from ridelens.data.reading.table import Table, layout
+from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Source
 
 AUTO = "auto"
@@ -25,13 +27,15 @@ def make_plan(
     columns: Mapping[str, str] | None = None,
     answers: Mapping[str, str] | None = None,
     earlier: Sequence[Source] = (),
+    rules: Rules | None = None,
 ) -> Plan:
     """What the user says comes first, then what held for an earlier file with these columns."""
     check_kind(kind)
     alike = [s for s in earlier if layout(s.header) == table.layout and kind in (AUTO, s.kind)]
     given, answers, hint = dict(columns or {}), dict(answers or {}), None
+    doubt = None
     if kind == AUTO:
-        kind = alike[-1].kind if alike else guess_kind(table)
+        kind, doubt = (alike[-1].kind, None) if alike else choose_kind(table, given)
         # In a mixture of files, a role that the user names is meant for those that can take it.
         every_role = {role for each in kinds().values() for role in each.roles}
         given = {
@@ -50,26 +54,7 @@ def make_plan(
     declaration = kinds()[kind]
     options = declaration.options()
     options = options.with_text({k: v for k, v in answers.items() if k in options.specs()})
-    return Plan(table, declaration, propose(table, declaration, given), options, hint, bool(alike))
-
-
-def guess_kind(table: Table) -> str:
-    for name, each in kinds().items():
-        if each.recognises and each.recognises(table):
-            return name
-    proposals = {
-        kind: propose(table, kinds()[kind]) for kind in ("rides", "taps", "stations", "totals")
-    }
-    fits = {kind for kind, found in proposals.items() if not kinds()[kind].missing_role(found)}
-    rides, taps, stations = ({*p.columns, *p.rivals} for p in list(proposals.values())[:3])
-    if "rides" in fits and rides & {"end", "destination"}:
-        return "rides"
-    if "taps" in fits and ("direction" in taps or not table.find("origin")):
-        return "taps"
-    if "rides" in fits and not {"station", "name", "lat"} <= stations:
-        return "rides"
-    if "totals" in fits and "start" not in rides and not stations & {"lat", "station"}:
-        return "totals"
-    if "stations" in fits and ("start" not in rides or "lat" in stations):
-        return "stations"
-    return "rides"
+    proposal = propose(table, declaration, given)
+    return Plan(
+        table, declaration, proposal, options, hint, bool(alike), {}, rules or Rules(), doubt
+    )

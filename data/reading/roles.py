@@ -82,6 +82,8 @@ RIDES = {
     **_details("origin", "From station", "start", "end"),
     **_details("destination", "To station", "end", "start"),
     "riders": RIDERS,
+    "fare": Role("Fare paid", "fare", "type id", NUMBER, common=False),
+    "ride_id": Role("Ride id", "record id", "start end station user line", common=False),
 }
 
 TAPS = {

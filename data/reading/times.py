@@ -66,6 +66,8 @@ class TimeReader:
     con: sql.Connection
     table: Table
     options: ReadOptions
+    zone: str
+    """The dataset's time zone, if it has one."""
     order: DateOrder | None = None
     _texts: dict[str, str] = field(default_factory=dict)
     _spellings: list[dates.WrittenDate] = field(default_factory=list)
@@ -167,7 +169,7 @@ class TimeReader:
             ELSE TRY_CAST({shift}.sign || '1' AS INTEGER) * (TRY_CAST({shift}.h AS INTEGER) * 3600
                  + coalesce(TRY_CAST({shift}.m AS INTEGER), 0) * 60) END"""
         instant = f"CASE WHEN {name} IS NULL THEN {cast} ELSE {name}_date.date + ({clock}) END"
-        if self.options.timezone:
+        if self.zone:
             local = self._local(f"({instant}) AT TIME ZONE 'UTC'")
             instant = f"CASE WHEN ({offset}) = 0 THEN {local.instant} ELSE {instant} END"
             # The local offset needs the instant in UTC, which is what `local` was made from.
@@ -176,12 +178,12 @@ class TimeReader:
         return Time(instant, clock_alone, offset, dated >= dateless, has_clock)
 
     def _since_1970(self, column: str, seconds: str) -> Time:
-        if not self.options.timezone:
+        if not self.zone:
             raise zone_question(f"{self.table.name} counts {column} from 1970, in UTC.")
         return self._local(f"try(to_timestamp({seconds}))")
 
     def _local(self, moment: str) -> Time:
-        local = f"(({moment}) AT TIME ZONE {sql.literal(self.options.timezone)})"
+        local = f"(({moment}) AT TIME ZONE {sql.literal(self.zone)})"
         return Time(local, offset=f"CAST(round(epoch({local}) - epoch({moment})) AS INTEGER)")
 
     def _clock_unit(self, column: str, number: str) -> ClockUnit:

@@ -7,13 +7,11 @@ from ridelens.data import reasons, sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import dates, directions, times, values
 from ridelens.data.reading.declarations import Plan, Reading
-from ridelens.data.reading.options import ReadOptions
 from ridelens.data.reading.places import Places
 from ridelens.data.reading.table import Table
 
 ENOUGH_ROWS = 20
 ENDS_EARLY = '"end" - to_seconds(coalesce(end_offset - start_offset, 0)) < start'
-MOST_RIDERS = 10_000
 
 
 def read_travel(plan: Plan, folder: Path) -> Reading:
@@ -24,7 +22,7 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
     with sql.connect(folder.parent) as con, ThreadPoolExecutor(1) as background:
         for role in {"card", "origin", "destination", "station"} & set(columns):
             values.check_whole(con, table, columns[role])
-        reader = times.TimeReader(con, table, options)
+        reader = times.TimeReader(con, table, options, plan.rules.timezone)
         start, end = times.start_and_end(reader, columns, time_role)
         con.execute(f"""
             CREATE VIEW timed AS
@@ -54,21 +52,23 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
                     {places.line} AS line,
                     {values.identifier(table, columns.get("rider_type"))} AS rider_type,
                     {action} AS action,
-                    CAST(CASE WHEN {riders} BETWEEN 0 AND {MOST_RIDERS} THEN {riders} ELSE 1 END
-                         AS SMALLINT) AS riders,
+                    coalesce({riders}, 1)::DOUBLE AS riders,
+                    {values.decimal(table, columns.get("fare"))} AS fare,
                     {values.whole_number(table, columns.get("serial"))} AS serial,
+                    {values.identifier(table, columns.get("ride_id"))} AS ride_id,
                     hash({", ".join(map(table.cell, others)) or "0"}) AS rest,
                     CASE WHEN overflowing THEN '{reasons.OVERFLOWING}'
                          WHEN start IS NOT NULL THEN NULL
                          WHEN {values.is_caption(table)} THEN '{reasons.CAPTION}'
                          ELSE '{reasons.NO_START}' END AS problem,
                     CASE WHEN start IS NULL AND NOT overflowing
-                         THEN {table.cell(columns[time_role])} END AS written
+                         THEN {table.cell(columns[time_role])} END AS written,
+                    CAST(NULL AS VARCHAR) AS written_end, CAST(NULL AS VARCHAR) AS cells
                 FROM timed""",
             rows,
         )
         con.execute(f"CREATE VIEW typed AS FROM {sql.parquet(rows)}")
-        _judge(con, table, columns, options, reading, time_role)
+        _judge(con, table, columns, plan.rules.timezone, reading, time_role)
         reading.hourly |= start.hourly
         if reading.hourly:
             reading.notes.append("Times are given to the hour only.")
@@ -85,7 +85,7 @@ def _judge(
     con: sql.Connection,
     table: Table,
     columns: dict[str, str],
-    options: ReadOptions,
+    zone: str,
     reading: Reading,
     time_role: str,
 ) -> None:
@@ -120,7 +120,7 @@ def _judge(
         con, "SELECT start FROM typed WHERE start <> date_trunc('hour', start) LIMIT 1"
     )
     reading.hourly = timed >= ENOUGH_ROWS and not off_hour
-    if in_utc == timed >= 10 * ENOUGH_ROWS and not options.timezone:
+    if in_utc == timed >= 10 * ENOUGH_ROWS and not zone:
         (at_night,) = sql.row(con, "SELECT count(*) FROM typed WHERE hour(start) BETWEEN 1 AND 4")
         if at_night > 0.06 * timed:
             raise times.zone_question(

@@ -4,11 +4,13 @@ import datetime as dt
 import json
 import os
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ridelens.data.errors import StoreError
 from ridelens.data.rules import Rules
+from ridelens.data.store.columns import Grain
 
 FORMAT = 1
 FILE_NAME = "manifest.json"
@@ -33,6 +35,10 @@ class Source(Record):
     rows: int
     hourly: bool = False
     notes: tuple[str, ...] = ()
+    account: str = ""
+    """The reading in a planner's words, with its total, period and busiest hour."""
+    unused: tuple[str, ...] = ()
+    """The columns that were not read."""
 
 
 class Load(Record):
@@ -45,6 +51,26 @@ class Load(Record):
     @property
     def source_ids(self) -> set[str]:
         return {source.id for source in self.sources}
+
+
+class Holding(Record):
+    """The counted riders of one kind and grain. Holdings may be of the same riders, and of the
+    same as the rides, so they are never added together."""
+
+    kind: Literal["flows", "counts", "visits"]
+    grain: Grain
+    entries: float
+    exits: float
+    """Those counted apart from entries. A flow is in `entries` alone."""
+    rows: int
+    first_day: dt.date | None
+    last_day: dt.date | None
+    has_stations: bool
+    has_hours: bool
+    day_types: tuple[str, ...]
+    """Those that its files name: see `columns.WHEN`."""
+    rider_types: tuple[str, ...]
+    lines: tuple[str, ...]
 
 
 class Facts(Record):
@@ -62,6 +88,7 @@ class Facts(Record):
     located_stations: int = 0
     rows_kept: int = 0
     set_aside: dict[str, int] = {}
+    holdings: tuple[Holding, ...] = ()
 
 
 class Build(Record):

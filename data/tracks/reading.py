@@ -45,7 +45,7 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
     """Create the view `points`. A sensor's few latest rows are too few to `check_pace` on."""
     table, roles = plan.table, plan.columns
     options = TrackOptions(**dict(plan.options))
-    reader = times.TimeReader(con, table, options)
+    reader = times.TimeReader(con, table, options, plan.rules.timezone)
     clock = _clock(reader, roles)
     track = track_id(con, table, roles["track"])
     con.execute(f"""
