@@ -12,7 +12,8 @@ from pathlib import Path
 
 from ridelens.data import days, reasons, sql, workers
 from ridelens.data.building import exits, repeats, rides
-from ridelens.data.building.sources import Respelling, attach, respell
+from ridelens.data.building.sources import attach
+from ridelens.data.building.spelling import Respelling, respell
 from ridelens.data.progress import Progress
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules

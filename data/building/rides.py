@@ -87,7 +87,10 @@ def kept(with_companions: bool) -> str:
     """The query for the kept rides. Of several riders in one row, the first holds the card."""
     card, companions = "card", ""
     if with_companions:
-        card, companions = "CASE WHEN rider = 0 THEN card END", ", unnest(range(riders::BIGINT)) r(rider)"
+        card, companions = (
+            "CASE WHEN rider = 0 THEN card END",
+            ", unnest(range(riders::BIGINT)) r(rider)",
+        )
     return f"""
         SELECT {card} AS card, start, "end", CAST(seconds AS FLOAT) AS seconds, origin, destination,
                line, rider_type, false AS inferred, sequence, action
