@@ -54,8 +54,9 @@ def load_files(
     Returns the dataset as it now is. Raises `Question` if the files leave something open.
     """
     workspace.folder(name)
-    check_kind(kind)
     settings = dict(settings or {})
+    kind = settings.pop("kind", kind)
+    check_kind(kind)
     known = Rules.specs()
     for each in kinds().values():
         known |= each.options.specs()
@@ -128,11 +129,15 @@ def _read(plan: Plan, scratch: Path) -> tuple[Ready, Reading]:
     table, folder = plan.table, scratch / new_id()
     folder.mkdir()
     try:
+        if plan.doubt:
+            raise plan.doubt
         reading = plan.declaration.read(plan, folder)
     except Question as question:
         question.about = table.name
         raise
     options = plan.options.changed(date_order=reading.date_order, encoding=table.encoding or None)
+    zone = {"timezone": plan.rules.timezone} if reading.from_utc else {}
+    without_role = (c for c in table.header if c not in plan.proposal.columns.values())
     source = Source(
         id=folder.name,
         name=table.name,
@@ -140,10 +145,12 @@ def _read(plan: Plan, scratch: Path) -> tuple[Ready, Reading]:
         digest=table.digest,
         header=table.header,
         columns=plan.proposal.with_unused,
-        options=options.to_text(),
+        options=options.to_text() | zone,
         rows=reading.rows,
         hourly=reading.hourly,
         notes=tuple(reading.notes),
+        account=reading.account,
+        unused=tuple(without_role if reading.unused is None else reading.unused),
     )
     return Ready(source, folder), reading
 

@@ -53,5 +53,6 @@ def _sources(load: Load) -> list[str]:
         text = f", {ENCODINGS.get(encoding, encoding)} text" if encoding else ""
         roles = ", ".join(f"{role}={column}" for role, column in source.columns.items() if column)
         lines += [f"  {source.name}: {words.count(source.rows, 'row')} of {source.kind}{text}"]
-        lines += [f"    {line}" for line in (roles, *source.notes)]
+        unused = f"Not used: {words.listing(source.unused, 12)}." if source.unused else ""
+        lines += [f"    {line}" for line in (source.account, roles, unused, *source.notes) if line]
     return lines
