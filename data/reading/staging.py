@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -29,8 +29,8 @@ class TextRows:
 
     numbers: np.ndarray
     columns: Sequence[pa.Array]
-    overflowing: np.ndarray | None = None
-    """Rows with more cells than the header has names."""
+    surplus: pa.Array | None = None
+    """Of rows with more cells than the header has names, those further cells."""
 
     @classmethod
     def from_rows(
@@ -40,8 +40,17 @@ class TextRows:
             pa.array([row[at] if at < len(row) else None for row in rows], pa.string())
             for at in range(width)
         ]
-        overflowing = [any(cell.strip() for cell in row[width:]) for row in rows]
-        return cls(np.array(numbers, np.int64), columns, np.array(overflowing, bool))
+        surplus = [", ".join(filter(None, map(str.strip, row[width:]))) or None for row in rows]
+        return cls(np.array(numbers, np.int64), columns, pa.array(surplus, pa.string()))
+
+
+@dataclass
+class _Seen:
+    """What the runs so far have shown; see the fields of `Table`."""
+
+    plain: set[int]
+    marked: set[int] = field(default_factory=set)
+    overflows: bool = False
 
 
 def stage(
@@ -58,15 +67,14 @@ def stage(
     ]
     texts = [f"c{at}" for at in range(len(header))]
     schema = pa.schema([
-        ("row", pa.int64()), ("overflowing", pa.bool_()),
+        ("row", pa.int64()), ("overflowing", pa.bool_()), ("surplus", pa.string()),
         *((text, pa.string()) for text in texts), *((f"t{at}", TIME) for at in stamped),
     ])  # fmt: skip
-    path, plain = folder / f"{new_id()}.parquet", set(range(len(header)))
-
+    path, seen = folder / f"{new_id()}.parquet", _Seen(plain=set(range(len(header))))
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
     def write(run: TextRows) -> None:
-        writer.write_table(pa.table(_arrays(run, stamped, plain), schema=schema))
+        writer.write_table(pa.table(_arrays(run, stamped, seen), schema=schema))
 
     with pq.ParquetWriter(
         path,
@@ -79,7 +87,15 @@ def stage(
         workers.overlapped(chain([first], filled), write)
     rows = pq.read_metadata(path).num_rows
     return Table(
-        name, header, path, rows, digest, plain=frozenset(plain), stamped=frozenset(stamped)
+        name,
+        header,
+        path,
+        rows,
+        digest,
+        plain=frozenset(seen.plain),
+        stamped=frozenset(stamped),
+        marked=frozenset(seen.marked),
+        overflows=seen.overflows,
     )
 
 
@@ -88,10 +104,12 @@ def holds(column: pa.Array, sequence: bytes) -> bool:
     return sequence in _bytes(column)
 
 
-def _arrays(run: TextRows, stamped: list[int], plain: set[int]) -> list[pa.Array]:
-    """The columns of `Table.path`. Those that prove not to be `plain` are struck from it."""
+def _arrays(run: TextRows, stamped: list[int], seen: _Seen) -> list[pa.Array]:
+    """The columns of `Table.path`. What they show is added to `seen`."""
     size = len(run.numbers)
-    overflowing = np.zeros(size, bool) if run.overflowing is None else run.overflowing
+    surplus = pa.nulls(size, pa.string()) if run.surplus is None else run.surplus
+    overflowing = surplus.is_valid().to_numpy(zero_copy_only=False)
+    seen.overflows |= surplus.null_count < size
     texts, times, filled = [], [], overflowing.copy()
     for at, column in enumerate(run.columns):
         data = _bytes(column)
@@ -100,13 +118,15 @@ def _arrays(run: TextRows, stamped: list[int], plain: set[int]) -> list[pa.Array
             text, has_text = pa.nulls(size, pa.string()), _lengths(column) > 0
         else:
             if not data.isascii() or any(mark in data for mark in (b".", b",", b"+")):
-                plain.discard(at)
-            text, has_text = _tidy(column, data)
+                seen.plain.discard(at)
+            text, has_text, is_marked = _tidy(column, data)
+            if is_marked:
+                seen.marked.add(at)
         texts.append(text)
         filled |= has_text
         if at in stamped:
             times.append(pa.nulls(size, TIME) if found is None else found)
-    arrays = [pa.array(run.numbers), pa.array(overflowing), *texts, *times]
+    arrays = [pa.array(run.numbers), pa.array(overflowing), surplus, *texts, *times]
     return arrays if filled.all() else [array.filter(filled) for array in arrays]
 
 
@@ -138,9 +158,10 @@ def _times(column: pa.Array, data: bytes) -> pa.Array | None:
         return None
 
 
-def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray]:
-    """The cells without padding, with plain spaces and digits, and NULL if missing; and which of
-    them held anything. The first and last bytes of the cells tell which steps are needed."""
+def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray, bool]:
+    """The cells without padding, with plain spaces and digits, and NULL if empty; which of them
+    hold anything; and whether any is a mark for a missing value. The first and last bytes of the
+    cells tell which steps are needed."""
     bounds, codes = _bounds(column), np.frombuffer(data or b"0", np.uint8)
 
     def at(places: np.ndarray) -> np.ndarray:
@@ -161,9 +182,8 @@ def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray]:
         may_be_marked = any(
             mark in data and mark in at(bounds[:-1]).tobytes() for mark in MARK_STARTS
         )
-    known = has_text = _lengths(column) > 0
-    if may_be_marked:
-        known = has_text & ~pc.is_in(column, pa.array(MISSING)).to_numpy(zero_copy_only=False)
-    if np.count_nonzero(known) + column.null_count < len(column):
-        column = pc.if_else(known, column, None)
-    return column, has_text
+    is_marked = may_be_marked and bool(pc.any(pc.is_in(column, pa.array(MISSING))).as_py())
+    has_text = _lengths(column) > 0
+    if np.count_nonzero(has_text) + column.null_count < len(column):
+        column = pc.if_else(has_text, column, None)
+    return column, has_text, is_marked

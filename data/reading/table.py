@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ridelens.data import sql
-from ridelens.data.reading.vocabulary import key
+from ridelens.data.reading.vocabulary import MISSING, key
 
 SAMPLE_ROWS = 2_000
 
@@ -19,7 +19,7 @@ class Table:
     """As messages call it: the file, with the sheet or zip member if there is one."""
     header: tuple[str, ...]
     path: Path
-    """Columns `row`, `overflowing`, then `c0`, `c1`, ... Cells are trimmed; missing ones are NULL."""
+    """Columns `row`, `overflowing`, then `c0`, `c1`, ... Cells are trimmed; empty ones are NULL."""
     rows: int
     digest: str
     encoding: str = ""
@@ -32,6 +32,10 @@ class Table:
     stamped: frozenset[int] = frozenset()
     """Columns of times, with a twin `t0`, `t1`, ... It holds the runs of rows that were all spelled
     like 2025-03-17 08:05:00, and their text is NULL."""
+    marked: frozenset[int] = frozenset()
+    """Columns in which some cells hold a mark for a missing value, such as NULL or #VALUE!."""
+    overflows: bool = False
+    """Whether any row is `overflowing`. If so, the column `surplus` holds its further cells."""
 
     @property
     def layout(self) -> frozenset[str]:
@@ -39,18 +43,37 @@ class Table:
 
     @property
     def source(self) -> str:
-        return sql.parquet(self.path)
+        """SQL for the rows. A mark is NULL in `c0`, and is kept in a twin `w0`."""
+        if not self.marked:
+            return sql.parquet(self.path)
+        known = ", ".join(
+            f"CASE WHEN NOT {sql.one_of(f'c{at}', MISSING)} THEN c{at} END AS c{at}"
+            for at in sorted(self.marked)
+        )
+        written = ", ".join(f"c{at} AS w{at}" for at in sorted(self.marked))
+        return f"(SELECT * REPLACE ({known}), {written} FROM {sql.parquet(self.path)})"
 
     def find(self, name: str) -> str | None:
         """The column of this name, whatever its case, spaces and accents."""
         return next((column for column in self.header if key(column) == key(name)), None)
 
     def cell(self, column: str | None) -> str:
-        """SQL for a column's text."""
+        """SQL for a column's text; NULL where it is empty or marked as missing."""
         if column is None:
             return "CAST(NULL AS VARCHAR)"
         text, time = self.halves(column)
         return f"coalesce({text}, CAST({time} AS VARCHAR))" if time else text
+
+    def as_written(self, column: str | None) -> str:
+        """SQL for a column's text, with marks such as #VALUE! kept."""
+        if column is None or (at := self.header.index(column)) not in self.marked:
+            return self.cell(column)
+        return f"coalesce(w{at}, {self.cell(column)})"
+
+    @property
+    def surplus(self) -> str:
+        """SQL for the cells of a row that lie beyond the header's last name, joined by commas."""
+        return "surplus" if self.overflows else self.cell(None)
 
     def halves(self, column: str) -> tuple[str, str | None]:
         """SQL for the cells that are held as text, and for any that are held as times."""

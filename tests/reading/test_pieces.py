@@ -49,3 +49,17 @@ def test_a_quotation_that_never_closes_names_its_row(tmp_path, monkeypatch):
     content = f'start,origin\n{row * 70}2025-03-10 08:00:05,"B\n{row * 70}'.encode()
     with pytest.raises(InputError, match="row 72: a quotation mark is opened and never closed"):
         staged(tmp_path, content, 64)
+
+
+def test_marks_and_surplus_cells_are_missing_but_can_be_shown_as_written(tmp_path):
+    content = b"start,origin\n2025-03-10 08:00:05,NULL\n#VALUE!,B\nsoon,Old Town, East,,x\n"
+    table = delimited.read_delimited("x.csv", [content], tmp_path, None)
+    cells = [*map(table.cell, table.header), *map(table.as_written, table.header), table.surplus]
+    with sql.connect() as con:
+        rows = con.sql(f"SELECT {', '.join(cells)} FROM {table.source} ORDER BY row").fetchall()
+    assert rows == [
+        ("2025-03-10 08:00:05", None, "2025-03-10 08:00:05", "NULL", None),
+        (None, "B", "#VALUE!", "B", None),
+        ("soon", "Old Town", "soon", "Old Town", "East, x"),
+    ]
+    assert table.sample.isna().sum().tolist() == [1, 1]
