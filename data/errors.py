@@ -12,6 +12,10 @@ class InputError(RidelensError):
     """A file, name or setting that cannot be used."""
 
 
+class NoRows(InputError):
+    """A file that can be opened, but has no row of data."""
+
+
 class StoreError(RidelensError):
     """A dataset that is missing or cannot be read or written."""
 

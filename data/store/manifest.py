@@ -39,6 +39,10 @@ class Source(Record):
     """The reading in a planner's words, with its total, period and busiest hour."""
     unused: tuple[str, ...] = ()
     """The columns that were not read."""
+    kind_chosen: bool = False
+    """Whether a user said what it holds."""
+    looks: tuple[str, ...] = ()
+    """For a table without a header: what the values of each column look like."""
 
 
 class Load(Record):
