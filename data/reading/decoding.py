@@ -4,33 +4,22 @@ import codecs
 import hashlib
 import io
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 
 import charset_normalizer
 import numpy as np
 
 from ridelens.data.errors import InputError
-from ridelens.data.reading import limits
-
-ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp1252": "Windows Western",
-    "cp932": "Japanese (Shift JIS)",
-    "gb18030": "Chinese (GB)",
-    "cp949": "Korean",
-}
+from ridelens.data.reading import encodings, limits
+from ridelens.data.reading.encodings import ENCODINGS
 
 
 def guess_encoding(block: bytes) -> str | None:
     """The library judges by the look of the text, so it is shown the words and not the numbers."""
     if b"\0" not in block:
-        cells = dict.fromkeys(
-            cell for cell in re.split(rb"[,;\t\r\n]", block) if not cell.isascii()
-        )
-        block = (b" ".join(itertools.islice(cells, 500)) + b" ") * 8
-    found = charset_normalizer.from_bytes(block, cp_isolation=list(ENCODINGS), threshold=100)
+        block = (b" ".join(encodings.foreign_cells(block)) + b" ") * 8
+    known = ["utf_8", "utf_16", "cp1252", "cp932", "gb18030", "cp949"]
+    found = charset_normalizer.from_bytes(block, cp_isolation=known, threshold=100)
     return min((match.encoding for match in found), key="utf_8".__ne__, default=None)
 
 
@@ -40,6 +29,7 @@ class Text:
     def __init__(self, name: str, blocks: Iterable[bytes], encoding: str | None) -> None:
         self.name, self.blocks, self.encoding = name, blocks, encoding
         self.digest = hashlib.sha256()
+        self.names: tuple[bytes, ...] = ()
         self._decoder: codecs.IncrementalDecoder | None = None
         self._lines = 0
 
@@ -65,6 +55,8 @@ class Text:
                 raise InputError(
                     f"{self.name} is not text, a workbook, Parquet, JSON, zip or gzip."
                 )
+            if not self.encoding.startswith("utf"):
+                self.names = encodings.telling_names(encodings.foreign_cells(block))
             self._decoder = codecs.getincrementaldecoder(self.encoding)()
         try:
             return self._decoder.decode(block, not block) if self._decoder else block.decode()

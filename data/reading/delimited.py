@@ -44,6 +44,7 @@ def read_delimited(
         table,
         digest=text.digest.hexdigest(),
         encoding=text.encoding or "utf_8",
+        foreign_names=text.names,
         preamble=header.preamble,
     )
 

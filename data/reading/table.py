@@ -36,6 +36,8 @@ class Table:
     """Columns in which some cells hold a mark for a missing value, such as NULL or #VALUE!."""
     overflows: bool = False
     """Whether any row is `overflowing`. If so, the column `surplus` holds its further cells."""
+    foreign_names: tuple[bytes, ...] = ()
+    """Of text that is not Unicode, a few cells as the file has them, to judge `encoding` by."""
 
     @property
     def layout(self) -> frozenset[str]:
