@@ -4,7 +4,7 @@ import statistics
 from functools import partial
 
 from benchmarks.bench import Bench, seconds
-from benchmarks.trips import from_scratch, read
+from benchmarks.trips import read
 from ridelens.analytics.model.segments.settings import SegmentSettings
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.data.demo.generate import make_demo
@@ -14,7 +14,7 @@ def run(bench: Bench) -> None:
     from sklearn.metrics import adjusted_rand_score
 
     city = bench.large_city
-    from_scratch(city, lambda: None)
+    bench.forget(city)
     took, memory = bench.command("run", city.name, "segments", "--table", "segments")
     riders = Segments.of(city).coverage.cards.sum()
     bench.report(

@@ -27,7 +27,7 @@ def complete(
     while True:
         added = _next_smallest(sums[np.flatnonzero(members @ withheld == 1)], amounts, withheld)
         if not len(added):
-            for cell in np.flatnonzero(few & _is_fixed(exact, withheld)):
+            for cell in np.flatnonzero(few & _is_fixed(exact, withheld)).tolist():
                 if len(added := _next_smallest(_giving(exact, withheld, cell), amounts, withheld)):
                     break
         if not len(added):
