@@ -137,13 +137,11 @@ class _Opener:
                 with stream:
                     return list(self.tables(f"{name}/{member}", stream, None, depth + 1))
 
-            by_name = {PurePosixPath(m).name.lower(): m for m in members if _is_data(m)}
-            if gtfs.is_feed(by_name):
-                parts = {part: inside(by_name[part]) for part in gtfs.FILES if part in by_name}
-                yield gtfs.stops_table(name, {p: t[0] for p, t in parts.items() if t}, self.folder)
-            else:
-                for member in sorted(filter(_is_data, members)):
-                    yield from (replace(table, container=name) for table in inside(member))
+            data = sorted(filter(_is_data, members))
+            feeds, others = gtfs.stage_feeds(name, data, inside, self.folder, packed=True)
+            yield from feeds
+            for member in others:
+                yield from (replace(table, container=name) for table in inside(member))
 
     def _blocks(self, name: str, stream: IO[bytes]) -> Iterator[bytes]:
         while block := self._read(name, stream, BLOCK_BYTES):

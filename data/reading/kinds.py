@@ -12,7 +12,7 @@ from ridelens.data.reading.declarations import Kind
 def kinds() -> dict[str, Kind]:
     """By name: those below, and the KINDS of every data/<folder>/kind.py."""
     # Imported here, so that a command which reads no file does not wait for the readers.
-    from ridelens.data.reading import lists, travel
+    from ridelens.data.reading import coordinates, lists, travel
 
     found = [
         Kind(
@@ -22,6 +22,7 @@ def kinds() -> dict[str, Kind]:
             (("start",), ("origin", "origin_lat", "origin_lon")),
             travel.read_travel,
             writes=("rows", "places"),
+            options=coordinates.CoordinateOptions,
         ),
         Kind(
             "taps",
@@ -30,6 +31,7 @@ def kinds() -> dict[str, Kind]:
             (("card",), ("time",), ("station", "lat", "lon")),
             travel.read_travel,
             writes=("rows", "places"),
+            options=coordinates.CoordinateOptions,
         ),
         Kind(
             "stations",
@@ -38,6 +40,7 @@ def kinds() -> dict[str, Kind]:
             (("station",),),
             lists.read_stations,
             writes=("stations",),
+            options=coordinates.CoordinateOptions,
         ),
         Kind(
             "totals",

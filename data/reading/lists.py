@@ -4,44 +4,64 @@ from pathlib import Path
 
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
-from ridelens.data.reading import coordinates, values
+from ridelens.data.reading import coordinates, gtfs, values
 from ridelens.data.reading.declarations import Plan, Reading
 
 
 def read_stations(plan: Plan, folder: Path) -> Reading:
     """Write stations.parquet: a row per station, or per station and line."""
     table, columns = plan.table, plan.columns
+    is_feed = gtfs.is_staged(table.header)
+    agency, valid_from = (
+        table.cell(table.find(column) if is_feed else None) for column in ("agency", "valid_from")
+    )
     with sql.connect(folder.parent) as con:
         refuse_overflow(con, plan)
         values.check_whole(con, table, columns["station"])
-        lat, lon, notes = coordinates.locate(con, table, columns)
-        ids = ", ".join(
-            f"{values.identifier(table, columns.get(role))} AS {role}"
-            for role in ("station", "name", "zone", "parent", "line", "line_code", "course")
-        )
+        lat, lon, notes = coordinates.locate(con, plan)
+        ids = {
+            role: values.identifier(table, columns.get(role))
+            for role in ("station", "name", "zone", "parent", "line", "line_code", "course", "code")
+        }
+        ids["station"] = f"coalesce({ids['station']}, {ids['code']})"
         path = folder / "stations.parquet"
         rows = sql.write_parquet(
             con,
-            f"""SELECT * EXCLUDE (caption) FROM (
-                    SELECT row, {ids}, {lat} AS lat, {lon} AS lon,
-                           {values.decimal(table, columns.get("position"))} AS position,
-                           {values.is_caption(table)} AS caption
-                    FROM {table.source})
+            f"""SELECT row, station, name, zone, parent, line, line_code, course, lat, lon, position,
+                       code, agency, valid_from
+                FROM (SELECT row, {", ".join(f"{cell} AS {role}" for role, cell in ids.items())},
+                             {lat} AS lat, {lon} AS lon, {values.is_caption(table)} AS caption,
+                             {values.decimal(table, columns.get("position"))} AS position,
+                             {agency} AS agency,
+                             try_strptime({valid_from}, '%Y%m%d')::DATE AS valid_from
+                      FROM {table.source})
                 WHERE station IS NOT NULL AND NOT (caption AND lat IS NULL) ORDER BY row""",
             path,
         )
-        listed, located = sql.row(
+        listed, located, lines = sql.row(
             con,
-            f"""SELECT count(DISTINCT station), count(DISTINCT station) FILTER (lat NOT NULL)
-                FROM {sql.parquet(path)}""",
+            f"""SELECT count(DISTINCT place), count(DISTINCT place) FILTER (lat NOT NULL),
+                       count(DISTINCT line)
+                FROM (SELECT *, coalesce(parent, station) AS place FROM {sql.parquet(path)})""",
         )
     if not rows:
         raise InputError(f"{table.name}: no row names a station in {columns['station']}.")
     if rows < table.rows:
         notes.append(f"{words.count(table.rows - rows, 'row')} named no station.")
-    if located < listed:
-        notes.append(f"{listed - located:,} of {words.count(listed, 'station')} lack coordinates.")
-    return Reading(table.rows, notes=notes)
+    account = _stations_account(listed, located, lines)
+    if is_feed:
+        return Reading(table.rows, notes=notes, account=f"A GTFS feed of {account}", unused=())
+    return Reading(table.rows, notes=notes, account=account)
+
+
+def _stations_account(listed: int, located: int, lines: int) -> str:
+    on_lines = f" on {words.count(lines, 'line')}" if lines else ""
+    placed = f"{listed - located:,} of them without"
+    if located == listed:
+        placed = "all with" if listed > 1 else "with"
+    elif not located:
+        placed = "without"
+    return f"{words.count(listed, 'station')}{on_lines}, {placed} coordinates."
 
 
 def read_totals(plan: Plan, folder: Path) -> Reading:
@@ -70,7 +90,13 @@ def read_totals(plan: Plan, folder: Path) -> Reading:
                       CAST(sum(boardings) AS BIGINT) AS boardings FROM counted GROUP BY 1""",
             folder / "totals.parquet",
         )
-    return Reading(table.rows)
+        total, lines = sql.row(
+            con, "SELECT sum(boardings), count(DISTINCT line) FILTER (NOT is_sum) FROM counted"
+        )
+    if total is None:
+        raise InputError(f"{table.name}: no row has a number in {columns['boardings']}.")
+    where = words.count(lines, "line") if lines else "the whole network"
+    return Reading(table.rows, account=f"{words.count(total, 'official boarding')} on {where}.")
 
 
 def refuse_overflow(con: sql.Connection, plan: Plan) -> None:

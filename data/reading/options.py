@@ -11,7 +11,7 @@ from ridelens.data.settings import Settings, setting
 DateOrder = Literal["day_first", "month_first", "year_first"]
 ClockUnit = Literal["hours", "minutes", "seconds", "hhmm", "hhmmss", "day_fraction"]
 
-ONE_FILE_ONLY = frozenset({"encoding", "date", "line", "date_order", "counted"})
+ONE_FILE_ONLY = frozenset({"encoding", "date", "line", "date_order", "counted", "swapped"})
 """Answers that are not taken over for the next file with the same columns."""
 
 

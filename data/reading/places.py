@@ -12,7 +12,7 @@ class Places:
 
     def __init__(self, con: sql.Connection, plan: Plan) -> None:
         table, kind, columns, options = plan.table, plan.kind, plan.columns, plan.options
-        self.con, self.table = con, table
+        self.con, self.plan, self.table = con, plan, table
         self.notes: list[str] = []
         self.selects: list[str] = []
         self.positional = options.positions
@@ -40,7 +40,7 @@ class Places:
                 self.destination = f"CASE WHEN {unknown} THEN NULL ELSE {self.destination} END"
 
     def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
-        lat, lon, notes = coordinates.locate(self.con, self.table, columns, prefix)
+        lat, lon, notes = coordinates.locate(self.con, self.plan, prefix)
         self.notes += notes
         written = station = values.identifier(self.table, columns.get(role))
         line, position = "CAST(NULL AS VARCHAR)", "CAST(NULL AS DOUBLE)"

@@ -116,6 +116,7 @@ STATIONS = {
     "point": Role("Both coordinates", holds=frozenset({"pair"}), common=False),
     "course": Role("Direction or branch", "action", "id", common=False),
     "line_code": Role("Other code of the line", common=False),
+    "code": Role("Other code of the station", common=False),
 }
 
 TOTALS = {
