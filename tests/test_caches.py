@@ -72,7 +72,7 @@ def test_tallies_answer_as_the_rides_do(workspace, monkeypatch, seed, when, whic
     rides = pd.DataFrame(slow.made_rides(seed, cards=12))
     rides["rider_type"] = np.random.default_rng(seed).choice(["Adults", "Pupils", None], len(rides))
     dataset = load(workspace, rides, holidays="2025-03-04", infer_exits="none")
-    filtered = ridership.Rows(dataset, Filters().with_text(when | which).where())
+    filtered = ridership.Rows(dataset, Filters().with_text(when | which).where(dataset))
     keys = "day, day_type, hour, rider_type, line, origin, destination"
     expected = records(filtered.select(f"{keys}, count(*)"))
     for kept_from, most_cells in ((0, 10**9), (10**9, 10**9), (0, 0)):

@@ -130,7 +130,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         )
         return [
             Sentence(text, Cited("totals", self.totals.index)),
-            *left_out(self._all_day.only(self.settings.where()), self.noun),
+            *left_out(self._all_day.only(self.settings.where(self.dataset)), self.noun),
         ]
 
     @property
@@ -150,13 +150,13 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def rows(self) -> Rows:
-        return self._all_day.only(f"origin <> destination AND {self.settings.where()}")
+        return self._all_day.only(f"origin <> destination AND {self.settings.where(self.dataset)}")
 
     @property
     def _all_day(self) -> Rows:
         """The trips within every filter but the hours, which are applied in memory."""
         settings, dataset = self.settings, self.dataset
-        where = settings.filters.changed(hours=()).where()
+        where = settings.filters.changed(hours=()).where(dataset)
         rows = Rows(dataset, where)
         if self.noun == "trip":
             rows = Rows(dataset, where, chained(dataset, settings), "trips")

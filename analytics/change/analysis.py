@@ -17,7 +17,7 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import network
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.filters import Filters, calendar_of
 from ridelens.analytics.model.needs import RIDES
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows, days_with_rides
@@ -183,7 +183,7 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @property
     def _sides(self) -> dict[str, Rows]:
-        where = self.settings.filters.changed(from_date=None, to_date=None).where()
+        where = self.settings.filters.changed(from_date=None, to_date=None).where(self.dataset)
         return {
             side: Rows(dataset, f"{where} AND day BETWEEN DATE '{first}' AND DATE '{last}'")
             for side, dataset, (first, last) in zip(
@@ -196,7 +196,7 @@ class Change(RiderAnalysis[ChangeSettings]):
         first, last = self.periods[SIDES.index(side)]
         days = days_with_rides(self._sides[side].dataset)
         within = days.day.between(pd.Timestamp(first), pd.Timestamp(last))
-        return days[within & days.day_type.isin(self.settings.day_types or DAY_TYPES)]
+        return days[within & calendar_of(self.dataset).matches(days.day, self.settings.day_types)]
 
     @lazy
     def _like_days(self) -> tuple[str, pd.DataFrame]:

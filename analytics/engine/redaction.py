@@ -139,7 +139,7 @@ class Redacted:
             cited = getattr(self._result, table).index.isin(basis.rows)
             if mask.withheld[cited].any():
                 raise Withheld(self._why(mask.few[cited].any(), "it"))
-        elif 0 < (basis if isinstance(basis, int) else basis.people()) < LEAST_PEOPLE:
+        elif 0 < (basis if isinstance(basis, int | float) else basis.people()) < LEAST_PEOPLE:
             raise Withheld(self._why(True, "it"))
 
     def _why(self, is_few: bool, what: str) -> str:

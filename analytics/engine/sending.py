@@ -1,7 +1,7 @@
 """The words in which an analysis declares what may be sent of it. `redaction` acts on them.
 
-The people behind a number are whoever made it: cards, or rides where there are no card ids, or
-walks. Nothing that rests on 1 to 4 of them is sent.
+The people behind a number are whoever made it: cards, or riders where there are no card ids, or
+walks. Nothing is sent that rests on some of them but fewer than 5.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -14,7 +14,7 @@ LEAST_PEOPLE = 5
 
 
 class Countable(Protocol):
-    def people(self) -> int: ...
+    def people(self) -> float: ...
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Cited:
     rows: Sequence[Hashable]
 
 
-Basis = int | Countable | Cited
+Basis = int | float | Countable | Cited
 """What something rests on: a number of people, rows whose people can be counted, or cells."""
 
 

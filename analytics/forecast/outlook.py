@@ -12,7 +12,7 @@ from ridelens.analytics.forecast.methods import Days
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.station_counts import Counts, Period, day_types
 from ridelens.data import words
-from ridelens.data.days import DAY_TYPES
+from ridelens.data.days import calendar_between
 from ridelens.data.errors import CannotAnswer
 
 FEWEST_WEEKS = 2
@@ -167,7 +167,8 @@ def outlook(period: Period, days: int) -> Outlook:
     training = train(period)
     dates = pd.date_range(period.end, periods=days)
     types = day_types(period.dataset, dates)
-    wanted = np.isin(np.array(DAY_TYPES)[types], period.settings.day_types or DAY_TYPES)
+    calendar = calendar_between(period.dataset.rules, dates.min().date(), dates.max().date())
+    wanted = calendar.matches(dates, period.settings.day_types)
     ahead = days_of(dates[wanted], types[wanted])
     forecasts = methods.every_method(training.counts.values, training.days, ahead)
     return Outlook(training, dates[wanted], ahead, forecasts)

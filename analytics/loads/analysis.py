@@ -56,24 +56,24 @@ class Loads(RiderAnalysis[LoadSettings]):
         if rides := unserved[self.settings.keeps_hours(unserved.index)].sum():
             text = f"No listed line serves {words.count(rides, 'ride')}, which are left out."
             notes.append(Sentence(text, Unserved(self.rows)))
-        return notes + left_out(self._all_day.only(self.settings.where()), "ride")
+        return notes + left_out(self._all_day.only(self.settings.where(self.dataset)), "ride")
 
     @property
     def rows(self) -> Rows:
-        return self._all_day.only(f"origin <> destination AND {self.settings.where()}")
+        return self._all_day.only(f"origin <> destination AND {self.settings.where(self.dataset)}")
 
     @property
     def _all_day(self) -> Rows:
         """The rides within every filter but the hours, which are applied in memory."""
         return self.settings.of_segment(
-            Rows(self.dataset, self.settings.filters.changed(hours=()).where())
+            Rows(self.dataset, self.settings.filters.changed(hours=()).where(self.dataset))
         )
 
     @drawn(WHOLE)
     def days(self) -> int:
         """Those with any ride, of whatever fare type or line."""
         calendar = self.settings.filters.changed(hours=(), rider_types=(), lines=())
-        return len(days_with_rides(self.dataset, calendar.where()))
+        return len(days_with_rides(self.dataset, calendar.where(self.dataset)))
 
     @drawn(WHOLE)
     def line(self) -> str:

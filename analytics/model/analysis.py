@@ -1,6 +1,6 @@
 """What analyses of riders have in common."""
 
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from ridelens.analytics.engine.sending import Basis, Sentence
 from ridelens.analytics.model import network
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.ridership import Rows
+from ridelens.analytics.model.selection import Selection, Wanted
 from ridelens.data.store.dataset import Dataset
 
 F = TypeVar("F", bound=Filters)
@@ -17,14 +18,33 @@ F = TypeVar("F", bound=Filters)
 class RiderAnalysis(Analysis[F]):
     """An analysis whose settings include the filters."""
 
+    works_from: ClassVar[Wanted | None] = None
+    """What it wants of a source of riders. Without this, it works from the rides alone."""
+
     def __init__(self, dataset: Dataset, settings: F) -> None:
         super().__init__(dataset, settings)
         settings.check(dataset.facts)
 
+    @classmethod
+    def check(cls, dataset: Dataset) -> None:
+        if cls.works_from:
+            cls.works_from.able(dataset.with_documents())
+        super().check(dataset)
+
+    @property
+    def selection(self) -> Selection:
+        """The one source that it works from, within the filters."""
+        wanted = self.works_from or Wanted(kinds=("rides",))
+        return wanted.select(self.dataset, self.settings.filters)
+
     @property
     def rows(self) -> Rows:
-        """What it works on. By default, the rides within the filters."""
-        return Rows(self.dataset, self.settings.where())
+        """What it works on. By default, the source's riders within the filters."""
+        return self.selection.rows
+
+    @property
+    def notes(self) -> list[Sentence]:
+        return self.selection.notes
 
     @property
     def rests_on(self) -> Basis:
@@ -32,6 +52,8 @@ class RiderAnalysis(Analysis[F]):
 
     @property
     def people(self) -> str:
+        if self.works_from and self.selection.source.kind != "rides":
+            return "riders"
         return "cards" if self.dataset.facts.with_card else "rides"
 
     @property

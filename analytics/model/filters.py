@@ -2,42 +2,55 @@
 
 import datetime as dt
 import re
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import field_validator, model_validator
 
 from ridelens.analytics.engine.sending import Sentence
-from ridelens.data import sql, words
-from ridelens.data.days import DAY_TYPES, WORKING_DAYS, DayType
+from ridelens.data import days, sql, words
+from ridelens.data.days import WEEKEND, WORKING, DayType
 from ridelens.data.errors import InputError
 from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.manifest import Facts
 
-DAY_GROUPS = {"working": WORKING_DAYS, "weekend": DAY_TYPES[5:7]}
+DAY_GROUPS = {WORKING: "Working days", WEEKEND: "Weekends"}
 HOURS = 36
 """Every hour of a service day is under this, however late the day starts."""
 MOST_NAMED = 12
 
 
+def calendar_of(dataset: Dataset) -> days.Calendar:
+    return days.calendar_between(dataset.rules, dataset.facts.first_day, dataset.facts.last_day)
+
+
 class Filters(Settings):
     from_date: dt.date | None = setting(None, "From", "The first service day to include.")
     to_date: dt.date | None = setting(None, "To", "The last service day to include.")
-    day_types: tuple[DayType, ...] = setting(
-        (), "Days", "Only these days. A public holiday is not counted as its weekday."
+    day_types: tuple[Literal["working", "weekend", DayType], ...] = setting(
+        (),
+        "Days",
+        "Only these days. Working days and weekends are the country's. A public holiday is "
+        "not counted as its weekday.",
     )
     hours: tuple[int, ...] = setting(
         (), "Hours", "Only rides that start in these hours: 7-9 runs from 07:00 to 09:59."
     )
     rider_types: tuple[str, ...] = setting((), "Fare types", "Only rides of these fare types.")
     lines: tuple[str, ...] = setting((), "Lines", "Only rides on these lines.")
+    counted_from: str | None = setting(
+        None,
+        "Work from",
+        "For a dataset with several sources of riders: rides, counts, flows or visits, or one "
+        "table such as daily_counts. By default, the finest that can answer.",
+    )
 
     @field_validator("day_types", mode="before")
     @classmethod
-    def _spell_out_days(cls, items: Any) -> Any:
-        return tuple(day for item in items for day in DAY_GROUPS.get(item.lower(), [item]))
+    def _groups_in_any_case(cls, items: Any) -> Any:
+        return tuple(item.lower() if item.lower() in DAY_GROUPS else item for item in items)
 
     @field_validator("hours", mode="before")
     @classmethod
@@ -77,31 +90,40 @@ class Filters(Settings):
     def scope(self, dataset: Dataset) -> dict[str, Sentence]:
         """A phrase for each filter that is on, by the name of its setting."""
         start = dataset.rules.day_start
-        is_working = set(self.day_types) == set(WORKING_DAYS)
+        named = [DAY_GROUPS.get(name, name) for name in self.day_types]
         hours = words.hour_spans((hour - start) % 24 + start for hour in self.hours)
         phrases = {
             "from_date": self.from_date and f"From {words.date(self.from_date)}",
             "to_date": self.to_date and f"To {words.date(self.to_date)}",
-            "day_types": "Working days" if is_working else words.listing(self.day_types, 8),
+            "day_types": "Working days"
+            if self.is_of_working_days(dataset)
+            else words.listing(named, 8),
             "hours": hours and f"Hours {hours}",
             "rider_types": words.listing(self.rider_types, MOST_NAMED),
             "lines": words.listing((f"Line {line}" for line in self.lines), MOST_NAMED),
         }
         return {name: Sentence(text) for name, text in phrases.items() if text}
 
+    def is_of_working_days(self, dataset: Dataset) -> bool:
+        """Whether the days are the working days, as a group or one by one."""
+        calendar = calendar_of(dataset)
+        by_name = set(self.day_types) == set(calendar.working) and not calendar.swapped
+        return by_name or self.day_types == (WORKING,)
+
     def keeps_hours(self, hours: ArrayLike) -> NDArray[np.bool_]:
         """Whether each of these hours of the service day lies within the filter."""
         return np.isin(np.asarray(hours) % 24, self.hours or range(24))
 
-    def where(self) -> str:
-        """The condition on the view `rides`."""
+    def where(self, dataset: Dataset) -> str:
+        """The condition on rows that have a date, such as those of the view `rides`."""
         conditions, hours = ["true"], np.flatnonzero(self.keeps_hours(range(HOURS))).tolist()
         if self.from_date:
             conditions.append(f"day >= DATE '{self.from_date}'")
         if self.to_date:
             conditions.append(f"day <= DATE '{self.to_date}'")
+        if self.day_types:
+            conditions.append(calendar_of(dataset).condition(self.day_types))
         for column, values in (
-            ("day_type", self.day_types),
             ("hour", hours if self.hours else ()),
             ("rider_type", self.rider_types),
             ("line", self.lines),

@@ -1,5 +1,6 @@
 """Rides, trips or cards as a value that keys the cache and turns into SQL."""
 
+import datetime as dt
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -19,6 +20,11 @@ NO_RIDES_LEFT = "No rides are left with these filters. Widen them."
 PAIRS = ("origin", "destination")
 PLACES = (*PAIRS, "inferred")
 """What every analysis tallies the rides' stations by, so that one tally serves them all."""
+TALLIED = ("day", "hour", "rider_type", "line")
+UNDATED = ("day_type", "first_day", "last_day")
+"""What filters read of all rows, and also of rows that have no date."""
+DECIMALS = 6
+"""Sums of fractions are rounded to so many places, which removes only the noise of adding."""
 MOST_TALLIED_CELLS = 20_000_000
 """Days by hours by fare types by stations or their pairs. More would hardly shorten the rows."""
 LARGE_FROM_RIDES = 2_000_000
@@ -41,6 +47,42 @@ class Rows:
     table: str = "rides"
     cards: tuple["Rows", ...] = ()
     """Only the cards that are in each of these."""
+    weighted: bool = False
+    """Whether a table that was made from the rides has their column `riders`."""
+
+    @property
+    def riders(self) -> str:
+        """SQL for the riders that a row stands for. In a tally, that is `n`."""
+        if isinstance(self.source, Tally | Untallied):
+            return "n"
+        if isinstance(self.source, PerCard):
+            return self.source.rows.riders
+        of_rides = self.source is None and self.table == "rides"
+        has_weights = of_rides and getattr(self.dataset.facts, "weighted", False)
+        return "riders" if has_weights or self.weighted or self._counted else "1"
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every row stands for a whole number of riders."""
+        return self._counted.is_whole if self._counted else _are_rides_whole(self.dataset)
+
+    @property
+    def _counted(self) -> "Counted | None":
+        if isinstance(self.source, Tally | Untallied | PerCard):
+            return self.source.rows._counted
+        return self.source if isinstance(self.source, Counted) else None
+
+    def summed(self, riders: str = "n") -> str:
+        """SQL for a sum of riders: an integer where all are whole, and else exact."""
+        return f"sum({riders})::BIGINT" if self.is_whole else f"round(sum({riders}), {DECIMALS})"
+
+    @property
+    def people_column(self) -> str:
+        """SQL for the column `people`: the cards, and the riders of rows that have no card."""
+        if self.riders == "1":
+            return PEOPLE
+        cardless = f"coalesce(sum({self.riders}) FILTER (card IS NULL), 0)"
+        return f"round(count(DISTINCT card) + {cardless}, {DECIMALS}) AS people"
 
     def sql(self) -> str:
         """A table expression. Any job that the rows come from is run first."""
@@ -55,15 +97,19 @@ class Rows:
         return replace(self, cards=(*self.cards, cards))
 
     def tallied(self, *by: str) -> "Rows":
-        """The same rows, with the columns that filters read and `by`, each standing for `n` of
-        them. The tally is made once, without `where`, so a move of a filter scans no rides."""
-        every = replace(self, where="true")
-        cells = _cells(self.dataset, sum(column in PAIRS for column in by))
-        if cells > MOST_TALLIED_CELLS:
+        """The same rows, with the columns that filters read and `by`, each standing for `n`
+        riders. The tally is made once, without `where`, so a move of a filter scans no rides."""
+        every, ends = replace(self, where="true"), sum(column in PAIRS for column in by)
+        if self._counted:
+            by = (*(() if self._counted.is_dated else UNDATED), *by)
+        # Counted riders are summed by station already.
+        if ends and (self._counted or _cells(self.dataset, ends) > MOST_TALLIED_CELLS):
             return Rows(self.dataset, self.where, Untallied(every, by))
-        return Rows(
-            self.dataset, self.where, Tally(every, ("day", "hour", "rider_type", "line", *by))
-        )
+        return Rows(self.dataset, self.where, Tally(every, (*TALLIED, *by)))
+
+    def total(self) -> float:
+        """Their riders."""
+        return self.tallied().select(f"coalesce({self.summed()}, 0) AS riders").riders[0].item()
 
     @cached
     def select(self, columns: str, order: str = "ALL") -> pd.DataFrame:
@@ -78,19 +124,42 @@ class Rows:
         )
 
     @cached
-    def people(self) -> int:
-        """The cards behind the rows, counted only as far as sending needs to know."""
-        first = self.dataset.select(f"SELECT {PEOPLE} FROM (FROM {self.sql()} LIMIT 10000)")
+    def people(self) -> float:
+        """The people behind the rows, counted only as far as sending needs to know."""
+        people = self.people_column
+        first = self.dataset.select(f"SELECT {people} FROM (FROM {self.sql()} LIMIT 10000)")
         enough = first.people[0] >= LEAST_PEOPLE
-        return int((first if enough else self.select(PEOPLE)).people[0])
+        return (first if enough else self.select(people)).people[0].item()
 
     @cached
     def people_by(self, *columns: str, **expressions: str) -> pd.DataFrame:
-        """The cards behind each combination of these columns and named SQL expressions."""
+        """The people behind each combination of these columns and named SQL expressions."""
         keys = [*columns, *(f'{value} AS "{name}"' for name, value in expressions.items())]
+        read = "card" if self.riders == "1" else f"card, {self.riders}"
         return self.scan(f"""
-            SELECT * EXCLUDE (card), {PEOPLE}
-            FROM (SELECT {", ".join(keys)}, card FROM {self.sql()}) GROUP BY ALL""")
+            SELECT * EXCLUDE ({read}), {self.people_column}
+            FROM (SELECT {", ".join(keys)}, {read} FROM {self.sql()}) GROUP BY ALL""")
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A part of the view `counted`, with the columns of rides."""
+
+    where: str
+    is_dated: bool
+    is_whole: bool
+    has_hours: bool
+    holidays: tuple[dt.date, ...]
+    riders: str = "riders"
+    """SQL for a row's riders."""
+
+    def sql(self, table: str) -> str:
+        day_type = days.day_type("day", self.holidays) if self.is_dated else "day_type"
+        return f"""(
+            SELECT NULL::TEXT AS card, origin, destination, line, rider_type, false AS inferred,
+                   {self.riders} AS riders, NULL::DOUBLE AS fare, day, {day_type} AS day_type,
+                   {"hour" if self.has_hours else "NULL::TINYINT"} AS hour, first_day, last_day
+            FROM counted WHERE {self.where})"""
 
 
 @dataclass(frozen=True)
@@ -100,13 +169,15 @@ class Tally:
 
     def sql(self, table: str) -> str:
         dataset, by = self.rows.dataset, ", ".join(self.by)
-        query = f"SELECT {by}, count(*)::INTEGER AS n FROM {self.rows.sql()} GROUP BY ALL"
+        riders = self.rows.riders
+        n = "count(*)::INTEGER" if riders == "1" else f"sum({riders})::{_number_type(self.rows)}"
+        query = f"SELECT {by}, {n} AS n FROM {self.rows.sql()} GROUP BY ALL"
         counted = f"({query})"
         if is_large(dataset):
             # In order, its runs of equal values are a third quicker to read.
             folder = cache.folder(_tally, dataset, f"{query} ORDER BY ALL")
             counted = sql.parquet(folder / "rows.parquet")
-        if "day" not in self.by:
+        if "day" not in self.by or "day_type" in self.by:
             return counted
         return f"(SELECT *, {days.day_type('day', dataset.holidays)} AS day_type FROM {counted})"
 
@@ -119,8 +190,20 @@ class Untallied:
     by: tuple[str, ...]
 
     def sql(self, table: str) -> str:
-        columns = ", ".join(("day", "day_type", "hour", "rider_type", "line", *self.by))
-        return f"(SELECT {columns}, 1 AS n FROM {self.rows.sql()})"
+        columns = ", ".join(dict.fromkeys((*TALLIED, "day_type", *self.by)))
+        riders = self.rows.riders
+        n = riders if riders == "1" else f"{riders}::{_number_type(self.rows)}"
+        return f"(SELECT {columns}, {n} AS n FROM {self.rows.sql()})"
+
+
+def _number_type(rows: Rows) -> str:
+    return "BIGINT" if rows.is_whole else "DOUBLE"
+
+
+@cached
+def _are_rides_whole(dataset: Dataset) -> bool:
+    fractions = "FROM rides WHERE riders <> floor(riders) LIMIT 1"
+    return not getattr(dataset.facts, "weighted", False) or dataset.select(fractions).empty
 
 
 @dataclass(frozen=True)
@@ -135,7 +218,8 @@ class PerCard:
 
 
 def is_large(dataset: Dataset) -> bool:
-    return dataset.facts.rides >= LARGE_FROM_RIDES
+    facts = dataset.facts
+    return facts.rides + sum(holding.rows for holding in facts.holdings) >= LARGE_FROM_RIDES
 
 
 def scanned(task: cache.Task, dataset: Dataset, *args: Any) -> dict[str, pd.DataFrame]:
@@ -163,17 +247,15 @@ def _tally(dataset: Dataset, query: str) -> dict[str, pa.Table]:
 
 @cached
 def _cells(dataset: Dataset, ends: int) -> int:
-    if not ends:
-        return 0
     stations = dataset.select("FROM stations WHERE boardings + alightings > 0")
     types = max(len(dataset.facts.rider_types), 1)
     return 24 * len(days_with_rides(dataset)) * types * len(stations) ** ends
 
 
-def count(rows: Rows, condition: str) -> int:
-    """How many of the rows meet the condition, from a tally."""
+def count(rows: Rows, condition: str) -> float:
+    """The riders of the rows that meet the condition, from a tally."""
     meeting = rows.tallied(f"{condition} AS meets").only("meets")
-    return int(meeting.select("coalesce(sum(n), 0)::BIGINT AS rows").rows[0])
+    return meeting.select(f"coalesce({rows.summed()}, 0) AS riders").riders[0].item()
 
 
 def days_with_rides(dataset: Dataset, where: str = "true") -> pd.DataFrame:
@@ -184,7 +266,7 @@ def days_with_rides(dataset: Dataset, where: str = "true") -> pd.DataFrame:
 UNPAIRED = "coalesce(origin = destination, true)"
 
 
-def left_out(rows: Rows, noun: str, number: int | None = None) -> list[Sentence]:
+def left_out(rows: Rows, noun: str, number: float | None = None) -> list[Sentence]:
     """The note on those of the rows that have no pair of stations. Give their `number` if known."""
     unpaired = count(rows, UNPAIRED) if number is None else number
     why = "with no destination, or ending at the station of departure"

@@ -59,7 +59,7 @@ def _scan(dataset: Dataset, filters: Filters) -> dict[str, pd.DataFrame]:
             CREATE TABLE counted AS
             SELECT day_type, hour, {rider_type(dataset)} AS rider_type, origin, destination,
                    sum(n)::BIGINT AS rides
-            FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql()} GROUP BY ALL;
+            FROM {Rows(dataset, filters.where(dataset)).tallied(*PLACES).sql()} GROUP BY ALL;
             CREATE VIEW cells AS FROM counted WHERE origin <> destination;
             CREATE TABLE groups AS
             SELECT rider_type, day_type, hour, sum(rides)::BIGINT AS rides,
@@ -88,7 +88,8 @@ def count_by_day(dataset: Dataset, filters: Filters) -> DailyUsage:
             SELECT g * {len(usage.pairs)} + p AS cell, day - DATE '1970-01-01' AS day,
                    sum(n)::INTEGER AS rides
             FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(dataset)} AS rider_type,
-                         origin, destination, n FROM {Rows(dataset, filters.where()).tallied(*PLACES).sql()})
+                         origin, destination, n
+                  FROM {Rows(dataset, filters.where(dataset)).tallied(*PLACES).sql()})
             JOIN (SELECT * REPLACE (day_type::TEXT AS day_type) FROM groups)
                 USING (day_type, hour, rider_type)
             JOIN pairs USING (origin, destination) GROUP BY ALL""").df()

@@ -103,13 +103,16 @@ class Regularity(RiderAnalysis[RegularitySettings]):
         period = self.settings.filters.changed(
             day_types=WORKING_DAYS, hours=(), rider_types=(), lines=()
         )
-        return len(days_with_rides(self.dataset, period.where()))
+        return len(days_with_rides(self.dataset, period.where(self.dataset)))
 
     @property
     def rows(self) -> Rows:
         """Working-day trips within the filters."""
         return Rows(
-            self.dataset, self.settings.where(), measured(self.dataset, self.settings), "trips"
+            self.dataset,
+            self.settings.where(self.dataset),
+            measured(self.dataset, self.settings),
+            "trips",
         )
 
     def _with_habits(self, rows: Rows) -> Rows:

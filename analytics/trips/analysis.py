@@ -58,7 +58,7 @@ class Trips(RiderAnalysis[TripSettings]):
 
     @property
     def notes(self) -> list[Sentence]:
-        rides, untimed = Rows(self.dataset, self.settings.where()), '"end" IS NULL'
+        rides, untimed = Rows(self.dataset, self.settings.where(self.dataset)), '"end" IS NULL'
         if number := count(rides, untimed):
             text = (
                 f"{words.count(number, 'ride')} have no end time: their transfer time runs from "
@@ -72,7 +72,12 @@ class Trips(RiderAnalysis[TripSettings]):
         return self._rows("trips")
 
     def _rows(self, name: str) -> Rows:
-        return Rows(self.dataset, self.settings.where(), chained(self.dataset, self.settings), name)
+        return Rows(
+            self.dataset,
+            self.settings.where(self.dataset),
+            chained(self.dataset, self.settings),
+            name,
+        )
 
     def _people_by(self, *columns: str, **expressions: str) -> pd.DataFrame:
         return self._rows("transfers").people_by(*columns, **expressions)
@@ -155,7 +160,9 @@ class Trips(RiderAnalysis[TripSettings]):
             "Trying other transfer times", count_trips, self.dataset, (self.settings.return_m,)
         )
         sums = ", ".join(f"sum(at_{minutes}_sum)::BIGINT" for minutes in CURVE_MINUTES)
-        trips = Rows(self.dataset, self.settings.where(), job, "curve").select(sums).iloc[0]
+        trips = (
+            Rows(self.dataset, self.settings.where(self.dataset), job, "curve").select(sums).iloc[0]
+        )
         return pd.DataFrame({"transfer_minutes": CURVE_MINUTES, "trips": trips.to_numpy()})
 
     @table(Never("it is sent with Line loads"))
@@ -163,7 +170,7 @@ class Trips(RiderAnalysis[TripSettings]):
         """The table of that name in the analysis `loads`."""
         DESTINATIONS.check(self.dataset)
         line_loads.POSITIONS.check(self.dataset)
-        all_day = Rows(self.dataset, self.settings.filters.changed(hours=()).where())
+        all_day = Rows(self.dataset, self.settings.filters.changed(hours=()).where(self.dataset))
         return line_loads.by_stretch(all_day, self.settings)
 
     @drawn(

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from ridelens.analytics.model.filters import Filters
-from ridelens.data.days import WORKING_DAYS
+from ridelens.data.days import WORKING
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import controls, state
 
@@ -44,8 +44,8 @@ def bar(dataset: Dataset, playable: Sequence[int] = ()) -> None:
             controls.bound(
                 partial(st.toggle, "Working days"),
                 "working",
-                now.day_types == WORKING_DAYS,
-                lambda on: state.put("day_types", WORKING_DAYS if on else (), ()),
+                now.is_of_working_days(dataset),
+                lambda on: state.put("day_types", (WORKING,) if on else (), ()),
             )
         if len(playable) > 1:
             playing = st.session_state.get(PLAYING)

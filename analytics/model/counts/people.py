@@ -70,7 +70,7 @@ class Passengers:
     def _rides(self) -> str:
         asked = self.period.settings
         chosen = Filters(rider_types=asked.rider_types, lines=asked.lines)
-        rides = Rows(self.period.dataset, chosen.where()).sql()
+        rides = Rows(self.period.dataset, chosen.where(self.period.dataset)).sql()
         return f"""(
             SELECT 'entries' AS direction, origin AS station, date_trunc('hour', start) AS time,
                    card, 1 AS riders FROM {rides}

@@ -158,8 +158,12 @@ def _filtered(dataset: Dataset, kind: str, filters: Filters) -> Counts:
     counts = counts.between(
         filters.from_date, filters.to_date and filters.to_date + dt.timedelta(1)
     )
-    if filters.day_types:
-        counts = counts.on(np.isin(np.array(days.DAY_TYPES)[counts.types], filters.day_types))
+    if filters.day_types and len(counts.days):
+        counts = counts.on(
+            days.calendar_between(
+                dataset.rules, counts.days.min().date(), counts.days.max().date()
+            ).matches(counts.days, filters.day_types)
+        )
     if filters.hours:
         kept = filters.keeps_hours(counts.hours)
         counts = replace(counts, values=counts.values[..., kept], hours=counts.hours[kept])
@@ -170,7 +174,7 @@ def _filtered(dataset: Dataset, kind: str, filters: Filters) -> Counts:
 
 @cached
 def from_rides(dataset: Dataset, filters: Filters) -> Counts:
-    rides = Rows(dataset, filters.where())
+    rides = Rows(dataset, filters.where(dataset))
     exits = rides.tallied("destination", f"date_trunc('hour', {EXIT_TIME}) AS time")
     hourly = f"""
         SELECT 'entries' AS direction, origin AS station, day + to_hours(hour) AS time,

@@ -110,7 +110,7 @@ def count(dataset: Dataset, shard: int, filters: Filters) -> dict[str, pa.Table]
                       {columns.stations.start} + station,
                       CASE WHEN opens_day THEN {columns.first_stations.start} + station END
                   ])::INTEGER AS "column"
-                  FROM boardings WHERE card IS NOT NULL AND {filters.where()})
+                  FROM boardings WHERE card IS NOT NULL AND {filters.where(dataset)})
             WHERE "column" IS NOT NULL GROUP BY ALL""").to_arrow_table()
         lots = (
             con.sql("SELECT (md5_number_lower(id) >> 32)::UINTEGER FROM ids")

@@ -81,7 +81,7 @@ def rides_needed(dataset: Dataset, segmentation: Segmentation) -> tuple[float, f
 
 def days_of(dataset: Dataset, filters: Filters) -> int:
     period = Filters(from_date=filters.from_date, to_date=filters.to_date)
-    return len(days_with_rides(dataset, period.where()))
+    return len(days_with_rides(dataset, period.where(dataset)))
 
 
 @cached
