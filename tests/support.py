@@ -14,7 +14,9 @@ import pandas as pd
 import pytest
 
 from ridelens.cli.main import main
+from ridelens.data import sql
 from ridelens.data.loading import load_files
+from ridelens.data.reading.files import stage_files
 from ridelens.data.store.workspace import new_id
 
 ROOT = Path(__file__).parent.parent
@@ -52,6 +54,14 @@ def load(workspace, *contents, kind="auto", name=None, columns=None, **settings)
     ]
     texts = {key: str(value) for key, value in settings.items()}
     return load_files(workspace, name or new_id(), kind, paths, columns, texts)
+
+
+def staged(workspace, path):
+    """The header and the rows of the one table in a file or folder, before any reader sees them."""
+    with workspace.scratch() as scratch, sql.connect() as con:
+        (table,) = stage_files([path], scratch)
+        cells = ", ".join(map(table.cell, table.header))
+        return table.header, con.sql(f"SELECT {cells} FROM {table.source} ORDER BY row").fetchall()
 
 
 def records(table):

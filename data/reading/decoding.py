@@ -6,21 +6,38 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator
 
-import charset_normalizer
+import chardet
 import numpy as np
 
-from ridelens.data.errors import InputError
+from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import encodings, limits
 from ridelens.data.reading.encodings import ENCODINGS
 
+TOSS_UP = 0.9
+"""A reading that the library rates this close to its best is as likely. On place names of 24
+countries, the best was then wrong about every other time."""
 
-def guess_encoding(block: bytes) -> str | None:
-    """The library judges by the look of the text, so it is shown the words and not the numbers."""
-    if b"\0" not in block:
-        block = (b" ".join(encodings.foreign_cells(block)) + b" ") * 8
-    known = ["utf_8", "utf_16", "cp1252", "cp932", "gb18030", "cp949"]
-    found = charset_normalizer.from_bytes(block, cp_isolation=known, threshold=100)
-    return min((match.encoding for match in found), key="utf_8".__ne__, default=None)
+
+def guess_encoding(name: str, block: bytes) -> str:
+    """The library judges by the look of the text, so it is shown the words and not the numbers.
+    UTF-16, which has zero bytes, cannot be cut into words unread."""
+    cells = [block] if b"\0" in block else encodings.foreign_cells(block)
+    text = b" ".join(cells)
+    known = [*ENCODINGS, "utf_8_sig", "utf_16_le", "utf_16_be"]
+    best, *others = chardet.detect_all(
+        text, ignore_threshold=True, include_encodings=known, compat_names=False
+    )
+    if best["encoding"] is None:
+        raise InputError(f"{name} is not text, a workbook, Parquet, JSON, zip or gzip.")
+    alike = [each for each in [best, *others] if each["confidence"] >= TOSS_UP * best["confidence"]]
+    if len({text.decode(str(each["encoding"]), "replace") for each in alike}) > 1:
+        raise _which_encoding(f"{name} does not say how its letters are encoded.", cells)
+    return best["encoding"].replace("-", "_").removesuffix("_sig")
+
+
+def _which_encoding(cause: str, cells: list[bytes]) -> Question:
+    choices = encodings.choices(encodings.telling_names(cells))
+    return Question(f"{cause} Which encoding reads rightly?", "encoding", choices)
 
 
 class Text:
@@ -50,22 +67,19 @@ class Text:
     def _decode(self, block: bytes) -> str:
         # Every encoding on offer agrees on ASCII, so the guess waits for something else.
         if self._decoder is None and not (block.isascii() and b"\0" not in block):
-            self.encoding = self.encoding or guess_encoding(block)
-            if self.encoding is None:
-                raise InputError(
-                    f"{self.name} is not text, a workbook, Parquet, JSON, zip or gzip."
-                )
+            self.encoding = self.encoding or guess_encoding(self.name, block)
             if not self.encoding.startswith("utf"):
                 self.names = encodings.telling_names(encodings.foreign_cells(block))
             self._decoder = codecs.getincrementaldecoder(self.encoding)()
         try:
             return self._decoder.decode(block, not block) if self._decoder else block.decode()
         except UnicodeError as error:
-            row = self._lines + block.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            start = getattr(error, "start", 0)
+            row = self._lines + block.count(b"\n", 0, start) + 1
             tried = ENCODINGS.get(self.encoding or "", self.encoding)
-            raise InputError(
-                f"{self.name}, row {row:,}: this is not {tried} text. Choose another encoding."
-            ) from None
+            cells = encodings.foreign_cells(block[block.rfind(b"\n", 0, start) + 1 :])
+            cause = f"{self.name}, row {row:,}: this is not {tried} text."
+            raise _which_encoding(cause, cells) from None
 
     def _check_lines(self, text: str) -> None:
         at = 0

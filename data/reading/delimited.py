@@ -14,13 +14,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ridelens.data.errors import InputError
+from ridelens.data.reading import tiers
 from ridelens.data.reading.decoding import Text
 from ridelens.data.reading.header import HEAD_ROWS, Header, find_header
 from ridelens.data.reading.staging import TextRows, holds, stage
 from ridelens.data.reading.table import Table
 
 SEPARATORS = "\t;|,"
-ALIGNED = re.compile(r"\s*[-+.\deE]+(?:[ \t]+[-+.\deE]+){2,}\s*")
+NUMBER = re.compile(r"[-+]?\.?\d[-+.\deE]*")
+WORD = re.compile(r"\S+(?: +[\[(]\S*[\])])?")
+"""Between blanks, and with its unit if it is a name such as `x [m]`."""
+QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]|"")*)"$')
 LONGEST_QUOTE_BYTES = 8 << 20
 END = "\x04end"
 """Opens a row that is put after each piece. A quotation that is still open swallows it."""
@@ -36,9 +40,15 @@ def read_delimited(
     head, pieces = _peek(text.pieces())
     if _is_aligned(head):
         head, pieces = _peek(map(_blanks_to_tabs, pieces))
+    elif _has_quoted_lines(head):
+        head, pieces = _peek(_unquote_lines(piece.decode()).encode() for piece in pieces)
     if (found := _find_separator(head)) is None:
         return None
     separator, header = found
+    rows = list(csv.reader(head, delimiter=separator))
+    header = tiers.with_groups(header, rows)
+    if units := tiers.units_below(header, rows):
+        header = replace(header, rows_above_data=header.rows_above_data + 1)
     table = stage(name, header.names, _cells(name, pieces, separator, header), folder, "")
     return replace(
         table,
@@ -46,6 +56,7 @@ def read_delimited(
         encoding=text.encoding or "utf_8",
         foreign_names=text.names,
         preamble=header.preamble,
+        units=units,
     )
 
 
@@ -62,16 +73,41 @@ def _peek(pieces: Iterator[bytes]) -> tuple[list[str], Iterator[bytes]]:
 
 
 def _is_aligned(head: list[str]) -> bool:
-    """Whether these are columns of numbers lined up with blanks, as sensors write them."""
-    lines = [line for line in head if line.strip() and not line.startswith("#")][1:]
-    return any(" " in line for line in lines) and all(map(ALIGNED.fullmatch, lines))
+    """Whether these are columns, mostly of numbers, lined up with blanks as sensors write them."""
+    lines = [line for line in head if line.strip() and not line.startswith("#")]
+    lines = lines[2:] or lines[1:]
+    if not any(" " in line for line in lines) or any(re.search("[;|,]", line) for line in lines):
+        return False
+    rows = [line.split() for line in lines]
+    numbers = [sum(bool(NUMBER.fullmatch(cell)) for cell in row) for row in rows]
+    if min(numbers) < 3:
+        return False
+    # Between tabs, a name or a date and time may hold a blank.
+    has_tabs = any("\t" in line for line in lines)
+    is_even = len(set(map(len, rows))) == 1 and 2 * min(numbers) > len(rows[0])
+    return numbers == list(map(len, rows)) or (is_even and not has_tabs)
 
 
 def _blanks_to_tabs(piece: bytes) -> bytes:
+    split = WORD.findall if b"[" in piece or b"(" in piece else str.split
     return b"".join(
-        line if line.startswith(b"#") else "\t".join(line.decode().split()).encode() + b"\n"
+        line if line.startswith(b"#") else "\t".join(split(line.decode())).encode() + b"\n"
         for line in io.BytesIO(piece)
     )
+
+
+def _has_quoted_lines(head: list[str]) -> bool:
+    """Whether whole rows stand in quotation marks, as a spreadsheet saves what it did not split."""
+    quoted = [_unquote_lines(line) for line in head[1:] if QUOTED_LINE.match(line)]
+    found = _find_separator(list(map(_unquote_lines, head))) if quoted else None
+    if found is None or (width := len(found[1].names)) == 1:
+        return False
+    whole = sum(len(row) == width for row in csv.reader(quoted, delimiter=found[0]))
+    return 2 * whole > len(quoted)
+
+
+def _unquote_lines(text: str) -> str:
+    return QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
 
 
 def _find_separator(lines: list[str]) -> tuple[str, Header] | None:

@@ -1,6 +1,7 @@
 """From the paths that a user names to staged tables: folders, zips and gzips are opened here."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -10,49 +11,51 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ridelens.data import workers
-from ridelens.data.errors import InputError
+from ridelens.data.errors import InputError, NoRows
 from ridelens.data.progress import Progress, silent
-from ridelens.data.reading import gtfs, limits, structured
+from ridelens.data.reading import bundling, gtfs, limits, parquet
 from ridelens.data.reading.delimited import read_delimited
+from ridelens.data.reading.records import read_json
 from ridelens.data.reading.table import Table
+from ridelens.data.reading.workbooks import read_workbook
 from ridelens.data.store.workspace import new_id
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-JSON = (".json", ".geojson")
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".zip", ".parquet", *WORKBOOKS, *JSON)
 BLOCK_BYTES = 4 << 20
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, NotImplementedError)
-
-
-def find_files(paths: Sequence[Path]) -> list[Path]:
-    """The files named, and the data files that lie directly in the folders named."""
-    files = []
-    for path in paths:
-        try:
-            if path.is_dir():
-                inside = sorted(p for p in path.iterdir() if _is_data(p.name) and p.is_file())
-                if not inside:
-                    raise InputError(f"The folder {path} holds no CSV, Excel, Parquet or zip file.")
-                files += inside
-            elif path.is_file():
-                files.append(path)
-            else:
-                raise InputError(f"There is no file or folder {path}.")
-        except OSError as error:
-            raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-    return files
+OPENS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 
 
 def stage_files(
     paths: Sequence[Path], folder: Path, encoding: str | None = None, progress: Progress = silent
 ) -> list[Table]:
     """Every table in these files and folders, staged in `folder`."""
-    files = [path.absolute() for path in find_files(paths)]
-    if len(files) == 1 and not workers.is_on_spark():
-        return _stage_file(folder, encoding, progress, files[0])
-    stage = partial(_stage_file, folder, encoding, silent)
-    found = workers.each(stage, files, lambda done: progress(done, "Reading files"))
+    each = bundling.bundles([path.absolute() for path in paths])
+    if len(each) == 1 and not workers.is_on_spark():
+        return _stage_bundle(folder, encoding, progress, each[0])
+    stage = partial(_stage_bundle, folder, encoding, silent)
+    found = workers.each(stage, each, lambda done: progress(done, "Reading files"))
     return [table for tables in found for table in tables]
+
+
+def _stage_bundle(
+    folder: Path, encoding: str | None, progress: Progress, bundle: tuple[Path, ...]
+) -> list[Table]:
+    stage, name = partial(_stage_file, folder, encoding, progress), bundling.name(bundle)
+    if len(bundle) == 1:
+        found = stage(bundle[0])
+    elif parquet.table_folder(bundle[0]):
+        parts = {path: parquet.partition(path) for path in bundle}
+        try:
+            found = [parquet.read_parquet(name, parts, folder)]
+        except PermissionError as error:
+            raise InputError(f"A part of {name} cannot be opened: {error.strerror}.") from error
+    else:
+        named = {path.name: path for path in bundle}
+        found, others = gtfs.stage_feeds(name, named, lambda file: stage(named[file]), folder)
+        found += [table for file in others for table in stage(named[file])]
+    if not any(table.rows for table in found):
+        raise NoRows(f"{name} has no rows of data.")
+    return [table for table in found if table.rows]
 
 
 def _stage_file(folder: Path, encoding: str | None, progress: Progress, path: Path) -> list[Table]:
@@ -62,17 +65,7 @@ def _stage_file(folder: Path, encoding: str | None, progress: Progress, path: Pa
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
     with file:
         limits.check_size(path.name, size, limits.FILE_BYTES)
-        opener = _Opener(folder, encoding, file, size, progress)
-        found = [table for table in opener.tables(path.name, file, path) if table.rows]
-    if not found:
-        raise InputError(f"{path.name} has no rows of data.")
-    return found
-
-
-def _is_data(name: str) -> bool:
-    file = PurePosixPath(name)
-    hidden = file.name.startswith((".", "~$")) or "__MACOSX" in file.parts
-    return file.suffix.lower() in SUFFIXES and not hidden and file.stem.lower() != "readme"
+        return list(_Opener(folder, encoding, file, size, progress).tables(path.name, file, path))
 
 
 @dataclass
@@ -92,7 +85,7 @@ class _Opener:
         """What a file is follows from its first bytes, since names are often wrong."""
         if depth > 3:
             raise InputError(f"{name} is packed more than three times over. Unpack it first.")
-        magic = self._read(name, stream, 8)
+        magic = self._read(name, stream, 64)
         stream.seek(0)
         on_disk = partial(self._on_disk, name, stream, path)
         found: Table | None = None
@@ -102,11 +95,13 @@ class _Opener:
         elif magic.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             yield from self._zip(name, on_disk(), depth)
         elif magic.startswith(b"\xd0\xcf\x11\xe0"):
-            yield from structured.read_workbook(name, on_disk(limits.IN_MEMORY_BYTES), self.folder)
+            yield from read_workbook(name, on_disk(limits.IN_MEMORY_BYTES), self.folder)
         elif magic.startswith(b"PAR1"):
-            found = structured.read_parquet(name, on_disk(), self.folder)
-        elif name.lower().removesuffix(".gz").endswith(JSON):
-            found = structured.read_json(name, on_disk(limits.IN_MEMORY_BYTES), self.folder)
+            found = parquet.read_parquet(
+                name, {on_disk(): parquet.partition(path or PurePosixPath(name))}, self.folder
+            )
+        elif name.lower().removesuffix(".gz").endswith(bundling.JSON) or OPENS_JSON.match(magic):
+            found = read_json(name, on_disk(limits.IN_MEMORY_BYTES), self.folder)
         else:
             found = read_delimited(name, self._blocks(name, stream), self.folder, self.encoding)
         if found:
@@ -122,7 +117,7 @@ class _Opener:
             size = sum(member.file_size for member in archive.infolist())
             if "[Content_Types].xml" in members or "content.xml" in members:
                 limits.check_unpacked(name, self.size, size, limits.IN_MEMORY_BYTES)
-                yield from structured.read_workbook(name, path, self.folder)
+                yield from read_workbook(name, path, self.folder)
                 return
             limits.check_unpacked(name, self.size, size)
             if len(members) > limits.FILES_IN_ZIP:
@@ -137,7 +132,7 @@ class _Opener:
                 with stream:
                     return list(self.tables(f"{name}/{member}", stream, None, depth + 1))
 
-            data = sorted(filter(_is_data, members))
+            data = sorted(filter(bundling.is_data, members))
             feeds, others = gtfs.stage_feeds(name, data, inside, self.folder, packed=True)
             yield from feeds
             for member in others:

@@ -1,5 +1,6 @@
 """A table of text cells, staged as Parquet, whatever form its file had."""
 
+import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from ridelens.data import sql
 from ridelens.data.reading.vocabulary import MISSING, key
 
 SAMPLE_ROWS = 2_000
+DAY_ZERO = dt.date(1899, 12, 30)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Table:
     """Whether any row is `overflowing`. If so, the column `surplus` holds its further cells."""
     foreign_names: tuple[bytes, ...] = ()
     """Of text that is not Unicode, a few cells as the file has them, to judge `encoding` by."""
+    units: tuple[str, ...] = ()
+    """Each column's unit, if a row under the header gives them."""
+    day_zero: dt.date = DAY_ZERO
+    """The day from which a spreadsheet's dates count, where they are bare numbers."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about the file itself."""
 
     @property
     def layout(self) -> frozenset[str]:

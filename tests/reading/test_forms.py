@@ -13,11 +13,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ridelens.analytics.quality.analysis import Quality
-from ridelens.data.reading import files
-from tests.support import load, rides_of, write
+from ridelens.data.errors import Question
+from ridelens.data.reading import decoding, files
+from ridelens.data.reading.bundling import bundles
+from tests.support import load, rides_of, staged, write
 
 NAMES = {
     "cp1252": ["Café Müller", "Niños Héroes", "Gare de l’Est"],
+    "cp1250": ["Łódź Fabryczna", "Żabieniec", "Śródmieście"],
+    "cp1251": ["Арбатская", "Киевская", "Парк Победы"],
+    "cp1254": ["Kadıköy", "Şişli", "Bağcılar"],
+    "cp1253": ["Σύνταγμα", "Ομόνοια", "Πειραιάς"],
+    "cp950": ["台北車站", "忠孝復興", "市政府"],
     "cp932": ["高松築港", "片原町", "瓦町"],
     "gb18030": ["罗湖站", "国贸", "人民广场"],
     "cp949": ["서울역", "강남", "동대문"],
@@ -169,6 +176,37 @@ def test_valid_utf8_is_never_taken_for_something_else(workspace, name):
     assert rides_of(load(workspace, f"start,origin\n2025-03-10 08:00,{name}"), "origin") == [
         (name,)
     ]
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_each_encoding_is_read_unasked(workspace, encoding):
+    names = pd.DataFrame({"id": 1, "name": NAMES[encoding]}).to_csv(index=False)
+    _, rows = staged(workspace, write(workspace, names.encode(encoding)))
+    assert [name for _, name in rows] == list(NAMES[encoding])
+
+
+@pytest.mark.parametrize(("close", "answers"), [(0, {}), (1, {"encoding": "utf_8"})])
+def test_a_toss_up_or_a_wrong_encoding_is_asked_about_with_the_readings(
+    workspace, monkeypatch, close, answers
+):
+    monkeypatch.setattr(decoding, "TOSS_UP", close)
+    with pytest.raises(Question) as asked:
+        load(workspace, "start,origin\n2025-03-10 08:00,Łódź".encode("cp1250"), **answers)
+    assert asked.value.option == "encoding"
+    assert asked.value.choices["cp1250"] == "Central European: Łódź"
+    assert "utf_8" not in asked.value.choices
+
+
+def test_a_feed_is_one_bundle_in_a_folder_or_dropped_loose(workspace):
+    feed = {"stops.txt": "stop_id,stop_name\n1,Alder", "routes.txt": "route_id\n", "agency.txt": ""}
+    loose = [write(workspace, text, name) for name, text in feed.items()]
+    rides = write(workspace, "start,origin\n2025-03-10 08:00,1", "rides.txt")
+    assert bundles([*loose, rides]) == [tuple(loose), (rides,)]
+    for name, text in feed.items():
+        rides.with_name(name).write_text(text)
+    dataset = load(workspace, rides.parent)
+    assert [source.kind for source in dataset.manifest.sources] == ["stations", "rides"]
+    assert dataset.query("SELECT name FROM stations").name.tolist() == ["Alder"]
 
 
 def test_the_guess_of_encoding_can_be_overruled(workspace):

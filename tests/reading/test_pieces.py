@@ -63,3 +63,19 @@ def test_marks_and_surplus_cells_are_missing_but_can_be_shown_as_written(tmp_pat
         ("soon", "Old Town", "soon", "Old Town", "East, x"),
     ]
     assert table.sample.isna().sum().tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"id,x,y,name"\n"1,2.5,3,Old"\n"2,4,5,Town"\n',
+        'id,x,y,name\n"1,2.5,3,""Old"""\n2,4,5,Town\n',
+        "id,x,y,name\n,m,m,\n1,2.5,3,Old\n2,4,5,Town\n",
+        'id  x   y name\n 1  2.5 3 "Old"\n 2  4   5 Town\n',
+        "id x y name\n[-] [m] [m] [-]\n1 2.5 3 Old\n2 4 5 Town\n",
+    ],
+)
+def test_quoted_lines_rows_of_units_and_blanks_between_cells(tmp_path, content):
+    table = delimited.read_delimited("x.csv", [content.encode()], tmp_path, None)
+    assert table.header == ("id", "x", "y", "name")
+    assert table.sample.values.tolist() == [["1", "2.5", "3", "Old"], ["2", "4", "5", "Town"]]

@@ -11,7 +11,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ridelens.data.errors import InputError, Question
 from ridelens.data.progress import Progress, portion
-from ridelens.data.reading.files import find_files, stage_files
+from ridelens.data.reading.bundling import find_files
+from ridelens.data.reading.files import stage_files
 from ridelens.data.reading.table import Table
 from ridelens.data.store.workspace import Workspace, new_id
 
