@@ -20,6 +20,7 @@ from ridelens.data.reading.header import HEAD_ROWS
 from ridelens.data.reading.limits import LINE_CHARACTERS
 from ridelens.data.reading.plan import make_plan
 from ridelens.data.reading.table import Table
+from ridelens.data.rules import Rules
 from ridelens.data.tracks.reading import read_rows
 
 BYTES_AT_ONCE = 4 << 20
@@ -171,7 +172,8 @@ class Tail:
     def _plan(self, stream: _Stream, table: Table) -> Plan:
         if stream.plan and stream.plan.table.header == table.header:
             return replace(stream.plan, table=table)
-        return make_plan(table, "tracks", self.columns, self.answers)
+        rules = Rules().with_text({"timezone": (self.answers or {}).get("timezone", "")})
+        return make_plan(table, "tracks", self.columns, self.answers, rules=rules)
 
 
 def _head(file: IO[bytes]) -> bytes:

@@ -16,6 +16,7 @@ from ridelens.data.reading.vocabulary import fold
 from ridelens.data.tracks import columns
 from ridelens.data.tracks.reading import read_tracks, track_id
 from ridelens.data.tracks.units import TrackOptions
+from ridelens.data.zones.shapes import any_shape, without_shape
 
 ABNORMAL = ("1", "true", "yes", "y", "abnormal", "stay", "pacing", "lapping", "inefficiency")
 NORMAL = ("0", "false", "no", "n", "normal")
@@ -73,10 +74,11 @@ def read_labels(plan: Plan, folder: Path) -> Reading:
         count = sql.write_parquet(
             con, "SELECT DISTINCT track, abnormal FROM said", folder / "labels.parquet"
         )
+        (abnormal,) = sql.row(con, "SELECT count(DISTINCT track) FROM said WHERE abnormal")
     if not count:
         raise InputError(f"{table.name}: no row has a label in {roles['abnormal']}.")
-    note = f"Labels for {words.count(count, 'track')}, from {words.count(table.rows, 'row')}."
-    return Reading(table.rows, notes=[note])
+    account = f"Labels for {words.count(count, 'track')}: {abnormal:,} abnormal, {count - abnormal:,} normal."
+    return Reading(table.rows, account=account)
 
 
 def _wall(text: Any) -> Any:
@@ -91,8 +93,8 @@ def _wall(text: Any) -> Any:
 
 def _are_walls(table: Table) -> bool:
     """Lines that are too long to be degrees on the globe, or any shapes in a file named so."""
-    column = table.find("geometry")
-    if not column or (wall := _wall(text := table.sample[column].iloc[0])) is None:
+    texts = table.sample[column].dropna() if (column := table.find("geometry")) else ()
+    if (wall := _wall(text := next(iter(texts), ""))) is None:
         return False
     named = re.search(r"(?i)(?<![a-z])(wall|obstacle)", table.name)
     return bool(named or ("LineString" in text and wall.length > 1.5))
@@ -103,16 +105,22 @@ def read_walls(plan: Plan, folder: Path) -> Reading:
     table = plan.table
     with sql.connect(folder.parent) as con:
         texts = con.sql(
-            f"SELECT {table.cell(plan.columns['geometry'])} FROM {table.source} ORDER BY row"
+            f"SELECT {any_shape(table, plan.columns['geometry'])} FROM {table.source} ORDER BY row"
         ).fetchall()
-        walls = [_wall(text) for (text,) in texts]
-        if None in walls:
-            raise InputError(
-                f"{table.name}: feature {walls.index(None) + 1} is no line or polygon."
-            )
+        found = {number: _wall(text) for number, (text,) in enumerate(texts, 1) if text}
+        for number, wall in found.items():
+            if wall is None:
+                raise InputError(f"{table.name}: feature {number} is no line or polygon.")
+        if not (walls := list(found.values())):
+            raise InputError(f"{table.name}: no feature is a line or polygon.")
         con.register("walls", pd.DataFrame({"geometry": [wall.wkb for wall in walls]}))
         sql.write_parquet(con, "FROM walls", folder / "walls.parquet")
-    return Reading(table.rows)
+    length = words.count(sum(wall.length for wall in walls), "metre")
+    return Reading(
+        table.rows,
+        notes=without_shape(table.rows - len(walls)),
+        account=f"{words.count(len(walls), 'wall')}, {length} in all.",
+    )
 
 
 KINDS = [

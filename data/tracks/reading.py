@@ -1,5 +1,6 @@
 """From a table of tracks to seconds and metres, asking for what the file leaves open."""
 
+import datetime as dt
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import DateOrder
 from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.table import Table
+from ridelens.data.tracks.clock_changes import keep_first_clock
 from ridelens.data.tracks.units import Scale, TrackOptions, measure_pace
 
 SINCE_1970 = 1e9
@@ -36,9 +38,23 @@ def read_tracks(plan: Plan, folder: Path) -> Reading:
         kept = sql.write_parquet(
             con, f"SELECT *, {typed.is_clock} AS is_clock FROM points", folder / "points.parquet"
         )
-        (tracks,) = sql.row(con, "SELECT count(DISTINCT (recording, track)) FROM points")
-    notes = [f"{words.count(kept, 'point')} of {words.count(tracks, 'track')}.", *typed.notes]
-    return Reading(table.rows, date_order=typed.date_order, notes=notes)
+        tracks, first, last = sql.row(
+            con, "SELECT count(DISTINCT (recording, track)), min(t), max(t) FROM points"
+        )
+    period = _period(first, last, typed.is_clock)
+    account = f"{words.count(tracks, 'track')} with {words.count(kept, 'point')}, {period}."
+    return Reading(table.rows, date_order=typed.date_order, notes=typed.notes, account=account)
+
+
+def _period(first: float, last: float, is_clock: bool) -> str:
+    if is_clock:
+        start, end = (dt.datetime(1970, 1, 1) + dt.timedelta(seconds=t) for t in (first, last))
+        day = "" if start.date() == end.date() else f" on {words.date(start)}"
+        return f"from {start:%H:%M}{day} to {end:%H:%M} on {words.date(end)}"
+    length, unit = (
+        (last - first, "second") if last - first < 120 else ((last - first) / 60, "minute")
+    )
+    return f"over {words.count(round(length), unit)}"
 
 
 def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
@@ -46,16 +62,24 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
     table, roles = plan.table, plan.columns
     options = TrackOptions(**dict(plan.options))
     reader = times.TimeReader(con, table, options, plan.rules.timezone)
-    clock = _clock(reader, roles)
+    clock, offset = _clock(reader, roles) or (None, "NULL")
+    x, y = (_number(table, roles[axis]) for axis in "xy")
+    if "height" in roles:
+        # Somebody stands at the middle of the lower edge of the box round them.
+        y += f" + {_number(table, roles['height'])}"
+    if "width" in roles:
+        x += f" + {_number(table, roles['width'])} / 2"
     track = track_id(con, table, roles["track"])
     con.execute(f"""
         CREATE TABLE written AS
         SELECT row, overflowing, {values.identifier(table, roles.get("recording"))} AS recording,
                {track} AS track, {clock or _number(table, roles["time"])} AS time,
-               {_number(table, roles["x"])} AS x, {_number(table, roles["y"])} AS y
+               CAST({offset} AS INTEGER) AS utc_offset, {x} AS x, {y} AS y
         FROM {reader.rows(plan.order_hint)};
         CREATE VIEW sound AS FROM written
         WHERE NOT overflowing AND track IS NOT NULL AND time + x + y IS NOT NULL""")
+    if clock:
+        keep_first_clock(con, plan.rules.timezone)
     notes = _unreadable(con, plan) if check_pace else []
     scale = Scale(table, roles, options, bool(clock), measure_pace(con) if check_pace else None)
     seconds, metres = scale.settle(notes)
@@ -91,8 +115,9 @@ def _number(table: Table, column: str) -> str:
     return values.decimal(table, column)
 
 
-def _clock(reader: times.TimeReader, roles: dict[str, str]) -> str | None:
-    """SQL for the seconds since 1970 on the wall clock; None if the times merely count up."""
+def _clock(reader: times.TimeReader, roles: dict[str, str]) -> tuple[str, str] | None:
+    """SQL for the seconds since 1970 on the wall clock, and for how many that is ahead of UTC.
+    None if the times merely count up."""
     seen = reader.table.sample[roles["time"]]
     if looks_like(seen) not in ("instant", "clock", "date"):
         numbers = pd.to_numeric(seen.str.replace(",", "."), errors="coerce")
@@ -102,9 +127,10 @@ def _clock(reader: times.TimeReader, roles: dict[str, str]) -> str | None:
             return None
         if is_serial:
             days = values.decimal(reader.table, roles["time"])
-            return f"round(({days} - 25569) * 86400, 3)"
+            before_1970 = (dt.date(1970, 1, 1) - reader.table.day_zero).days
+            return f"round(({days} - {before_1970}) * 86400, 3)", "NULL"
     start, _ = times.start_and_end(reader, roles, "time")
-    return f"epoch({start.instant})"
+    return f"epoch({start.instant})", start.offset
 
 
 def _unreadable(con: sql.Connection, plan: Plan) -> list[str]:

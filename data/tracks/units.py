@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import pandas as pd
+
 from ridelens.data import sql
 from ridelens.data.errors import Question
 from ridelens.data.reading.options import ReadOptions
@@ -11,17 +13,21 @@ from ridelens.data.settings import setting
 from ridelens.data.tracks import columns
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-UNIT_WORDS = {"m": "Metres", "cm": "Centimetres", "mm": "Millimetres"}
+UNIT_WORDS = {"m": "Metres", "cm": "Centimetres", "mm": "Millimetres", "px": "Pixels of a video"}
 TIME_WORDS = {"seconds": "Seconds", "milliseconds": "Milliseconds", "frames": "Frames of a video"}
 WALKING_PACE = (0.4, 2.5)
 """In m/s. Only metres and seconds give this pace, so a file that has it need not name them."""
 BELIEVABLE_PACE = (0.03, 4.0)
 """From a queue to a crowd that runs."""
+PERSON_METRES = 1.7
 
 
 class TrackOptions(ReadOptions):
-    unit: Literal["m", "cm", "mm"] | None = setting(
+    unit: Literal["m", "cm", "mm", "px"] | None = setting(
         None, "Unit of x and y", "For tracks whose file does not say, or says it wrongly."
+    )
+    metres_per_pixel: float | None = setting(
+        None, "Metres per pixel", "For tracks in the pixels of a video.", low=0.00001, high=10
     )
     time_unit: Literal["seconds", "milliseconds", "frames"] | None = setting(
         None, "The times of tracks count", "For tracks whose times are bare numbers."
@@ -72,22 +78,37 @@ class Scale:
         """The seconds in one unit of time, and the metres in one unit of length."""
         table, pace, x, y = self.table, self.pace, self.roles["x"], self.roles["y"]
         unit = self.options.unit or columns.length_unit(table, x) or columns.length_unit(table, y)
-        seconds = self._seconds(unit)
-        if unit is None:
+        if unit is None and (self.options.metres_per_pixel or "height" in self.roles):
+            unit = "px"
+        metres = self._pixel() if unit == "px" else METRES.get(unit or "")
+        seconds = self._seconds(metres)
+        if unit is None or metres is None:
             if pace and not _within(pace.speed / seconds, WALKING_PACE):
                 raise self._which_unit(
                     f"{table.name} does not give the unit of {x} and {y}.", seconds
                 )
-            unit = "m"
+            unit, metres = "m", 1.0
             notes.append("The file gives no unit; x and y were taken as metres.")
         if pace:
-            speed = pace.speed * METRES[unit] / seconds
+            speed = pace.speed * metres / seconds
             if not (self.options.any_pace or _within(speed, BELIEVABLE_PACE)):
                 raise self._doubt(unit, speed, seconds)
-            notes.append(f"{_as_read(unit, seconds)}, people move at a median of {speed:.2f} m/s.")
-        return seconds, METRES[unit]
+            notes.append(
+                f"{self._as_read(unit, seconds)}, people move at a median of {speed:.2f} m/s."
+            )
+        return seconds, metres
 
-    def _seconds(self, unit: str | None) -> float:
+    def _pixel(self) -> float:
+        if self.options.metres_per_pixel:
+            return self.options.metres_per_pixel
+        text, example = f"{self.table.name} gives positions in pixels.", "0.02"
+        heights = self.table.sample[self.roles["height"]] if "height" in self.roles else pd.Series()
+        if (height := pd.to_numeric(heights, errors="coerce").median()) > 0:
+            example = f"{PERSON_METRES / height:.2g}"
+            text += f" Seen from the side, the height of its boxes would suggest {example}."
+        raise Question(f"{text} How many metres is one pixel?", "metres_per_pixel", example=example)
+
+    def _seconds(self, metres: float | None) -> float:
         options, pace, column = self.options, self.pace, self.roles["time"]
         if self.is_clock:
             return 1.0
@@ -95,7 +116,7 @@ class Scale:
         if counted is None and options.frame_rate and (not pace or pace.whole_times):
             counted = "frames"
         if counted is None and pace and pace.whole_times:
-            speeds = [pace.speed * METRES[each] for each in ([unit] if unit else METRES)]
+            speeds = [pace.speed * each for each in ([metres] if metres else METRES.values())]
             if pace.interval > 2 or not any(_within(speed, WALKING_PACE) for speed in speeds):
                 text = f"{self.table.name}: what do the numbers in {column} count?"
                 raise Question(text, "time_unit", TIME_WORDS)
@@ -113,28 +134,33 @@ class Scale:
     def _which_unit(self, cause: str, seconds: float) -> Question:
         speed = self.pace.speed / seconds if self.pace else 0
         choices = {
-            unit: f"{word}: people move at {_rounded(speed * METRES[unit])} m/s"
-            for unit, word in UNIT_WORDS.items()
-        }
+            unit: f"{UNIT_WORDS[unit]}: people move at {_rounded(speed * metres)} m/s"
+            for unit, metres in METRES.items()
+        } | {"px": UNIT_WORDS["px"]}
         return Question(f"{cause} Which unit is it?", "unit", choices)
 
     def _doubt(self, unit: str, speed: float, seconds: float) -> Question:
         cause = (
-            f"{self.table.name} has a wrong unit or timing. {_as_read(unit, seconds)}, people would "
+            f"{self.table.name} has a wrong unit or timing. {self._as_read(unit, seconds)}, people would "
             f"walk at {_rounded(speed)} m/s."
         )
+        if unit == "px":
+            return Question(
+                f"{cause} How many metres is one pixel?", "metres_per_pixel", example="0.02"
+            )
         if any(_within(speed / METRES[unit] * each, WALKING_PACE) for each in METRES.values()):
             return self._which_unit(cause, seconds)
         if seconds not in (1, 0.001):
             return Question(f"{cause} What is the frame rate?", "frame_rate", example="25")
         return Question(f"{cause} Load it all the same?", "any_pace", {"true": "Yes, it is right"})
 
-
-def _as_read(unit: str, seconds: float) -> str:
-    timing = {1: "", 0.001: " and milliseconds"}.get(
-        seconds, f" at {1 / seconds:g} frames a second"
-    )
-    return f"Read in {UNIT_WORDS[unit].lower()}{timing}"
+    def _as_read(self, unit: str, seconds: float) -> str:
+        timing = {1: "", 0.001: " and milliseconds"}.get(
+            seconds, f" at {1 / seconds:g} frames a second"
+        )
+        pixel = self.options.metres_per_pixel
+        length = f"pixels of {pixel:g} m" if unit == "px" else UNIT_WORDS[unit].lower()
+        return f"Read in {length}{timing}"
 
 
 def _within(speed: float, bounds: tuple[float, float]) -> bool:

@@ -2,16 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from ridelens.data import sql
+from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
 from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
+from ridelens.data.zones.shapes import any_shape, are_degrees, may_be, polygon, without_shape
 
 ROLES = {
     "geometry": Role("Shape"),
@@ -19,35 +19,12 @@ ROLES = {
 }
 
 
-def _shape(text: Any) -> Any:
-    import shapely
-
-    shape = shapely.from_geojson(text, on_invalid="ignore") if isinstance(text, str) else None
-    if shape is None or shape.is_empty or shape.geom_type not in ("Polygon", "MultiPolygon"):
-        return None
-    return shapely.make_valid(shapely.force_2d(shape))
+def _may_be_districts(table: Table) -> bool:
+    return "districts" in may_be(table)
 
 
-def _first_shape(table: Table) -> Any:
-    column = table.find("geometry")
-    return _shape(table.sample[column].iloc[0]) if column else None
-
-
-def _is_on_globe(shape: Any) -> bool:
-    """A district spans a fraction of a degree; a zone of a hall spans metres."""
-    west, south, east, north = shape.bounds
-    return (
-        max(-west, east) <= 180 and max(-south, north) <= 90 and east - west + north - south < 1.5
-    )
-
-
-def _are_districts(table: Table) -> bool:
-    shape = _first_shape(table)
-    return shape is not None and (_is_on_globe(shape) or max(map(abs, shape.bounds)) > 1e5)
-
-
-def _are_zones(table: Table) -> bool:
-    return _first_shape(table) is not None
+def _may_be_zones(table: Table) -> bool:
+    return "zones" in may_be(table)
 
 
 def _name_by_values(table: Table, proposal: Proposal) -> None:
@@ -67,15 +44,20 @@ def read_zones(plan: Plan, folder: Path) -> Reading:
 
     table, columns = plan.table, plan.columns
     with sql.connect(folder.parent) as con:
-        cells = ", ".join(map(table.cell, table.header))
+        cells = ", ".join(
+            any_shape(table, c) if c == columns["geometry"] else table.cell(c) for c in table.header
+        )
         rows = con.sql(f"SELECT {cells} FROM {table.source} ORDER BY row").df()
         rows = rows.set_axis(table.header, axis=1).astype("str")
-        shapes, names = rows[columns["geometry"]].map(_shape), rows[columns["name"]]
+        rows = rows.dropna(subset=columns["geometry"])
+        if rows.empty:
+            raise InputError(f"{table.name}: no feature has a polygon.")
+        shapes, names = rows[columns["geometry"]].map(polygon), rows[columns["name"]]
         for lacking, what in ((shapes.isna(), "is no polygon"), (names.isna(), "has no name")):
             if lacking.any():
-                raise InputError(f"{table.name}: feature {lacking.argmax() + 1} {what}.")
-        west, south, east, north = shapely.total_bounds(shapes.to_numpy())
-        if plan.kind == "districts" and (max(-west, east) > 180 or max(-south, north) > 90):
+                raise InputError(f"{table.name}: feature {lacking.idxmax() + 1} {what}.")
+        if plan.kind == "districts" and not are_degrees(shapes.to_numpy()):
+            west, south, *_ = shapely.total_bounds(shapes.to_numpy())
             raise InputError(
                 f"{table.name}: its coordinates, around {west:,.0f} and {south:,.0f}, are not "
                 "longitude and latitude. Save it as GeoJSON in WGS 84 (EPSG:4326)."
@@ -96,7 +78,14 @@ def read_zones(plan: Plan, folder: Path) -> Reading:
         ]
         con.register("zones", pd.DataFrame(zones, columns=["name", "geometry", "attributes"]))
         sql.write_parquet(con, "FROM zones", folder / "zones.parquet")
-    return Reading(table.rows)
+    noun, where = ("district", "map") if plan.kind == "districts" else ("zone", "floor plan")
+    listed = words.listing([name for name, *_ in zones], 4)
+    return Reading(
+        table.rows,
+        notes=without_shape(table.rows - len(rows)),
+        account=f"{words.count(len(zones), noun)} on the {where}: {listed}.",
+        unused=tuple(c for c in table.header if c not in (*columns.values(), *others)),
+    )
 
 
 KINDS = [
@@ -107,7 +96,7 @@ KINDS = [
         (("geometry",), ("name",)),
         read_zones,
         writes=("zones",),
-        recognises=_are_districts,
+        recognises=_may_be_districts,
         refine=_name_by_values,
     ),
     Kind(
@@ -117,7 +106,7 @@ KINDS = [
         (("geometry",), ("name",)),
         read_zones,
         writes=("zones",),
-        recognises=_are_zones,
+        recognises=_may_be_zones,
         refine=_name_by_values,
     ),
 ]

@@ -92,7 +92,7 @@ def test_unreadable_rows_are_counted_and_the_first_is_named(workspace):
     rows = as_file(ROWS).astype(str)
     rows.loc[[3, 9], "y_m"] = "oops"
     dataset = load(workspace, rows)
-    assert "The first is row 5: y_m holds no readable y" in dataset.manifest.sources[0].notes[1]
+    assert "The first is row 5: y_m holds no readable y" in dataset.manifest.sources[0].notes[0]
     assert stored.read(dataset).unreadable == 2
     with pytest.raises(InputError, match=r"file1\.csv, row 2: x_m holds no readable x"):
         load(workspace, rows.assign(x_m="far"))
@@ -125,6 +125,26 @@ def test_equal_ids_in_different_recordings_stay_apart(workspace):
         assert len(tracks.points.t) == 2 * len(ROWS)
 
 
+@pytest.mark.parametrize("change", ["2025-03-30 01:00", "2025-10-26 01:00"])
+@pytest.mark.parametrize("spelling", ["offsets", "local", "local, sorted by the clock", "UTC"])
+def test_a_walk_across_a_clock_change_keeps_its_duration(workspace, change, spelling):
+    """The same two ids walk across the change, three hours later, and the day before."""
+    rows = pd.concat([ROWS.assign(t=T + later) for later in (-86_400, -10, 10_800)])
+    moments = pd.Timestamp(change, tz="UTC") + pd.to_timedelta((rows.t * 1000).round(), "ms")
+    local = moments.dt.tz_convert("Europe/Berlin")
+    clock = local.dt.tz_localize(None)
+    file = as_file(rows).iloc[:, [0, 2, 3]]
+    file = file.assign(time={"offsets": local, "UTC": moments}.get(spelling, clock))
+    file = file.sort_values("time") if "sorted" in spelling else file
+    zone = {} if spelling == "offsets" else {"timezone": "Europe/Berlin"}
+    points = stored.read(load(workspace, file, **zone)).points
+    walks = pd.Series(points.t).groupby(points.walk)
+    durations = T.groupby(ID).max() - T.groupby(ID).min()
+    assert (walks.max() - walks.min()).tolist() == pytest.approx([*durations] * 3, abs=1e-3)
+    began = clock[~rows.duplicated(["track"]).to_numpy() | (rows.t.diff().abs() > 1).to_numpy()]
+    assert sorted(pd.to_datetime(walks.min().round(), unit="s")) == sorted(began)
+
+
 def test_labels_are_read_in_words_and_numbers_and_a_later_file_wins(workspace):
     dataset = load(
         workspace, "Track ID,Label\n007,Normal\n8,1.0\n9,\n", "track,abnormal\n8,FALSE\n"
@@ -144,6 +164,8 @@ def test_lines_are_walls_and_a_point_is_refused(workspace):
         )
 
     line = '{"type":"LineString","coordinates":[[0,0],[9,0]]}'
-    assert len(stored.walls(load(workspace, features(line, line)))) == 2
+    dataset = load(workspace, features("null", line, line))
+    assert len(stored.walls(dataset)) == 2
+    assert dataset.manifest.sources[0].account == "2 walls, 18 metres in all."
     with pytest.raises(InputError, match="feature 2 is no line"):
         load(workspace, features(line, '{"type":"Point","coordinates":[0,0]}'))

@@ -153,7 +153,8 @@ def follow_controls(
     )
     if st.session_state.get("following-of") != basis:
         history = settings.usual_minutes * 60 + REUSE_SECONDS
-        tail = Tail(Path(typed).expanduser(), history, dict(columns), dict(answers))
+        known = {"timezone": dataset.rules.timezone} | answers
+        tail = Tail(Path(typed).expanduser(), history, dict(columns), known)
         st.session_state.update(
             {"following-of": basis, "following": sources.Following(tail, judge)}
         )
