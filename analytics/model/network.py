@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.data import runs
 from ridelens.data.store.dataset import Dataset
 
 
@@ -14,8 +15,15 @@ def stations(dataset: Dataset) -> pd.DataFrame:
 
 @cached
 def stops(dataset: Dataset) -> pd.DataFrame:
-    """line, stop_pattern (one of the sequences of stops that the line runs), position, station."""
-    return dataset.select("SELECT line, course AS stop_pattern, position, station FROM stops")
+    """line, stop_pattern (one of the sequences of stops that the line runs), position, station,
+    one_way (whether the pattern is run only in this order)."""
+    return dataset.select("SELECT * RENAME (course AS stop_pattern) FROM stops")
+
+
+@cached
+def neighbours(dataset: Dataset) -> pd.DataFrame:
+    """station, other, metres: the stops that are one place for changing."""
+    return runs.neighbours(stations(dataset))
 
 
 def named(rows: pd.DataFrame, places: pd.DataFrame, *columns: str) -> pd.DataFrame:

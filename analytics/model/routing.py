@@ -1,37 +1,29 @@
 """The stretches that a ride passes over."""
 
-import itertools
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.network import stations, stops
-from ridelens.data import geo
+from ridelens.analytics.model.network import neighbours, stations, stops
+from ridelens.data import geo, runs, sql
 from ridelens.data.store.dataset import Dataset
 
 USUAL_STRETCH_M = 1000
 CHANGE_STRETCHES = 2.5
 """A change of line weighs as much as this many stretches of the network's usual length."""
+WALKING_WEIGHT = 5
+"""A metre on foot, between the stops of one place, weighs as much as this many aboard."""
+RIDE = ["line", "origin", "destination"]
+BEST = """QUALIFY 1 = row_number() OVER (PARTITION BY asked.line, origin, destination
+                                        ORDER BY other_line, walks, length, first, last)"""
 
 
 @cached
 def calls(dataset: Dataset) -> pd.DataFrame:
-    """A row for each stop of each run, a run being one stop pattern of a line in one direction.
-
-    Columns: run, line ('' if it has no name), station, position, backwards, metres (along the run).
-    The listed patterns come first, then each of them backwards.
-    """
-    listed = stops(dataset).dropna(subset="position").astype({"line": "str"}).fillna({"line": ""})
-    listed = listed.assign(rank=pd.to_numeric(listed.stop_pattern, errors="coerce"))
-    listed = listed.sort_values(["line", "rank", "stop_pattern", "position", "station"])
-    listed["run"] = listed.groupby(["line", "stop_pattern"], sort=False).ngroup()
-    # Two platforms of one station are one call.
-    listed = listed[(listed.station != listed.station.shift()) | (listed.run != listed.run.shift())]
-    back = listed[::-1].assign(run=listed.run + listed.run.max() + 1, backwards=True)
-    found = pd.concat([listed.assign(backwards=False), back]).sort_values("run", kind="stable")
-    found = found[["run", "line", "station", "position", "backwards"]].reset_index(drop=True)
-
+    """The dataset's `runs.calls`, each with its `metres` along the run."""
+    found = runs.calls(stops(dataset), neighbours(dataset))
     where = stations(dataset).reindex(found.station)
     places = geo.on_sphere(where.lat, where.lon)
     length = pd.Series(geo.distance_m(places, np.roll(places, 1, axis=0))).where(
@@ -43,50 +35,103 @@ def calls(dataset: Dataset) -> pd.DataFrame:
 
 @cached
 def legs(dataset: Dataset) -> pd.DataFrame:
-    """line, origin, destination, first, last: the rows of `calls` between which such rides run.
+    """line, origin, destination, first, last: the rows of `calls` between which such riders travel.
 
-    A ride stays on one run if one serves both its stations: of its own line before others, as
-    listed before backwards, then the shortest. Otherwise it takes the shortest way, with changes.
+    A ride goes only the way that a vehicle runs. It stays on one run if one serves both its ends:
+    of its own line before others, from and to its very stops before others of the same places,
+    then the shortest. Otherwise it takes the shortest way, with changes. A ride across the closing
+    point of a ring has a leg on each side of it.
     """
+    called, nearby = calls(dataset), neighbours(dataset)
     with dataset.connect() as con:
-        con.register("calls", calls(dataset).reset_index(names="call"))
+        con.register("called", called.reset_index(names="call"))
+        con.register("neighbours", nearby)
         con.execute("""
             CREATE TABLE asked AS SELECT DISTINCT coalesce(line, '') AS line, origin, destination
             FROM rides WHERE origin <> destination""")
-        found = con.sql("""
-            SELECT asked.*, a.call AS first, b.call AS last
-            FROM asked LEFT JOIN (calls a JOIN calls b ON a.run = b.run AND a.call < b.call)
-              ON a.station = origin AND b.station = destination
-            QUALIFY 1 = row_number() OVER (
-                PARTITION BY asked.line, origin, destination
-                ORDER BY a.line <> asked.line, a.backwards AND a.line IN (
-                             SELECT line FROM calls GROUP BY line HAVING count(DISTINCT run) > 2),
-                         round(b.metres - a.metres), a.call)""").df()
-    changing = found[found["first"].isna()][["line", "origin", "destination"]]
-    ways = changing.merge(_shortest_ways(calls(dataset), changing))
-    return pd.concat([found.dropna(subset="first"), ways]).astype({"first": int, "last": int})
+        found = _on_one_run(con)
+    direct, changing = found.dropna(subset="first"), found[found["first"].isna()][RIDE]
+    across = direct[direct["first"] > direct["last"]]
+    ways = pd.concat([
+        direct.drop(across.index),
+        across.assign(last=across.run_end),
+        across.assign(first=across.run_start),
+        changing.merge(_shortest_ways(called, nearby, changing)),
+    ])  # fmt: skip
+    ways = ways[[*RIDE, "first", "last"]].astype({"first": int, "last": int})
+    return ways[ways["first"] < ways["last"]]
 
 
-def _shortest_ways(called: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
+def _on_one_run(con: sql.Connection) -> pd.DataFrame:
+    """The rows of `asked`, with first, last, run_start and run_end where one run serves them."""
+
+    def best(asked: str, ends: str) -> str:
+        return f"""
+            SELECT asked.*, a.call AS first, b.call AS last, a.run_start, a.run_end,
+                   a.line <> asked.line AS other_line, a.walked + b.walked AS walks,
+                   round(b.metres - a.metres + CASE WHEN b.call < a.call THEN a.lap ELSE 0 END) AS length
+            FROM {asked} asked JOIN {ends} a ON a.station = origin
+            JOIN {ends} b ON b.station = destination AND b.run = a.run
+            WHERE a.call < b.call OR a.ring AND a.call > b.call {BEST}"""
+
+    con.execute(f"""
+        CREATE TABLE nearby AS SELECT station::TEXT AS station, other::TEXT AS other FROM neighbours;
+        CREATE TABLE calls AS
+        SELECT call, run, line::TEXT AS line, station::TEXT AS station, metres, ring, 0 AS walked,
+               min(call) OVER run AS run_start, max(call) OVER run AS run_end,
+               max(metres) OVER run - min(metres) OVER run AS lap
+        FROM called WINDOW run AS (PARTITION BY run);
+        CREATE TABLE calls_nearby AS
+        FROM calls UNION ALL
+        SELECT calls.* REPLACE (other AS station, 1 AS walked) FROM calls JOIN nearby USING (station);
+        CREATE TABLE exact AS {best("asked", "calls")};
+        CREATE TABLE left_over AS
+        FROM asked ANTI JOIN (FROM exact WHERE NOT other_line OR line NOT IN (SELECT line FROM calls))
+                   USING (line, origin, destination)
+                   ANTI JOIN nearby ON station = origin AND other = destination""")
+    return con.sql(f"""
+        FROM asked LEFT JOIN (
+            FROM (FROM exact UNION ALL ({best("left_over", "calls_nearby")})) asked {BEST}
+        ) USING (line, origin, destination)""").df()
+
+
+def _shortest_ways(called: pd.DataFrame, nearby: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
+    """Through a graph whose nodes are the stations, by id, and the calls, by number."""
     rows = []
-    asked = asked[asked.origin.isin(called.station) & asked.destination.isin(called.station)]
-    if len(asked):
+    nearby = nearby[nearby.station.isin(called.station) | nearby.other.isin(called.station)]
+    reached = pd.concat([called.station, nearby.station])
+    asked = asked[asked.origin.isin(reached) & asked.destination.isin(reached)]
+    lengths = called.metres.diff().where(called.run.diff() == 0).dropna()
+    if len(asked) and len(lengths):
         import networkx
 
-        lengths = called.metres.diff().where(called.run.diff() == 0).dropna()
         change = CHANGE_STRETCHES * lengths.median()
         graph = networkx.DiGraph()
         graph.add_weighted_edges_from((call - 1, call, length) for call, length in lengths.items())
+        for ring in called[called.ring].groupby("run").groups.values():
+            graph.add_edge(int(ring[-1]), int(ring[0]), weight=0)
         for call, station in called.station.items():
             graph.add_weighted_edges_from([(station, call, change), (call, station, 0)])
+        graph.add_weighted_edges_from(
+            zip(nearby.station, nearby.other, WALKING_WEIGHT * nearby.metres, strict=True)
+        )
         for origin, destinations in asked.groupby("origin").destination.unique().items():
             paths = networkx.single_source_dijkstra_path(graph, origin)
             for destination in destinations:
-                for aboard, nodes in itertools.groupby(
-                    paths.get(destination, []), lambda n: isinstance(n, int)
-                ):
-                    if aboard:
-                        first, *_, last = nodes
-                        rows.append((origin, destination, first, last))
+                rows += [(origin, destination, *leg) for leg in _legs(paths.get(destination, []))]
     ways = pd.DataFrame(rows, columns=["origin", "destination", "first", "last"])
     return ways.astype({"origin": "str", "destination": "str"})
+
+
+def _legs(path: Sequence[int | str]) -> list[list[int]]:
+    """The first and last of each series of successive calls in a path."""
+    found: list[list[int]] = []
+    previous = None
+    for node in path:
+        if isinstance(node, int):
+            if previous == node - 1:
+                found[-1][1] = node
+            else:
+                found.append([node, node])
+        previous = node
+    return found

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ridelens.data import days, geo, sql
+from ridelens.data.building import onward
 from ridelens.data.rules import Rules
 
-NEEDED = ("stations", "usage", "served")
+NEEDED = ("stations", "usage", "served", "onward")
 """The tables that `with_exits` reads."""
 TAP_ON_ONLY_BELOW = 0.1
 """A line counts as tap-on only if it has fewer recorded exits than this for each boarding."""
@@ -16,6 +17,7 @@ def prepare(con: sql.Connection, rules: Rules) -> bool:
     """Create what inference needs of all shards together. False if there is nothing to infer.
 
     `served` (line, station) holds each line's listed stops, or else the places where it was used.
+    `onward` says which of them lie ahead of a stop, on lines whose direction is known.
     """
     if rules.infer_exits == "none" or not sql.row(con, "FROM stations WHERE lat NOT NULL LIMIT 1"):
         return False
@@ -37,6 +39,7 @@ def prepare(con: sql.Connection, rules: Rules) -> bool:
             SELECT line, station FROM stops UNION
             SELECT line, origin FROM rows WHERE line NOT IN (SELECT line FROM stops WHERE line NOT NULL)
         ) JOIN stations USING (station) WHERE lat NOT NULL AND line NOT NULL ORDER BY line, station""")
+    onward.create(con)
     return True
 
 
@@ -45,6 +48,7 @@ def with_exits(con: sql.Connection, rides: str, rules: Rules) -> str:
 
     A ride ends at the stop of its line nearest to the card's next boarding of the service day, or,
     for the day's last ride, its first; if that is within `walk_m` and is not where it boarded.
+    Where the line's direction is known, only the stops ahead count.
     """
     # From a stop whose place is unknown, nothing says that the ride did not board at the target.
     open_ended = """card IS NOT NULL AND destination IS NULL
@@ -59,15 +63,30 @@ def with_exits(con: sql.Connection, rides: str, rules: Rules) -> str:
         FROM ({rides}) r LEFT JOIN usage ON usage.line IS NOT DISTINCT FROM r.line
         WINDOW day AS (PARTITION BY card, {days.service_day("start", rules.day_start)}
                        ORDER BY start, sequence)""")
-    wanted = con.sql("""
-        SELECT DISTINCT line, target, lat, lon FROM chained JOIN stations ON station = target
-        WHERE lat NOT NULL""").df()
-    con.register("nearest", _nearest_stops(wanted, con.sql("FROM served").df(), rules.walk_m))
-    return """
-        SELECT c.* EXCLUDE (target)
-                   REPLACE (coalesce(destination, n.stop) AS destination, n.stop NOT NULL AS inferred)
-        FROM chained c LEFT JOIN (SELECT COLUMNS(*)::VARCHAR FROM nearest) n
-          ON n.line IS NOT DISTINCT FROM c.line AND n.target = c.target AND n.stop <> c.origin"""
+    chained, boarded = "chained", "NULL::VARCHAR"
+    if sql.row(con, "FROM onward LIMIT 1"):
+        chained = """(FROM chained LEFT JOIN (SELECT DISTINCT line, origin, true AS directed
+                                              FROM onward) USING (line, origin))"""
+        boarded = "CASE WHEN directed THEN origin END"
+    wanted = con.sql(f"""
+        SELECT line, boarded, target, lat, lon
+        FROM (SELECT DISTINCT line, {boarded} AS boarded, target FROM {chained})
+        JOIN stations ON station = target WHERE lat NOT NULL""").df()
+    directed = wanted.boarded.notna()
+    nearest = _nearest_stops(wanted[~directed], con.sql("FROM served").df(), rules.walk_m)
+    con.register("nearest", nearest)
+    joins = """LEFT JOIN (SELECT COLUMNS(*)::VARCHAR FROM nearest) n
+               ON n.line IS NOT DISTINCT FROM c.line AND n.target = c.target AND n.stop <> c.origin"""
+    stop, extra = "n.stop", "target"
+    if directed.any():
+        con.register("ahead", onward.nearest_stops(con, wanted[directed], rules.walk_m))
+        joins += """ LEFT JOIN (SELECT COLUMNS(*)::VARCHAR FROM ahead) a
+                     ON a.line = c.line AND a.boarded = c.origin AND a.target = c.target"""
+        stop, extra = "CASE WHEN directed THEN a.stop ELSE n.stop END", "target, directed"
+    return f"""
+        SELECT c.* EXCLUDE ({extra})
+                   REPLACE (coalesce(destination, {stop}) AS destination, {stop} NOT NULL AS inferred)
+        FROM {chained if directed.any() else "chained"} c {joins}"""
 
 
 def _nearest_stops(wanted: pd.DataFrame, served: pd.DataFrame, walk_m: int) -> pd.DataFrame:

@@ -1,17 +1,20 @@
-"""One table of stations, from the station lists and from what the rides themselves say."""
+"""One table of stations, from the station lists and from what the ridership itself says."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ridelens.data import geo
+from ridelens.data.building import feeds, likeness, one_way
 from ridelens.data.reading.vocabulary import fold
 from ridelens.data.rules import Rules
 
 DETAILS = ["name", "lat", "lon", "zone"]
 FAR_M = 300_000
+NAMESAKES_M = 1000
+"""Rows of one listed name that lie this far apart are different places."""
 
 
 @dataclass(frozen=True)
@@ -19,33 +22,40 @@ class MatchedStations:
     stations: pd.DataFrame
     """station, name, lat, lon, zone, listed, off_map"""
     stops: pd.DataFrame
-    """line, course (the stop pattern), position, station"""
+    """line, course (the stop pattern), position, station, one_way"""
+    snapped: pd.DataFrame
+    """station: those that stand for points, which may have lain across the street."""
     aliases: dict[str, str]
     """The station that a place, as written in the rows, belongs to, where the two differ."""
 
 
 def resolve(
-    places: pd.DataFrame, listed: pd.DataFrame, lines: Mapping[str, str], rules: Rules
+    places: pd.DataFrame,
+    listed: pd.DataFrame,
+    served: Callable[[bool], pd.DataFrame],
+    rules: Rules,
 ) -> MatchedStations:
-    """Match the `places` of the rows with the `listed` stations (both oldest first).
+    """Match the `places` of all ridership with the `listed` stations (both oldest first).
 
-    `lines` gives the one spelling of each line. Ids stay as the rides write them, unless they name
-    a platform of a parent station, are merged by the user, or differ from the list only in case.
+    Ids stay as the rows write them, unless they name a part of a parent station, are merged by
+    the user, or differ from the list only in case. Looser likeness lends a place, and no more.
+    `served` gives each place with its lines: of counted riders alone, or also of rides.
     """
-    places = places.assign(line=places.line.replace(lines))
-    listed = listed.assign(line=listed.line.replace(lines))
-    boardings = places.groupby("station").boardings.sum()
-    places = places.groupby("station").last().assign(boardings=boardings)
+    totals = places.groupby("station").agg({"boardings": "sum", "is_counted": "any"})
+    places = places.groupby("station").last().assign(**totals)
 
+    listed = _in_force(listed, places.index)
     parent = _parents(listed)
     own_row = ~listed.station.isin(parent)
     listed = listed.assign(
         station=listed.station.map(lambda s: parent.get(s, s)).astype("str"), own=own_row
     )
     # The newest list wins, and a parent's own row wins over those of its platforms.
-    by_weight = listed.sort_values(["source", "own", "row"], ascending=[True, True, False])
+    by_weight = listed.sort_values(
+        ["retired", "source", "own", "row"], ascending=[False, True, True, False]
+    )
     known = by_weight.groupby("station")[DETAILS].last()
-    stops = _stops(listed)
+    stops = _stops(listed[~listed.retired])
 
     alias = {place: place for place in places.index}
     on_line = places[places.position.notna()]
@@ -55,28 +65,89 @@ def resolve(
     alias = {place: merged.get(to, to) for place, to in alias.items()}
     alias = {place: parent.get(to, to) for place, to in alias.items()}
 
-    respelled, renamed = _by_spelling(set(alias.values()), known)
+    counted = {alias[place] for place in places.index[places.is_counted]}
+    respelled, renamed = _by_spelling(set(alias.values()), counted, known)
     alias = {place: respelled.get(to, to) for place, to in alias.items()}
     known = known.drop([old for old in merged if old in known.index]).rename(index=renamed)
     stops = stops.assign(station=stops.station.replace(merged).replace(renamed))
+    listed = listed.assign(station=listed.station.replace(renamed))
 
-    places = places.assign(to=places.index.map(alias))
+    places = places.assign(to=places.index.map(alias).astype("str"))
+    said = places.assign(own=places.index == places.to).sort_values(["own", "boardings"])
+    said = said.groupby("to")[["name", "lat", "lon"]].last()
     unlisted = places.loc[on_line.index].pipe(lambda rows: rows[~rows.to.isin(known.index)])
     own_stops = unlisted[["line", "position", "to"]].rename(columns={"to": "station"})
-    stops = pd.concat([stops, own_stops.assign(course="1")], ignore_index=True)
-
-    said = places.assign(own=places.index == places.to).sort_values(["own", "boardings"])
-    stations = known.combine_first(said.groupby("to")[["name", "lat", "lon"]].last())
-    stations = stations.rename_axis("station").reset_index()
-    unnamed = _stop_names(own_stops)
-    stations["name"] = (
-        stations["name"]
-        .astype("str")
-        .fillna(stations.station.map(lambda s: unnamed.get(s, s)).astype("str"))
+    lender = likeness.lenders(
+        said["name"].drop([*known.index, *unlisted.to], errors="ignore"), known
     )
-    stations["listed"] = stations.station.isin(known.index)
-    changed = {place: to for place, to in alias.items() if place != to}
-    return MatchedStations(_keep_on_map(stations), stops, changed)
+
+    stations = known.combine_first(said).rename_axis("station")
+    stations = _with_lent_places(stations, lender, _stop_names(own_stops))
+    stations["listed"] = stations.index.isin(known.index)
+    stations.update(_namesakes(listed, served, alias, lender))
+    stations = _keep_on_map(stations.reset_index())
+
+    stops = _with_lent_lines(stops, lender, set(said.index))
+    stops = pd.concat([stops, own_stops.assign(course="1", one_way=False)])
+    return MatchedStations(
+        stations,
+        one_way.mark(stops, stations.set_index("station")),
+        pd.DataFrame({"station": places.to[places.is_point].unique()}),
+        {place: to for place, to in alias.items() if place != to},
+    )
+
+
+def _in_force(listed: pd.DataFrame, used: pd.Index) -> pd.DataFrame:
+    """Of a feed's earlier version, only the stops that were used and are no longer listed."""
+    gone = listed.retired & ~listed.station.isin(listed.station[~listed.retired])
+    parents = listed.parent[gone & listed.station.isin(used)]
+    return listed[~listed.retired | gone & listed.station.isin([*used, *parents])]
+
+
+def _with_lent_places(
+    stations: pd.DataFrame, lender: dict[str, str], stop_names: dict[str, str]
+) -> pd.DataFrame:
+    """A listed name stands in only for a number; any other id is the users' own name for it."""
+    lent = stations.loc[list(lender.values())].set_axis(pd.Index(lender, dtype="str"))
+    numbers = lent["name"][lent.index.str.fullmatch(r"\d+")].dropna()
+    stations = stations.astype({"name": "str", "zone": "str", "lat": float, "lon": float})
+    stations = stations.fillna({column: lent[column].dropna() for column in ("lat", "lon", "zone")})
+    stations.loc[numbers.index, "name"] = numbers
+    unnamed = pd.Series([stop_names.get(s, s) for s in stations.index], stations.index, "str")
+    return stations.fillna({"name": unnamed})
+
+
+def _with_lent_lines(stops: pd.DataFrame, lender: dict[str, str], used: set[str]) -> pd.DataFrame:
+    """A station takes its lender's place on the lines, unless others use that too. Then it is on
+    those lines, without a position."""
+    lent = pd.DataFrame(lender.items(), columns=["borrower", "station"], dtype="str")
+    alone = ~lent.station.duplicated(keep=False) & ~lent.station.isin(used)
+    beside = lent[~alone].merge(stops).drop_duplicates(["borrower", "line"])
+    beside = beside.assign(station=beside.borrower, position=np.nan)[stops.columns]
+    taking = stops.station.map(lent[alone].set_index("station").borrower).astype("str")
+    return pd.concat([stops.assign(station=taking.fillna(stops.station)), beside])
+
+
+def _namesakes(
+    listed: pd.DataFrame,
+    served: Callable[[bool], pd.DataFrame],
+    alias: dict[str, str],
+    lender: dict[str, str],
+) -> pd.DataFrame:
+    """lat and lon by station. A list that goes by names may hold two places under one, and then
+    the line tells which is meant."""
+    rows = listed[listed.own].dropna(subset=["lat", "lon"])
+    rows = rows[rows.source == rows.groupby("station").source.transform("max")]
+    rows = rows[rows.groupby("station").lat.transform("nunique") > 1].dropna(subset="line")
+    if rows.empty:
+        return pd.DataFrame()
+    first = rows.groupby("station")[["lat", "lon"]].transform("first")
+    away = geo.distance_m(geo.on_sphere(rows.lat, rows.lon), geo.on_sphere(first.lat, first.lon))
+    used = served(bool((away > NAMESAKES_M).any()))
+    used = used.assign(station=used.station.map(alias).astype("str"))
+    used["meant"] = used.station.map(lender).astype("str").fillna(used.station)
+    found = used.merge(rows[["station", "line", "lat", "lon"]].rename(columns={"station": "meant"}))
+    return found.sort_values("line", kind="stable").groupby("station")[["lat", "lon"]].first()
 
 
 def _stop_names(stops: pd.DataFrame) -> dict[str, str]:
@@ -97,8 +168,8 @@ def _stops(listed: pd.DataFrame) -> pd.DataFrame:
     """Each line as the newest list that has it describes it."""
     rows = listed.dropna(subset="line")
     rows = rows[rows.source == rows.groupby("line").source.transform("max")]
-    rows = rows.assign(course=rows.course.fillna("1"))
-    return rows[["line", "course", "position", "station"]].drop_duplicates()
+    rows = rows.assign(course=rows.course.fillna("1"), one_way=rows.feed != feeds.NO_FEED)
+    return rows[["line", "course", "position", "station", "one_way"]].drop_duplicates()
 
 
 def _by_position(places: pd.DataFrame, stops: pd.DataFrame) -> dict[str, str]:
@@ -131,8 +202,14 @@ def _by_distance(points: pd.DataFrame, known: pd.DataFrame, stop_m: int) -> dict
     return dict(zip(points.index, to, strict=True))
 
 
-def _by_spelling(used: set[str], known: pd.DataFrame) -> tuple[dict[str, str], dict[str, str]]:
-    """Rides' ids that mean a listed station, and listed ids that give way to the rides' own."""
+def _by_spelling(
+    used: set[str], counted: set[str], known: pd.DataFrame
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Ids in use that mean another, and listed ids that give way to the name in use.
+
+    Tables of counts are often kept by hand, so their spellings of a station that no list has are
+    one if they differ only in case or accents.
+    """
 
     def index(texts: pd.Series) -> dict[str, str]:
         folded = texts.dropna().map(fold).drop_duplicates(keep=False)
@@ -141,7 +218,8 @@ def _by_spelling(used: set[str], known: pd.DataFrame) -> tuple[dict[str, str], d
     by_id, by_name = index(known.index.to_series()), index(known["name"])
     respelled: dict[str, str] = {}
     renamed: dict[str, str] = {}
-    for place in sorted(used - set(known.index)):
+    unlisted: dict[str, str] = {}
+    for place in sorted(used - set(known.index), key=lambda place: (place in counted, place)):
         if station := by_id.get(fold(place)):
             respelled[place] = station
         elif station := by_name.get(fold(place)):
@@ -149,6 +227,8 @@ def _by_spelling(used: set[str], known: pd.DataFrame) -> tuple[dict[str, str], d
                 respelled[place] = station
             else:
                 respelled[place] = renamed.setdefault(station, place)
+        elif unlisted.setdefault(fold(place), place) != place and place in counted:
+            respelled[place] = unlisted[fold(place)]
     return {place: renamed.get(to, to) for place, to in respelled.items()}, renamed
 
 

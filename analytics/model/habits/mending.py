@@ -3,25 +3,41 @@
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.model.network import stations, stops
+from ridelens.analytics.model import routing
+from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.timeline import Ints, Timeline
 from ridelens.data.store.dataset import Dataset
 
-PATTERNS_APART = 100_000
-
 
 def positions(dataset: Dataset) -> pd.DataFrame:
-    """line, station (both as a Timeline numbers them), place: stops counted along the line. A
-    stop on several stop patterns of a line has its place on the first."""
-    calls = stops(dataset).dropna(subset="position").sort_values(["stop_pattern", "position"])
-    pattern = calls.groupby(["line", "stop_pattern"], dropna=False)
-    line = pd.Index(dataset.facts.lines, dtype="str").get_indexer(calls.line)
-    placed = pd.DataFrame({
-        "line": line,
-        "station": stations(dataset).index.get_indexer(calls.station),
-        "place": pattern.ngroup() * PATTERNS_APART + pattern.position.rank(method="dense"),
-    })  # fmt: skip
-    return placed[(line >= 0) | calls.line.isna()].drop_duplicates(["line", "station"])
+    """line, station (both as a Timeline numbers them), run, place (stops counted along the run),
+    one_way, and lap: the stops of a ring, or else 0. A two-way pattern is there once."""
+    called = routing.calls(dataset).query("not backwards")
+    along = called.groupby("run")
+    line = pd.Index(dataset.facts.lines, dtype="str").get_indexer(called.line)
+    placed = called[["run", "one_way"]].assign(
+        line=line,
+        station=stations(dataset).index.get_indexer(called.station),
+        place=along.position.rank(method="dense"),
+        lap=(along.position.transform("nunique") - 1).where(called.ring, 0),
+    )
+    return placed[(line >= 0) | (called.line == "")]
+
+
+def _on_runs(rides: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
+    """Each line, origin and destination, placed on the first run that goes from one to the other."""
+    ends = places[["run", "station", "place"]].set_axis(["run", "destination", "last"], axis=1)
+    found = rides[["line", "origin", "destination"]].drop_duplicates()
+    found = found.merge(places.rename(columns={"station": "origin", "place": "first"})).merge(ends)
+    found = found[~found.one_way | (found.lap > 0) | (found["first"] <= found["last"])]
+    found = found.assign(length=(found["last"] - found["first"]).abs())
+    found = found.sort_values(["run", "length"]).drop_duplicates(["line", "origin", "destination"])
+    return found.drop(columns=["one_way", "length"])
+
+
+def _stops_apart(pairs: pd.DataFrame, end: str) -> pd.Series:
+    apart = (pairs[end] - pairs[f"{end}_f"]).abs()
+    return np.minimum(apart, pairs.lap - apart).where(pairs.lap > 0, apart)
 
 
 def number_alike(*columns: Ints) -> Ints:
@@ -41,8 +57,8 @@ def mend(
     """Each ride's origin and destination, mended.
 
     Per card, a (line, boarding, alighting) seen more than `frequent_rides` times absorbs rarer ones
-    on that line whose two positions are each within `slip_stops`. The most frequent go first, and
-    what has been absorbed absorbs nothing.
+    on that run of the line whose two positions are each within `slip_stops`. The most frequent go
+    first, and what has been absorbed absorbs nothing.
     """
     if places.empty or not slip_stops or not len(rides.card):
         return rides.origin, rides.destination
@@ -54,16 +70,15 @@ def mend(
         "habit": np.arange(len(example)), "card": one.card, "line": one.line,
         "origin": one.origin, "destination": one.destination, "times": np.bincount(habit),
     })  # fmt: skip
-    for end in ("origin", "destination"):
-        habits = habits.merge(places.rename(columns={"station": end, "place": f"{end}_place"}))
+    habits = habits.merge(_on_runs(habits, places))
 
     pairs = habits.merge(
-        habits[habits.times > frequent_rides], on=["card", "line"], suffixes=("", "_f")
+        habits[habits.times > frequent_rides], on=["card", "run"], suffixes=("", "_f")
     )
     pairs = pairs[
         (pairs.times < pairs.times_f)
-        & ((pairs.origin_place - pairs.origin_place_f).abs() <= slip_stops)
-        & ((pairs.destination_place - pairs.destination_place_f).abs() <= slip_stops)
+        & (_stops_apart(pairs, "first") <= slip_stops)
+        & (_stops_apart(pairs, "last") <= slip_stops)
     ].sort_values(["times_f", "origin_f", "destination_f"], ascending=[False, True, True])
     into = np.arange(len(example))
     while True:
