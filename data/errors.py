@@ -16,6 +16,13 @@ class NoRows(InputError):
     """A file that can be opened, but has no row of data."""
 
 
+class BadSetting(InputError):
+    """A value that a setting cannot have. Its text names the setting as flags and links do."""
+
+    labelled = ""
+    """The same, with the label of the setting's control."""
+
+
 class StoreError(RidelensError):
     """A dataset that is missing or cannot be read or written."""
 
@@ -29,7 +36,8 @@ class Question(InputError):
 
     The answer is the value of the reading option `option`, or, if `is_role`, the column that has
     that role. `choices` maps the possible answers to their plain wording. With `values`, each of
-    them needs one of the choices, and is added to the option `<choice>_values`.
+    them needs one of the choices, and is added to the option `<choice>_values`. To answer for
+    one file alone, write the option's name after that file's: `in.csv:counted`.
     """
 
     def __init__(
@@ -50,6 +58,28 @@ class Question(InputError):
         self.values = values
         self.about = ""
         """The name of the table that raised it, once known."""
+        self.roles: Sequence[str] = ()
+        """Every role that must be given a column, if it asks for lacking roles."""
+        self.other_roles: Sequence[str] = ()
+        """The usual roles that have no column either, but need none."""
+        self.one_of_several = False
+        """Whether the load has other tables, which the answer should leave alone."""
+        self.also_about: Sequence[str] = ()
+        """Those of them that ask the same."""
+
+    @property
+    def answered_by(self) -> list[str]:
+        """The options that hold its answer."""
+        return [f"{choice}_values" for choice in self.choices] if self.values else [self.option]
+
+    def is_like(self, other: "Question") -> bool:
+        """Whether an answer to this one would also answer the other."""
+        return (self.option, self.is_role, self.choices.keys(), set(self.values)) == (
+            other.option,
+            other.is_role,
+            other.choices.keys(),
+            set(other.values),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that it can come back from another process."""

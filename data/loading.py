@@ -4,31 +4,20 @@ import datetime as dt
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
-from ridelens.data import workers
 from ridelens.data.building.build import build
 from ridelens.data.errors import InputError, Question
+from ridelens.data.intake import accounts
+from ridelens.data.intake.answers import Instructions
+from ridelens.data.intake.readings import Ready
+from ridelens.data.intake.unattended import Batch, read_files
 from ridelens.data.progress import Progress, portion, silent
-from ridelens.data.reading.declarations import Plan, Reading
-from ridelens.data.reading.files import stage_files
-from ridelens.data.reading.kinds import kinds
-from ridelens.data.reading.options import ReadOptions
-from ridelens.data.reading.plan import check_kind, make_plan
 from ridelens.data.rules import MERGE_SIGN, Rules
 from ridelens.data.store import mending, soundness
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.manifest import Build, Load, Manifest, Source, ride_sources
+from ridelens.data.store.manifest import Build, Load, Manifest, ride_sources
 from ridelens.data.store.workspace import Workspace, new_id
-
-
-@dataclass(frozen=True)
-class Ready:
-    """A table that has been read, and waits in a scratch folder to join a dataset."""
-
-    source: Source
-    folder: Path
 
 
 def load_files(
@@ -49,121 +38,74 @@ def load_files(
         paths: Files or folders.
         columns: The name of the column that has each role, as in {"start": "Boarding time"}.
         settings: Answers about the files and rules of the dataset, as text: {"country": "MX"}.
+            Here and in `columns`, a name may follow a file's, as in {"in.csv:counted": "entries"}.
+            It then holds for that file alone.
         progress: Called with the share done, from 0 to 1, and what is happening.
 
     Returns the dataset as it now is. Raises `Question` if the files leave something open.
     """
-    workspace.folder(name)
-    settings = dict(settings or {})
-    kind = settings.pop("kind", kind)
-    check_kind(kind)
-    known = Rules.specs()
-    for each in kinds().values():
-        known |= each.options.specs()
-    for unknown in settings.keys() - set(known):
-        raise InputError(f"There is no setting {unknown}. Choose from: {', '.join(known)}.")
-    rules = {key: settings.pop(key) for key in Rules.model_fields if key in settings}
-    ruled = (workspace.open(name).rules if workspace.has(name) else Rules()).with_text(rules)
-    encoding = ReadOptions().with_text({"encoding": settings.get("encoding", "")}).encoding
-    earlier = earlier_sources(workspace, name)
+    instructions = Instructions.parse(kind, columns or {}, settings or {})
+    return load(workspace, name, paths, instructions, progress).dataset
+
+
+@dataclass(frozen=True)
+class Loaded:
+    batch: Batch
+    dataset: Dataset
+
+
+def load(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path | str],
+    instructions: Instructions,
+    progress: Progress = silent,
+    *,
+    dry_run: bool = False,
+    made_up: bool = False,
+) -> Loaded:
+    """`load_files`, with how each file was read. After a dry run nothing is stored, and of the
+    dataset as it would be only the manifest can be read."""
+    loads, rules = (), Rules()
+    if workspace.has(name):
+        old = workspace.open(name).manifest
+        loads, rules = () if made_up else old.loads, old.rules
+    rules = rules.with_text(instructions.rules)
     with workspace.scratch() as scratch:
-        tables = stage_files(list(map(Path, paths)), scratch, encoding, portion(progress, 0, 0.4))
-        plans = [make_plan(table, kind, columns, settings, earlier, ruled) for table in tables]
-        wanted = [plan for plan in plans if not is_bystander(plan, plans)]
-        ready = read_plans(wanted, scratch, portion(progress, 0.4, 0.7))
-        if left_out := [plan.table.name for plan in plans if plan not in wanted]:
-            note = f"Left out, for lack of the columns: {', '.join(left_out)}."
-            first = ready[0].source
-            ready[0] = replace(
-                ready[0], source=first.model_copy(update={"notes": (*first.notes, note)})
+        batch = read_files(
+            list(map(Path, paths)), instructions, loads, rules, scratch, portion(progress, 0, 0.7)
+        )
+        try:
+            dataset = add(
+                workspace,
+                name,
+                batch.ready,
+                instructions.rules,
+                portion(progress, 0.7, 1),
+                left_out=batch.left_out,
+                dry_run=dry_run,
+                made_up=made_up,
             )
-        for table in tables:
-            table.path.unlink()
-        return add(workspace, name, ready, rules, portion(progress, 0.7, 1))
-
-
-def earlier_sources(workspace: Workspace, name: str) -> list[Source]:
-    loads = workspace.open(name).manifest.loads if workspace.has(name) else ()
-    return [source for load in loads for source in load.sources]
-
-
-def is_bystander(plan: Plan, plans: Sequence[Plan]) -> bool:
-    """A sheet of notes, say, in a workbook or zip whose other tables are the data."""
-    container = plan.table.container
-    if (
-        not container
-        or plan.fits
-        or any(role in plan.proposal.columns for role in ("start", "time"))
-    ):
-        return False
-    return any(other.fits and other.table.container == container for other in plans)
-
-
-def read_plans(plans: Sequence[Plan], scratch: Path, progress: Progress = silent) -> list[Ready]:
-    """Read each table. One whose dates are ambiguous follows its like, if they settle the order."""
-    tried = workers.each(
-        partial(_try_reading, scratch), plans, lambda done: progress(done, "Checking rows")
-    )
-    orders = {
-        plan.table.layout: found[1].date_order
-        for plan, found in zip(plans, tried, strict=True)
-        if found and found[1].date_order
-    }
-    return [
-        (found or _read(replace(plan, order_hint=orders.get(plan.table.layout)), scratch))[0]
-        for plan, found in zip(plans, tried, strict=True)
-    ]
-
-
-def _try_reading(scratch: Path, plan: Plan) -> tuple[Ready, Reading] | None:
-    """None if the order of day and month is open."""
-    try:
-        return _read(plan, scratch)
-    except Question as question:
-        if question.option != "date_order":
+        except Question as question:
+            question.one_of_several = bool(question.about) and len(batch.ready) > 1
             raise
-        return None
-
-
-def _read(plan: Plan, scratch: Path) -> tuple[Ready, Reading]:
-    table, folder = plan.table, scratch / new_id()
-    folder.mkdir()
-    try:
-        if plan.doubt:
-            raise plan.doubt
-        reading = plan.declaration.read(plan, folder)
-    except Question as question:
-        question.about = table.name
-        raise
-    options = plan.options.changed(date_order=reading.date_order, encoding=table.encoding or None)
-    zone = {"timezone": plan.rules.timezone} if reading.from_utc else {}
-    without_role = (c for c in table.header if c not in plan.proposal.columns.values())
-    source = Source(
-        id=folder.name,
-        name=table.name,
-        kind=plan.kind,
-        digest=table.digest,
-        header=table.header,
-        columns=plan.proposal.with_unused,
-        options=options.to_text() | zone,
-        rows=reading.rows,
-        hourly=reading.hourly,
-        notes=tuple(reading.notes),
-        account=reading.account,
-        unused=tuple(without_role if reading.unused is None else reading.unused),
-    )
-    return Ready(source, folder), reading
+    return Loaded(batch, dataset)
 
 
 def add(
     workspace: Workspace,
     name: str,
     ready: Sequence[Ready],
-    rules: Mapping[str, str] | None = None,
+    rules: Mapping[str, str],
     progress: Progress = silent,
+    *,
+    left_out: Sequence[str] = (),
+    dry_run: bool = False,
     made_up: bool = False,
 ) -> Dataset:
     """Add tables as one load. A made-up load replaces made-up data, and never mixes with real."""
+    first, *rest = (item.noting(item.remembered) for item in ready)
+    ready = [first.noting(accounts.left_out(left_out)), *rest]
 
     def with_load(old: Manifest | None) -> tuple[tuple[Load, ...], Rules]:
         if old and old.loads and old.made_up != made_up:
@@ -173,9 +115,9 @@ def add(
         number = loads[-1].number + 1 if loads else 1
         at = dt.datetime.now().astimezone().replace(microsecond=0)
         load = Load(number=number, at=at, sources=tuple(item.source for item in ready))
-        return (*loads, load), (old.rules if old else Rules()).with_text(rules or {})
+        return (*loads, load), (old.rules if old else Rules()).with_text(rules)
 
-    return _change(workspace, name, with_load, progress, ready, made_up)
+    return _change(workspace, name, with_load, progress, ready, made_up, dry_run=dry_run)
 
 
 def create(workspace: Workspace, name: str) -> Dataset:
@@ -281,6 +223,7 @@ def _change(
     progress: Progress,
     ready: Sequence[Ready] = (),
     made_up: bool | None = None,
+    dry_run: bool = False,
 ) -> Dataset:
     """Under the lock: apply `change` to the latest manifest, build, and switch over."""
     with workspace.locked(name), workspace.scratch() as scratch:
@@ -303,6 +246,10 @@ def _change(
             build=built,
             documents=old.documents if old else {},
         )
+        if dry_run:
+            return Dataset(
+                name, manifest.version, manifest, workspace.folder(name), scratch / "build"
+            )
         return workspace.commit(name, manifest, new)
 
 

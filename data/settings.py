@@ -8,9 +8,17 @@ from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ridelens.data.errors import InputError
+from ridelens.data.errors import BadSetting, InputError
 
 AUTO = "auto"
+WANTED = {
+    "date": "a date, written like 2025-12-24",
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+}
+"""By the first word of pydantic's type of error."""
 
 
 @dataclass(frozen=True)
@@ -101,12 +109,20 @@ class Settings(BaseModel):
         try:
             return self.model_validate(self.model_dump() | values)
         except ValidationError as error:
-            problem = error.errors()[0]
-            cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
-            if not problem["loc"]:
-                raise InputError(cause) from None
-            name = str(problem["loc"][0])
-            raise InputError(f"{name} cannot be {as_text(values.get(name))}: {cause}.") from None
+            raise self._refusal(error.errors()[0], values) from None
+
+    def _refusal(self, problem: Mapping[str, Any], values: Mapping[str, Any]) -> BadSetting:
+        cause = _cause(problem)
+        if not problem["loc"]:
+            refusal = BadSetting(cause)
+            refusal.labelled = cause
+            return refusal
+        name, *item = map(str, problem["loc"])
+        refusal = BadSetting(f"{name} cannot be {as_text(values.get(name))}: {cause}.")
+        label = self.specs()[name].label if name in self.specs() else name
+        verb = "include" if item and item[0].isdigit() else "be"
+        refusal.labelled = f"“{label}” cannot {verb} {as_text(problem['input'])}: {cause}."
+        return refusal
 
     def with_text(self, texts: Mapping[str, str]) -> Self:
         """A copy with the values that a flag or a link spells out."""
@@ -131,6 +147,18 @@ class Settings(BaseModel):
             for name, spec in self.specs().items()
             if getattr(self, name) != spec.default
         }
+
+
+def _cause(problem: Mapping[str, Any]) -> str:
+    """Why pydantic refuses a value, in plain words."""
+    bounds = problem.get("ctx", {})
+    if "ge" in bounds:
+        return f"it must be at least {bounds['ge']}"
+    if "le" in bounds:
+        return f"it must be at most {bounds['le']}"
+    if wanted := WANTED.get(problem["type"].partition("_")[0]):
+        return f"it must be {wanted}"
+    return problem["msg"].removeprefix("Value error, ").replace("Input should", "it must")
 
 
 def as_text(value: Any) -> str:

@@ -2,7 +2,7 @@ import streamlit as st
 
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.ui import access, blocks, frame
-from ridelens.ui.data_page import housekeeping, outcome
+from ridelens.ui.data_page import history, housekeeping, outcome
 from ridelens.ui.data_page.add_files import JUST_LOADED, add_files
 
 with frame.page("Data", filters=False) as page:
@@ -12,13 +12,13 @@ with frame.page("Data", filters=False) as page:
             housekeeping.datasets(page.workspace, page.name)
     dataset = page.dataset if page.name else None
     headline = st.empty()
-    waiting = editing and add_files(page.workspace, dataset)
+    waiting = add_files(page.workspace, dataset) if editing else ""
     result = page.run(Quality) if dataset and dataset.manifest.loads and not waiting else None
     with headline:
         if result:
             blocks.finding(result.finding)
         else:
-            blocks.finding("Check the columns, then press Load." if waiting else "Load your files.")
+            blocks.finding(waiting or "Load your files.")
 
     if result and not editing:
         outcome.rows(result)
@@ -39,6 +39,6 @@ with frame.page("Data", filters=False) as page:
         with spellings:
             outcome.spellings(page.workspace, result)
         with loads:
-            outcome.loads(page.workspace, result)
+            history.loads(page.workspace, result.dataset)
         with rules:
             housekeeping.rules(page.workspace, result.dataset)

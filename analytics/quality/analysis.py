@@ -15,7 +15,7 @@ from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.quality import checks, spellings
 from ridelens.data import words
 from ridelens.data.settings import Settings
-from ridelens.data.store.manifest import ride_sources
+from ridelens.data.store.manifest import Manifest, ride_sources
 
 EXIT = (
     "CASE WHEN inferred THEN 'inferred' WHEN destination IS NULL THEN 'unknown' ELSE 'recorded' END"
@@ -36,23 +36,11 @@ class Quality(Analysis[QualitySettings]):
 
     @property
     def finding(self) -> Sentence:
-        facts = self.dataset.facts
-        aside = sum(facts.set_aside.values())
-        read = facts.rows_kept + aside
-        if not read:
-            sources = self.dataset.manifest.sources
-            kinds = {s.kind: sum(o.rows for o in sources if o.kind == s.kind) for s in sources}
-            held = (f"{words.count(rows, 'row')} of {kind}" for kind, rows in kinds.items())
-            return Sentence(f"It holds {words.listing(held)}, and no rides.")
-        rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
-        if not aside:
-            return Sentence(f"Every one of the {words.count(read, 'row')} read was kept{rides}.")
-        were = "was" if facts.rows_kept == 1 else "were"
-        main = max(facts.set_aside, key=facts.set_aside.__getitem__)
-        why = f"“{main}”" if len(facts.set_aside) == 1 else f"most often “{main}”"
+        text = rows_kept(self.dataset.manifest)
+        if not self.dataset.facts.set_aside:
+            return Sentence(text)
         return Sentence(
-            f"Of {words.count(read, 'row')} read, {facts.rows_kept:,} {were} kept{rides} and {aside:,} "
-            f"({words.percent(aside, read)}) set aside: {why}.",
+            text,
             Rows(self.dataset, table="set_aside"),
             Cited("funnel", self.funnel.index[self.funnel.step.isin(["read", "kept"])]),
         )
@@ -150,3 +138,25 @@ class Quality(Analysis[QualitySettings]):
                 *checks.station_warnings(stations(self.dataset), self.unlisted),
             ]
         return pd.DataFrame(found, columns=["check", "message"])
+
+
+def rows_kept(manifest: Manifest) -> str:
+    """What became of the rows, in a sentence."""
+    facts = manifest.build.facts
+    aside = sum(facts.set_aside.values())
+    read = facts.rows_kept + aside
+    if not read:
+        sources = manifest.sources
+        kinds = {s.kind: sum(o.rows for o in sources if o.kind == s.kind) for s in sources}
+        held = (f"{words.count(rows, 'row')} of {kind}" for kind, rows in kinds.items())
+        return f"It holds {words.listing(held)}, and no rides."
+    rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
+    if not aside:
+        return f"Every one of the {words.count(read, 'row')} read was kept{rides}."
+    were = "was" if facts.rows_kept == 1 else "were"
+    main = max(facts.set_aside, key=facts.set_aside.__getitem__)
+    why = f"“{main}”" if len(facts.set_aside) == 1 else f"most often “{main}”"
+    return (
+        f"Of {words.count(read, 'row')} read, {facts.rows_kept:,} {were} kept{rides} and {aside:,} "
+        f"({words.percent(aside, read)}) set aside: {why}."
+    )

@@ -16,9 +16,8 @@ from ridelens.data.demo import concourse
 from ridelens.data.demo.city import LINES, MOST_LEGS, city
 from ridelens.data.demo.habits import KINDS, RiderKind
 from ridelens.data.errors import InputError
+from ridelens.data.intake.answers import Instructions
 from ridelens.data.progress import Progress, portion, silent
-from ridelens.data.reading.files import stage_files
-from ridelens.data.reading.plan import make_plan
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 
@@ -55,13 +54,11 @@ def make_demo(
         truth = write_files(folder, rides, seed, portion(progress, 0, 0.3))
         files = [folder / "rides.csv", folder / "stations.csv"]
         files += concourse.write_files(folder / CONCOURSE, seed)
-        tables = stage_files(files, scratch, progress=portion(progress, 0.3, 0.5))
-        ready = loading.read_plans(
-            [make_plan(t) for t in tables], scratch, portion(progress, 0.5, 0.7)
+        as_guessed = Instructions.parse("auto", {}, {})
+        loaded = loading.load(
+            workspace, name, files, as_guessed, portion(progress, 0.3, 1), made_up=True
         )
-        return loading.add(
-            workspace, name, ready, {}, portion(progress, 0.7, 1), made_up=True
-        ), truth
+        return loaded.dataset, truth
 
 
 def write_files(

@@ -10,7 +10,8 @@ import typer
 from typer import Argument, Option
 
 from ridelens.cli.feed import feed
-from ridelens.cli.terminal import how_to_answer, pairs, say, show_progress
+from ridelens.cli.flags import how_to_answer
+from ridelens.cli.terminal import pairs, say, show_progress
 from ridelens.data.errors import InputError, Question, RidelensError
 from ridelens.data.workers import on_spark
 
@@ -66,19 +67,27 @@ def load(
         list[str] | None, Option(metavar="ROLE=NAME", help="A column's role; ROLE= for none.")
     ] = None,
     values: Values = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say how the files would be read, and store nothing.")
+    ] = False,
     spark: Spark = None,
 ) -> None:
-    """Load files into a dataset, creating it if need be."""
+    """Load files into a dataset, creating it if need be.
+
+    A role or a setting holds for all the files. For one file alone, put that file's name before
+    it: --set in.csv:counted=entries
+    """
     from ridelens.cli.summary import describe_load
     from ridelens.data import loading
+    from ridelens.data.intake.answers import Instructions
     from ridelens.data.store.workspace import Workspace
 
-    columns, settings = pairs(column, "--column"), pairs(values, "--set")
+    instructions = Instructions.parse(kind, pairs(column, "--column"), pairs(values, "--set"))
     with on_spark(spark):
-        dataset = loading.load_files(
-            Workspace.default(), name, kind, files, columns, settings, show_progress
+        loaded = loading.load(
+            Workspace.default(), name, files, instructions, show_progress, dry_run=dry_run
         )
-    say(describe_load(dataset))
+    say(describe_load(loaded, dry_run))
 
 
 @app.command()
@@ -172,7 +181,7 @@ def undo(
     from ridelens.data.store.workspace import Workspace
 
     dataset = loading.undo(Workspace.default(), name, number, show_progress)
-    say(f"Undone. {dataset.name} now has {dataset.facts.rides:,} rides.")
+    say(f"Undone. {dataset.name}: {dataset.summary}.")
 
 
 @app.command()
@@ -211,7 +220,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="ridelens")
+        # `load` expands wildcards itself, in the names of files only.
+        app(prog_name="ridelens", windows_expand_args=False)
     except RidelensError as error:
         say(f"{error}\n{how_to_answer(error)}" if isinstance(error, Question) else str(error))
         sys.exit(2)

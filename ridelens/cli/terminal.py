@@ -1,11 +1,10 @@
 """Flags in, messages out. Everything but results goes to standard error."""
 
 import re
-import shlex
 import shutil
 import sys
 
-from ridelens.data.errors import InputError, Question
+from ridelens.data.errors import InputError
 
 CLEAR_LINE = "\r\x1b[K"
 _last_step = [""]
@@ -37,18 +36,3 @@ def show_progress(done: float, doing: str) -> None:
     elif doing != _last_step[0]:
         _last_step[0] = doing
         say(f"{doing} ...")
-
-
-def how_to_answer(question: Question) -> str:
-    flag = "--column" if question.is_role else "--set"
-    if question.values:
-        ways = [f"--set {answer}_values=A,B  ({text})" for answer, text in question.choices.items()]
-    elif question.choices:
-        ways = [
-            f"{flag} {shlex.quote(f'{question.option}={answer}')}"
-            + ("" if text == answer else f"  ({text})")
-            for answer, text in question.choices.items()
-        ]
-    else:
-        ways = [f"{flag} {question.option}={question.example}  (for example)"]
-    return "\n  ".join(["Answer with:", *ways])

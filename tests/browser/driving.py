@@ -1,6 +1,7 @@
 """Start the dashboard, and drive it as a user does."""
 
 import os
+import re
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -84,6 +85,15 @@ class Tab:
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
+    def type_and_choose(self, label, option):
+        """For a long list, of which only the part in view is drawn."""
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
     def upload(self, *paths):
         self.page.locator("input[type=file]").first.set_input_files(paths)
-        return self.sees("Check the columns")
+        expect(self.finding).to_contain_text(re.compile("press Load|cannot be read"))
+        return self.settle()

@@ -71,9 +71,8 @@ def test_a_question_a_merge_an_undo_and_a_deletion(site, tab, shelf, workspace):
         rides, write(workspace, "station\nHarbour", "stops.csv")
     )
     assert "secret" not in tab.page.content()
-    name_and_load(tab, "Asked")
     tab.sees("which date is 01/02/2025?").page.get_by_text("1 Feb 2025").click()
-    tab.settle().page.get_by_role("button", name="Load", exact=True).click()
+    name_and_load(tab.settle(), "Asked")
     tab.sees("Your files are loaded")
     assert str(shelf.open("Asked").facts.first_day) == "2025-02-01"
 
@@ -86,10 +85,10 @@ def test_a_question_a_merge_an_undo_and_a_deletion(site, tab, shelf, workspace):
     tab.page.get_by_role("tab", name="Station spellings").click()
     tab.press("Merge 1 spelling").sees("No station of the rides is missing")
     tab.page.get_by_role("tab", name="Rules").click()
-    tab.page.get_by_role("textbox", name="Public holidays of").fill("de")
-    tab.press("Apply the rules")
+    tab.type_and_choose("Country", "Germany").press("Apply the rules")
     assert shelf.open("Asked").rules.to_text() == {
         "country": "DE",
+        "timezone": "Europe/Berlin",
         "merges": "Harbour Station=>Harbour",
     }
     tab.page.get_by_role("tab", name="Files loaded").click()
@@ -98,13 +97,12 @@ def test_a_question_a_merge_an_undo_and_a_deletion(site, tab, shelf, workspace):
     assert not shelf.has("Asked")
 
 
-def test_a_bad_file_is_named_with_its_row_and_nothing_changes(site, tab, shelf, workspace):
+def test_a_bad_file_is_named_with_its_row_and_cannot_be_loaded(site, tab, workspace):
     tab.open(f"{site}/data?dataset=demo").upload(
         write(workspace, "start,origin\nsoon,A", "march.csv")
     )
-    name_and_load(tab, "Bad")
     tab.sees("march.csv, row 2: “soon” in start is not a date and time")
-    assert not shelf.has("Bad")
+    expect(tab.page.get_by_role("button", name="Load", exact=True)).to_be_disabled()
 
 
 def test_a_new_dataset_says_what_each_page_needs(site, tab):

@@ -1,31 +1,39 @@
-"""Pick files, look at how they will be read, and load them."""
+"""Pick files, see how they were read, and load them."""
 
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import streamlit as st
 
-from ridelens.data import loading
+from ridelens.data import loading, words
 from ridelens.data.errors import InputError, Question, RidelensError
+from ridelens.data.intake import accounts
+from ridelens.data.intake.planning import Draft
+from ridelens.data.intake.readings import Ready
 from ridelens.data.progress import portion
-from ridelens.data.reading.plan import Plan, make_plan
-from ridelens.data.reading.table import Table
+from ridelens.data.reading import encodings
+from ridelens.data.reading.plan import AUTO
+from ridelens.data.rules import Rules
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import blocks, state
-from ridelens.ui.data_page import mapping
+from ridelens.ui.data_page import card, columns, target
 from ridelens.ui.data_page.intake import Intake
+from ridelens.ui.data_page.target import Target
 
 LOADS_DONE = "loads-done"
 """Part of the pickers' keys, so that they are empty again after a load."""
 JUST_LOADED = "just-loaded"
 
+Outcomes = Mapping[str, Ready | InputError]
 
-def add_files(workspace: Workspace, dataset: Dataset | None) -> bool:
-    """Returns whether files are waiting to be loaded."""
+
+def add_files(workspace: Workspace, dataset: Dataset | None) -> str:
+    """Returns what the user has to do next, if files are waiting to be loaded."""
     turn = st.session_state.get(LOADS_DONE, 0)
     left, right = st.columns([3, 2])
     uploads = left.file_uploader(
-        "Drop rides, taps, stations, counts or tracks here, all at once",
+        "Drop rides, taps, counts, tables of flows, stations or tracks here, all at once",
         accept_multiple_files=True,
         key=f"uploads-{turn}",
         help="CSV, Excel, Parquet, JSON, gzip, zip or a GTFS feed.",
@@ -37,84 +45,142 @@ def add_files(workspace: Workspace, dataset: Dataset | None) -> bool:
     )
     folder = folder.strip().strip('"')
     if not uploads and not folder:
-        return False
+        Intake.finish()
+        return ""
 
     intake = Intake.of_browser(workspace)
     with blocks.progress() as progress:
-        tables, faults = intake.stage(intake.files(uploads, folder), progress)
-    for path, fault in faults.items():
-        blocks.notice(str(fault), "error")
-        if path in intake.encodings or "encoding" in str(fault):
-            mapping.choose_encoding(intake, [path], intake.encodings.get(path))
-    if not tables:
-        return True
+        opened = intake.open(uploads, folder, progress)
+    with st.container():
+        _unopened(intake)
+    if not opened.tables:
+        return _next_step(list(opened.faults.values()))
 
-    alike: dict[frozenset[str], list[Table]] = defaultdict(list)
-    for table in tables:
-        alike[table.layout].append(table)
-    guesses = [make_plan(group[0]) for group in alike.values()]
-    with st.container(border=True):
-        name, is_new, go = _target(workspace, dataset, guesses, bool(faults))
-        outcome = st.container()
-    earlier = loading.earlier_sources(workspace, name) if name in workspace.names() else []
-    plans: list[Plan] = []
-    for guess, group in zip(guesses, alike.values(), strict=True):
-        with st.container(border=True):
-            plans += mapping.card(intake, group, earlier, loading.is_bystander(guess, guesses))
-    if go:
-        with outcome:
-            _load(workspace, name, is_new, plans, intake)
-    elif any(intake.questions.values()):
-        with outcome:
-            blocks.notice("Answer the question below, then press Load.", "warning")
-    return True
-
-
-def _target(
-    workspace: Workspace, dataset: Dataset | None, guesses: list[Plan], blocked: bool
-) -> tuple[str, bool, bool]:
-    """Files go to the open dataset if they look like more of it; otherwise to a new one."""
-    choices, fits = ["new"], False
-    if dataset and not dataset.manifest.made_up:
-        choices.append("open")
-        travel = [plan for plan in guesses if plan.kind in ("rides", "taps")]
-        known = all(make_plan(p.table, earlier=dataset.manifest.sources).remembered for p in travel)
-        fits = known or not dataset.facts.rides
-    where, naming, button = st.columns([2, 2, 1], vertical_alignment="bottom")
-    wording = {"new": "A new dataset", "open": "The open dataset"}
-    is_new = (
-        where.radio("Load into", choices, int(fits), wording.__getitem__, horizontal=True) == "new"
+    into, button = target.choose(workspace, dataset, intake)
+    said = st.container()
+    groups, outcomes = _read(intake, into)
+    ready = [outcome for outcome in outcomes.values() if isinstance(outcome, Ready)]
+    problems = [*opened.faults.values(), *_note_questions(intake, groups, outcomes, into, ready)]
+    pressed = button.button(
+        "Load", type="primary", width="stretch", disabled=bool(problems) or not ready
     )
-    if is_new or dataset is None:
-        free = (f"My data {n}".removesuffix(" 1") for n in range(1, 1000))
-        name = naming.text_input("Its name", next(n for n in free if not workspace.has(n))).strip()
-    else:
-        name = naming.text_input("Open dataset", dataset.name, disabled=True)
-    go = button.button("Load", type="primary", width="stretch", disabled=blocked)
-    if blocked:
-        blocks.note("Remove or mend the file named above first.")
-    return name, is_new, go
+
+    def asks_first(drafts: Sequence[Draft]) -> tuple[bool, bool]:
+        dialogues = [intake.dialogue(draft.plan.table) for draft in drafts]
+        return drafts[0].left_out, not any(own.needed_help or own.asked for own in dialogues)
+
+    for drafts in sorted(groups, key=asks_first):
+        with st.container(border=True, key=f"card-{intake.dialogue(drafts[0].plan.table).key}"):
+            card.card(intake, drafts, outcomes, alone=len(groups) == 1)
+    blocks.note(accounts.left_out(opened.passed_over))
+    if pressed and ready and not problems:
+        left_out = [draft.name for drafts in groups for draft in drafts if draft.left_out]
+        with said:
+            _load(workspace, into, ready, left_out + opened.passed_over, intake)
+    return _next_step(problems) if problems or ready else "Every file is left out."
 
 
-def _load(workspace: Workspace, name: str, is_new: bool, plans: list[Plan], intake: Intake) -> None:
+def _unopened(intake: Intake) -> None:
+    for file, fault in intake.opened.faults.items():
+        if isinstance(fault, Question):
+            blocks.notice(str(fault), "warning", "Question")
+            readings = fault.choices or encodings.ENCODINGS
+        else:
+            blocks.notice(str(fault), "error")
+            readings = (
+                encodings.ENCODINGS if file in intake.encodings or "encoding" in str(fault) else {}
+            )
+        if readings:
+            alike = [
+                other
+                for other, own in intake.opened.faults.items()
+                if other == file or _asks_the_same(own, fault)
+            ]
+            columns.choose_encoding(readings, None, file, partial(card.set_encoding, intake, alike))
+
+
+def _asks_the_same(one: InputError, other: InputError) -> bool:
+    """Whether two files show the very same names, in each encoding."""
+    return (
+        isinstance(one, Question) and isinstance(other, Question) and one.choices == other.choices
+    )
+
+
+def _read(intake: Intake, into: Target) -> tuple[list[list[Draft]], Outcomes]:
+    tables = intake.opened.tables
+    answers = {table.name: intake.dialogue(table).answers for table in tables}
+    # A card shows what is left out, so any file may be until the user says what it holds.
+    undecided = {name for name, said in answers.items() if said.kind == AUTO}
+    planner = intake.planner(into.dataset, into.rules)
+    with blocks.progress() as progress:
+        groups = planner.plan(tables, answers.__getitem__, undecided, portion(progress, 0, 0.1))
+        by_name = {draft.name: draft for drafts in groups for draft in drafts}
+        wanted = [by_name[name] for name in answers if not by_name[name].left_out]
+        outcomes = intake.reader.read(wanted, portion(progress, 0.1, 1))
+    return groups, {draft.name: outcome for draft, outcome in zip(wanted, outcomes, strict=True)}
+
+
+def _note_questions(
+    intake: Intake,
+    groups: Sequence[Sequence[Draft]],
+    outcomes: Outcomes,
+    into: Target,
+    ready: Sequence[Ready],
+) -> list[InputError]:
+    """Tell each table's dialogue what is open. Returns all that holds up the load."""
+    problems: list[InputError] = []
+    given, refused = intake.refused or (None, None)
+    for drafts in groups:
+        for draft in drafts:
+            dialogue, outcome = intake.dialogue(draft.plan.table), outcomes.get(draft.name)
+            own: list[Question] = []
+            if isinstance(outcome, InputError):
+                problems.append(outcome)
+                if card.is_about_columns(outcome):
+                    intake.dialogue(drafts[0].plan.table).needed_help = True
+                elif isinstance(outcome, Question) and outcome.option not in Rules.model_fields:
+                    own = [outcome]
+            elif outcome and refused and given == _given(into, ready):
+                own = [refused] if refused.about in ("", draft.name) else []
+                problems += own
+            dialogue.note_open(own)
+    return problems
+
+
+def _given(into: Target, ready: Sequence[Ready]) -> object:
+    """What a build goes by."""
+    return into.dataset, into.rules, [item.source for item in ready]
+
+
+def _next_step(problems: Sequence[InputError]) -> str:
+    if faults := [problem for problem in problems if not isinstance(problem, Question)]:
+        return f"{words.count(len(faults), 'file')} cannot be read. See why below."
+    if problems:
+        return "Answer what is asked below, then press Load."
+    return "Check how your files were read, then press Load."
+
+
+def _load(
+    workspace: Workspace, into: Target, ready: Sequence[Ready], left_out: list[str], intake: Intake
+) -> None:
     try:
-        if not plans:
-            raise InputError("Every file is left out, so there is nothing to load.")
-        if workspace.has(name) and is_new:
-            raise InputError(f"There is a dataset called {name} already. Choose another name.")
-        with blocks.progress() as progress, workspace.scratch() as scratch:
-            ready = loading.read_plans(plans, scratch, portion(progress, 0, 0.5))
-            dataset = loading.add(workspace, name, ready, progress=portion(progress, 0.5, 1))
+        if into.dataset is None and workspace.has(into.name):
+            raise InputError(f"There is a dataset called {into.name} already. Choose another name.")
+        with blocks.progress() as progress:
+            dataset = loading.add(
+                workspace, into.name, ready, into.changes, progress, left_out=left_out
+            )
     except RidelensError as error:
-        if isinstance(error, Question) and not error.is_role:
-            layout = next(plan.table.layout for plan in plans if plan.table.name == error.about)
-            if error.option not in intake.questions[layout]:
-                intake.questions[layout][error.option] = error.with_traceback(None)
-                st.rerun()
+        if isinstance(error, Question) and error.about in (
+            "",
+            *(item.source.name for item in ready),
+        ):
+            intake.refused = _given(into, ready), error.with_traceback(None)
+            st.rerun()
         blocks.notice(f"{error} Nothing was loaded.", "error")
         return
-    intake.finish()
-    if is_new:
+    Intake.finish()
+    if into.dataset is None:
         state.switch_to(dataset.name)
     st.session_state[LOADS_DONE] = st.session_state.get(LOADS_DONE, 0) + 1
     st.session_state[JUST_LOADED] = True

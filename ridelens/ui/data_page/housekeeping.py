@@ -5,13 +5,14 @@ from typing import Any
 import streamlit as st
 
 from ridelens.data import loading
-from ridelens.data.errors import RidelensError
+from ridelens.data.errors import BadSetting, RidelensError
 from ridelens.data.rules import Rules
 from ridelens.data.settings import as_text
 from ridelens.data.store import mending
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import blocks, controls, state
+from ridelens.ui.data_page import place_pickers
 
 
 def rules(workspace: Workspace, dataset: Dataset) -> None:
@@ -21,12 +22,21 @@ def rules(workspace: Workspace, dataset: Dataset) -> None:
         "exclude_types": sorted({*dataset.facts.rider_types, *now.exclude_types}),
         "merges": list(now.merges),
     }
-    picked: dict[str, Any] = {}
+    # Outside the form, since the regions and zones on offer follow the country.
+    place = st.session_state.setdefault(
+        f"place-{dataset.version}", {"country": now.country, "timezone": now.timezone}
+    )
+    pickers = (place_pickers.country, place_pickers.region, place_pickers.time_zone)
+    for column, picker in zip(st.columns(3, gap="large"), pickers, strict=True):
+        with column:
+            picker(place, "rules")
+    picked: dict[str, Any] = dict(place)
+    others = {name: spec for name, spec in Rules.specs().items() if name not in place}
     with st.form(f"rules-{dataset.version}", border=False):
         places = st.columns(3, gap="large")
-        for at, (name, spec) in enumerate(Rules.specs().items()):
+        for at, (name, spec) in enumerate(others.items()):
             value, key = getattr(now, name), f"rule-{dataset.version}-{name}"
-            with places[at // 4]:
+            with places[at * 3 // len(others)]:
                 if name == "holidays":
                     picked[name] = st.text_input(
                         spec.label, as_text(value), key=key, help=spec.help
@@ -44,6 +54,8 @@ def rules(workspace: Workspace, dataset: Dataset) -> None:
                     loading.change_rules(
                         workspace, dataset.name, lambda old: old.with_text(texts), progress
                     )
+            except BadSetting as error:
+                blocks.notice(f"{error.labelled} Nothing was changed.", "error")
             except RidelensError as error:
                 blocks.notice(str(error), "error")
             else:

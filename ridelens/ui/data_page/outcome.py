@@ -5,7 +5,6 @@ import streamlit as st
 
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading, reasons, words
-from ridelens.data.reading.decoding import ENCODINGS
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import access, blocks
 
@@ -83,32 +82,3 @@ def spellings(workspace: Workspace, result: Quality) -> None:
             merges = dict(zip(ticked.station, ticked.suggestion, strict=True))
             loading.merge_stations(workspace, result.dataset.name, merges, progress)
         st.rerun()
-
-
-def loads(workspace: Workspace, result: Quality) -> None:
-    dataset = result.dataset
-    in_force = {source.id for source in dataset.manifest.sources}
-    for load in reversed(dataset.manifest.loads):
-        with st.container(border=True):
-            left, right = st.columns([4, 1], vertical_alignment="center")
-            with left:
-                blocks.heading(f"Load {load.number}", f"{words.date(load.at)}, {load.at:%H:%M}")
-            with right.popover("Undo", icon=":material/undo:", width="stretch"):
-                st.write("Take this load's rows out of the dataset? Your files are not touched.")
-                if st.button(
-                    "Undo this load", key=f"undo-{dataset.version}-{load.number}", type="primary"
-                ):
-                    with blocks.progress() as progress:
-                        loading.undo(workspace, dataset.name, load.number, progress)
-                    st.rerun()
-            for source in load.sources:
-                encoding = ENCODINGS.get(source.options.get("encoding", ""))
-                blocks.note(
-                    f"{source.name}: {words.count(source.rows, 'row')} of {source.kind}"
-                    f"{f', {encoding} text' if encoding else ''}.",
-                    *(
-                        source.notes
-                        if source.id in in_force
-                        else ["Loaded again since; counted once."]
-                    ),
-                )

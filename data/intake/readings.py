@@ -1,0 +1,172 @@
+"""Tables read by their plans, each into a folder of its own that can then join a dataset."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import cast
+
+from ridelens.data import workers
+from ridelens.data.errors import InputError, Question
+from ridelens.data.intake import memory
+from ridelens.data.intake.answers import option_specs
+from ridelens.data.intake.planning import Draft
+from ridelens.data.progress import Progress, silent
+from ridelens.data.reading.declarations import Plan, Reading
+from ridelens.data.reading.options import DateOrder
+from ridelens.data.store.manifest import Source
+from ridelens.data.store.workspace import new_id
+
+
+@dataclass(frozen=True)
+class Ready:
+    """A table that has been read, and waits in a scratch folder to join a dataset."""
+
+    source: Source
+    folder: Path
+    like: str = ""
+    """The name of the earlier file whose roles it took over."""
+    recalled: Mapping[str, str] = field(default_factory=dict)
+    """The answers that it took over."""
+
+    @property
+    def remembered(self) -> str:
+        """A sentence on what it took over, if anything."""
+        specs = option_specs()
+        answers = "".join(
+            f" {specs[name].label}: {text.replace('_', ' ') if specs[name].choices else text}."
+            for name, text in self.recalled.items()
+        )
+        what = "roles and these answers" if answers else "roles"
+        return f"The {what} are remembered from {self.like}.{answers}" if self.like else ""
+
+    def noting(self, note: str) -> "Ready":
+        notes = (*self.source.notes, note) if note else self.source.notes
+        return replace(self, source=self.source.model_copy(update={"notes": notes}))
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    plan: Plan
+    folder: Path
+    outcome: Reading | InputError
+
+    @property
+    def lacks_date_order(self) -> bool:
+        return isinstance(self.outcome, Question) and self.outcome.option == "date_order"
+
+
+class TableReader:
+    """Reads tables into a scratch folder. Each is read once, until its plan changes."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self._kept: dict[tuple[object, ...], _Attempt] = {}
+
+    def read(
+        self, drafts: Sequence[Draft], progress: Progress = silent
+    ) -> list[Ready | InputError]:
+        """For each draft: its table as read, a Question that is open, or what is wrong with it."""
+
+        def attempts(plans: Sequence[Plan]) -> dict[str, _Attempt]:
+            done = workers.each(
+                self._attempt, plans, lambda share: progress(share, "Checking rows")
+            )
+            return {plan.table.name: attempt for plan, attempt in zip(plans, done, strict=True)}
+
+        first = attempts([draft.plan for draft in drafts if not draft.question])
+        orders = _orders_settled(list(first.values()))
+        again = {
+            draft.name: _with_hint(draft, orders)
+            for draft in drafts
+            if draft.name in first and first[draft.name].lacks_date_order
+        }
+        second = attempts([draft.plan for draft in again.values() if draft.plan.order_hint])
+        self._keep_only([*first.values(), *second.values()])
+        last = first | second
+        return [
+            draft.question or _ready(again.get(draft.name, draft), last[draft.name])
+            for draft in drafts
+        ]
+
+    def _attempt(self, plan: Plan) -> _Attempt:
+        if (key := _key(plan)) not in self._kept:
+            folder = self.scratch / new_id()
+            folder.mkdir()
+            try:
+                outcome: Reading | InputError = plan.declaration.read(plan, folder)
+            except InputError as error:
+                if isinstance(error, Question):
+                    error.about = plan.table.name
+                outcome = error.with_traceback(None)
+            self._kept[key] = _Attempt(plan, folder, outcome)
+        return self._kept[key]
+
+    def _keep_only(self, attempts: Sequence[_Attempt]) -> None:
+        wanted = {_key(attempt.plan) for attempt in attempts}
+        for key in self._kept.keys() - wanted:
+            shutil.rmtree(self._kept.pop(key).folder, ignore_errors=True)
+
+
+def _key(plan: Plan) -> tuple[object, ...]:
+    """All that a reader goes by."""
+    return (
+        plan.table.path,
+        plan.table.name,
+        plan.kind,
+        *sorted(plan.proposal.with_unused.items()),
+        *sorted(plan.proposal.given),
+        plan.options.changed(**dict.fromkeys(memory.OF_THE_LOAD)),
+        *sorted(plan.recalled),
+        plan.order_hint,
+        plan.rules,
+    )
+
+
+def _orders_settled(attempts: Sequence[_Attempt]) -> dict[frozenset[str], set[DateOrder]]:
+    """By layout: the orders of day and month that rows settle. An answer is about its file alone."""
+    orders = defaultdict(set)
+    for attempt in attempts:
+        plan, reading = attempt.plan, attempt.outcome
+        if isinstance(reading, Reading) and reading.date_order and not plan.options.date_order:
+            orders[plan.table.layout].add(reading.date_order)
+    return orders
+
+
+def _with_hint(draft: Draft, orders: Mapping[frozenset[str], set[DateOrder]]) -> Draft:
+    """Ambiguous dates follow those of like files in this load, or else of an earlier file."""
+    plan = draft.plan
+    if found := orders.get(plan.table.layout):
+        plan = replace(plan, order_hint=min(found) if len(found) == 1 else None)
+    elif draft.memory and (order := draft.memory.date_order):
+        recalled = {**plan.recalled, "date_order": order}
+        plan = replace(plan, order_hint=cast(DateOrder, order), recalled=recalled)
+    return replace(draft, plan=plan)
+
+
+def _ready(draft: Draft, attempt: _Attempt) -> Ready | InputError:
+    plan, table, reading = draft.plan, draft.plan.table, attempt.outcome
+    if isinstance(reading, InputError):
+        return reading
+    options = plan.options.changed(date_order=reading.date_order, encoding=table.encoding or None)
+    zone = {"timezone": plan.rules.timezone} if reading.from_utc else {}
+    without_role = (c for c in table.header if c not in plan.proposal.columns.values())
+    source = Source(
+        id=attempt.folder.name,
+        name=table.name,
+        kind=plan.kind,
+        digest=table.digest,
+        header=table.header,
+        columns=plan.proposal.with_unused,
+        options=options.to_text() | zone,
+        rows=reading.rows,
+        hourly=reading.hourly,
+        notes=(*table.notes, *reading.notes),
+        account=reading.account,
+        unused=tuple(without_role if reading.unused is None else reading.unused),
+        kind_chosen=draft.kind_chosen,
+        looks=memory.looks(table),
+    )
+    like = draft.memory.source.name if draft.memory else ""
+    return Ready(source, attempt.folder, like, plan.recalled)
