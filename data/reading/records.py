@@ -50,6 +50,8 @@ def read_json(name: str, path: Path, folder: Path) -> Table | None:
 
 
 def _parse(content: bytes) -> Any:
+    if not content.strip():
+        return None
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:

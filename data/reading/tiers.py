@@ -13,7 +13,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 
 UNIT = re.compile(
     r"(?i)[\[(].{0,15}[\])]|[mck]?m(/s.?.?|/h)?|m?s|secs?|min|h|px|pixels?|deg|°|rad|%|-|#"
-    r"|(milli|centi)?(seconds?|met(er|re)s?)|frames?|hh:mm(:ss)?"
+    r"|(milli|centi)?(seconds?|met(er|re)s?)|frames?|hh:mm(:ss)?|[$€£¥]|eur|usd|gbp|pax"
 )
 
 

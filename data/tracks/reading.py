@@ -13,6 +13,7 @@ from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import DateOrder
 from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import TOTAL
 from ridelens.data.tracks.clock_changes import keep_first_clock
 from ridelens.data.tracks.units import Scale, TrackOptions, measure_pace
 
@@ -74,10 +75,11 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
         CREATE TABLE written AS
         SELECT row, overflowing, {values.identifier(table, roles.get("recording"))} AS recording,
                {track} AS track, {clock or _number(table, roles["time"])} AS time,
-               CAST({offset} AS INTEGER) AS utc_offset, {x} AS x, {y} AS y
+               CAST({offset} AS INTEGER) AS utc_offset, {x} AS x, {y} AS y,
+               regexp_matches(track, '{TOTAL}') AS is_total
         FROM {reader.rows(plan.order_hint)};
         CREATE VIEW sound AS FROM written
-        WHERE NOT overflowing AND track IS NOT NULL AND time + x + y IS NOT NULL""")
+        WHERE NOT overflowing AND NOT is_total AND time + x + y IS NOT NULL""")
     if clock:
         keep_first_clock(con, plan.rules.timezone)
     notes = _unreadable(con, plan) if check_pace else []
@@ -140,10 +142,10 @@ def _unreadable(con: sql.Connection, plan: Plan) -> list[str]:
         return []
     row, *faults = sql.row(
         con,
-        """SELECT row, overflowing, track IS NULL, time IS NULL, x IS NULL, y IS NULL FROM written
+        """SELECT row, overflowing, is_total, track IS NULL, time IS NULL, x IS NULL, y IS NULL FROM written
            WHERE row NOT IN (SELECT row FROM sound) ORDER BY row LIMIT 1""",
     )
-    causes = ["it has more cells than the header"] + [
+    causes = ["it has more cells than the header", "it is a row of totals"] + [
         f"{plan.columns[role]} holds no readable {role}" for role in ("track", "time", "x", "y")
     ]
     first, lost = f"row {row:,}: {causes[faults.index(True)]}", table.rows - sound

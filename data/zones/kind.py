@@ -52,7 +52,10 @@ def read_zones(plan: Plan, folder: Path) -> Reading:
         rows = rows.dropna(subset=columns["geometry"])
         if rows.empty:
             raise InputError(f"{table.name}: no feature has a polygon.")
-        shapes, names = rows[columns["geometry"]].map(polygon), rows[columns["name"]]
+        shapes, names = (
+            rows[columns["geometry"]].map(polygon),
+            rows[columns["name"]].str.normalize("NFC"),
+        )
         for lacking, what in ((shapes.isna(), "is no polygon"), (names.isna(), "has no name")):
             if lacking.any():
                 raise InputError(f"{table.name}: feature {lacking.idxmax() + 1} {what}.")

@@ -98,6 +98,11 @@ def test_unreadable_rows_are_counted_and_the_first_is_named(workspace):
         load(workspace, rows.assign(x_m="far"))
 
 
+def test_a_row_of_totals_is_no_track(workspace):
+    dataset = load(workspace, as_file(ROWS).to_csv(index=False) + "Total,105,68,52\n")
+    assert stored.read(dataset).walks.track.tolist() == ["7", "8"]
+
+
 def test_tracks_loaded_twice_count_once(workspace):
     again = as_file(ROWS[T > 10])[::-1]
     tracks = stored.read(
