@@ -24,8 +24,9 @@ with frame.page("Data", filters=False) as page:
         outcome.rows(result)
         outcome.data_check(result)
     elif result:
-        if st.session_state.pop(JUST_LOADED, False):
-            with st.container(horizontal=True, vertical_alignment="center"):
+        # Always there, so that the tabs keep their place, and the open one stays open.
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.session_state.pop(JUST_LOADED, False):
                 blocks.notice("Your files are loaded.", "good")
                 st.page_link(
                     "pages/start.py", label="See what they show", icon=":material/arrow_forward:"

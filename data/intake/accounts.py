@@ -19,6 +19,8 @@ class LikeSources:
     """Sources of one kind, with the same columns in the same roles."""
 
     sources: Sequence[Source]
+    are_all: bool = True
+    """Whether the heading above names no other file."""
 
     @property
     def names(self) -> str:
@@ -36,7 +38,7 @@ class LikeSources:
     def accounts(self) -> list[tuple[str, str]]:
         """What each line is about, and what it says. A lone file needs no name."""
         told = [source for source in self.sources if source.account]
-        if len(self.sources) == 1:
+        if len(self.sources) == 1 and self.are_all:
             return [("", source.account) for source in told]
         if len(told) <= MOST_ACCOUNTS:
             return [(source.name, source.account) for source in told]
@@ -65,7 +67,7 @@ class LikeSources:
         for found in alike.values():
             names, notes = zip(*found, strict=True)
             if len(set(notes)) == 1:
-                everywhere = len(names) >= len(self.sources)
+                everywhere = self.are_all and len(names) >= len(self.sources)
                 lines.append(notes[0] if everywhere else f"{words.listing(names, 3)}: {notes[0]}")
             elif len(found) <= MOST_ACCOUNTS:
                 lines += [f"{name}: {note}" for name, note in found]

@@ -51,14 +51,17 @@ class Memory:
         ) == (source.kind, None)
 
 
-def recall(table: Table, loads: Sequence[Load], kind: str = AUTO) -> Memory | None:
+def recall(
+    table: Table, its_looks: tuple[str, ...], loads: Sequence[Load], kind: str = AUTO
+) -> Memory | None:
     """From the latest load that had a file like this table, and of this kind."""
-    own = table.layout, looks(table)
     for load in reversed(loads):
+        headers = {source.header for source in load.sources}
+        same = {header for header in headers if layout(header) == table.layout}
         alike = [
             source
             for source in load.sources
-            if (layout(source.header), source.looks) == own and kind in (AUTO, source.kind)
+            if source.header in same and source.looks == its_looks and kind in (AUTO, source.kind)
         ]
         if alike := [source for source in alike if source.name == table.name] or alike:
             agreed = _agreed(alike)

@@ -29,6 +29,7 @@ class Draft:
     kind_chosen: bool = False
     memory: Memory | None = None
     left_out: bool = False
+    looks: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -125,9 +126,8 @@ class Planner:
             model and model.plan.table.path,
         )
         if key not in self._kept:
-            self._kept[key] = (
-                self._like(model, table, answers) if model else self._own(table, answers)
-            )
+            draft = self._like(model, table, answers) if model else self._own(table, answers)
+            self._kept[key] = replace(draft, looks=self._looks[table.path])
         return self._kept[key]
 
     def _own(self, table: Table, answers: Answers) -> Draft:
@@ -136,7 +136,7 @@ class Planner:
             return Draft(make_plan(table, rules=self.rules), left_out=True)
         kind, given = answers.kind, dict(answers.columns)
         meant = roles_meant_for(table, given) if kind == AUTO else given
-        recalled = memory.recall(table, self.loads, kind)
+        recalled = memory.recall(table, self._looks[table.path], self.loads, kind)
         if recalled and kind == AUTO and not recalled.kind_holds(table, meant):
             recalled = None
         chosen = kind != AUTO or bool(meant) or bool(recalled and recalled.source.kind_chosen)
@@ -150,7 +150,7 @@ class Planner:
     def _like(self, model: Draft, table: Table, answers: Answers) -> Draft:
         """The kind and roles are those of the largest like table. The answers are its own."""
         kind = model.plan.kind
-        recalled = model.memory and memory.recall(table, self.loads, kind)
+        recalled = model.memory and memory.recall(table, self._looks[table.path], self.loads, kind)
         plan = self._plan(table, kind, model.plan.proposal.with_unused, answers, recalled)
         if doubt := model.plan.doubt:
             text = str(doubt).replace(model.name, table.name)

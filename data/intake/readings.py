@@ -166,7 +166,7 @@ def _ready(draft: Draft, attempt: _Attempt) -> Ready | InputError:
         account=reading.account,
         unused=tuple(without_role if reading.unused is None else reading.unused),
         kind_chosen=draft.kind_chosen,
-        looks=memory.looks(table),
+        looks=draft.looks,
     )
     like = draft.memory.source.name if draft.memory else ""
     return Ready(source, attempt.folder, like, plan.recalled)

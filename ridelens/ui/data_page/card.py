@@ -37,7 +37,7 @@ def card(
     own = [outcomes[draft.name] for draft in drafts]
     ready = [outcome for outcome in own if isinstance(outcome, Ready)]
     if ready:
-        account(LikeSources([item.source for item in ready]))
+        account(LikeSources([item.source for item in ready], len(ready) == len(own)))
     _problems(intake, [outcome for outcome in own if isinstance(outcome, InputError)], dialogues)
     questions.ask(intake, drafts)
     _remembered(ready, dialogues)
@@ -49,6 +49,8 @@ def card(
         if not first.plan.doubt:
             columns.choose_roles(first, dialogues)
         columns.preview(first.plan)
+        if not first.plan.doubt:
+            questions.offer_options(drafts, dialogues)
 
 
 def account(group: LikeSources) -> None:

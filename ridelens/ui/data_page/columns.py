@@ -21,6 +21,7 @@ def set_kind(dialogues: Sequence[Dialogue], kind: str) -> None:
     """Roles and answers belong to the kind that they were given for."""
     for dialogue in dialogues:
         dialogue.answers = Answers(kind)
+        dialogue.brought_up.clear()
 
 
 def choose_kind(draft: Draft, dialogues: Sequence[Dialogue]) -> None:

@@ -34,6 +34,8 @@ class Dialogue:
     """By option. An answered question stays, so that its answer can be changed."""
     waiting: set[str] = field(default_factory=set)
     """The options of those that hold up the load."""
+    brought_up: set[str] = field(default_factory=set)
+    """The options that the user wants to set, although nothing asked for them."""
     needed_help: bool = False
     refusal: str = ""
     """Why the last typed answer was not taken."""
@@ -47,7 +49,11 @@ class Dialogue:
 
     def note_open(self, questions: Sequence[Question]) -> None:
         """Bring `asked` up to date. Values that have been given their meaning stay on show."""
-        self.asked = {name: old for name, old in self.asked.items() if self.is_answered(old)}
+        self.asked = {
+            name: old
+            for name, old in self.asked.items()
+            if self.is_answered(old) or name in self.brought_up
+        }
         self.waiting = {question.option for question in questions}
         for question in questions:
             old = self.asked.get(question.option)

@@ -4,13 +4,14 @@ import datetime as dt
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 
 from ridelens.data import words
 from ridelens.data.errors import BadSetting, Question
 from ridelens.data.intake.answers import option_specs
+from ridelens.data.intake.memory import OF_THE_LOAD
 from ridelens.data.intake.planning import Draft
 from ridelens.data.settings import as_text
 from ridelens.ui import blocks, controls
@@ -31,6 +32,37 @@ def ask(intake: Intake, drafts: Sequence[Draft]) -> None:
             asking = [_pick_file(intake, asking, option)]
         for draft in asking:
             _ask(intake, draft, option)
+
+
+def offer_options(drafts: Sequence[Draft], dialogues: Sequence[Dialogue]) -> None:
+    """For a reading that is wrong although nothing was asked: any option becomes a question."""
+    specs = {
+        name: spec
+        for name, spec in drafts[0].plan.options.specs().items()
+        if not spec.is_list and name not in ("encoding", *OF_THE_LOAD)
+    }
+
+    def bring_up(option: str | None) -> None:
+        if option is None:
+            return
+        spec = specs[option]
+        choices = {choice: controls.plain(choice) for choice in spec.choices}
+        if bool in get_args(spec.annotation):
+            choices = {"true": "Yes", "false": "No"}
+        for draft, dialogue in zip(drafts, dialogues, strict=True):
+            question = Question(f"{draft.name}. {spec.label}:", option, choices, example="")
+            dialogue.asked.setdefault(option, question)
+            dialogue.brought_up.add(option)
+
+    widget = partial(
+        st.selectbox,
+        "Is it read wrongly? Say more about it",
+        list(specs),
+        None,
+        lambda option: f"{specs[option].label} … ({specs[option].help.rstrip('.')})",
+        placeholder="Choose what to set. It then appears above, for each file.",
+    )
+    controls.bound(widget, f"bring-up-{dialogues[0].key}", None, bring_up)
 
 
 def as_label(text: str) -> str:
@@ -54,9 +86,10 @@ def _ask(intake: Intake, draft: Draft, option: str) -> None:
     dialogue = intake.dialogue(draft.plan.table)
     question, key = dialogue.asked[option], f"{dialogue.key}-{option}"
     is_open = option in dialogue.waiting
-    blocks.notice(
-        str(question), "warning" if is_open else "info", "Question" if is_open else "Answered"
-    )
+    if is_open:
+        blocks.notice(str(question), "warning", "Question")
+    else:
+        blocks.notice(str(question))
 
     def store(options: Mapping[str, str]) -> None:
         try:
@@ -101,7 +134,7 @@ def _control(
         )
         return radio, given if given in choices else None
     label = controls.label(option_specs()[question.option])
-    if dt.date in getattr(option_specs()[question.option].annotation, "__args__", ()):
+    if dt.date in get_args(option_specs()[question.option].annotation):
         picker = partial(
             st.date_input, label, None, dt.date(1980, 1, 1), format="YYYY-MM-DD", width=260
         )
