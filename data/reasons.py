@@ -4,6 +4,7 @@ OVERFLOWING = "more cells than the header"
 CAPTION = "total or heading row"
 NO_START = "no readable start"
 NOT_TRAVEL = "not a ride"
+NEGATIVE = "negative number of riders"
 REPEAT = "repeats another row"
 OVERLAP = "already in another file"
 LONE_EXIT = "exit without an entry"
@@ -17,6 +18,7 @@ EXPLANATIONS = {
     CAPTION: "A row of totals, or the header once more.",
     NO_START: "Its start is empty, or is not a date and time.",
     NOT_TRAVEL: "A top-up, a sale or a row with no riders.",
+    NEGATIVE: "Its number of riders is below zero.",
     REPEAT: "The same card, with every other cell the same too.",
     OVERLAP: "Two files overlap, and the ride is counted in the first.",
     LONE_EXIT: "No entry of that card comes just before it, within the longest ride.",

@@ -139,6 +139,12 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
         workers.overlapped(batches, write)
 
 
+def records(con: Connection, query: str) -> list[dict[str, Any]]:
+    """The rows of a query, each by the names of its columns."""
+    found = con.sql(query)
+    return [dict(zip(found.columns, values, strict=True)) for values in found.fetchall()]
+
+
 def row(con: Connection, query: str) -> tuple[Any, ...]:
     """The first row of a query, or () if it has none."""
     rows = con.execute(query).fetchall()

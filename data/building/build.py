@@ -10,15 +10,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ridelens.data import days, reasons, sql, workers
-from ridelens.data.building import exits, repeats, rides
-from ridelens.data.building.sources import attach
+from ridelens.data import sql, workers
+from ridelens.data.building import counted, exits, facts, repeats, rides
+from ridelens.data.building.sources import attach, writing
 from ridelens.data.building.spelling import Respelling, respell
 from ridelens.data.progress import Progress
-from ridelens.data.reading.kinds import kinds
 from ridelens.data.rules import Rules
-from ridelens.data.store.manifest import Build, Facts, Source
-from ridelens.data.store.workspace import new_id
+from ridelens.data.store.manifest import Build, Source, new_id
 
 SHARD_ROWS = 5_000_000
 PARTITIONED_FROM_SHARDS = 4
@@ -87,7 +85,7 @@ class Job:
             rides.judge(con, self.rules, any(source.kind == "taps" for source in self.sources))
             shards = [part] if self.is_partitioned else range(self.shards)
             setting_aside = background.submit(self._set_aside, sql.sibling(con), shards)
-            kept = rides.kept(bool(sql.row(con, "FROM rows WHERE riders > 1 LIMIT 1")))
+            kept = rides.KEPT
             if inferring:
                 for table in exits.NEEDED:
                     con.execute(
@@ -117,11 +115,7 @@ def build(
     progress: Progress,
 ) -> Build:
     """Write the tables that `Dataset` describes into the new folder `out`."""
-    travel = {
-        number: source
-        for number, source in enumerate(sources)
-        if "rows" in kinds()[source.kind].writes
-    }
+    travel = writing("rows", sources)
     shards = range(max(math.ceil(sum(source.rows for source in travel.values()) / SHARD_ROWS), 1))
 
     def step(doing: str, start: float, end: float) -> Callable[[float], None]:
@@ -148,45 +142,9 @@ def build(
         progress(0.9, "Counting")
         for table in ("rides", "set_aside"):
             con.execute(f"CREATE VIEW {table} AS FROM {sql.parquet(*out.glob(f'{table}-*'))}")
-        _write_network(con, out)
+        con.execute("SET preserve_insertion_order = false")
+        holdings = counted.store(con, job.spelling, rules, out)
+        facts.write_network(con, holdings, out)
         return Build(
-            id=new_id(), shards=len(shards), facts=_facts(con, list(travel.values()), rules)
+            id=new_id(), shards=len(shards), facts=facts.gather(con, sources, holdings, rules)
         )
-
-
-def _write_network(con: sql.Connection, out: Path) -> None:
-    con.execute("""
-        CREATE TABLE counted AS
-        SELECT stations.*, coalesce(boardings, 0) AS boardings, coalesce(alightings, 0) AS alightings
-        FROM stations
-        LEFT JOIN (SELECT origin AS station, count(*) AS boardings FROM rides GROUP BY 1) USING (station)
-        LEFT JOIN (SELECT destination AS station, count(*) AS alightings FROM rides GROUP BY 1)
-            USING (station)
-        WHERE listed OR boardings > 0 OR alightings > 0""")
-    sql.write_parquet(con, "FROM counted ORDER BY station", out / "stations.parquet")
-    sql.write_parquet(con, "FROM stops ORDER BY ALL", out / "stops.parquet")
-    sql.write_parquet(con, "FROM official ORDER BY line", out / "official.parquet")
-
-
-def _facts(con: sql.Connection, travel: Sequence[Source], rules: Rules) -> Facts:
-    first, last = (days.service_day(f"{end}(start)", rules.day_start) for end in ("min", "max"))
-    counts = con.execute(f"""
-        SELECT count(*) AS rides, count(card) AS with_card, count(destination) AS with_destination,
-               coalesce(count_if(inferred), 0) AS inferred,
-               {first} AS first_day, {last} AS last_day
-        FROM rides""")
-    facts = dict(
-        zip([column[0] for column in counts.description], counts.fetchall()[0], strict=True)
-    )
-    for field, column in (("rider_types", "rider_type"), ("lines", "line")):
-        query = f"SELECT {column} FROM rides WHERE {column} NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
-        facts[field] = [value for (value,) in con.execute(query).fetchall()]
-    aside = dict(con.execute("SELECT reason, count(*) FROM set_aside GROUP BY 1").fetchall())
-    (located,) = sql.row(con, "SELECT count(lat) FROM counted WHERE boardings + alightings > 0")
-    return Facts(
-        **facts,
-        hourly=any(source.hourly for source in travel),
-        located_stations=located,
-        rows_kept=sum(source.rows for source in travel) - sum(aside.values()),
-        set_aside={reason: aside[reason] for reason in reasons.EXPLANATIONS if reason in aside},
-    )

@@ -29,7 +29,8 @@ def find_twins(con: sql.Connection, path: Path) -> None:
     con.execute(f"""
         CREATE TABLE twins AS
         SELECT *, card IS NOT NULL AND row_number() OVER (
-                PARTITION BY source, {ride}, start_offset, line, rider_type, riders, serial, rest
+                PARTITION BY source, {ride}, start_offset, line, rider_type, riders, fare, serial,
+                             ride_id, rest
                 ORDER BY row) > 1 AS is_repeat
         FROM {readable} SEMI JOIN doubled ON twin = hash({ride})""")
     sql.write_parquet(

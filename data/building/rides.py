@@ -24,13 +24,14 @@ def judge(con: sql.Connection, rules: Rules, has_taps: bool) -> None:
     con.execute(f"""
         CREATE VIEW screened AS
         SELECT rows.*, coalesce(
-            problem, CASE WHEN action = 'other' OR riders = 0 THEN '{reasons.NOT_TRAVEL}' END,
+            problem, CASE WHEN action = 'other' OR riders = 0 THEN '{reasons.NOT_TRAVEL}'
+                          WHEN riders < 0 THEN '{reasons.NEGATIVE}' END,
             repeats.reason, CASE WHEN action = 'lone_exit' THEN '{reasons.LONE_EXIT}' END) AS reason
         FROM rows LEFT JOIN repeats USING (source, row)""")
     at_gate = f"""coalesce(action IN ('entry', 'exit') AND reason IS NULL
                            OR action = 'lone_exit' AND reason = '{reasons.LONE_EXIT}', false)"""
     candidates = f"""
-        SELECT {COLUMNS}, "end", destination, action, reason,
+        SELECT {COLUMNS}, fare, "end", destination, action, reason,
                {_seconds("start", '"end"', "start_offset", "end_offset")} AS seconds,
                coalesce(serial, {SEQUENCE}) AS sequence,
                CAST(NULL AS INTEGER) AS exit_source, CAST(NULL AS BIGINT) AS exit_row
@@ -59,7 +60,8 @@ def _pair(con: sql.Connection, taps: str, max_minutes: int) -> None:
         CREATE TABLE paired AS
         WITH neighbours AS (
             SELECT *,
-                lead(struct_pack(action, start, start_offset, origin, line, rider_type, source, row))
+                lead(struct_pack(action, start, start_offset, origin, line, rider_type, fare, source,
+                                 row))
                     OVER card AS next,
                 lag(struct_pack(action, start, start_offset)) OVER card AS last
             FROM (FROM {taps})
@@ -75,6 +77,7 @@ def _pair(con: sql.Connection, taps: str, max_minutes: int) -> None:
         )
         SELECT source, row, card, start, origin, riders, hourly, written, action,
                coalesce(line, exit.line) AS line, coalesce(rider_type, exit.rider_type) AS rider_type,
+               coalesce(fare + exit.fare, fare, exit.fare) AS fare,
                exit.start AS "end", exit.origin AS destination,
                CASE WHEN action <> 'entry' THEN '{reasons.LONE_EXIT}' END AS reason,
                {_seconds("start", "exit.start", "start_offset", "exit.start_offset")} AS seconds,
@@ -83,19 +86,11 @@ def _pair(con: sql.Connection, taps: str, max_minutes: int) -> None:
         FROM marked""")
 
 
-def kept(with_companions: bool) -> str:
-    """The query for the kept rides. Of several riders in one row, the first holds the card."""
-    card, companions = "card", ""
-    if with_companions:
-        card, companions = (
-            "CASE WHEN rider = 0 THEN card END",
-            ", unnest(range(riders::BIGINT)) r(rider)",
-        )
-    return f"""
-        SELECT {card} AS card, start, "end", CAST(seconds AS FLOAT) AS seconds, origin, destination,
-               line, rider_type, false AS inferred, sequence, action
-        FROM (FROM judged WHERE reason IS NULL){companions}"""
-
+KEPT = """
+    SELECT card, start, "end", CAST(seconds AS FLOAT) AS seconds, origin, destination, line,
+           rider_type, riders, fare, false AS inferred, sequence, action
+    FROM judged WHERE reason IS NULL"""
+"""The query for the kept rides."""
 
 SET_ASIDE = """
     WITH aside AS MATERIALIZED (FROM judged WHERE reason IS NOT NULL)

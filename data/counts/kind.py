@@ -129,7 +129,7 @@ COUNTS = Kind(
     ROLES,
     (("station",), ("time", "date")),
     read_counts,
-    writes=("counts",),
+    writes=("counts", "places"),
     options=CountOptions,
     recognises=_recognises,
     refine=_refine,

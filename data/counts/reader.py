@@ -39,10 +39,18 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
         path = folder / "counts.parquet"
         sql.write_parquet(
             con,
-            """SELECT station, min(name) AS name, line, direction,
+            """SELECT station, min(name) AS name, line, direction, 60 AS minutes,
+                      NULL::TEXT AS rider_type, NULL::TEXT AS day_type, NULL::DATE AS first_day,
+                      NULL::DATE AS last_day,
                       date_trunc('hour', time) AS time, sum(number)::BIGINT AS number
                FROM counted GROUP BY ALL""",
             path,
+        )
+        sql.write_parquet(
+            con,
+            """SELECT station, min(name) AS name, false AS is_point, sum(number) AS boardings
+               FROM counted GROUP BY station""",
+            folder / "places.parquet",
         )
         held = con.execute(f"""
             SELECT direction, sum(number), count(DISTINCT station), min(time), max(time)

@@ -18,7 +18,7 @@ from ridelens.data.reading.delimited import read_delimited
 from ridelens.data.reading.records import read_json
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.workbooks import read_workbook
-from ridelens.data.store.workspace import new_id
+from ridelens.data.store.manifest import new_id
 
 BLOCK_BYTES = 4 << 20
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, NotImplementedError)

@@ -9,7 +9,7 @@ from ridelens.data import sql
 from ridelens.data.errors import InputError
 from ridelens.data.reading.gtfs_lines import name_lines
 from ridelens.data.reading.table import Table
-from ridelens.data.store.workspace import new_id
+from ridelens.data.store.manifest import new_id
 
 FILES = {
     "agency": ("", "agency_id agency_name"),

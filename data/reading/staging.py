@@ -15,7 +15,7 @@ from ridelens.data import workers
 from ridelens.data.reading import limits
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import MISSING
-from ridelens.data.store.workspace import new_id
+from ridelens.data.store.manifest import new_id
 
 STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 STAMP_BYTES = 19

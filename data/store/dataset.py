@@ -12,7 +12,7 @@ import pandas as pd
 from ridelens.data import days, sql, words
 from ridelens.data.rules import Rules
 from ridelens.data.store.damage import Diagnosis
-from ridelens.data.store.manifest import Facts, Manifest
+from ridelens.data.store.manifest import Facts, Holding, Manifest
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +21,19 @@ class Dataset:
 
     Queries see these views:
 
-    - rides: card, start, end, seconds, origin, destination, line, rider_type, inferred, sequence
-      (which orders a card's rides that start at the same time), day, hour, day_type
+    - rides: card, start, end, seconds, origin, destination, line, rider_type, riders (how many the
+      row stands for), fare (paid for the whole row), inferred, sequence (which orders a card's
+      rides that start at the same time), day, hour, day_type
+    - counted: the riders of flows, counts and visits. Each of `facts.holdings` picks its rows by
+      kind, grain, has_stations and has_hours. is_exit, riders, origin (an entry's station),
+      destination (an exit's), line, rider_type, day, hour, first_day and last_day (where there is
+      no day), day_type, source
+    - visits: trip, station, line, direction, position, day, hour, day_type, time, scheduled,
+      entries, exits, load, source, row
     - set_aside: source (an index into `ride_sources`), row, reason, and the row's values
-    - stations: station, name, lat, lon, zone, listed, off_map, boardings, alightings
-    - stops: line, course (which of the line's stop patterns), position, station
+    - stations: station, name, lat, lon, zone, listed, off_map, used (by any rider), boardings and
+      alightings (of the rides, or without rides of the largest holding)
+    - stops: line, course (which of the line's stop patterns), position, station, one_way
     - official: line (NULL for the whole network), boardings
     """
 
@@ -83,11 +91,16 @@ class Dataset:
 
     @property
     def summary(self) -> str:
-        facts, kinds = self.facts, dict.fromkeys(source.kind for source in self.manifest.sources)
-        if not (facts.first_day and facts.last_day):
-            return words.listing(kinds) or "empty"
-        period = words.period(facts.first_day, facts.last_day)
-        summary = f"{words.count(facts.rides, 'ride')}, {period}"
+        """What it holds, in a line: its rides and the largest holding of each kind."""
+        facts, parts = self.facts, {}
+        if facts.rides:
+            rides = words.count(facts.rides, "ride")
+            parts["rides"] = _dated(rides, facts.first_ride_day, facts.last_ride_day)
+        for holding in facts.holdings:
+            parts.setdefault(holding.kind, _in_words(holding))
+        if not parts:
+            return words.listing(dict.fromkeys(s.kind for s in self.manifest.sources)) or "empty"
+        summary = "; ".join(parts.values())
         return f"{summary} (made up)" if self.manifest.made_up else summary
 
     def parts(self, kind: str, table: str) -> list[Path]:
@@ -133,11 +146,15 @@ class Dataset:
             sql.parquet(*(self.tables / f"{table}-{number}.parquet" for number in shards))
             for table in ("rides", "set_aside")
         )
-        start = self.rules.day_start
+        start, day_type = self.rules.day_start, days.day_type("day", self.holidays)
         return {
-            "rides": f"""SELECT *, {days.day_type("day", self.holidays)} AS day_type
+            "rides": f"""SELECT *, {day_type} AS day_type
                 FROM (SELECT *, {days.service_day("start", start)} AS day,
                              {days.service_hour("start", start)} AS hour FROM {rides})""",
+            "counted": f"""SELECT * REPLACE (coalesce(({day_type})::TEXT, day_type) AS day_type)
+                FROM {sql.parquet(self.tables / "counted.parquet")}""",
+            "visits": f"""SELECT *, ({day_type})::TEXT AS day_type
+                FROM {sql.parquet(self.tables / "visits.parquet")}""",
             "set_aside": f"FROM {aside}",
             **{
                 table: f"FROM {sql.parquet(self.tables / f'{table}.parquet')}"
@@ -159,3 +176,21 @@ class Dataset:
         is old: its files outlast the next change to the dataset, but not the one after."""
         if not self.tables.exists():
             self.diagnosis.check(self.tables, thorough=False)
+
+
+def _dated(text: str, first: dt.date | None, last: dt.date | None) -> str:
+    return f"{text}, {words.period(first, last)}" if first and last else text
+
+
+def _in_words(holding: Holding) -> str:
+    entry, leaving = {
+        "flows": (("ride between stations", "rides between stations"), ("exit", "exits")),
+        "counts": (("entry", "entries"), ("exit", "exits")),
+        "visits": (("boarding", "boardings"), ("alighting", "alightings")),
+    }[holding.kind]
+    riders, nouns = (holding.entries, entry) if holding.entries else (holding.exits, leaving)
+    text = words.count(riders, *nouns)
+    if holding.grain == "typical":
+        # The mean days of several types, or of several months, have no sum.
+        text = f"{nouns[1]} on a typical day"
+    return _dated(text, holding.first_day, holding.last_day)

@@ -3,17 +3,36 @@
 import datetime as dt
 import json
 import os
+import uuid
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ridelens.data import words
 from ridelens.data.errors import StoreError
 from ridelens.data.rules import Rules
 from ridelens.data.store.columns import Grain
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "manifest.json"
+
+RIDERSHIP = ("rides", "taps", "flows", "counts", "visits")
+"""The kinds of source that hold riders."""
+BUILT_FROM = {
+    "rides": ("rows", "places"),
+    "taps": ("rows", "places"),
+    "flows": ("flows", "places"),
+    "counts": ("counts", "places"),
+    "visits": ("visits", "places"),
+    "stations": ("stations",),
+    "totals": ("totals",),
+}
+"""The kinds that go into a build, with their tables. Others are queried as they were read."""
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:16]
 
 
 class Record(BaseModel):
@@ -28,7 +47,7 @@ class Source(Record):
     name: str
     kind: str
     digest: str
-    """SHA-256 of its content. A later reading of the same content replaces this one."""
+    """SHA-256 of its content."""
     header: tuple[str, ...]
     columns: dict[str, str]
     options: dict[str, str]
@@ -43,6 +62,32 @@ class Source(Record):
     """Whether a user said what it holds."""
     looks: tuple[str, ...] = ()
     """For a table without a header: what the values of each column look like."""
+    first_day: dt.date | None = None
+    last_day: dt.date | None = None
+    """The dates of its first and last rows, if it holds ridership and gives them."""
+    subject: str = ""
+    """A digest of its period, and of the directions, lines and day types that it was read as."""
+    replaces: str = ""
+    """The id of an earlier source, which is out of force as long as this one is loaded."""
+    read_in_format: int = FORMAT
+
+    def reads_again(self, earlier: "Source") -> bool:
+        """Whether this is a new reading of the same table, and so takes the earlier one's place.
+
+        Two files may have the same bytes and still be of other riders, if their names or the
+        answers about them say so: in.csv and out.csv, or the counts of two dates.
+        """
+        if self.digest != earlier.digest:
+            return False
+        if self.read_in_format == 1:
+            return self.kind == earlier.kind or {self.kind, earlier.kind} == {"rides", "taps"}
+        return (
+            self.name == earlier.name
+            or self.subject == earlier.subject
+            or self.kind != earlier.kind
+            or self.options.get("date_order") != earlier.options.get("date_order")
+            or self.options.get("timezone") != earlier.options.get("timezone")
+        )
 
 
 class Load(Record):
@@ -58,8 +103,8 @@ class Load(Record):
 
 
 class Holding(Record):
-    """The counted riders of one kind and grain. Holdings may be of the same riders, and of the
-    same as the rides, so they are never added together."""
+    """The counted riders of one kind and grain, by station or not, by hour or not. Holdings may be
+    of the same riders, and of the same as the rides, so they are never added together."""
 
     kind: Literal["flows", "counts", "visits"]
     grain: Grain
@@ -75,17 +120,49 @@ class Holding(Record):
     """Those that its files name: see `columns.WHEN`."""
     rider_types: tuple[str, ...]
     lines: tuple[str, ...]
+    overlaps: int = 0
+    """The rows that gave way to those of a newer file."""
+    differing: int = 0
+    """Those of them for which the newer file has another number."""
+
+    @property
+    def where(self) -> str:
+        """SQL that is true for its rows of the view `counted`."""
+        return (
+            f"kind = '{self.kind}' AND grain = '{self.grain}' "
+            f"AND has_stations = {self.has_stations} AND has_hours = {self.has_hours}"
+        )
+
+    @property
+    def overlap_note(self) -> str:
+        """A sentence on the files that overlap, if any do."""
+        if not self.overlaps:
+            return ""
+        noun = self.kind.removesuffix("s")
+        if self.kind != "visits":
+            noun = {"hour": "hourly ", "day": "daily "}.get(self.grain, "") + noun
+        note = f"Files overlap in {words.count(self.overlaps, noun)}, which count once"
+        if self.differing:
+            return f"{note}; in {self.differing:,} they differ, and the newest holds."
+        return f"{note}."
 
 
 class Facts(Record):
-    """What a page needs to know about the rides without scanning them."""
+    """What a page needs to know about the ridership without scanning it."""
 
-    rides: int = 0
-    with_card: int = 0
-    with_destination: int = 0
-    inferred: int = 0
+    rides: int | float = 0
+    """The riders in the view `rides`. Like the next four, it is an int if it is whole."""
+    with_card: int | float = 0
+    with_destination: int | float = 0
+    inferred: int | float = 0
+    with_fare: int | float = 0
+    weighted: bool = False
+    """Whether any row of `rides` stands for more or less than one rider."""
     hourly: bool = False
+    first_ride_day: dt.date | None = None
+    last_ride_day: dt.date | None = None
     first_day: dt.date | None = None
+    """This and all that follows is of rides and holdings together."""
     last_day: dt.date | None = None
     rider_types: tuple[str, ...] = ()
     lines: tuple[str, ...] = ()
@@ -93,6 +170,7 @@ class Facts(Record):
     rows_kept: int = 0
     set_aside: dict[str, int] = {}
     holdings: tuple[Holding, ...] = ()
+    """The one with the most riders comes first."""
 
 
 class Build(Record):
@@ -127,17 +205,24 @@ class Manifest(Record):
 
 
 def sources_in_force(loads: tuple[Load, ...]) -> list[Source]:
-    """Oldest first. Of several readings of one table, only the latest counts."""
-    latest: dict[tuple[str, str], Source] = {}
-    for load in loads:
-        for source in load.sources:
-            latest["rides" if source.kind == "taps" else source.kind, source.digest] = source
-    return list(latest.values())
+    """Oldest first. A new reading of a table stands where the first one stood."""
+    in_force: list[Source] = []
+    places: dict[str, list[int]] = {}
+    for source in (source for load in loads for source in load.sources):
+        alike = places.setdefault(source.digest, [])
+        if again := [place for place in alike if source.reads_again(in_force[place])]:
+            named = (place for place in again if in_force[place].name == source.name)
+            in_force[next(named, again[0])] = source
+        else:
+            alike.append(len(in_force))
+            in_force.append(source)
+    replaced = {source.replaces for load in loads for source in load.sources}
+    return [source for source in in_force if source.id not in replaced]
 
 
 def ride_sources(loads: tuple[Load, ...]) -> list[Source]:
-    """Those that go into a build. Other kinds are queried as they were read."""
-    return [s for s in sources_in_force(loads) if s.kind in ("rides", "taps", "stations", "totals")]
+    """Those that go into a build, where each goes by its place in this list."""
+    return [source for source in sources_in_force(loads) if source.kind in BUILT_FROM]
 
 
 def read(folder: Path) -> Manifest:

@@ -39,7 +39,7 @@ def damaged_sources(folder: Path, sources: Iterable[Source], thorough: bool) -> 
 
 
 def is_build_sound(tables: Path, build: Build, thorough: bool) -> bool:
-    names = ["stations", "stops", "official"]
+    names = ["stations", "stops", "official", "counted", "visits"]
     names += [f"{table}-{n}" for table in ("rides", "set_aside") for n in range(build.shards)]
     return are_sound((tables / f"{name}.parquet" for name in names), thorough)
 

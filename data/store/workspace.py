@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import unicodedata
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,15 +15,12 @@ import platformdirs
 from ridelens.data.disk import write_errors
 from ridelens.data.errors import InputError, StoreError
 from ridelens.data.store import manifest as manifests
+from ridelens.data.store import migration
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.manifest import Manifest
+from ridelens.data.store.manifest import Manifest, new_id
 
 MAX_NAME = 60
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-
-def new_id() -> str:
-    return uuid.uuid4().hex[:16]
 
 
 @dataclass(frozen=True)
@@ -74,15 +70,21 @@ class Workspace:
         return (self.folder(name) / manifests.FILE_NAME).exists()
 
     def open(self, name: str) -> Dataset:
-        """A dataset as it is now. After a change, open it again."""
+        """A dataset as it is now. After a change, open it again.
+
+        One in an older format is brought up to date first, which takes as long as a build.
+        """
         self._require(name)
         folder = self.folder(name)
         manifest = manifests.read(folder)
+        if manifest.format < manifests.FORMAT:
+            with self.locked(name):
+                return self.open(name)
         tables = folder / "builds" / manifest.build.id
         return Dataset(folder.name, manifest.version, manifest, folder, tables)
 
     def delete(self, name: str) -> None:
-        with self.locked(name), self.scratch() as scratch:
+        with self._lock(name), self.scratch() as scratch:
             self._require(name)
             self.folder(name).rename(scratch / "deleted")
 
@@ -105,7 +107,20 @@ class Workspace:
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
-        """Wait for other writers of this dataset. Readers never wait."""
+        """Wait for other writers of this dataset, and have it in the present format."""
+        with self._lock(name):
+            if self.has(name):
+                self._migrate(name)
+            yield
+
+    def _migrate(self, name: str) -> None:
+        old = manifests.read(self.folder(name))
+        if old.format < manifests.FORMAT:
+            with self.scratch() as scratch:
+                self.commit(name, *migration.migrated(self.folder(name), old, scratch))
+
+    @contextmanager
+    def _lock(self, name: str) -> Iterator[None]:
         with write_errors(), filelock.FileLock(self._private("locks") / self.folder(name).name):
             yield
 
@@ -132,7 +147,7 @@ class Workspace:
         The caller holds the lock. The version before stays on disk for queries under way.
         """
         folder = self.folder(name)
-        versions = [manifest, self.open(name).manifest] if self.has(name) else [manifest]
+        versions = [manifest, manifests.read(folder)] if self.has(name) else [manifest]
         self._private("datasets")
         folder.mkdir(mode=0o700, exist_ok=True)
         for place, staged in new.items():
