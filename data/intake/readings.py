@@ -15,6 +15,7 @@ from ridelens.data.intake.planning import Draft
 from ridelens.data.progress import Progress, silent
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import DateOrder
+from ridelens.data.store import subjects
 from ridelens.data.store.manifest import Source
 from ridelens.data.store.workspace import new_id
 
@@ -169,4 +170,4 @@ def _ready(draft: Draft, attempt: _Attempt) -> Ready | InputError:
         looks=draft.looks,
     )
     like = draft.memory.source.name if draft.memory else ""
-    return Ready(source, attempt.folder, like, plan.recalled)
+    return Ready(subjects.described(source, attempt.folder), attempt.folder, like, plan.recalled)

@@ -53,8 +53,7 @@ class Dataset:
             for name, stored in sorted(self.manifest.documents.items())
             if self.readable is None or name in self.readable
         }
-        holidays = [day.toordinal() for day in self.holidays]
-        return repr((str(self.tables), self.version, documents, holidays))
+        return repr((str(self.tables), self.version, documents, self.calendar))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self.identity == other.identity
@@ -114,6 +113,10 @@ class Dataset:
         if name not in self.manifest.documents:
             return None
         return self.diagnosis.document(name)
+
+    @cached_property
+    def calendar(self) -> days.Calendar:
+        return days.calendar_between(self.rules, self.facts.first_day, self.facts.last_day)
 
     @cached_property
     def holidays(self) -> list[dt.date]:

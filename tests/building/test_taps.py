@@ -74,11 +74,10 @@ def test_tides_fare_transactions(workspace):
         t6,2025-03-10,2025-03-10T08:35:00-07:00,0,Exit,r2,9,v2,f,C,1,Smart card or ticket,Adult,Purse,false,k1,23
         """,
     )
-    assert rides_of(dataset, "card, hour, origin, destination, rider_type") == [
-        ("k1", 8, "A", "B", "Adult"),
-        ("k1", 8, "B", "C", "Adult"),
-        (None, 8, "A", "B", "Adult"),
-        (None, 24, "C", None, "Youth"),
+    assert rides_of(dataset, "card, hour, origin, destination, rider_type, riders") == [
+        ("k1", 8, "A", "B", "Adult", 2),
+        ("k1", 8, "B", "C", "Adult", 1),
+        (None, 24, "C", None, "Youth", 1),
     ]
     assert dataset.facts.set_aside == {"not a ride": 1}
 

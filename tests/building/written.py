@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ridelens.data import loading, sql
+from ridelens.data.intake.readings import Ready
 from ridelens.data.store import subjects
 from ridelens.data.store.columns import SOURCE_TABLES
 from ridelens.data.store.manifest import Source, new_id
@@ -29,8 +30,8 @@ def add(workspace, name, kind, *files, **about):
             source = Source(
                 id=folder.name, kind=kind, header=(), columns={}, rows=len(frame), **fields
             )
-            ready.append(loading.Ready(subjects.described(source, folder), folder))
-        return loading.add(workspace, name, ready)
+            ready.append(Ready(subjects.described(source, folder), folder))
+        return loading.add(workspace, name, ready, {})
 
 
 def _write(frame, table, folder):
