@@ -114,3 +114,55 @@ def test_a_gtfs_feed_gives_parents_lines_and_the_order_of_stops(workspace):
         "SELECT string_agg(station, '' ORDER BY position) FROM stops GROUP BY course ORDER BY course"
     )
     assert records(courses) == [("PQR",), ("RP",)]
+
+
+def test_madrid_swapped_is_mended_though_kenya_has_towns_too(workspace):
+    assert places(load(workspace, "station,lat,lon\nA,-3.69,40.42")) == [("A", 40.42, -3.69)]
+
+
+def test_where_both_readings_lie_in_a_town_the_country_or_the_user_decides(workspace):
+    malindi = "station,lat,lon\nA,-3.3,40.1"
+    assert places(load(workspace, malindi)) == [("A", -3.3, 40.1)]
+    assert places(load(workspace, malindi, country="ES")) == [("A", 40.1, -3.3)]
+    cairo = 'station,place\nA,"(30.04, 31.23)"\nB,"(30.05, 31.24)"'
+    with pytest.raises(Question, match="either way round") as asked:
+        load(workspace, cairo)
+    assert asked.value.choices["true"].endswith("(EG): 30.0 N, 31.2 E")
+    assert places(load(workspace, cairo, swapped="true"))[0] == ("A", 30.04, 31.23)
+
+
+def test_a_pair_of_coordinates_may_hold_a_whole_or_tiny_number(workspace):
+    listed = "station,place\nA,POINT (0 51.48)\nB,POINT (-5e-05 51.49)"
+    assert places(load(workspace, listed)) == [("A", 51.48, 0), ("B", 51.49, -0.00005)]
+
+
+def test_a_looser_likeness_lends_a_place_and_lines_but_merges_nothing(workspace):
+    listed = "station,name,lat,lon,line,position\n7,Quay,48.1,11.5,X,1\nS2,Mill,48.2,11.5,X,2"
+    dataset = load(workspace, boardings("007", "Mill (North)", "Mill (South)"), listed)
+    assert records(dataset.query("SELECT station, name, lat FROM stations WHERE NOT listed")) == [
+        ("007", "Quay", 48.1),
+        ("Mill (North)", "Mill (North)", 48.2),
+        ("Mill (South)", "Mill (South)", 48.2),
+    ]
+    assert records(dataset.query("SELECT station, position FROM stops ORDER BY 1")) == [
+        ("007", 1),
+        ("Mill (North)", None),
+        ("Mill (South)", None),
+        ("S2", 2),
+    ]
+
+
+def test_the_line_tells_the_namesakes_of_rides_apart(workspace):
+    listed = "station,line,lat,lon\nMill,East,48.3,11.7\nMill,West,48.1,11.5"
+    assert places(load(workspace, boardings("Mill", line="West"), listed)) == [("Mill", 48.1, 11.5)]
+
+
+def test_a_list_says_what_it_holds(workspace):
+    listed = "station,line,lat,lon\nA,X,48.1,11.5\nA,Y,48.1,11.5\nB,Y,,"
+    accounts = [
+        s.account for s in load(workspace, listed, "line,boardings\nX,900\nY,300").manifest.sources
+    ]
+    assert accounts == [
+        "2 stations on 2 lines, 1 of them without coordinates.",
+        "1,200 official boardings on 2 lines.",
+    ]
