@@ -14,7 +14,7 @@ from ridelens.data.rules import Rules
 DETAILS = ["name", "lat", "lon", "zone"]
 FAR_M = 300_000
 NAMESAKES_M = 1000
-"""Rows of one listed name that lie this far apart are different places."""
+"""Stations of one name that lie this far apart are different places."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,7 @@ def resolve(
     said = said.groupby("to")[["name", "lat", "lon"]].last()
     unlisted = places.loc[on_line.index].pipe(lambda rows: rows[~rows.to.isin(known.index)])
     own_stops = unlisted[["line", "position", "to"]].rename(columns={"to": "station"})
-    lender = likeness.lenders(
-        said["name"].drop([*known.index, *unlisted.to], errors="ignore"), known
-    )
+    lender = _lenders(said.drop([*known.index, *unlisted.to], errors="ignore"), known)
 
     stations = known.combine_first(said).rename_axis("station")
     stations = _with_lent_places(stations, lender, _stop_names(own_stops))
@@ -102,6 +100,14 @@ def _in_force(listed: pd.DataFrame, used: pd.Index) -> pd.DataFrame:
     gone = listed.retired & ~listed.station.isin(listed.station[~listed.retired])
     parents = listed.parent[gone & listed.station.isin(used)]
     return listed[~listed.retired | gone & listed.station.isin([*used, *parents])]
+
+
+def _lenders(unlisted: pd.DataFrame, known: pd.DataFrame) -> dict[str, str]:
+    """`likeness.lenders`, unless a station's own coordinates say that it is somewhere else."""
+    lender = pd.Series(likeness.lenders(unlisted["name"], known), dtype="str")
+    own, lent = unlisted.loc[lender.index], known.loc[lender]
+    away = geo.distance_m(geo.on_sphere(own.lat, own.lon), geo.on_sphere(lent.lat, lent.lon))
+    return lender[~(away > NAMESAKES_M)].to_dict()
 
 
 def _with_lent_places(

@@ -125,17 +125,20 @@ def test_a_route_id_is_not_another_routes_name(workspace, heading, rows, expecte
     assert [ride[2] for ride in named(dataset)] == expected
 
 
-METRO = files(in_a_row("123", name="Metro"), [("M", "123"), ("5", "12")], agency="Rail")
+METRO = files(in_a_row("123", name="Metro"), [("U", "123"), ("5", "12")], agency="Rail")
 BUS = files(in_a_row("123", 5000, "Bus"), [("B", "123"), ("5", "23")], agency="Road")
 
 
 @pytest.mark.parametrize("order", [(METRO, BUS), (BUS, METRO)])
 def test_each_feed_keeps_its_stops_and_a_rides_line_tells_the_feed(workspace, order):
-    table = rides(("1", "3", "M"), ("2", "3", "M"), ("1", "3", "B"), ("3", "2", "5"))
+    table = rides(
+        ("1", "3", "U"), ("2", "3", "U"), ("3", "1", "U"), ("1", "3", "B"), ("3", "2", "5")
+    )
     dataset = load(workspace, *(zipped(workspace, each) for each in order), table)
     assert named(dataset) == [
-        ("Metro 1", "Metro 3", "M"),
-        ("Metro 2", "Metro 3", "M"),
+        ("Metro 1", "Metro 3", "U"),
+        ("Metro 2", "Metro 3", "U"),
+        ("Metro 3", "Metro 1", "U"),
         ("Bus 1", "Bus 3", "B"),
         ("Bus 3", "Bus 2", "5 (Road)"),
     ]
