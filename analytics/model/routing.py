@@ -48,7 +48,9 @@ def legs(dataset: Dataset) -> pd.DataFrame:
         con.register("neighbours", nearby)
         con.execute("""
             CREATE TABLE asked AS SELECT DISTINCT coalesce(line, '') AS line, origin, destination
-            FROM rides WHERE origin <> destination""")
+            FROM (SELECT line, origin, destination FROM rides UNION ALL
+                  SELECT line, origin, destination FROM counted WHERE kind = 'flows')
+            WHERE origin <> destination""")
         found = _on_one_run(con)
     direct, changing = found.dropna(subset="first"), found[found["first"].isna()][RIDE]
     across = direct[direct["first"] > direct["last"]]

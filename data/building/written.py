@@ -6,7 +6,6 @@ from functools import cached_property
 import pandas as pd
 
 from ridelens.data import sql
-from ridelens.data.store.columns import SOURCE_TABLES
 from ridelens.data.store.manifest import Source
 
 COUNTED = """
@@ -21,13 +20,6 @@ class Written:
 
     def __init__(self, con: sql.Connection, sources: Sequence[Source]) -> None:
         self.con, self.sources = con, sources
-        for table in ("counts", "flows", "visits"):
-            if not sql.row(con, f"FROM (SHOW TABLES) WHERE name = 'read_{table}'"):
-                con.execute(f"CREATE TABLE read_{table} ({SOURCE_TABLES[table]}, source INTEGER)")
-        if not any(source.kind == "stations" for source in sources):
-            con.execute(
-                f"CREATE OR REPLACE TABLE read_stations ({SOURCE_TABLES['stations']}, source INTEGER)"
-            )
         con.execute(f"""
             CREATE TABLE written_counted AS
             SELECT *, count(*) AS rows FROM ({COUNTED}) GROUP BY ALL""")

@@ -3,8 +3,10 @@
 import pandas as pd
 import pytest
 
+from ridelens.analytics.model import routing
 from ridelens.data import sql
 from ridelens.data.reading.files import stage_files
+from tests.building import written
 from tests.building.feeds import feed, files, in_a_row, rides, stop, zipped
 from tests.support import load, records, rides_of, write
 
@@ -213,3 +215,18 @@ def test_counts_in_a_feed_get_their_route_and_scheduled_time(workspace, tmp_path
             ("4", None, None),
         ]
     assert "direction_id" not in counts.header
+
+
+def test_counts_flows_and_visits_meet_a_feed_as_rides_do(workspace, coded):
+    name, day = load(workspace, coded).name, {"first_day": "2025-03-17", "last_day": "2025-03-17"}
+    count = {"station": "9", "line": "y", "direction": "entries", "number": 5, **day}
+    written.add(workspace, name, "counts", [count])
+    written.add(workspace, name, "flows", [{"origin": "1", "destination": "9", "riders": 6, **day}])
+    visit = {"trip": "t", "station": "9", "time": "2025-03-17 08:00", "entries": 7}
+    dataset = written.add(workspace, name, "visits", [visit])
+    counted = dataset.query(
+        "SELECT origin, destination FROM counted WHERE NOT is_exit ORDER BY riders"
+    )
+    assert records(counted) == [("4", None), ("3", "4"), ("4", None)]
+    assert dataset.query("FROM stops WHERE station = '4'").line.tolist() == ["y"]
+    assert len(routing.legs(dataset)) == 1
