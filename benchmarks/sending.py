@@ -23,7 +23,7 @@ def run(bench: Bench) -> None:
     for label, dataset in (("Demo city", bench.demo), ("Bus grid", bench.large_city)):
         bench.forget(dataset)
         for analysis in catalog.in_order():
-            if all(need.is_met(dataset) for need in analysis.needs) and analysis.name != "quality":
+            if analysis.can_answer(dataset) and analysis.name != "quality":
                 result = analysis.of(dataset)
                 own = seconds(partial(read_tables, result))
                 hiding = seconds(partial(tables.gather, [result]))

@@ -6,8 +6,19 @@ from collections.abc import Iterable
 
 
 def count(number: float, noun: str, plural: str = "") -> str:
-    """'1 ride', '2,500 rides'."""
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+    """'1 ride', '2,500 rides'. A fraction is rounded, but never to nothing."""
+    figure = f"{number:.1g}" if 0 < number < 0.95 else f"{number:,.0f}"
+    return f"{figure} {noun if figure == '1' else plural or several(noun)}"
+
+
+def several(noun: str) -> str:
+    """'rides', 'days', 'entries'."""
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def capital(text: str) -> str:
+    """With its first letter in upper case, and the others as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def percent(part: float, whole: float = 1) -> str:
@@ -34,6 +45,18 @@ def date(day: dt.date) -> str:
 
 def period(first: dt.date, last: dt.date) -> str:
     return date(first) if first == last else f"{date(first)} to {date(last)}"
+
+
+def during(first: dt.date, last: dt.date) -> str:
+    """'on 3 Mar 2025', 'in March 2025', 'in 2025', 'from 3 Mar 2025 to 9 Mar 2025'."""
+    if first == last:
+        return f"on {date(first)}"
+    if first.day == 1 and first.year == last.year and (last + dt.timedelta(1)).day == 1:
+        if first.month == last.month:
+            return f"in {first:%B %Y}"
+        if (first.month, last.month) == (1, 12):
+            return f"in {first.year}"
+    return f"from {period(first, last)}"
 
 
 def clock(hour: int) -> str:

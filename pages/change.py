@@ -34,7 +34,7 @@ with frame.page("Before and after") as page:
         for side, dataset, period in zip(
             SIDES, (result.before, result.dataset), result.periods, strict=True
         ):
-            first, last = result.span(dataset)
+            first, last = result.span(side)
             if first < last:
                 slider = partial(periods.slider, side.capitalize(), first, last, format="D MMM YY")
                 shown = tuple(min(max(day, first), last) for day in period)
@@ -43,10 +43,21 @@ with frame.page("Before and after") as page:
     with page.working("Comparing days"):
         finding = result.finding
     blocks.finding(finding)
-    blocks.side_by_side(result, figures.change_map, figures.hours)
+    has_map = "stations" in result.filled and bool(result.places.lat.notna().any())
+    tables = {
+        "hours": figures.hours,
+        "flows": figures.flows,
+        "stations": figures.stations,
+        "lines": figures.lines,
+        "rider_types": figures.rider_types,
+    }
+    shown = [figures.change_map] if has_map else []
+    shown += [figure for name, figure in tables.items() if len(result[name])]
+    shown.append(figures.day if len(result.hours) else figures.total)
+    blocks.side_by_side(result, *shown[:2])
     blocks.note(*result.notes)
     page.fold()
-    blocks.side_by_side(result, figures.flows if len(result.flows) else None, figures.stations)
-    blocks.side_by_side(
-        result, figures.day, figures.rider_types if len(result.rider_types) else None
-    )
+    for first in range(2, len(shown), 2):
+        blocks.side_by_side(result, *shown[first : first + 2])
+    if "stations" in result.filled and not has_map:
+        blocks.no_map()

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from ridelens.analytics import catalog
+from ridelens.analytics.model.ridership import is_large
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures import overview
@@ -22,15 +23,11 @@ QUESTIONS = {
 }
 QUICK = ("patterns", "regularity", "trips", "quality")
 """Answered right here, unless the dataset is so large that this page would have to wait."""
-QUICK_UP_TO_RIDES = 2_000_000
 
 with frame.page("Start") as page:
     dataset = page.dataset
-    blocks.finding(
-        page.run(Overview).finding
-        if dataset.facts.rides
-        else f"{dataset.name} holds {dataset.summary}."
-    )
+    result = page.run(Overview) if Overview.can_answer(dataset) else None
+    blocks.finding(result.finding if result else f"{dataset.name} holds {dataset.summary}.")
     if dataset.manifest.made_up:
         with st.container(horizontal=True, vertical_alignment="center"):
             blocks.notice("This is a made-up city to try things on.")
@@ -47,7 +44,7 @@ with frame.page("Start") as page:
         with left.container(gap=None):
             path = f"pages/{'data' if name == 'quality' else name}.py"
             st.page_link(path, label=f"**{question}**", icon=":material/arrow_forward:")
-            if name in QUICK and dataset.facts.rides <= QUICK_UP_TO_RIDES:
+            if name in QUICK and not is_large(dataset):
                 answers[name] = st.container(key=f"answer-{name}")
     left.page_link(
         "pages/boards.py", label="**Can you send me that?**", icon=":material/arrow_forward:"
@@ -56,13 +53,15 @@ with frame.page("Start") as page:
         with left.expander("Questions that need other data"):
             for text in lacking:
                 blocks.note(text)
-    if dataset.facts.rides:
+    if result:
+        pictures = [overview.station_map] if dataset.facts.located_stations else []
+        pictures += [overview.week, overview.hours, overview.rides_by_day]
+        pictures += [overview.periods] if len(result.periods) > 1 else []
+        pictures += [overview.busiest_stations, overview.lines]
         with right:
-            blocks.show(
-                overview.station_map if dataset.facts.located_stations else overview.week,
-                page.run(Overview),
-                width=420,
-            )
+            if picture := next((each for each in pictures if each.applies_to(result)), None):
+                blocks.show(picture, result, width=420)
+            blocks.note(*result.selection.notes)
     for name, place in answers.items():
         with place:
             try:

@@ -17,12 +17,13 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import network
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import Filters, calendar_of
-from ridelens.analytics.model.needs import RIDES
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows, days_with_rides
+from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows
+from ridelens.analytics.model.selection import Selection, Wanted
+from ridelens.analytics.model.sources import Detail
 from ridelens.data import sql, words
-from ridelens.data.days import DAY_TYPES, WORKING_DAYS
+from ridelens.data.days import DAY_TYPES, WORKING
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.settings import setting
 from ridelens.data.store.dataset import Dataset
@@ -31,11 +32,16 @@ from ridelens.data.store.workspace import Workspace
 DateRange = tuple[dt.date, dt.date]
 SIDES = ("before", "after")
 RANKED, MAPPED_FLOWS, MAPPED_STATIONS = 12, 20, 2_000
+WANTED = Wanted(("dates",), whole_days=4)
+STATION = "coalesce(origin, destination)"
+"""Of boarding, or of leaving where only exits are counted."""
+POOLED = "Working days"
 CELLS = {
     "total": ({"part": "'all'"}, "true"),
-    "hours": ({"hour": "hour"}, "true"),
-    "stations": ({"station": "origin"}, "true"),
+    "hours": ({"hour": "hour"}, "hour IS NOT NULL"),
+    "stations": ({"station": STATION}, f"{STATION} IS NOT NULL"),
     "rider_types": ({"rider_type": "rider_type"}, "rider_type IS NOT NULL"),
+    "lines": ({"line": "line"}, "line IS NOT NULL"),
     "flows": ({"origin": "origin", "destination": "destination"}, "origin <> destination"),
 }
 
@@ -64,12 +70,22 @@ class ChangeSettings(Filters):
 def daily_sums(rows: Rows, name: str, kind: str) -> pd.DataFrame:
     keys, condition = CELLS[name]
     by = ", ".join(f"{expression} AS {key}" for key, expression in keys.items())
-    counted = rows.only(condition).tallied(*PLACES if "origin" in keys.values() else ())
+    counted = rows.only(condition).tallied(*PLACES if name in ("stations", "flows") else ())
     return counted.scan(f"""
         SELECT * EXCLUDE (day, rides), sum(rides)::DOUBLE AS total,
                sum(rides * rides)::DOUBLE AS squares
-        FROM (SELECT {by}, {kind} AS kind, day, sum(n)::BIGINT AS rides FROM {counted.sql()} GROUP BY ALL)
+        FROM (SELECT {by}, {kind} AS kind, day, sum(n)::DOUBLE AS rides FROM {counted.sql()} GROUP BY ALL)
         GROUP BY ALL""")
+
+
+def kind_of_day(dataset: Dataset, pooled: bool) -> str:
+    """SQL for the days that are alike. A Sunday that is worked is like no other Sunday."""
+    calendar = dataset.calendar
+    works, usually = calendar.condition((WORKING,)), sql.one_of("day_type", calendar.working)
+    name = "day_type::TEXT"
+    pool = f"WHEN {works} THEN '{POOLED}'" if pooled else ""
+    return f"""CASE {pool} WHEN ({works}) = ({usually}) THEN {name}
+        WHEN {works} THEN 'working ' || {name} ELSE {name} || ' off' END"""
 
 
 def changes(name: str, noun: str, *totals: Total, anonymous: bool = False) -> Cells:
@@ -94,7 +110,7 @@ class Change(RiderAnalysis[ChangeSettings]):
     name = "change"
     title = "Before and after"
     settings_class = ChangeSettings
-    needs = (RIDES,)
+    works_from = WANTED
 
     def also_reads(self) -> tuple[Dataset, ...]:
         other = self.settings.before_dataset
@@ -111,12 +127,16 @@ class Change(RiderAnalysis[ChangeSettings]):
                 "rose" if total.change > 0 else "fell",
                 words.percent(abs(total.change), total.before),
             )
-            lead = f"Rides a day {verb} by {share} ({low} to {high})"
+            lead = f"{self.unit} a day {verb} by {share} ({low} to {high})"
         else:
-            lead = f"Rides a day went from {total.before:,.0f} to {total.after:,.0f}"
+            lead = f"{self.unit} a day went from {total.before:,.0f} to {total.after:,.0f}"
             if not total.real:
                 lead += ", within the noise"
-        cells, noun = (self.flows, "flow") if len(self.flows) else (self.stations, "station")
+        tables = {"flow": "flows", "station": "stations", "line": "lines"}
+        noun = next((noun for noun, name in tables.items() if len(self[name])), "line")
+        cells = self[tables[noun]]
+        if cells.empty:
+            return Sentence(f"{lead}.", Cited("total", [total.name]))
         real = cells[cells.real]
         rose = (real.change > 0).sum()
         changes = f"{words.count(rose, noun)} clearly rose and {len(real) - rose:,} fell"
@@ -137,34 +157,84 @@ class Change(RiderAnalysis[ChangeSettings]):
             f"{rows.dataset.name}, {words.period(*period)}."
             for (side, rows), period in zip(self._sides.items(), self.periods, strict=True)
         ]
-        left = sum(len(self._days(side)) for side in SIDES) - days.sum(axis=None)
+        left = sum(len(self._dates(side)) for side in SIDES) - days.sum(axis=None)
         unmatched = (
             f" {words.count(left, 'day')} had too few like days on the other side." if left else ""
         )
         like = f"Like days are compared: {words.listing(days.index, 8)}.{unmatched}"
-        return [Sentence(text) for text in (*sides, like)]
+        return [*map(Sentence, (*sides, like)), *self._source_notes]
+
+    @property
+    def _source_notes(self) -> list[Sentence]:
+        before, after = (each.source for each in self._selections.values())
+        notes = list(self.selection.notes)
+        if before.key != after.key:
+            notes.append(
+                Sentence(
+                    f"Before is from the {before.name} and after from the {after.name}. Part of "
+                    "any change may lie in how riders were counted."
+                )
+            )
+        if not self.is_of_rides:
+            for side, other in (SIDES, SIDES[::-1]):
+                if alone := ((self.stations[side] > 0) & (self.stations[other] == 0)).sum():
+                    has = "has" if alone == 1 else "have"
+                    text = f"{words.count(alone, 'station')} {has} riders only {side}."
+                    notes.append(Sentence(text))
+        return notes
 
     @lazy
     def before(self) -> Dataset:
         found = next(iter(self.also_reads()), self.dataset)
-        RIDES.check(found)
         if found.rules.day_start != self.dataset.rules.day_start:
             raise InputError(
                 "The two datasets start their service days at different hours. Align their rules."
             )
         return found
 
-    def span(self, dataset: Dataset) -> DateRange:
-        first, last = dataset.facts.first_day, dataset.facts.last_day
-        assert first and last
-        return first, last
+    @lazy
+    def _selections(self) -> dict[str, Selection]:
+        """Each side's source, within every filter but the dates. Another dataset gives its source
+        of the same kind, if it has one."""
+        after = self.selection.changed(from_date=None, to_date=None)
+        if self.before == self.dataset:
+            return {"before": after, "after": after}
+        own = after.source
+        alike = [each for each in WANTED.able(self.before) if each.kind == own.kind]
+        key = next((each.key for each in alike if each.key == own.key), own.kind if alike else None)
+        before = WANTED.select(self.before, after.filters.changed(counted_from=key))
+        if ("entries" in before.source.has) != ("entries" in own.has):
+            raise CannotAnswer("One dataset counts only exits, and the other counts entries.")
+        return {"before": before, "after": after}
+
+    def span(self, side: str) -> DateRange:
+        """From the first whole day of a side's source to its last."""
+        source = self._selections[side].source
+        if (dates := source.whole_days()).empty:
+            raise CannotAnswer(f"The {source.name} of {source.dataset.name} cover no whole day.")
+        return dates.min().date(), dates.max().date()
+
+    @drawn(WHOLE)
+    def unit(self) -> str:
+        """'Rides', 'Entries'."""
+        return words.several(self.selection.source.noun).capitalize()
+
+    @drawn(WHOLE)
+    def filled(self) -> frozenset[str]:
+        """The tables that the sources of both sides can fill."""
+        before, after = (each.source for each in self._selections.values())
+        details: dict[str, Detail] = {"hours": "hours", "stations": "stations", "flows": "pairs"}
+        tables = {name: each in before.has and each in after.has for name, each in details.items()}
+        tables["rider_types"] = bool(before.rider_types and after.rider_types)
+        tables["lines"] = bool(before.lines and after.lines)
+        return frozenset(["total", *(name for name, can_fill in tables.items() if can_fill)])
 
     @drawn(WHOLE)
     def periods(self) -> tuple[DateRange, DateRange]:
-        s, (first, last) = self.settings, self.span(self.dataset)
+        s, (first, last) = self.settings, self.span("after")
         first, last = s.from_date or first, s.to_date or last
         if self.before != self.dataset:
-            earliest, latest = self.span(self.before)
+            earliest, latest = self.span("before")
             return (s.before_from or earliest, s.before_to or latest), (
                 s.after_from or first,
                 s.after_to or last,
@@ -183,55 +253,67 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @property
     def _sides(self) -> dict[str, Rows]:
-        where = self.settings.filters.changed(from_date=None, to_date=None).where(self.dataset)
         return {
-            side: Rows(dataset, f"{where} AND day BETWEEN DATE '{first}' AND DATE '{last}'")
-            for side, dataset, (first, last) in zip(
-                SIDES, (self.before, self.dataset), self.periods, strict=True
+            side: each.on_whole_days(each.riders).only(
+                f"day BETWEEN DATE '{first}' AND DATE '{last}'"
+            )
+            for (side, each), (first, last) in zip(
+                self._selections.items(), self.periods, strict=True
             )
         }
 
-    def _days(self, side: str) -> pd.DataFrame:
-        """Days with any ride at all: one on which a chosen line has none is a zero, not a gap."""
-        first, last = self.periods[SIDES.index(side)]
-        days = days_with_rides(self._sides[side].dataset)
-        within = days.day.between(pd.Timestamp(first), pd.Timestamp(last))
-        return days[within & calendar_of(self.dataset).matches(days.day, self.settings.day_types)]
+    def _dates(self, side: str) -> pd.DatetimeIndex:
+        """The source's whole days: one on which a chosen line has no rider is a zero, not a gap."""
+        first, last = map(pd.Timestamp, self.periods[SIDES.index(side)])
+        dates = self._selections[side].dates
+        return dates[(first <= dates) & (dates <= last)]
+
+    def _days_by_kind(self, pooled: bool) -> pd.DataFrame:
+        counts = {}
+        for side, each in self._selections.items():
+            dataset, dates = each.source.dataset, self._dates(side)
+            days = pd.DataFrame({"day": dates, "day_type": dataset.calendar.types(dates)})
+            kinds = f"SELECT {kind_of_day(dataset, pooled)} AS kind FROM days"
+            counts[side] = dataset.select(kinds, days=days).kind.value_counts() if len(days) else {}
+        found = pd.DataFrame(counts).fillna(0).astype(int)
+        usual = [name for name in (POOLED, *DAY_TYPES) if name in found.index]
+        return found.reindex([*usual, *found.index.difference(usual)])
 
     @lazy
-    def _like_days(self) -> tuple[str, pd.DataFrame]:
-        """SQL for a day's kind, and the days of each kind that has two or more on both sides.
-        Weekdays are pooled only if some weekday would otherwise be lost."""
-        days = pd.DataFrame({side: self._days(side).day_type.value_counts() for side in SIDES})
-        days, kind = (
-            days.reindex([day for day in DAY_TYPES if day in days.index]).fillna(0),
-            "day_type::TEXT",
-        )
-        if (days[days.index.isin(WORKING_DAYS)] < 2).any(axis=None):
-            days = days.groupby(
-                lambda day: "Working days" if day in WORKING_DAYS else day, sort=False
-            ).sum()
-            kind = f"CASE WHEN {sql.one_of('day_type', WORKING_DAYS)} THEN 'Working days' ELSE {kind} END"
-        days = days[days.min(axis=1) >= 2].astype(int)
+    def _like_days(self) -> tuple[bool, pd.DataFrame]:
+        """Whether working days are pooled, which is only if some weekday would otherwise be lost.
+        And the days of each kind that has two or more on both sides."""
+        calendars = [each.source.dataset.calendar for each in self._selections.values()]
+        days = self._days_by_kind(pooled=False)
+        is_short = (days[days.index.isin(calendars[1].working)] < 2).any(axis=None)
+        if pooled := bool(is_short) or calendars[0].weekend != calendars[1].weekend:
+            days = self._days_by_kind(pooled=True)
+        days = days[days.min(axis=1) >= 2]
         if days.empty:
             raise CannotAnswer(
                 "To tell change from noise, each period needs at least two days of a like type."
             )
-        return kind, days
+        return pooled, days
 
     def _compared(self, name: str) -> pd.DataFrame:
-        kind, days = self._like_days
+        (pooled, days), keys = self._like_days, list(CELLS[name][0])
+        if name not in self.filled:
+            return estimate.nothing(keys)
         sums = pd.concat(
-            daily_sums(rows, name, kind).assign(side=side) for side, rows in self._sides.items()
+            daily_sums(rows, name, kind_of_day(rows.dataset, pooled)).assign(side=side)
+            for side, rows in self._sides.items()
         )
-        return estimate.compare(
-            sums[sums.kind.isin(days.index)], days, list(CELLS[name][0]), self.settings.false_share
-        )
+        # Counts have rows of 0. A cell that has only those is no cell.
+        sums = sums[sums.kind.isin(days.index) & (sums.total > 0)]
+        return estimate.compare(sums, days, keys, self.settings.false_share)
 
     @property
     def _compared_rows(self) -> list[Rows]:
-        kind, days = self._like_days
-        return [rows.only(sql.one_of(kind, days.index)) for rows in self._sides.values()]
+        pooled, days = self._like_days
+        return [
+            rows.only(sql.one_of(kind_of_day(rows.dataset, pooled), days.index))
+            for rows in self._sides.values()
+        ]
 
     def _people_behind(self, name: str) -> pd.DataFrame:
         keys, condition = CELLS[name]
@@ -259,8 +341,14 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @table(changes("stations", "stations", GRAND_TOTAL))
     def stations(self) -> pd.DataFrame:
-        """station (of boarding), the columns of `total`, station_name."""
+        """station (of boarding, or of leaving if only exits are counted),
+        the columns of `total`, station_name."""
         return self.named(self._compared("stations"), "station")
+
+    @table(changes("lines", "lines", GRAND_TOTAL))
+    def lines(self) -> pd.DataFrame:
+        """line, and the columns of `total`."""
+        return self._compared("lines")
 
     @table(changes("rider_types", "fare types", GRAND_TOTAL))
     def rider_types(self) -> pd.DataFrame:
@@ -286,6 +374,10 @@ class Change(RiderAnalysis[ChangeSettings]):
     @drawn(Follows("stations", ("station",)))
     def ranked_stations(self) -> pd.DataFrame:
         return ranked(self.stations)
+
+    @drawn(Follows("lines", ("line",)))
+    def ranked_lines(self) -> pd.DataFrame:
+        return ranked(self.lines)
 
     @drawn(Follows("rider_types", ("rider_type",)))
     def ranked_rider_types(self) -> pd.DataFrame:

@@ -4,6 +4,13 @@ import numpy as np
 import pandas as pd
 
 
+def nothing(keys: list[str]) -> pd.DataFrame:
+    """What `compare` gives where there is no cell."""
+    numbers = dict.fromkeys(("before", "after", "change", "low", "high", "p"), "float64")
+    types = {**dict.fromkeys(keys, "str"), **numbers, "real": "bool"}
+    return pd.DataFrame(columns=list(types)).astype(types)
+
+
 def compare(
     sums: pd.DataFrame, days: pd.DataFrame, keys: list[str], false_share: float
 ) -> pd.DataFrame:

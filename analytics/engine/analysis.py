@@ -115,6 +115,14 @@ class Analysis(Generic[S]):
             need.check(dataset.with_documents(*cls.documents))
 
     @classmethod
+    def can_answer(cls, dataset: Dataset) -> bool:
+        try:
+            cls.check(dataset)
+        except CannotAnswer:
+            return False
+        return True
+
+    @classmethod
     def of(cls, dataset: Dataset, settings: S | None = None, **values: Any) -> Self:
         """The result on a dataset. Its tables are computed when first read, and then cached.
 

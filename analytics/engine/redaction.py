@@ -41,7 +41,7 @@ class Redacted:
 
     def __init__(self, result: Analysis) -> None:
         self._result = result
-        self.dataset, self.settings, self.needs = result.dataset, result.settings, result.needs
+        self.dataset, self.settings = result.dataset, result.settings
         self.withheld: dict[str, str] = {}
         """For each attribute read so far that lost rows, a sentence on how many and why."""
 

@@ -1,11 +1,12 @@
 """What analyses of riders have in common."""
 
+from dataclasses import replace
 from typing import ClassVar, TypeVar
 
 import pandas as pd
 
-from ridelens.analytics.engine.analysis import Analysis
-from ridelens.analytics.engine.sending import Basis, Sentence
+from ridelens.analytics.engine.analysis import Analysis, drawn
+from ridelens.analytics.engine.sending import WHOLE, Basis, Sentence
 from ridelens.analytics.model import network
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.ridership import Rows
@@ -35,7 +36,14 @@ class RiderAnalysis(Analysis[F]):
     def selection(self) -> Selection:
         """The one source that it works from, within the filters."""
         wanted = self.works_from or Wanted(kinds=("rides",))
+        if getattr(self.settings, "segment", None):
+            wanted = replace(wanted, details=(*wanted.details, "cards"))
         return wanted.select(self.dataset, self.settings.filters)
+
+    @drawn(WHOLE)
+    def is_of_rides(self) -> bool:
+        """Only rides are expanded to official totals."""
+        return not self.works_from or self.selection.source.kind == "rides"
 
     @property
     def rows(self) -> Rows:
@@ -52,7 +60,7 @@ class RiderAnalysis(Analysis[F]):
 
     @property
     def people(self) -> str:
-        if self.works_from and self.selection.source.kind != "rides":
+        if not self.is_of_rides:
             return "riders"
         return "cards" if self.dataset.facts.with_card else "rides"
 

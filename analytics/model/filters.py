@@ -23,7 +23,7 @@ MOST_NAMED = 12
 
 
 def calendar_of(dataset: Dataset) -> days.Calendar:
-    return days.calendar_between(dataset.rules, dataset.facts.first_day, dataset.facts.last_day)
+    return dataset.calendar
 
 
 class Filters(Settings):
@@ -106,7 +106,7 @@ class Filters(Settings):
 
     def is_of_working_days(self, dataset: Dataset) -> bool:
         """Whether the days are the working days, as a group or one by one."""
-        calendar = calendar_of(dataset)
+        calendar = dataset.calendar
         by_name = set(self.day_types) == set(calendar.working) and not calendar.swapped
         return by_name or self.day_types == (WORKING,)
 
@@ -122,7 +122,7 @@ class Filters(Settings):
         if self.to_date:
             conditions.append(f"day <= DATE '{self.to_date}'")
         if self.day_types:
-            conditions.append(calendar_of(dataset).condition(self.day_types))
+            conditions.append(dataset.calendar.condition(self.day_types))
         for column, values in (
             ("hour", hours if self.hours else ()),
             ("rider_type", self.rider_types),

@@ -58,7 +58,7 @@ class Rows:
         if isinstance(self.source, PerCard):
             return self.source.rows.riders
         of_rides = self.source is None and self.table == "rides"
-        has_weights = of_rides and getattr(self.dataset.facts, "weighted", False)
+        has_weights = of_rides and self.dataset.facts.weighted
         return "riders" if has_weights or self.weighted or self._counted else "1"
 
     @property
@@ -203,7 +203,7 @@ def _number_type(rows: Rows) -> str:
 @cached
 def _are_rides_whole(dataset: Dataset) -> bool:
     fractions = "FROM rides WHERE riders <> floor(riders) LIMIT 1"
-    return not getattr(dataset.facts, "weighted", False) or dataset.select(fractions).empty
+    return not dataset.facts.weighted or dataset.select(fractions).empty
 
 
 @dataclass(frozen=True)
@@ -247,7 +247,7 @@ def _tally(dataset: Dataset, query: str) -> dict[str, pa.Table]:
 
 @cached
 def _cells(dataset: Dataset, ends: int) -> int:
-    stations = dataset.select("FROM stations WHERE boardings + alightings > 0")
+    stations = dataset.select("FROM stations WHERE used")
     types = max(len(dataset.facts.rider_types), 1)
     return 24 * len(days_with_rides(dataset)) * types * len(stations) ** ends
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import Sentence
-from ridelens.analytics.model.filters import Filters, calendar_of
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.sources import KINDS, Detail, RiderSource, sources_of
 from ridelens.data import sql, words
@@ -61,6 +61,28 @@ class Selection:
         """Their station is `destination`."""
         return self._rows(exits=True)
 
+    @property
+    def riders(self) -> Rows:
+        """Each rider once: `rows`, or `exits` if the source counts nothing else."""
+        return self.rows if "entries" in self.source.has else self.exits
+
+    @property
+    def by_period(self) -> Rows:
+        """Of a source without dates: `riders` as the files give them, for every period and type of
+        day within the filters. Typical days must not be added up across those."""
+        apart = replace(self, day_types_apart=True)
+        return replace(self.source.rows("entries" not in self.source.has), where=apart.riders.where)
+
+    def on_working_days(self) -> "Selection | None":
+        """Its working days alone, if it has any and the source tells them from the rest."""
+        calendar, asked = self.source.dataset.calendar, self.filters.day_types
+        if asked and WORKING not in asked:
+            names = tuple(name for name in asked if name in calendar.working)
+        else:
+            names = (WORKING,)
+        working = self.changed(day_types=names)
+        return working if names and not working.obstacle and working.days else None
+
     def on_whole_days(self, rows: Rows) -> Rows:
         """Those of the rows that may be divided by `days`."""
         partial = self.source.part_days() if "dates" in self.source.has else []
@@ -77,7 +99,7 @@ class Selection:
     @property
     def dates(self) -> pd.DatetimeIndex:
         """The dates of `days`. A typical day has none."""
-        calendar, asked = calendar_of(self.source.dataset), self.filters
+        calendar, asked = self.source.dataset.calendar, self.filters
         if "dates" in self.source.has:
             dates = self.source.whole_days()
             dates = dates[
@@ -88,9 +110,8 @@ class Selection:
             return dates[calendar.matches(dates, asked.day_types)]
         dates = pd.DatetimeIndex([])
         if self.source.grain == "period" and self.source.first_day:
-            for first, last, day_type in self.periods.itertuples(index=False):
-                span = pd.date_range(first, last)
-                dates = dates.union(span[calendar.matches(span, _named(day_type))])
+            for period in self.periods.itertuples(index=False):
+                dates = dates.union(dates_of(self.source.dataset, *period))
         return dates
 
     @property
@@ -112,7 +133,7 @@ class Selection:
     @property
     def day(self) -> str:
         """What one of `days` is: 'day', 'working day', 'Saturday'."""
-        calendar = calendar_of(self.source.dataset)
+        calendar = self.source.dataset.calendar
         if "dates" in self.source.has:
             names = self.filters.day_types
         else:
@@ -188,7 +209,7 @@ class Selection:
     def _split_days(self) -> str:
         if not self.filters.day_types:
             return ""
-        calendar, own = calendar_of(self.source.dataset), self.source.periods().day_type
+        calendar, own = self.source.dataset.calendar, self.source.periods().day_type
         if own.isna().all():
             return (
                 f"The {self.source.name} do not tell types of day apart. Clear the filter on days."
@@ -205,7 +226,7 @@ class Selection:
 
     def _types_within(self, names: tuple[str, ...]) -> list[str]:
         """Those of the source's own day types and groups that lie wholly within these."""
-        calendar = calendar_of(self.source.dataset)
+        calendar = self.source.dataset.calendar
         asked = set(calendar.spelled_out(names))
         own = self.source.periods().day_type.dropna().unique()
         return [name for name in own if asked >= set(calendar.spelled_out([name]))]
@@ -237,8 +258,12 @@ class Selection:
         return f"riders / CASE coalesce(day_type, '') {cases} END"
 
 
-def _named(day_type: str | None) -> tuple[str, ...]:
-    return (day_type,) if isinstance(day_type, str) else ()
+def dates_of(
+    dataset: Dataset, first: pd.Timestamp, last: pd.Timestamp, day_type: str | None
+) -> pd.DatetimeIndex:
+    """The dates that a total over a period covers."""
+    span = pd.date_range(first, last)
+    return span[dataset.calendar.matches(span, [day_type] if isinstance(day_type, str) else [])]
 
 
 @dataclass(frozen=True)
@@ -250,6 +275,8 @@ class Wanted:
     """The kinds that will do, the best first."""
     day_types_apart: bool = False
     """For an analysis that never adds one type of day to another: see `Selection`."""
+    whole_days: int = 0
+    """A source with fewer is taken only if there is no other."""
 
     def able(self, dataset: Dataset) -> list[RiderSource]:
         """The sources that have it, the best first. Raises `CannotAnswer` if there is none."""
@@ -260,6 +287,7 @@ class Wanted:
         return sorted(
             able,
             key=lambda source: (
+                bool(self.whole_days) and len(source.whole_days()) < self.whole_days,
                 *(detail not in source.has for detail in ("entries", "dates", "stations")),
                 self.kinds.index(source.kind),
             ),

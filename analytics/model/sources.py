@@ -8,7 +8,6 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import whole_days
-from ridelens.analytics.model.filters import calendar_of
 from ridelens.analytics.model.ridership import Counted, Rows, scan
 from ridelens.data import sql, words
 from ridelens.data.store.columns import Grain
@@ -27,9 +26,9 @@ GRAINS = {
 SHAPE = {
     "kind": "kind",
     "grain": "grain",
-    "level": """CASE WHEN coalesce(origin, destination) IS NOT NULL THEN 'station'
+    "level": """CASE WHEN has_stations THEN 'station'
         WHEN line IS NOT NULL THEN 'line' ELSE 'network' END""",
-    "has_hours": "hour IS NOT NULL",
+    "has_hours": "has_hours",
     "has_day_types": "day_type IS NOT NULL",
     "has_period": "coalesce(day, first_day) IS NOT NULL",
 }
@@ -61,9 +60,16 @@ class RiderSource:
     @property
     def title(self) -> str:
         """Its name, with its period."""
-        if self.first_day and self.last_day:
-            return f"{self.name} ({words.period(self.first_day, self.last_day)})"
-        return self.name
+        return f"{self.name} ({words.period(*self.span)})" if self.span else self.name
+
+    @property
+    def noun(self) -> str:
+        """What it counts, in the singular."""
+        if "entries" not in self.has:
+            return "exit"
+        if self.kind in ("rides", "flows"):
+            return "ride"
+        return "entry" if self.kind == "counts" and "stations" in self.has else "boarding"
 
     def rows(self, exits: bool = False, riders: str = "riders") -> Rows:
         """All its boardings or entries. Or all its exits, whose station is `destination`."""
@@ -77,26 +83,39 @@ class RiderSource:
             "dates" in self.has,
             self.is_whole and riders == "riders",
             "hours" in self.has,
-            calendar_of(self.dataset).holidays,
+            self.dataset.calendar.holidays,
             riders,
         )
         return Rows(self.dataset, source=counted)
 
     @cached
+    def coverage(self) -> pd.Series:
+        """For each of its dates, whether it is a whole day: see `whole_days`."""
+        rows = self.rows(exits="entries" not in self.has).only("day IS NOT NULL")
+        hourly = rows.tallied().select("day, hour, sum(n)::DOUBLE AS riders")
+        found = whole_days.coverage(hourly, self.dataset.calendar)
+        for part in self.parts:
+            found.update(part.coverage())
+        if self.parts:
+            found[found.index.isin(self.parts[0].whole_days())] = whole_days.WHOLE
+        return found
+
     def whole_days(self) -> pd.DatetimeIndex:
         """The dates that it covers from start to end."""
-        if self.parts:
-            return self.parts[0].whole_days().union(self.parts[1].whole_days())
-        return whole_days.among(self._by_hour(), calendar_of(self.dataset))
+        return self.coverage().index[self.coverage() == whole_days.WHOLE]
 
-    @cached
     def part_days(self) -> pd.DatetimeIndex:
         """Its other dates. Their riders count in totals, and in no mean."""
-        return pd.DatetimeIndex(self._by_hour().day.unique()).difference(self.whole_days())
+        return self.coverage().index.difference(self.whole_days())
 
-    def _by_hour(self) -> pd.DataFrame:
-        rows = self.rows(exits="entries" not in self.has).only("day IS NOT NULL")
-        return rows.tallied().select("day, hour, sum(n)::DOUBLE AS riders")
+    @property
+    def span(self) -> tuple[dt.date, dt.date] | None:
+        """The period that it is about, without stray dates. None if the files do not say."""
+        if "dates" in self.has:
+            dates = self.coverage().index[self.coverage() != whole_days.STRAY]
+            if len(dates):
+                return dates.min().date(), dates.max().date()
+        return (self.first_day, self.last_day) if self.first_day and self.last_day else None
 
     @cached
     def periods(self) -> pd.DataFrame:
@@ -122,10 +141,10 @@ def _rides(dataset: Dataset) -> RiderSource:
     has: tuple[Detail, ...] = ("entries", "stations", "hours", "dates")
     has += ("exits", "pairs") if facts.with_destination else ()
     has += ("cards",) if facts.with_card else ()
-    first, last, lines, types = facts.first_day, facts.last_day, facts.lines, facts.rider_types
+    first, last = facts.first_ride_day, facts.last_ride_day
+    lines, types = facts.lines, facts.rider_types
     if facts.holdings:
-        own = Rows(dataset).tallied().select("day, line, rider_type")
-        first, last = own.day.min().date(), own.day.max().date()
+        own = Rows(dataset).tallied().select("line, rider_type")
         lines, types = tuple(own.line.dropna().unique()), tuple(own.rider_type.dropna().unique())
     return RiderSource(dataset, "rides", "rides", "rides", "hour", has, first, last, lines, types)
 
@@ -199,7 +218,7 @@ def _joined(sources: list[RiderSource]) -> list[RiderSource]:
         timed, totalled = hourly.whole_days(), daily.whole_days()
         if timed.difference(totalled).empty or totalled.difference(timed).empty:
             continue
-        dates = totalled.union(daily.part_days())
+        dates = daily.coverage().index
         is_totalled = sql.one_of("day + (hour // 24)::INTEGER", dates.date)
         joined.append(
             replace(

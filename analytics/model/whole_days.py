@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 
 from ridelens.data.days import Calendar
 
+WHOLE, PART, STRAY = "whole", "part", "stray"
+"""A stray date lies outside the period that the files are about. It has a few misdated rows, or
+the small hours with which an export begins."""
 MIDNIGHT = 24
 MISSED_SHARE, MISSED_SHARE_OF_UNLIKE_DAYS = 0.1, 0.5
 """A day is cut short if the hours that it lacks carry more than this on other days."""
@@ -18,22 +21,25 @@ HANDFUL = 5
 LONE_DAYS, FAR_DAYS = 31, 5 * 365
 
 
-def among(hourly: pd.DataFrame, calendar: Calendar) -> pd.DatetimeIndex:
-    """The whole days among rows of day, hour (missing in daily totals) and riders.
+def coverage(hourly: pd.DataFrame, calendar: Calendar) -> pd.Series:
+    """By date, WHOLE, PART or STRAY. From rows of day, hour (missing in daily totals) and riders.
 
     A quiet day amid others is whole: a strike is not a gap in the files.
     """
     daily = hourly.groupby("day").riders.sum()
-    dates = pd.DatetimeIndex(daily.index)
-    if len(dates) < 2:
-        return dates
-    kept = dates[~_are_stray(dates, daily.to_numpy(float))]
+    found = pd.Series(WHOLE, pd.DatetimeIndex(daily.index))
+    if len(found) < 2:
+        return found
+    found[_are_stray(found.index, daily.to_numpy(float))] = STRAY
+    kept = found.index[found == WHOLE]
     timed = hourly[hourly.day.isin(kept) & hourly.hour.notna()]
-    if timed.empty:
-        return kept
-    by_hour = timed.groupby(["day", "hour"]).riders.sum().unstack(fill_value=0)
-    by_hour = by_hour.reindex(kept, fill_value=0)
-    return kept[~_are_cut_short(by_hour, calendar.is_working(kept))]
+    if not timed.empty:
+        by_hour = timed.groupby(["day", "hour"]).riders.sum().unstack(fill_value=0)
+        by_hour = by_hour.reindex(kept, fill_value=0)
+        is_cut = _are_cut_short(by_hour, calendar.is_working(kept))
+        has_daytime = by_hour.loc[:, by_hour.columns < MIDNIGHT].any(axis=1).to_numpy()
+        found[kept[is_cut]] = np.where(has_daytime[is_cut], PART, STRAY)
+    return found
 
 
 def _gaps(dates: pd.DatetimeIndex) -> tuple[NDArray, NDArray]:

@@ -1,8 +1,13 @@
+import datetime as dt
+import math
+from collections.abc import Callable
+
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn, lazy, table
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import (
+    GRAND_TOTAL,
     WHOLE,
     Cells,
     Cited,
@@ -12,10 +17,22 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import expansion, network
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.needs import RIDES
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.model.ridership import NO_RIDES_LEFT, NO_TYPE, PAIRS, PLACES, UNPAIRED, Rows
+from ridelens.analytics.model.ridership import (
+    DECIMALS,
+    NO_RIDES_LEFT,
+    NO_TYPE,
+    PAIRS,
+    PLACES,
+    UNDATED,
+    UNPAIRED,
+    Rows,
+)
 from ridelens.analytics.model.segments.filter import SegmentFilter
+from ridelens.analytics.model.selection import Wanted
+from ridelens.analytics.model.sources import Detail
+from ridelens.analytics.model.whole_days import STRAY
+from ridelens.analytics.overview import means, wording
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
@@ -34,39 +51,102 @@ class OverviewSettings(SegmentFilter):
 
 
 @cached
-def by_place(rows: Rows) -> pd.DataFrame:
+def by_place(rows: Rows, weight: str) -> pd.DataFrame:
     counted = rows.tallied(*PLACES)
     return counted.scan(f"""
-        SELECT origin, destination, sum(n)::BIGINT AS rides, sum(inferred)::BIGINT AS inferred,
-               sum(n * {expansion.weight(rows.dataset)}) AS expanded
+        SELECT origin, destination, {rows.summed()} AS rides, {rows.summed("inferred")} AS inferred,
+               round(sum(n * {weight}), {DECIMALS}) AS expanded
         FROM (SELECT origin, destination, line, sum(n) AS n, sum(n * inferred::INTEGER) AS inferred
               FROM {counted.sql()} GROUP BY ALL)
         GROUP BY ALL ORDER BY rides DESC, origin, destination""")
 
 
+def sums(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    return rows.groupby(list(keys)).rides.sum().round(DECIMALS).reset_index()
+
+
+def ranked(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+    """The sums by a column that may be empty, the largest first."""
+    summed = sums(rows.assign(**{key: rows[key].astype("str").fillna(NO_TYPE)}), key)
+    return summed.sort_values("rides", ascending=False, kind="stable", ignore_index=True)
+
+
+def one_total(noun: str, column: str, parts: Callable[["Overview"], list[Rows]]) -> Cells:
+    """The rule for a column of `totals`, which gives the riders of each of these parts away."""
+    return Cells(
+        noun,
+        (),
+        column,
+        lambda r: pd.DataFrame({"people": [rows.people() for rows in parts(r)]}),
+        totals=(),
+        columns=(column,),
+    )
+
+
 class Overview(RiderAnalysis[OverviewSettings]):
-    """How many rides, when, where and of which fare types."""
+    """How many rides, when, where and of which fare types.
+
+    It works from any source. A table that the source cannot fill is empty. Where only exits are
+    counted, the columns `rides` and `per_day` of the tables count those, but `totals.rides` is 0.
+    """
 
     name = "overview"
     title = "Overview"
     settings_class = OverviewSettings
-    needs = (RIDES,)
+    works_from = Wanted()
 
     @property
     def finding(self) -> Sentence:
-        rides, days = self.days.rides.sum(), self.days
-        peak = self.hours.loc[self.hours.rides.idxmax()]
-        when = words.period(days.day.min(), days.day.max())
-        pace = f", {rides / len(days):,.0f} a day" if len(days) > 1 else ""
-        return Sentence(
-            f"{words.count(rides, 'ride')} {'from' if len(days) > 1 else 'on'} {when}{pace}; the "
-            f"busiest hour starts at {words.clock(peak.hour)} and carries "
-            f"{words.percent(peak.rides, rides)} of them.",
-            Cited("hours", [peak.name]),
-        )
+        amount, busiest = self._amount, self._busiest
+        text = f"{amount}; {busiest}." if busiest else f"{amount}."
+        return Sentence(text, *amount.rests_on, *busiest.rests_on)
+
+    @property
+    def _amount(self) -> Sentence:
+        riders = words.count(self._riders, self.noun)
+        when = f" {words.during(*self.span)}" if self.span else ""
+        if self.selection.source.grain == "typical":
+            return Sentence(f"{riders} on an average {self.selection.day}{when}")
+        if not self.span:
+            return wording.without_period(self.periods, self.noun)
+        column = "per_working_day" if self._means.has_unlike_days else "per_day"
+        mean = getattr(self._means, column)
+        if mean is None or self.span[0] == self.span[1]:
+            return Sentence(f"{riders}{when}")
+        day = "working day" if self._means.has_unlike_days else self.selection.day
+        return Sentence(f"{riders}{when}, {mean:,.0f} a {day}", Cited(f"totals.{column}", [0]))
+
+    @property
+    def _busiest(self) -> Sentence:
+        if len(self.hours):
+            peak = self.hours.loc[self.hours.rides.idxmax()]
+            share = words.percent(peak.rides, self._riders)
+            text = f"the busiest hour starts at {words.clock(int(peak.hour))} and carries {share}"
+            return Sentence(f"{text} of them", Cited("hours", [peak.name]))
+        for noun, name, label, amount in (
+            ("station", "stations", "name", "boardings"),
+            ("station", "alightings", "name", "alightings"),
+            ("line", "lines", "line", "rides"),
+        ):
+            if len(ranked := self[name]) > 1:
+                share = words.percent(ranked[amount][0], self._riders)
+                text = f"the busiest {noun} is {ranked[label][0]}, with {share} of them"
+                return Sentence(text, Cited(name, [0]))
+        return Sentence("")
 
     @property
     def notes(self) -> list[Sentence]:
+        return [*self.source_notes, *self.flow_notes, *self.fare_notes, *self.official_notes]
+
+    @property
+    def source_notes(self) -> list[Sentence]:
+        partial = self.days[~self.days.whole]
+        return [*self.selection.notes, *wording.part_days(partial.day, self.selection.days)]
+
+    @property
+    def flow_notes(self) -> list[Sentence]:
+        if not (self.is_of_rides or self.has("pairs")):
+            return []
         totals, notes = self.totals.iloc[0], []
         if totals.unpaired:
             text = (
@@ -76,9 +156,20 @@ class Overview(RiderAnalysis[OverviewSettings]):
             notes.append(Sentence(text, Cited("totals.unpaired", [0])))
         if totals.inferred:
             share = words.percent(totals.inferred, totals.rides - totals.unpaired)
-            text = f"{share} of the rides in flows ({totals.inferred:,}) have an inferred exit."
+            text = f"{share} of the rides in flows ({totals.inferred:,.0f}) have an inferred exit."
             notes.append(Sentence(text, Cited("totals.inferred", [0])))
         return notes
+
+    @property
+    def fare_notes(self) -> list[Sentence]:
+        if not self._has_fares or not (unpaid := self._cards_and_fares.unpaid):
+            return []
+        text = f"Fares leave out {words.count(unpaid, 'ride')} whose fare is not given."
+        return [Sentence(text, self.rows.only("fare IS NULL"))]
+
+    @property
+    def official_notes(self) -> list[Sentence]:
+        return list(map(Sentence, expansion.notes(self.dataset))) if self.is_of_rides else []
 
     @property
     def against_official(self) -> str:
@@ -89,29 +180,53 @@ class Overview(RiderAnalysis[OverviewSettings]):
             f"{words.percent(recorded, official)} of {official:,.0f} official boardings."
         )
 
+    def has(self, detail: Detail) -> bool:
+        return detail in self.selection.source.has
+
     @property
     def rows(self) -> Rows:
-        return self.settings.of_segment(super().rows)
+        return self.settings.of_segment(self.selection.riders)
+
+    @property
+    def _exits(self) -> Rows:
+        """Rides and flows have theirs in `rows`."""
+        return self.rows if self.is_of_rides or self.has("pairs") else self.selection.exits
 
     @lazy
     def _times(self) -> pd.DataFrame:
-        counts = self.rows.tallied().select(
-            "day, day_type, hour, rider_type, sum(n)::BIGINT AS rides"
-        )
-        if counts.empty:
+        columns = f"day, day_type, hour, rider_type, {self.rows.summed()} AS rides"
+        counts = self.rows.tallied().select(columns)
+        if not counts.rides.any():
             raise CannotAnswer(NO_RIDES_LEFT)
         return counts
 
     @property
-    def _places(self) -> pd.DataFrame:
-        return by_place(self.rows)
+    def _riders(self) -> float:
+        return round(self._times.rides.sum(), DECIMALS)
+
+    @property
+    def _means(self) -> means.Means:
+        return means.Means(self.selection, self.settings.of_segment)
+
+    def _by_place(self, rows: Rows) -> pd.DataFrame:
+        return by_place(rows, expansion.weight(self.dataset) if self.is_of_rides else "1::DOUBLE")
+
+    @property
+    def _has_fares(self) -> bool:
+        return self.is_of_rides and bool(self.dataset.facts.with_fare)
+
+    @lazy
+    def _cards_and_fares(self) -> pd.Series:
+        """They are in no tally, so they share one scan."""
+        columns = ["count(DISTINCT card) AS cards"]
+        if self._has_fares:
+            columns.append(f"round(sum(fare), {DECIMALS}) AS fares")
+            columns.append(f"coalesce(sum({self.rows.riders}) FILTER (fare IS NULL), 0) AS unpaid")
+        return self.rows.select(", ".join(columns)).iloc[0]
 
     @property
     def is_expanded(self) -> bool:
-        return expansion.applies(self.dataset)
-
-    def _part_of_all(self, condition: str) -> pd.DataFrame:
-        return pd.DataFrame({"people": [self.rows.only(condition).people()]})
+        return self.is_of_rides and expansion.applies(self.dataset)
 
     def _on_each_line(self) -> pd.DataFrame:
         every = Rows(self.dataset)
@@ -119,49 +234,118 @@ class Overview(RiderAnalysis[OverviewSettings]):
             rows.people_by("line") for rows in (every, every.only("destination NOT NULL"))
         )
 
-    @table(
-        Cells(
-            "counts of unpaired rides",
-            (),
-            "unpaired",
-            lambda r: r._part_of_all(UNPAIRED),
-            totals=(),
-            columns=("unpaired",),
-        ),
-        Cells(
-            "counts of inferred exits",
-            (),
-            "inferred",
-            lambda r: r._part_of_all("inferred"),
-            totals=(),
-            columns=("inferred",),
-        ),
-    )
-    def totals(self) -> pd.DataFrame:
-        """rides, cards, stations, days (those with rides), unpaired (rides with no destination, or
-        that end where they began), inferred (rides whose destination was inferred)."""
-        rides = self._times.rides.sum()
-        totals = {
-            "rides": rides,
-            "cards": self.rows.select("count(DISTINCT card) AS cards").cards[0],
-            "stations": len({*self.stations.station, *self.alightings.station}),
-            "days": len(self.days),
-            "unpaired": rides - self.od.rides.sum(),
-            "inferred": self._places.inferred.sum(),
+    @drawn(WHOLE)
+    def noun(self) -> str:
+        return self.selection.source.noun
+
+    @drawn(WHOLE)
+    def basis(self) -> str:
+        """What the figures are of, where that is not all the days together."""
+        is_typical = self.selection.source.grain == "typical"
+        return f"on an average {self.selection.day}" if is_typical else ""
+
+    @drawn(WHOLE)
+    def span(self) -> tuple[dt.date, dt.date] | None:
+        """The period that the riders are of, without stray dates. None if the files do not say."""
+        if not self.has("dates"):
+            periods = self.selection.periods.dropna(subset="first_day")
+            dates = pd.concat([periods.first_day, periods.last_day])
+        else:
+            dates = self.days.day
+            inside = dates[dates.map(self.selection.source.coverage()) != STRAY]
+            dates = inside if len(inside) else dates
+        return (dates.min().date(), dates.max().date()) if len(dates) else None
+
+    @drawn(WHOLE)
+    def filled(self) -> frozenset[str]:
+        """Those of the tables that the source can fill."""
+        source = self.selection.source
+        tables = {
+            "days": self.has("dates"),
+            "periods": not self.has("dates"),
+            "hours": self.has("hours"),
+            "week": self.has("hours") and self.has("dates"),
+            "lines": source.lines,
+            "rider_types": source.rider_types,
+            "stations": self.has("stations"),
         }
-        return pd.DataFrame([totals])
+        return frozenset(name for name, can_fill in tables.items() if can_fill)
 
     @table(
-        Cells("days", ("day",), "rides", lambda r: r.rows.people_by("day"), labels=("day_type",))
+        one_total("counts of unpaired rides", "unpaired", lambda r: [r.rows.only(UNPAIRED)]),
+        one_total("counts of inferred exits", "inferred", lambda r: [r.rows.only("inferred")]),
+        one_total("counts of exits", "exits", lambda r: [r._exits]),
+        one_total("sums of fares", "fares", lambda r: r._paying),
+        one_total("means of a day", "per_day", lambda r: r._means.behind_per_day),
+        one_total("means of a working day", "per_working_day", lambda r: r._means.behind_working),
+    )
+    def totals(self) -> pd.DataFrame:
+        """rides (all boardings or entries), cards, stations, days (the dates that have rides),
+        unpaired (rides with no destination, or that end where they began), inferred (rides whose
+        destination was inferred), whole_days, per_day and per_working_day (means over whole days),
+        exits (where they are counted apart), fares (their sum). What the source cannot tell is
+        empty. For typical days, all is of one average day."""
+        rides = self._riders if self.has("entries") else 0
+        counts_exits = self.has("exits") and not self.has("pairs")
+        totals = {
+            "rides": rides,
+            "cards": int(self._cards_and_fares.cards) if self.has("cards") else 0,
+            "stations": len({*self.stations.station, *self.alightings.station}),
+            "days": len(self.days) if self.has("dates") else len(self.selection.dates) or None,
+            "unpaired": round(rides - self.od.rides.sum(), DECIMALS),
+            "inferred": round(self._by_place(self.rows).inferred.sum(), DECIMALS),
+            "whole_days": len(self.selection.dates) if self.span and not self.basis else None,
+            "per_day": self._means.per_day,
+            "per_working_day": self._means.per_working_day,
+            "exits": self._exits.total() if counts_exits else None,
+            "fares": self._cards_and_fares.fares if self._has_fares else None,
+        }
+        return pd.DataFrame([{name: math.nan if n is None else n for name, n in totals.items()}])
+
+    @property
+    def _paying(self) -> list[Rows]:
+        return [self.rows.only("fare IS NOT NULL")] if self._has_fares else []
+
+    @table(
+        Cells(
+            "days",
+            ("day",),
+            "rides",
+            lambda r: r.rows.people_by("day"),
+            totals=(GRAND_TOTAL, Total(("whole",)), Total(lambda r: r._whole_working_days)),
+            labels=("day_type", "working", "whole"),
+        )
     )
     def days(self) -> pd.DataFrame:
-        """day, day_type, rides."""
-        return self._times.groupby(["day", "day_type"], as_index=False).rides.sum()
+        """day, day_type, rides, working, whole (whether the files cover it from start to end)."""
+        days = sums(self._times, "day", "day_type")
+        whole = self.selection.source.whole_days() if self.has("dates") else []
+        return days.assign(
+            working=self.dataset.calendar.is_working(days.day), whole=days.day.isin(whole)
+        )
+
+    @property
+    def _whole_working_days(self) -> pd.DataFrame:
+        return (self.days.whole & self.days.working).to_frame("is_in_mean")
+
+    @table(
+        Cells(
+            "periods",
+            UNDATED,
+            "rides",
+            "rides",
+            totals=(GRAND_TOTAL, Total(("day_type",))),
+        )
+    )
+    def periods(self) -> pd.DataFrame:
+        """first_day, last_day, day_type, rides, per_day: for totals over a period, and for typical
+        days, whose rows must not be added up."""
+        return self._means.periods
 
     @table(Cells("hours", ("hour",), "rides", lambda r: r.rows.people_by("hour")))
     def hours(self) -> pd.DataFrame:
         """hour (of the service day, so 24 is the hour after midnight), rides."""
-        return self._times.groupby("hour", as_index=False).rides.sum()
+        return sums(self._times, "hour")
 
     @table(
         Cells(
@@ -170,13 +354,29 @@ class Overview(RiderAnalysis[OverviewSettings]):
             "rides",
             lambda r: r.rows.people_by("day_type", "hour"),
             totals=(Total(("hour",), "hours"), Total(("day_type",), "days")),
-        )
+        ),
+        Cells(
+            "hourly means",
+            ("day_type", "hour"),
+            "per_day",
+            lambda r: pd.concat(
+                rows.people_by("day_type", "hour") for rows in r._means.behind_per_day
+            ),
+            totals=(),
+            columns=("per_day",),
+        ),
     )
     def week(self) -> pd.DataFrame:
-        """day_type, hour, rides, per_day (the mean over days of that type that have rides)."""
-        week = self._times.groupby(["day_type", "hour"], as_index=False).rides.sum()
-        days = self.days.day_type.value_counts()
-        return week.assign(per_day=week.rides / days[week.day_type].to_numpy())
+        """day_type, hour, rides, per_day (the mean over whole days of that type)."""
+        times, dates = self._times.dropna(subset="day"), self.selection.dates
+        week = sums(times, "day_type", "hour")
+        whole = sums(times.assign(rides=times.rides * times.day.isin(dates)), "day_type", "hour")
+        days = pd.Series(self.dataset.calendar.types(dates)).value_counts()
+        return week.assign(per_day=whole.rides / days.reindex(week.day_type).to_numpy())
+
+    @drawn(WHOLE)
+    def whole_day_types(self) -> list[str]:
+        return self.week.dropna(subset="per_day").day_type.unique().tolist()
 
     @table(
         Cells(
@@ -188,11 +388,21 @@ class Overview(RiderAnalysis[OverviewSettings]):
     )
     def rider_types(self) -> pd.DataFrame:
         """rider_type, rides, share."""
-        rides = self._times.rides.groupby(
-            self._times.rider_type.astype("str").fillna(NO_TYPE)
-        ).sum()
-        types = rides.sort_values(ascending=False, kind="stable").reset_index()
+        types = ranked(self._times, "rider_type")
         return types.assign(share=types.rides / types.rides.sum())
+
+    @table(
+        Cells(
+            "lines",
+            ("line",),
+            "rides",
+            lambda r: r.rows.people_by(line=f"coalesce(line, '{NO_TYPE}')"),
+        )
+    )
+    def lines(self) -> pd.DataFrame:
+        """line, rides. Busiest first."""
+        lines = ranked(self.rows.tallied().select(f"line, {self.rows.summed()} AS rides"), "line")
+        return lines if self.selection.source.lines else lines[:0]
 
     @table(
         Cells(
@@ -205,24 +415,24 @@ class Overview(RiderAnalysis[OverviewSettings]):
     )
     def stations(self) -> pd.DataFrame:
         """station, name, lat, lon, boardings. Busiest first."""
-        return self._at("origin", "boardings")
+        return self._at(self.rows, "origin", "boardings")
 
     @table(
         Cells(
             "stations",
             ("station",),
             "alightings",
-            lambda r: r.rows.people_by(station="destination"),
+            lambda r: r._exits.people_by(station="destination"),
             labels=PLACE,
         )
     )
     def alightings(self) -> pd.DataFrame:
-        """station, name, lat, lon, alightings."""
-        return self._at("destination", "alightings")
+        """station, name, lat, lon, alightings. Busiest first."""
+        return self._at(self._exits, "destination", "alightings")
 
-    def _at(self, end: str, amount: str) -> pd.DataFrame:
-        counts = self._places.groupby(end).rides.sum().rename(amount)
-        used = stations(self.dataset)[list(PLACE)].join(counts, how="inner")
+    def _at(self, rows: Rows, end: str, amount: str) -> pd.DataFrame:
+        counts = sums(self._by_place(rows), end).set_index(end).rides.rename(amount)
+        used = stations(self.dataset)[list(PLACE)].join(counts[counts > 0], how="inner")
         return used.sort_values(amount, ascending=False, kind="stable").reset_index(names="station")
 
     @table(
@@ -250,14 +460,15 @@ class Overview(RiderAnalysis[OverviewSettings]):
     def od(self) -> pd.DataFrame:
         """origin, destination, rides, inferred, expanded (rides weighted to the official totals),
         origin_name, destination_name. Busiest first."""
-        places = self._places
-        pairs = places[places.destination.notna() & (places.origin != places.destination)]
+        places = self._by_place(self.rows).dropna(subset=list(PAIRS))
+        pairs = places[(places.origin != places.destination) & (places.rides > 0)]
         return self.named(pairs.reset_index(drop=True), "origin", "destination")
 
     @table(Cells("lines", ("line",), "recorded", lambda r: r._on_each_line(), labels=("official",)))
     def weights(self) -> pd.DataFrame:
         """line, recorded, with_end, official, weight. Empty without official totals."""
-        return expansion.weights(self.dataset)
+        weights = expansion.weights(self.dataset)
+        return weights if self.is_of_rides else weights[:0]
 
     @drawn(WHOLE)
     def has_flows(self) -> bool:

@@ -1,6 +1,6 @@
 """The figures of Before and after. A change that may be noise is grey."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,18 @@ KEYS = [
     Key("dot", 12, FELL, "Fell"),
     Key("dot", 12, theme.GREY, "Within the noise"),
 ]
-UNIT = "Change in rides a day"
+
+
+def _unit(result: Change) -> str:
+    return f"Change in {result.unit.lower()} a day"
+
+
+def _at_stations(result: Change) -> str:
+    return "Boardings" if result.unit == "Rides" else result.unit
+
+
+def _with(table: str) -> Callable[[Change], bool]:
+    return lambda result: table in result.filled
 
 
 def _colours(rows: pd.DataFrame) -> list[str]:
@@ -45,14 +56,16 @@ def _bars(rows: pd.DataFrame, across: bool, **place: object) -> go.Bar:
     )
 
 
-def _ranking(rows: pd.DataFrame, names: Iterable[object], most: int = 30) -> go.Figure:
+def _ranking(
+    result: Change, rows: pd.DataFrame, names: Iterable[object], most: int = 30
+) -> go.Figure:
     withheld = np.flatnonzero(rows.change.isna())
     return theme.figure(
         _bars(rows, True, y=list(range(len(rows)))),
         *charts.crosses(np.zeros(len(withheld)), withheld, showlegend=False),
         showlegend=False,
         height=80 + 28 * len(rows),
-        xaxis={"title_text": UNIT, "zeroline": True, "zerolinecolor": theme.GREY},
+        xaxis={"title_text": _unit(result), "zeroline": True, "zerolinecolor": theme.GREY},
         yaxis={
             **theme.name_axis(charts.known_names(names, rows.change), most),
             "autorange": "reversed",
@@ -60,7 +73,9 @@ def _ranking(rows: pd.DataFrame, names: Iterable[object], most: int = 30) -> go.
     )
 
 
-@exhibit("change.hours", "Hours that rose and fell", "with 95% intervals", main=True)
+@exhibit(
+    "change.hours", "Hours that rose and fell", "with 95% intervals", main=True, when=_with("hours")
+)
 def hours(result: Change) -> go.Figure:
     rows = result.hours
     return theme.figure(
@@ -68,11 +83,17 @@ def hours(result: Change) -> go.Figure:
         *charts.crosses(rows.hour[rows.change.isna()]),
         height=440,
         xaxis=theme.hour_axis(rows.hour),
-        yaxis={"title_text": UNIT, "zeroline": True, "zerolinecolor": theme.GREY},
+        yaxis={"title_text": _unit(result), "zeroline": True, "zerolinecolor": theme.GREY},
     )
 
 
-@exhibit("change.change_map", "Where it changed", "boardings and flows", main=True)
+@exhibit(
+    "change.change_map",
+    "Where it changed",
+    lambda r: "boardings and flows" if "flows" in r.filled else _at_stations(r).lower(),
+    main=True,
+    when=_with("stations"),
+)
 def change_map(result: Change) -> Map:
     plan, rows = Map(), result.mapped_stations.dropna(subset="change").set_index("station")
     plan.add_network(result.dataset, dots=False)
@@ -101,25 +122,45 @@ def change_map(result: Change) -> Map:
 @exhibit("change.flows", "Flows")
 def flows(result: Change) -> go.Figure:
     rows = result.ranked_flows
-    return _ranking(rows, charts.pair_names(rows, 17), 40)
+    return _ranking(result, rows, charts.pair_names(rows, 17), 40)
 
 
-@exhibit("change.stations", "Boardings by station")
+@exhibit("change.stations", lambda r: f"{_at_stations(r)} by station", when=_with("stations"))
 def stations(result: Change) -> go.Figure:
     rows = result.ranked_stations
-    return _ranking(rows, rows.station_name)
+    return _ranking(result, rows, rows.station_name)
+
+
+@exhibit("change.lines", "Lines", when=_with("lines"))
+def lines(result: Change) -> go.Figure:
+    rows = result.ranked_lines
+    return _ranking(result, rows, rows.line)
+
+
+@exhibit(
+    "change.total",
+    lambda r: f"{r.unit} a day",
+    "with like days weighted alike",
+    main=True,
+    when=lambda r: "hours" not in r.filled,
+)
+def total(result: Change) -> go.Figure:
+    names = [words.period(*period) for period in result.periods]
+    means = pd.Series([result.total.before[0], result.total.after[0]])
+    colours = [theme.GREY, theme.BLUE]
+    return charts.ranking(names, means, f"{result.unit} a day", None, colours, in_own_order=True)
 
 
 @exhibit("change.rider_types", "Fare types")
 def rider_types(result: Change) -> go.Figure:
     rows = result.ranked_rider_types
-    return _ranking(rows, rows.rider_type)
+    return _ranking(result, rows, rows.rider_type)
 
 
-@exhibit("change.day", "The day, before and after")
+@exhibit("change.day", "The day, before and after", when=_with("hours"))
 def day(result: Change) -> go.Figure:
     rows = result.hours
-    lines = [
+    curves = [
         go.Scatter(
             x=rows.hour,
             y=rows[side],
@@ -136,10 +177,10 @@ def day(result: Change) -> go.Figure:
         )
     ]
     return theme.figure(
-        *lines,
+        *curves,
         *charts.crosses(rows.hour[rows.change.isna()]),
         height=300,
         hovermode="x unified",
         xaxis=theme.hour_axis(rows.hour),
-        yaxis_title_text="Rides a day",
+        yaxis_title_text=f"{result.unit} a day",
     )

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.engine.sizes import size_of
 from ridelens.analytics.model import expansion
-from ridelens.analytics.model.needs import RIDES
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures.maps import Map
 
@@ -50,7 +49,7 @@ class Exhibit:
     def caption(self, result: Any) -> tuple[str, str]:
         self._check(result)
         title, aside = (t if isinstance(t, str) else t(result) for t in (self.title, self.aside))
-        if expansion.applies(result.dataset) and RIDES in result.needs:
+        if getattr(result, "is_of_rides", False) and expansion.applies(result.dataset):
             basis = "expanded to official totals" if self.expands else "as recorded"
             aside = f"{aside}; {basis}" if aside else basis
         return title, aside

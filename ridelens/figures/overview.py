@@ -1,55 +1,126 @@
 """The figures of the Overview."""
 
+from collections.abc import Callable
+
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
-from ridelens.data.days import DAY_TYPES, HOLIDAY, WORKING_DAYS
+from ridelens.data.days import HOLIDAY, WEEKEND, WORKING
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
+DAY_MS = 86_400_000
+MOST_BARS = 200
+"""More days than this are drawn as dots."""
+RANKED_LINES = 12
+PART = "part"
+DAYS = {
+    WORKING: ("Working day", theme.BLUE),
+    WEEKEND: ("Weekend", theme.ORANGE),
+    HOLIDAY: ("Holiday", theme.GREEN),
+    PART: ("Part of a day", theme.GREY),
+}
 
-@exhibit("overview.rides_by_day", "Rides by day", main=True)
+
+def _unit(result: Overview) -> str:
+    """'Rides', 'Entries'."""
+    return words.several(result.noun).capitalize()
+
+
+def _basis(result: Overview) -> str:
+    return result.basis
+
+
+def _with(table: str) -> Callable[[Overview], bool]:
+    return lambda result: table in result.filled
+
+
+def _day_name(day_type: str) -> str:
+    return DAYS[day_type][0] if day_type in DAYS else day_type
+
+
+@exhibit("overview.rides_by_day", lambda r: f"{_unit(r)} by day", main=True, when=_with("days"))
 def rides_by_day(result: Overview) -> go.Figure:
-    days = result.days
-    kinds = {
-        "Working day": (WORKING_DAYS, theme.BLUE),
-        "Weekend": (DAY_TYPES[5:7], theme.ORANGE),
-        "Holiday": ((HOLIDAY,), theme.GREEN),
-    }
-    bars = [
-        go.Bar(
-            x=rows.day,
-            y=rows.rides,
-            name=name,
-            marker_color=colour,
-            width=0.85 * 86_400_000,
-            hovertemplate="%{x|%a %-d %b %Y}: %{y:,.0f} rides<extra></extra>",
-        )
-        for name, (types, colour) in kinds.items()
-        if len(rows := days[days.day_type.isin(types)])
-    ]
+    assert result.span
+    first, last = map(pd.Timestamp, result.span)
+    days = result.days[result.days.day.between(first, last)]
+    groups = np.where(days.whole, result.dataset.calendar.groups(days.day), PART)
+    is_long = (last - first).days > MOST_BARS
+    hover = f"%{{x|%a %-d %b %Y}}: %{{y:,.0f}} {_unit(result).lower()}<extra></extra>"
+    marks = []
+    for group, (name, colour) in DAYS.items():
+        if len(rows := days[groups == group]):
+            shared = {"x": rows.day, "y": rows.rides, "name": name, "hovertemplate": hover}
+            marks.append(
+                go.Scatter(mode="markers", marker={"color": colour, "size": 4}, **shared)
+                if is_long
+                else go.Bar(marker_color=colour, width=0.85 * DAY_MS, **shared)
+            )
     figure = theme.figure(
-        *bars,
+        *marks,
         *charts.crosses(days.day[days.rides.isna()]),
         height=290,
-        yaxis_title_text="Rides",
+        yaxis={"title_text": _unit(result), "rangemode": "tozero"},
+        legend_itemsizing="constant",
         barmode="overlay",
         showlegend=True,
     )
     few = {"tickvals": days.day} if len(days) < 8 else {}
-    return figure.update_xaxes(tickformat="%-d %b", **few)
+    return figure.update_xaxes(tickformat="%b %Y" if is_long else "%-d %b", **few)
 
 
-@exhibit("overview.week", "The week, hour by hour", main=True)
+@exhibit(
+    "overview.periods",
+    lambda r: f"{_unit(r)} {'on an average day' if r.basis else 'by period'}",
+    main=True,
+    when=_with("periods"),
+)
+def periods(result: Overview) -> go.Figure:
+    """Types of day lie side by side, and are never stacked."""
+    rows, unit = result.periods, _unit(result)
+    names = (
+        rows.day_type.astype("str").fillna("A day" if result.basis else "All days").map(_day_name)
+    )
+    if rows.first_day.nunique() < 2:
+        return charts.ranking(names, rows.rides, unit, in_own_order=True)
+    hover = f"%{{customdata}}: %{{y:,.0f}} {unit.lower()}<extra></extra>"
+    marks = []
+    for name, colour in theme.colours(names.unique()).items():
+        own = rows[names == name]
+        spans = [words.period(*span) for span in zip(own.first_day, own.last_day, strict=True)]
+        length = own.last_day - own.first_day
+        shared = {"y": own.rides, "name": name, "customdata": spans, "hovertemplate": hover}
+        shared |= {"x": own.first_day + length / 2, "marker_color": colour}
+        marks.append(
+            go.Scatter(mode="lines+markers", **shared)
+            if result.basis or names.nunique() > 1
+            else go.Bar(width=0.85 * DAY_MS * (length.dt.days + 1), **shared)
+        )
+    return theme.figure(
+        *marks,
+        *charts.crosses(rows.first_day[rows.rides.isna()]),
+        height=290,
+        xaxis_tickformat="%b %Y",
+        yaxis={"title_text": unit, "rangemode": "tozero"},
+        showlegend=names.nunique() > 1 or rows.rides.hasnans,
+    )
+
+
+@exhibit("overview.week", "The week, hour by hour", main=True, when=_with("week"))
 def week(result: Overview) -> go.Figure:
-    rows = result.week
+    """Without any whole day it shows the riders as counted, and not a mean."""
+    rows, unit = result.week, _unit(result)
     hours = range(rows.hour.min(), rows.hour.max() + 1)
-    grid = charts.grid(rows, "per_day", day_type=rows.day_type.unique(), hour=hours)
-    heat = charts.heat(grid, "Rides<br>a day", "%{y}, %{customdata}: %{z:,.0f} rides a day")
+    column, pace = ("per_day", "a day") if result.whole_day_types else ("rides", "in all")
+    day_types = result.whole_day_types or rows.day_type.unique()
+    grid = charts.grid(rows, column, day_type=day_types, hour=hours)
+    hover = f"%{{y}}, %{{customdata}}: %{{z:,.0f}} {unit.lower()} {pace}"
+    heat = charts.heat(grid, f"{unit}<br>{pace}", hover)
     heat.update(
         y=[day[:3] for day in grid.index], customdata=[list(map(words.clock, hours))] * len(grid)
     )
@@ -62,7 +133,39 @@ def week(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("overview.fare_types", "Fare types")
+@exhibit(
+    "overview.hours",
+    lambda r: f"{_unit(r)} by hour",
+    _basis,
+    main=True,
+    when=lambda r: "hours" in r.filled and "week" not in r.filled,
+)
+def hours(result: Overview) -> go.Figure:
+    rows = result.hours
+    bars = go.Bar(
+        x=rows.hour,
+        y=rows.rides,
+        marker_color=theme.BLUE,
+        customdata=list(map(words.clock, rows.hour)),
+        hovertemplate=f"%{{customdata}}: %{{y:,.0f}} {_unit(result).lower()}<extra></extra>",
+        showlegend=False,
+    )
+    return theme.figure(
+        bars,
+        *charts.crosses(rows.hour[rows.rides.isna()]),
+        height=290,
+        xaxis=theme.hour_axis(rows.hour),
+        yaxis_title_text=_unit(result),
+    )
+
+
+@exhibit("overview.lines", "Busiest lines", _basis, when=_with("lines"))
+def lines(result: Overview) -> go.Figure:
+    busiest = result.lines.head(RANKED_LINES)
+    return charts.ranking(busiest.line, busiest.rides, _unit(result))
+
+
+@exhibit("overview.fare_types", "Fare types", _basis)
 def fare_types(result: Overview) -> go.Figure:
     types = result.rider_types
     if len(types) > 10:
@@ -75,30 +178,48 @@ def fare_types(result: Overview) -> go.Figure:
     return charts.ranking(
         types.rider_type,
         types.rides,
-        "Rides",
+        _unit(result),
         [f"{words.percent(s)} ({n:,.0f})" for s, n in zip(types.share, types.rides, strict=True)],
         [colours.get(name, theme.GREY) for name in types.rider_type],
     )
 
 
-@exhibit("overview.station_map", "Boardings by station")
+def _at_stations(result: Overview) -> tuple[pd.DataFrame, pd.Series]:
+    if result.noun == "exit":
+        return result.alightings, result.alightings.alightings
+    return result.stations, result.stations.boardings
+
+
+def _station_noun(result: Overview) -> str:
+    return "boarding" if result.noun == "ride" else result.noun
+
+
+@exhibit(
+    "overview.station_map",
+    lambda r: f"{words.several(_station_noun(r)).capitalize()} by station",
+    _basis,
+    when=_with("stations"),
+)
 def station_map(result: Overview) -> Map:
-    plan, used = Map(), result.stations.set_index("station")
+    plan, (used, riders) = Map(), _at_stations(result)
     plan.add_network(result.dataset, dots=False)
-    plan.add_sized(used, used.boardings, "boarding", theme.BLUE)
+    riders = riders.set_axis(used.station)
+    plan.add_sized(used.set_index("station"), riders, _station_noun(result), theme.BLUE)
     return plan
 
 
-@exhibit("overview.busiest_stations", "Busiest stations")
+@exhibit("overview.busiest_stations", "Busiest stations", _basis, when=_with("stations"))
 def busiest_stations(result: Overview) -> go.Figure:
-    room = 12 - min(len(result.dataset.facts.rider_types) + 1, 8)
-    busiest = result.stations.head(max(room - 1, 4))
-    return charts.ranking(busiest["name"], busiest.boardings, "Boardings", most=34)
+    types = len(result.dataset.facts.rider_types) if "rider_types" in result.filled else 0
+    most, (used, riders) = max(11 - min(types + 1, 8), 4), _at_stations(result)
+    unit = words.several(_station_noun(result)).capitalize()
+    return charts.ranking(used["name"].head(most), riders.head(most), unit, most=34)
 
 
 @exhibit(
     "overview.flow_map",
     "The top flows",
+    _basis,
     when=lambda result: result.has_flows,
     main=True,
     expands=True,
@@ -110,13 +231,13 @@ def flow_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("overview.top_flows", "Busiest pairs of stations", expands=True)
+@exhibit("overview.top_flows", "Busiest pairs of stations", _basis, expands=True)
 def top_flows(result: Overview) -> go.Figure:
     flows = result.top_flows.head(RANKED_FLOWS)
     return charts.ranking(charts.pair_names(flows), flows.expanded, "Rides", most=44)
 
 
-@exhibit("overview.od_matrix", "From station to station", expands=True)
+@exhibit("overview.od_matrix", "From station to station", _basis, expands=True)
 def od_matrix(result: Overview) -> go.Figure:
     names = stations(result.dataset)["name"]
     return charts.matrix(result.od, result.matrix_stations, names)

@@ -59,7 +59,7 @@ def make_deck(
                 deck.results.append(result)
             if pin.note:
                 notes.append((f"Note on figure {number + 1}", pin.note))
-            if with_slides:
+            if with_slides and (board is not None or exhibit.applies_to(result)):
                 _add_slide(deck, exhibit, result, pin, pinned[:number])
         except RidelensError as error:
             if board is None and not isinstance(error, CannotAnswer):

@@ -22,7 +22,7 @@ def main_pins(links: dict[str, str], allowed_by: Dataset | None = None) -> list[
     """The main figures of every analysis, with those of these settings that it has."""
     pins = []
     for analysis in catalog.in_order():
-        if allowed_by and not all(need.is_met(allowed_by) for need in analysis.needs):
+        if allowed_by and not analysis.can_answer(allowed_by):
             continue
         specs = analysis.settings_class.specs()
         settings = {name: links[spec.link] for name, spec in specs.items() if spec.link in links}

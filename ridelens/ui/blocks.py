@@ -122,6 +122,13 @@ def chart(figure: go.Figure, key: str) -> None:
     charts.show(charts.packed(figure), key)
 
 
+def no_map() -> None:
+    notice(
+        "No map: these stations have no coordinates. Load a station list with latitude and longitude."
+    )
+    st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
+
+
 def show_map(
     plan: Map,
     dataset: Dataset,
@@ -135,10 +142,7 @@ def show_map(
     """`width` is the least that the map will have; the view is fitted to it. `on_click` gets the
     id of the dot or shape that was clicked."""
     if not plan.focus:
-        notice(
-            "No map: these stations have no coordinates. Load a station list with latitude and longitude."
-        )
-        st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
+        no_map()
         return
     basemap = st.session_state.get(BASEMAP, True) and not dataset.manifest.made_up
     drawn = deck(plan, width=width, height=height, basemap=basemap)

@@ -16,12 +16,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ridelens import APP
 from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import Filters
 from ridelens.data.errors import CannotAnswer, RidelensError
 from ridelens.data.progress import listening
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
-from ridelens.ui import access, blocks, controls, downloads, state
+from ridelens.ui import access, blocks, controls, downloads, filter_controls, state
 
 A = TypeVar("A", bound=Analysis)
 
@@ -49,8 +50,13 @@ class Page:
     sidebar: DeltaGenerator
     """Where the page's own controls go, between the dataset and the filters."""
     status: DeltaGenerator
+    context: DeltaGenerator
+    """The line above the page, with the dataset and the `chips`."""
+    picker: DeltaGenerator
+    """Where the dataset and its source of riders are chosen."""
     name: str | None = None
     result: Analysis | None = None
+    chips: list[str] = field(default_factory=list)
     _waiting: list[Callable[[], None]] = field(default_factory=list)
 
     @property
@@ -103,8 +109,18 @@ class Page:
 
     def run(self, analysis: type[A]) -> A:
         """The analysis, with this browser's settings."""
+        is_first = self.result is None
         self.result = result = analysis.of(self.dataset, state.current(analysis.settings_class))
+        if is_first and isinstance(result, RiderAnalysis) and result.works_from:
+            self._offer_sources(result)
         return result
+
+    def _offer_sources(self, result: RiderAnalysis) -> None:
+        self.controls(partial(filter_controls.source, result), self.picker)
+        with suppress(RidelensError):
+            if result.selection.notes:
+                self.chips.insert(0, f"From the {result.selection.source.name}")
+                self.context.html(_context(self))
 
 
 @contextmanager
@@ -119,23 +135,24 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
     picker, own, shared = (st.sidebar.container() for _ in range(3))
     context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
     try:
-        opened = Page(title, Workspace.default(), own, status)
+        opened = Page(title, Workspace.default(), own, status, context, picker)
         _first_start(opened.workspace, dropped)
         opened.name = _dataset_name(opened.workspace)
         opened.controls(partial(_pick_dataset, opened), picker)
-        chips: list[str] = []
         with listening(opened.report):
             try:
                 if opened.name and filters:
                     dataset = opened.dataset
-                    controls.drop_stale_filters(dataset)
-                    opened.controls(partial(controls.filters, dataset), shared)
-                    chips = list(map(str, state.current(Filters).scope(dataset).values()))
+                    filter_controls.drop_stale(dataset)
+                    opened.controls(partial(filter_controls.filters, dataset), shared)
+                    opened.chips = list(map(str, state.current(Filters).scope(dataset).values()))
                     if segments:
-                        chips += [f"Segment: {name}" for name in controls.chosen_segment(dataset)]
-                        opened.controls(partial(controls.segment_filter, dataset), shared)
+                        opened.chips += [
+                            f"Segment: {name}" for name in filter_controls.chosen_segment(dataset)
+                        ]
+                        opened.controls(partial(filter_controls.segment_filter, dataset), shared)
                     opened.controls(partial(_basemap_switch, dataset), shared)
-                context.html(_context(title, opened, chips))
+                context.html(_context(opened))
                 opened.controls(state.write_link)
                 yield opened
             except Exception:
@@ -214,12 +231,12 @@ def _basemap_switch(dataset: Dataset) -> None:
         )
 
 
-def _context(title: str, opened: Page, filters: list[str]) -> str:
+def _context(opened: Page) -> str:
     chips = [("", opened.name)] if opened.name else []
     # A damaged dataset must not keep the Data page from offering to delete it.
     with suppress(RidelensError):
         if opened.dataset.manifest.made_up:
             chips.append(("made-up", "Made-up data"))
-    chips += [("filter", text) for text in filters]
+    chips += [("filter", text) for text in opened.chips]
     spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
-    return f'<div class="context"><b>{escape(title)}</b>{spans}</div>'
+    return f'<div class="context"><b>{escape(opened.title)}</b>{spans}</div>'

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.sources import sources_of
 from ridelens.data.days import WORKING
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import controls, state
@@ -40,7 +41,7 @@ def bar(dataset: Dataset, playable: Sequence[int] = ()) -> None:
         controls.bound(
             spans, "span", next((k for k, v in SPANS.items() if v == now.hours), None), store
         )
-        if dataset.facts.first_day != dataset.facts.last_day:
+        if any("dates" in each.has and len(each.coverage()) > 1 for each in sources_of(dataset)):
             controls.bound(
                 partial(st.toggle, "Working days"),
                 "working",

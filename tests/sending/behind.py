@@ -97,6 +97,7 @@ def overview(result):
         "hours": by(rows, "hour"),
         "week": by(rows, "day_type", "hour"),
         "rider_types": by(rows.fillna({"rider_type": "Not given"}), "rider_type"),
+        "lines": by(rows.fillna({"line": "Not given"}), "line"),
         "stations": by(rows, station="origin"),
         "alightings": by(rows, station="destination"),
         **dict.fromkeys(["od.rides", "top_flows"], by(rows, *PAIR)),
@@ -258,6 +259,7 @@ def change(result):
             ["stations", "ranked_stations", "mapped_stations"], fewer(station="origin")
         ),
         **dict.fromkeys(["rider_types", "ranked_rider_types"], fewer("rider_type")),
+        **dict.fromkeys(["lines", "ranked_lines"], fewer("line")),
         **dict.fromkeys(["flows", "ranked_flows", "mapped_flows"], fewer(*PAIR)),
     }
 
@@ -364,7 +366,7 @@ BEHIND = {
 """For each analysis. `table.column` stands for that column alone."""
 
 RESTS_ON_THE_WHOLE = {
-    "overview": {"totals"},
+    "overview": {"totals", "periods"},
     "areas": {"members"},
     "trips": {"curve"},
     "segments": {"variance", "choice"},

@@ -1,0 +1,214 @@
+"""The sidebar's filters, and the choice of a source of riders. Only what the data has is offered."""
+
+import datetime as dt
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.filters import DAY_GROUPS, Filters
+from ridelens.analytics.model.segments.filter import SegmentFilter
+from ridelens.analytics.model.selection import chosen_sources
+from ridelens.analytics.model.sources import RiderSource, sources_of
+from ridelens.data import words
+from ridelens.data.days import DAY_TYPES
+from ridelens.data.errors import InputError, RidelensError
+from ridelens.data.store.dataset import Dataset
+from ridelens.ui import state
+from ridelens.ui.controls import bound, control, widget_for
+
+DAY = dt.timedelta(1)
+SOURCE = "counted_from"
+FILTERS = [name for name in Filters.model_fields if name != SOURCE]
+
+
+def drop_stale(dataset: Dataset) -> None:
+    now = state.current(Filters)
+    for name in ("rider_types", "lines"):
+        try:
+            Filters(**{name: getattr(now, name)}).check(dataset.facts)
+        except InputError as error:
+            state.drop(name, str(error))
+    if now.counted_from:
+        try:
+            chosen_sources(dataset, now.counted_from)
+        except RidelensError as error:
+            state.drop(SOURCE, str(error))
+
+
+def source(result: RiderAnalysis) -> None:
+    """A choice among the sources that can answer this page, if there are several."""
+    assert result.works_from
+    able, now = result.works_from.able(result.dataset), state.current(Filters)
+    if len(able) < 2 and not now.counted_from:
+        return
+    names = {each.key: words.capital(each.name) for each in able}
+    chosen = chosen_sources(result.dataset, now.counted_from) if now.counted_from else []
+    shown = next((each.key for each in able if each in chosen), None)
+    with suppress(RidelensError):
+        shown = shown and result.selection.source.key
+    picker = partial(
+        widget_for(now.specs()[SOURCE], list(names)),
+        index=None,
+        placeholder="The best that can answer",
+        format_func=names.get,
+        help="They may be of the same riders, so a page works from one and never adds them up.",
+    )
+    bound(picker, SOURCE, shown, partial(state.put, SOURCE))
+
+
+def filters(dataset: Dataset) -> None:
+    sources, now = sources_of(dataset), state.current(Filters)
+    is_filtered = any(getattr(now, name) for name in FILTERS)
+    spans = [span for each in sources if (span := each.span)]
+    dated = [span for each in sources if "dates" in each.has and (span := each.span)]
+    has_days = bool(dated) and min(spans)[0] < max(last for _, last in spans)
+    starts = _period_starts(sources)
+    day_types = _day_types(sources, has_days, now)
+    has_hours = any("hours" in each.has for each in sources)
+    named = {name: getattr(dataset.facts, name) for name in ("rider_types", "lines")}
+    offered = has_days, len(starts) > 2, len(day_types) > 1, has_hours, *named.values()
+    if not (is_filtered or any(offered)):
+        return
+    # Decided once: were it to follow the filters, it would fold up under the user's hand.
+    opened = st.session_state.setdefault("filters-open", is_filtered)
+    with st.expander("Filters", expanded=opened, icon=":material/filter_alt:"):
+        if has_days:
+            _period(now, min(spans)[0], max(last for _, last in spans))
+        elif len(starts) > 2:
+            _whole_periods(now, starts)
+        if len(day_types) > 1:
+            is_typical = all(each.grain == "typical" for each in sources)
+            control(
+                now,
+                "day_types",
+                options=day_types,
+                format_func=lambda name: DAY_GROUPS.get(name, name),
+                placeholder="Choose a type of day" if is_typical else "All",
+            )
+        if has_hours:
+            _hours(now, dataset.rules.day_start)
+        for name, options in named.items():
+            if options:
+                control(now, name, options=sorted(options))
+        if is_filtered:
+            st.button(
+                "Clear the filters", on_click=_clear, icon=":material/close:", type="tertiary"
+            )
+
+
+def _day_types(sources: Sequence[RiderSource], has_days: bool, now: Filters) -> list[str]:
+    every = [*DAY_GROUPS, *DAY_TYPES]
+    told = {name for each in sources if "dates" not in each.has for name in each.periods().day_type}
+    return [name for name in every if has_days or name in told or name in now.day_types]
+
+
+def _period_starts(sources: Sequence[RiderSource]) -> list[dt.date]:
+    """The dates at which totals and typical days can be cut, and the day after the last."""
+    starts: set[dt.date] = set()
+    for each in sources:
+        if "dates" not in each.has and each.last_day:
+            starts |= {*each.periods().first_day.dt.date, each.last_day + DAY}
+    return sorted(starts)
+
+
+def chosen_segment(dataset: Dataset) -> list[str]:
+    """The name of the segment of riders that is chosen, if one is and it exists."""
+    chosen = state.current(SegmentFilter).segment
+    if chosen is None or not (names := _segment_names(dataset)):
+        return []
+    if chosen not in names:
+        state.drop("segment", f"There is no segment {chosen}.")
+        return []
+    return [names[chosen]]
+
+
+def segment_filter(dataset: Dataset) -> None:
+    now = state.current(SegmentFilter)
+    if not dataset.facts.with_card:
+        return
+    # Finding segments takes seconds, so nothing is offered until the user asks.
+    wanted = now.segment is not None or st.toggle("Only one segment of riders")
+    if wanted and (names := _segment_names(dataset)):
+        control(
+            now,
+            "segment",
+            options=list(names),
+            format_func=names.get,
+            index=None,
+            placeholder="All riders",
+        )
+
+
+def _segment_names(dataset: Dataset) -> dict[int, str]:
+    try:
+        return state.current(SegmentFilter).segment_names(dataset)
+    except RidelensError as error:
+        state.drop("segment", str(error))
+        state.put("segment_of", None)
+        return {}
+
+
+def _clear() -> None:
+    for name in FILTERS:
+        state.put(name, None)
+
+
+def _period(now: Filters, first: dt.date, last: dt.date) -> None:
+    def store(picked: tuple[dt.date, dt.date]) -> None:
+        state.put("from_date", min(picked), first)
+        state.put("to_date", max(picked), last)
+
+    shown = tuple(
+        min(max(day, first), last) for day in (now.from_date or first, now.to_date or last)
+    )
+    slider = partial(
+        st.slider, "Period", first, last, format="D MMM YY", help="Service days, inclusive."
+    )
+    bound(slider, "period", shown, store)
+
+
+def _whole_periods(now: Filters, starts: list[dt.date]) -> None:
+    """A slider that stops only between periods, since a month's total cannot be split."""
+
+    def store(picked: tuple[dt.date, dt.date]) -> None:
+        first = min(*picked, starts[-2])
+        end = max(*picked, starts[starts.index(first) + 1])
+        state.put("from_date", first, starts[0])
+        state.put("to_date", end - DAY, starts[-1] - DAY)
+
+    first = max((day for day in starts if day <= (now.from_date or starts[0])), default=starts[0])
+    end = min((day for day in starts if day > (now.to_date or starts[-1])), default=starts[-1])
+    slider = partial(
+        st.select_slider,
+        "Period",
+        starts,
+        (starts[0], starts[-1]),
+        format_func=words.date,
+        help="From the first of these dates up to, and without, the second.",
+    )
+    bound(slider, "periods", (first, end), store)
+
+
+def _hours(now: Filters, day_start: int) -> None:
+    day = list(range(day_start, day_start + 24))
+    chosen = [hour for hour in day if now.keeps_hours(hour)]
+    if len(chosen) != chosen[-1] - chosen[0] + 1:
+        control(now, "hours", options=range(24), format_func=words.clock)
+        return
+
+    def store(picked: tuple[int, int]) -> None:
+        start, end = min(min(picked), day[-1]), max(picked)
+        state.put("hours", f"{start}-{max(end - 1, start)}", f"{day[0]}-{day[-1]}")
+
+    slider = partial(
+        st.select_slider,
+        "Hours",
+        [*day, day[-1] + 1],
+        (day[0], day[-1] + 1),
+        format_func=lambda hour: f"{words.clock(hour)}⁺" if hour >= 24 else words.clock(hour),
+        help="Rides that start between these times. ⁺ marks the hours after midnight.",
+    )
+    bound(slider, "hours-span", (chosen[0], chosen[-1] + 1), store)
