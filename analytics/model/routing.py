@@ -15,6 +15,8 @@ CHANGE_STRETCHES = 2.5
 """A change of line weighs as much as this many stretches of the network's usual length."""
 WALKING_WEIGHT = 5
 """A metre on foot, between the stops of one place, weighs as much as this many aboard."""
+LONGEST_DETOUR = 2
+"""A way over other stops that is this many times as long as a stretch is another way."""
 RIDE = ["line", "origin", "destination"]
 BEST = """QUALIFY 1 = row_number() OVER (PARTITION BY asked.line, origin, destination
                                         ORDER BY other_line, walks, length, first, last)"""
@@ -30,7 +32,32 @@ def calls(dataset: Dataset) -> pd.DataFrame:
         found.run.diff() == 0
     )
     usual = length.median() if length.notna().any() else USUAL_STRETCH_M
-    return found.assign(metres=length.fillna(usual).clip(lower=1).groupby(found.run).cumsum())
+    length = length.fillna(usual).clip(lower=1)
+    length.update(_past_skipped_stops(found.assign(length=length)))
+    return found.assign(metres=length.groupby(found.run).cumsum())
+
+
+def _past_skipped_stops(called: pd.DataFrame) -> pd.Series:
+    """By call: the length of the stretch before it, where a busier pattern has stops in between.
+
+    An express follows the same tracks. Measured in a straight line it would seem the shorter way,
+    and its few trips would get all the riders.
+    """
+    called = called[called.one_way].reset_index(names="call")
+    along = called.groupby("run")
+    called = called.assign(metres=along.length.cumsum(), before=along.station.shift())
+    stopping = called[["line", "run", "station", "call", "metres"]]
+    stretches = called.groupby(["line", "before", "station"], as_index=False)[
+        ["run", "length"]
+    ].min()
+    ways = stretches.rename(columns={"run": "own_run"}).merge(stopping)
+    ways = ways[ways.run < ways.own_run].merge(
+        stopping.rename(columns={"station": "before", "call": "first", "metres": "start"})
+    )
+    ways = ways.assign(way=ways.metres - ways.start + 1)
+    ways = ways[(ways.call > ways["first"] + 1) & (ways.way < LONGEST_DETOUR * ways.length)]
+    ways = ways.groupby(["line", "before", "station"], as_index=False).way.min()
+    return called.merge(ways).set_index("call").way
 
 
 @cached

@@ -93,23 +93,24 @@ def test_directed_exits_and_ways_equal_their_definition(workspace, seed):
                 ahead = path[path.index(origin) :][:5]
                 yield from (ahead[:end] for end in range(1, len(ahead) + 1))
 
-    expected, passed = [], {}
+    expected, possible = [], {}
     for origin, target in itertools.pairwise([*boarded, boarded[0]]):
-        away, _, path = min(
-            (
-                metres(where[p[-1]], where[target]),
-                sum(metres(where[a], where[b]) for a, b in along(p)),
-                p,
-            )
-            for p in paths_from(origin)
-        )
-        expected.append(path[-1] if away <= 1000 and len(path) > 1 else None)
+        away, end = min((metres(where[p[-1]], where[target]), p[-1]) for p in paths_from(origin))
+        expected.append(end if away <= 1000 and end != origin else None)
         if expected[-1]:
-            passed[origin, path[-1]] = along(path)
+            possible[origin, end] = [along(p) for p in paths_from(origin) if p[-1] == end]
     gtfs = feed(workspace, stops, [("5", path) for path in (ring + ring[:1], *others)])
     dataset = load(workspace, gtfs, taps(*boarded))
     assert exits(dataset) == expected
-    assert ways(dataset) == passed
+    assert ways(dataset).keys() == possible.keys()
+    assert all(way in possible[pair] for pair, way in ways(dataset).items())
+
+
+def test_a_few_express_trips_do_not_take_a_lines_riders(workspace):
+    stops = [stop("A"), stop("B", 500, 400), stop("C", 1000), stop("D", 1000, 900)]
+    gtfs = feed(workspace, stops, [("X", "ABC"), ("X", "ABC"), ("X", "AC"), ("Y", "CD")])
+    found = ways(load(workspace, gtfs, rides(("A", "C"), ("A", "D"))))
+    assert found == {("A", "C"): along("ABC"), ("A", "D"): along("ABCD")}
 
 
 def test_a_feeds_ring_is_ridden_one_way_and_a_lists_the_shorter_way(workspace):
