@@ -4,11 +4,13 @@ import datetime as dt
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from ridelens.data import official
 from ridelens.data.building.build import build
 from ridelens.data.errors import InputError, Question
-from ridelens.data.intake import accounts
+from ridelens.data.intake import accounts, replacing
 from ridelens.data.intake.answers import Instructions
 from ridelens.data.intake.readings import Ready
 from ridelens.data.intake.unattended import Batch, read_files
@@ -16,7 +18,14 @@ from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.rules import MERGE_SIGN, Rules
 from ridelens.data.store import mending, soundness
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.manifest import Build, Load, Manifest, ride_sources
+from ridelens.data.store.manifest import (
+    Build,
+    Load,
+    Manifest,
+    Source,
+    ride_sources,
+    sources_in_force,
+)
 from ridelens.data.store.workspace import Workspace, new_id
 
 
@@ -66,30 +75,60 @@ def load(
 ) -> Loaded:
     """`load_files`, with how each file was read. After a dry run nothing is stored, and of the
     dataset as it would be only the manifest can be read."""
-    loads, rules = (), Rules()
-    if workspace.has(name):
-        old = workspace.open(name).manifest
-        loads, rules = () if made_up else old.loads, old.rules
-    rules = rules.with_text(instructions.rules)
+    old = workspace.open(name).manifest if workspace.has(name) else None
+    loads = old.loads if old and not made_up else ()
+    rules = (old.rules if old else Rules()).with_text(instructions.rules)
     with workspace.scratch() as scratch:
         batch = read_files(
             list(map(Path, paths)), instructions, loads, rules, scratch, portion(progress, 0, 0.7)
         )
+        adding = partial(
+            add,
+            workspace,
+            name,
+            rules=instructions.rules,
+            progress=portion(progress, 0.7, 1),
+            left_out=batch.left_out,
+            made_up=made_up,
+        )
         try:
-            dataset = add(
-                workspace,
-                name,
-                batch.ready,
-                instructions.rules,
-                portion(progress, 0.7, 1),
-                left_out=batch.left_out,
-                dry_run=dry_run,
-                made_up=made_up,
-            )
+            dataset = _add_unless_in_doubt(adding, batch.ready, sources_in_force(loads), dry_run)
         except Question as question:
             question.one_of_several = bool(question.about) and len(batch.ready) > 1
             raise
     return Loaded(batch, dataset)
+
+
+def _add_unless_in_doubt(
+    adding: Callable[..., Dataset], ready: Sequence[Ready], in_force: list[Source], dry_run: bool
+) -> Dataset:
+    """Ask whether a file replaces its namesake only if the number of riders depends on that."""
+    asked = {
+        item.source.name: question
+        for item in ready
+        if (question := replacing.question(item.source, in_force))
+    }
+    if not asked:
+        return adding(ready, dry_run=dry_run)
+    first, *others = asked
+    question = asked[first]
+    question.also_about = others
+    instead = [
+        replace(item, source=replacing.answered(item.source, "true"))
+        if item.source.name in asked
+        else item
+        for item in ready
+    ]
+    if_replaced = replacing.riders(adding(instead, dry_run=True).facts)
+
+    def check_same_riders(both: Dataset) -> None:
+        if replacing.riders(both.facts) != if_replaced:
+            raise question
+
+    try:
+        return adding(ready, dry_run=dry_run, check=check_same_riders)
+    except Question as overlap:
+        raise asked.get(overlap.about, overlap) from None
 
 
 def add(
@@ -102,8 +141,10 @@ def add(
     left_out: Sequence[str] = (),
     dry_run: bool = False,
     made_up: bool = False,
+    check: Callable[[Dataset], None] | None = None,
 ) -> Dataset:
-    """Add tables as one load. A made-up load replaces made-up data, and never mixes with real."""
+    """Add tables as one load. A made-up load replaces made-up data, and never mixes with real.
+    `check` sees the dataset as it would be, and raises to stop the load."""
     first, *rest = (item.noting(item.remembered) for item in ready)
     ready = [first.noting(accounts.left_out(left_out)), *rest]
 
@@ -114,10 +155,17 @@ def add(
         loads = old.loads if old and not made_up else ()
         number = loads[-1].number + 1 if loads else 1
         at = dt.datetime.now().astimezone().replace(microsecond=0)
-        load = Load(number=number, at=at, sources=tuple(item.source for item in ready))
+        in_force = sources_in_force(loads)
+        sources = tuple(replacing.as_answered(item.source, in_force) for item in ready)
+        load = Load(number=number, at=at, sources=sources)
         return (*loads, load), (old.rules if old else Rules()).with_text(rules)
 
-    return _change(workspace, name, with_load, progress, ready, made_up, dry_run=dry_run)
+    def check_all(new: Dataset, old: Dataset | None) -> None:
+        if check:
+            check(new)
+        official.check(new, old)
+
+    return _change(workspace, name, with_load, progress, check_all, ready, made_up, dry_run)
 
 
 def create(workspace: Workspace, name: str) -> Dataset:
@@ -157,6 +205,7 @@ def change_rules(
         name,
         lambda old: (old.loads, change(old.rules)) if old else ((), Rules()),
         progress,
+        official.check,
     )
 
 
@@ -221,21 +270,24 @@ def _change(
     name: str,
     change: Callable[[Manifest | None], tuple[tuple[Load, ...], Rules]],
     progress: Progress,
+    check: Callable[[Dataset, Dataset | None], None] | None = None,
     ready: Sequence[Ready] = (),
     made_up: bool | None = None,
     dry_run: bool = False,
 ) -> Dataset:
-    """Under the lock: apply `change` to the latest manifest, build, and switch over."""
+    """Under the lock: apply `change` to the latest manifest, build, `check` the new dataset
+    against the old, and switch over."""
     with workspace.locked(name), workspace.scratch() as scratch:
         dataset = workspace.open(name) if workspace.has(name) else None
         old = dataset.manifest if dataset else None
         loads, rules = change(old)
         new = {f"sources/{item.source.id}": item.folder for item in ready}
         if dataset and _can_keep_build(dataset, loads, rules):
-            built = dataset.manifest.build
+            built, tables = dataset.manifest.build, dataset.tables
         else:
-            built = _build(dataset, loads, rules, scratch / "build", progress, ready)
-            new[f"builds/{built.id}"] = scratch / "build"
+            tables = scratch / "build"
+            built = _build(dataset, loads, rules, tables, progress, ready)
+            new[f"builds/{built.id}"] = tables
         if made_up is None:
             made_up = bool(old and old.made_up)
         manifest = Manifest(
@@ -246,11 +298,10 @@ def _change(
             build=built,
             documents=old.documents if old else {},
         )
-        if dry_run:
-            return Dataset(
-                name, manifest.version, manifest, workspace.folder(name), scratch / "build"
-            )
-        return workspace.commit(name, manifest, new)
+        tried = Dataset(name, manifest.version, manifest, workspace.folder(name), tables)
+        if check:
+            check(tried, dataset)
+        return tried if dry_run else workspace.commit(name, manifest, new)
 
 
 def _can_keep_build(dataset: Dataset, loads: tuple[Load, ...], rules: Rules) -> bool:

@@ -1,8 +1,9 @@
 import pandas as pd
+import pytest
 
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data.demo.generate import write_files
-from tests.support import load
+from tests.support import load, records
 
 
 def test_the_demo_sets_aside_exactly_its_dirty_rows_and_raises_no_warning(demo_and_truth):
@@ -41,3 +42,30 @@ def test_planted_faults_are_found(workspace, demo):
         "1 card made over 40 rides in a day (up to 60)"
     )
     assert "secret" not in "".join(found)
+
+
+def counts_of_ten_weeks():
+    times = pd.date_range("2025-01-06 08:00", periods=70, freq="D")
+    rows = [(time, station, 500) for time in times for station in "ABCD"]
+    counts = pd.DataFrame(rows, columns=["time", "station", "entries"])
+    day = counts.time.dt.strftime("%m-%d")
+    counts.loc[day == "01-22", "entries"] = 50
+    counts.loc[(day == "02-04") & (counts.station == "B"), "entries"] = 0
+    counts.loc[(day >= "02-10") & (counts.station == "D"), "entries"] = 0
+    return counts[day != "01-15"]
+
+
+@pytest.mark.parametrize("kind", ["counts", "rides"])
+def test_planted_faults_are_found_in_counts_and_in_weighted_rides(workspace, kind):
+    rows = counts_of_ten_weeks()
+    if kind == "rides":
+        rows = rows.set_axis(["start", "origin", "riders"], axis=1)
+    name = load(workspace, rows, kind=kind).name
+    result = Quality.of(load(workspace, "station\nA\nB\nD", kind="stations", name=name))
+    found = result.warnings.set_index("check").message
+    assert result.funnel.rows[0] == len(rows)
+    assert "1 day: 15 Jan 2025" in found["Missing days"]
+    assert "1 day: 22 Jan 2025" in found["Thin days"]
+    assert records(result.dark[["station", "usual"]]) == [("B", 500)]
+    assert "D (10 Feb 2025 to 16 Mar 2025)" in found["Stations that opened or closed"]
+    assert records(result.unlisted[["station", "rides"]]) == [("C", 68 * 500 + 50)]

@@ -12,8 +12,9 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model.network import named, stations
 from ridelens.analytics.model.ridership import Rows
+from ridelens.analytics.model.sources import sources_of
 from ridelens.analytics.quality import checks, spellings
-from ridelens.data import words
+from ridelens.data import official, words
 from ridelens.data.settings import Settings
 from ridelens.data.store.manifest import Manifest, ride_sources
 
@@ -47,11 +48,15 @@ class Quality(Analysis[QualitySettings]):
 
     @property
     def notes(self) -> list[Sentence]:
+        overlaps = (holding.overlap_note for holding in self.dataset.facts.holdings)
+        return [*self._exit_notes(), *map(Sentence, filter(None, overlaps))]
+
+    def _exit_notes(self) -> list[Sentence]:
         _, inferred, unknown = self.exits.rides
         text = f"{words.count(unknown, 'ride')} have no known exit."
         if inferred:
             text = (
-                f"Of {words.count(inferred + unknown, 'ride')} with no recorded exit, {inferred:,} "
+                f"Of {words.count(inferred + unknown, 'ride')} with no recorded exit, {inferred:,.0f} "
                 f"({words.percent(inferred, inferred + unknown)}) have one inferred from where the card "
                 "boards next."
             )
@@ -59,15 +64,25 @@ class Quality(Analysis[QualitySettings]):
 
     @property
     def rests_on(self) -> Basis:
-        return Rows(self.dataset)
+        return self._main_rows()
+
+    def _main_rows(self) -> Rows:
+        """The rides, or else the counted riders that tell most."""
+        first = next(iter(sources_of(self.dataset)), None)
+        return first.rows(exits="entries" not in first.has) if first else Rows(self.dataset)
 
     @property
     def people(self) -> str:
         return "cards" if self.dataset.facts.with_card else "rides"
 
     def _people_by_step(self) -> pd.DataFrame:
-        kept = pd.DataFrame({"step": ["read", "kept"], "people": Rows(self.dataset).people()})
+        kept = pd.DataFrame({"step": ["read", "kept"], "people": self._main_rows().people()})
         return pd.concat([kept, Rows(self.dataset, table="set_aside").people_by(step="reason")])
+
+    def _people_by_station(self) -> pd.DataFrame:
+        if self.dataset.facts.rides:
+            return Rows(self.dataset).people_by(station="unnest([origin, destination])")
+        return self.unlisted[["station"]].assign(people=self.unlisted.rides)
 
     @table(Cells("steps", ("step",), "rows", lambda r: r._people_by_step()))
     def funnel(self) -> pd.DataFrame:
@@ -105,13 +120,13 @@ class Quality(Analysis[QualitySettings]):
             "stations",
             ("station",),
             "rides",
-            lambda r: Rows(r.dataset).people_by(station="unnest([origin, destination])"),
+            lambda r: r._people_by_station(),
             (),
             labels=("suggestion", "sure"),
         )
     )
     def unlisted(self) -> pd.DataFrame:
-        """station, rides, suggestion, sure, suggestion_name: stations of the rides that the
+        """station, rides, suggestion, sure, suggestion_name: stations with riders that the
         station list lacks, each with the listed station that it may be."""
         known = stations(self.dataset)
         lacking = known[~known.listed & known.listed.any()]
@@ -124,19 +139,24 @@ class Quality(Analysis[QualitySettings]):
     @table(WHOLE)
     def dark(self) -> pd.DataFrame:
         """station, name, day, usual: days with no boardings at a station that should have some."""
-        return checks.dark_stations(self.dataset)
+        without = checks.days_without_riders(self.dataset)
+        return without[~without.is_shut].drop(columns="is_shut").reset_index(drop=True)
 
     @table(Never("its messages can be about single cards"))
     def warnings(self) -> pd.DataFrame:
         """check, message."""
-        found = []
-        if self.dataset.facts.rides:
-            found = [
-                *checks.day_warnings(self.dataset),
-                *checks.dark_warnings(self.dark),
-                *checks.card_warnings(self.dataset),
-                *checks.station_warnings(stations(self.dataset), self.unlisted),
-            ]
+        dataset = self.dataset
+        found = [
+            *(
+                own
+                for source in checks.dated_sources(dataset)
+                for own in checks.day_warnings(source)
+            ),
+            *checks.dark_warnings(checks.days_without_riders(dataset)),
+            *(checks.card_warnings(dataset) if dataset.facts.with_card else ()),
+            *checks.station_warnings(stations(dataset), self.unlisted),
+            *(("Official totals", note) for note in official.compare(dataset).notes),
+        ]
         return pd.DataFrame(found, columns=["check", "message"])
 
 
@@ -150,7 +170,9 @@ def rows_kept(manifest: Manifest) -> str:
         kinds = {s.kind: sum(o.rows for o in sources if o.kind == s.kind) for s in sources}
         held = (f"{words.count(rows, 'row')} of {kind}" for kind, rows in kinds.items())
         return f"It holds {words.listing(held)}, and no rides."
-    rides = "" if facts.rides == facts.rows_kept else f" as {words.count(facts.rides, 'ride')}"
+    rides = f" as {words.count(facts.rides, 'ride')}"
+    if facts.holdings or facts.rides == facts.rows_kept:
+        rides = ""
     if not aside:
         return f"Every one of the {words.count(read, 'row')} read was kept{rides}."
     were = "was" if facts.rows_kept == 1 else "were"

@@ -1,5 +1,6 @@
 """How files were read, in a few lines however many they are."""
 
+import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -42,8 +43,10 @@ class LikeSources:
             return [("", source.account) for source in told]
         if len(told) <= MOST_ACCOUNTS:
             return [(source.name, source.account) for source in told]
-        first, *_, last = told
+        first, *_, last = sorted(told, key=lambda source: source.first_day or dt.date.min)
         whole = words.count(sum(source.rows for source in told), "row")
+        if days := [day for source in told for day in (source.first_day, source.last_day) if day]:
+            whole += f", {words.period(min(days), max(days))}"
         return [
             (f"All {len(told):,} files", f"{whole}."),
             (f"The first, {first.name}", first.account),

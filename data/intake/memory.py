@@ -45,10 +45,9 @@ class Memory:
         kind, doubt = choose_kind(table, given)
         if not doubt:
             return kind == source.kind or {kind, source.kind} == TRAVEL
-        # Format 1 gave no account, and accepted a guess that left columns unexplained.
-        return bool(source.account) or choose_kind(
-            table, self.roles(table, given) | dict(given)
-        ) == (source.kind, None)
+        # Format 1 accepted a guess that left columns unexplained.
+        with_roles = self.roles(table, given) | dict(given)
+        return source.read_in_format > 1 or choose_kind(table, with_roles) == (source.kind, None)
 
 
 def recall(

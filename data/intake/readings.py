@@ -13,11 +13,10 @@ from ridelens.data.intake import memory
 from ridelens.data.intake.answers import option_specs
 from ridelens.data.intake.planning import Draft
 from ridelens.data.progress import Progress, silent
-from ridelens.data.reading.declarations import Plan, Reading
-from ridelens.data.reading.options import DateOrder
+from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.options import DateOrder, ReadOptions
 from ridelens.data.store import subjects
-from ridelens.data.store.manifest import Source
-from ridelens.data.store.workspace import new_id
+from ridelens.data.store.manifest import Source, new_id
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Ready:
 class _Attempt:
     plan: Plan
     folder: Path
-    outcome: Reading | InputError
+    outcome: Source | InputError
 
     @property
     def lacks_date_order(self) -> bool:
@@ -96,7 +95,7 @@ class TableReader:
             folder = self.scratch / new_id()
             folder.mkdir()
             try:
-                outcome: Reading | InputError = plan.declaration.read(plan, folder)
+                outcome: Source | InputError = _read(plan, folder)
             except InputError as error:
                 if isinstance(error, Question):
                     error.about = plan.table.name
@@ -118,7 +117,7 @@ def _key(plan: Plan) -> tuple[object, ...]:
         plan.kind,
         *sorted(plan.proposal.with_unused.items()),
         *sorted(plan.proposal.given),
-        plan.options.changed(**dict.fromkeys(memory.OF_THE_LOAD)),
+        _for_reading(plan),
         *sorted(plan.recalled),
         plan.order_hint,
         plan.rules,
@@ -129,9 +128,12 @@ def _orders_settled(attempts: Sequence[_Attempt]) -> dict[frozenset[str], set[Da
     """By layout: the orders of day and month that rows settle. An answer is about its file alone."""
     orders = defaultdict(set)
     for attempt in attempts:
-        plan, reading = attempt.plan, attempt.outcome
-        if isinstance(reading, Reading) and reading.date_order and not plan.options.date_order:
-            orders[plan.table.layout].add(reading.date_order)
+        plan, source = attempt.plan, attempt.outcome
+        if (
+            isinstance(source, Source)
+            and "date_order" in source.options.keys() - plan.options.to_text()
+        ):
+            orders[plan.table.layout].add(cast(DateOrder, source.options["date_order"]))
     return orders
 
 
@@ -146,15 +148,15 @@ def _with_hint(draft: Draft, orders: Mapping[frozenset[str], set[DateOrder]]) ->
     return replace(draft, plan=plan)
 
 
-def _ready(draft: Draft, attempt: _Attempt) -> Ready | InputError:
-    plan, table, reading = draft.plan, draft.plan.table, attempt.outcome
-    if isinstance(reading, InputError):
-        return reading
-    options = plan.options.changed(date_order=reading.date_order, encoding=table.encoding or None)
+def _read(plan: Plan, folder: Path) -> Source:
+    table, reading = plan.table, plan.declaration.read(plan, folder)
+    options = _for_reading(plan).changed(
+        date_order=reading.date_order, encoding=table.encoding or None
+    )
     zone = {"timezone": plan.rules.timezone} if reading.from_utc else {}
     without_role = (c for c in table.header if c not in plan.proposal.columns.values())
     source = Source(
-        id=attempt.folder.name,
+        id=folder.name,
         name=table.name,
         kind=plan.kind,
         digest=table.digest,
@@ -166,8 +168,23 @@ def _ready(draft: Draft, attempt: _Attempt) -> Ready | InputError:
         notes=(*table.notes, *reading.notes),
         account=reading.account,
         unused=tuple(without_role if reading.unused is None else reading.unused),
-        kind_chosen=draft.kind_chosen,
-        looks=draft.looks,
     )
+    return subjects.described(source, folder)
+
+
+def _for_reading(plan: Plan) -> ReadOptions:
+    return plan.options.changed(**dict.fromkeys(memory.OF_THE_LOAD))
+
+
+def _ready(draft: Draft, attempt: _Attempt) -> Ready | InputError:
+    """The source as read, with what the draft says beyond its reading."""
+    if isinstance(source := attempt.outcome, InputError):
+        return source
+    joining = {k: v for k, v in draft.plan.options.to_text().items() if k in memory.OF_THE_LOAD}
+    beyond = {
+        "options": source.options | joining,
+        "kind_chosen": draft.kind_chosen,
+        "looks": draft.looks,
+    }
     like = draft.memory.source.name if draft.memory else ""
-    return Ready(subjects.described(source, attempt.folder), attempt.folder, like, plan.recalled)
+    return Ready(source.model_copy(update=beyond), attempt.folder, like, draft.plan.recalled)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ridelens.analytics import catalog
 from ridelens.cli.terminal import printable, say, show_progress
-from ridelens.data import loading, spreadsheets
+from ridelens.data import loading, official, spreadsheets
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.progress import listening
 from ridelens.data.rules import Rules
@@ -21,6 +21,7 @@ def run_analysis(
     rules = stored.rules.with_text({k: values.pop(k) for k in Rules.model_fields if k in values})
     settings = analysis.settings_class().with_text(values)
     with loading.trying_rules(workspace, stored, rules) as dataset, listening(show_progress):
+        official.check(dataset, stored)
         result = analysis.of(dataset, settings)
         if table:
             result[table].to_csv(sys.stdout, index=False, lineterminator="\n")

@@ -3,7 +3,7 @@
 from ridelens.analytics.quality.analysis import Quality, rows_kept
 from ridelens.cli.flags import flag
 from ridelens.cli.terminal import printable
-from ridelens.data import words
+from ridelens.data import official, words
 from ridelens.data.errors import StoreError
 from ridelens.data.intake.accounts import like_sources
 from ridelens.data.intake.unattended import Batch
@@ -39,10 +39,12 @@ def describe_load(loaded: Loaded, dry_run: bool) -> str:
     lines = [*_sources(dataset.manifest.loads[-1]), *_ways_to_change(loaded.batch)]
     lines.append(f"{dataset.name}: {rows_kept(dataset.manifest)}")
     lines += [f"  {rows:>12,}  {reason}" for reason, rows in facts.set_aside.items()]
+    if facts.holdings:
+        lines.append(f"It holds {dataset.summary}.")
     if dry_run:
         return "\n".join([*lines, "This was a dry run: nothing was stored."])
     quality, name = Quality.of(dataset), quoted(dataset.name)
-    lines += quality.notes
+    lines += [*quality.notes, *official.compare(dataset).notes]
     if len(quality.unlisted):
         lines.append(
             f"The station list lacks {words.listing(quality.unlisted.station)}. Near spellings: "

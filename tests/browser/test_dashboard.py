@@ -83,7 +83,7 @@ def test_a_question_a_merge_an_undo_and_a_deletion(site, tab, shelf, workspace):
     assert "secret" not in text
 
     tab.page.get_by_role("tab", name="Station spellings").click()
-    tab.press("Merge 1 spelling").sees("No station of the rides is missing")
+    tab.press("Merge 1 spelling").sees("No station with riders is missing")
     tab.page.get_by_role("tab", name="Rules").click()
     tab.type_and_choose("Country", "Germany").press("Apply the rules")
     assert shelf.open("Asked").rules.to_text() == {

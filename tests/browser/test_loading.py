@@ -48,3 +48,14 @@ def test_an_undo_leaves_no_confirmation_open_on_the_next_load(site, tab, shelf):
     tab.press("Undo").press("Undo this load").sees("1 row read")
     expect(tab.page.get_by_role("button", name="Undo this load")).to_have_count(0)
     assert [own.number for own in shelf.open("Twice").manifest.loads] == [1]
+
+
+def test_replacing_a_file_is_a_visible_choice(site, tab, shelf, workspace, load_button):
+    rides = "start,origin\n2025-03-10 08:00,{}"
+    load(shelf, write(workspace, rides.format("Typo"), "march.csv"), name="Mended")
+    tab.open(f"{site}/data?dataset=Mended").upload(write(workspace, rides.format("A"), "march.csv"))
+    expect(load_button).to_be_disabled()
+    tab.page.get_by_text("Replace it").click()
+    load_button.click()
+    tab.sees("Your files are loaded")
+    assert days(shelf.open("Mended")) == [("A", "2025-03-10")]

@@ -81,7 +81,7 @@ def test_an_earlier_kind_outlives_a_better_reading_only_if_it_was_chosen(
     (earlier,) = load(
         workspace, folder, kind="stations", columns={"station": "origin"}
     ).manifest.loads
-    source = earlier.sources[0].model_copy(update={"kind_chosen": chosen, "account": ""})
+    source = earlier.sources[0].model_copy(update={"kind_chosen": chosen, "read_in_format": 1})
     with workspace.scratch() as scratch:
         tables = Stager(scratch).open([folder], lambda name: None).tables
         planner = Planner([earlier.model_copy(update={"sources": (source,)})], Rules())

@@ -7,7 +7,7 @@ import streamlit as st
 
 from ridelens.data import loading, words
 from ridelens.data.errors import InputError, Question, RidelensError
-from ridelens.data.intake import accounts
+from ridelens.data.intake import accounts, replacing
 from ridelens.data.intake.planning import Draft
 from ridelens.data.intake.readings import Ready
 from ridelens.data.progress import portion
@@ -129,7 +129,10 @@ def _note_questions(
 ) -> list[InputError]:
     """Tell each table's dialogue what is open. Returns all that holds up the load."""
     problems: list[InputError] = []
+    in_force = into.dataset.manifest.sources if into.dataset else []
     given, refused = intake.refused or (None, None)
+    if given != _given(into, ready):
+        refused = None
     for drafts in groups:
         for draft in drafts:
             dialogue, outcome = intake.dialogue(draft.plan.table), outcomes.get(draft.name)
@@ -140,8 +143,10 @@ def _note_questions(
                     intake.dialogue(drafts[0].plan.table).needed_help = True
                 elif isinstance(outcome, Question) and outcome.option not in Rules.model_fields:
                     own = [outcome]
-            elif outcome and refused and given == _given(into, ready):
-                own = [refused] if refused.about in ("", draft.name) else []
+            elif outcome:
+                own = list(filter(None, [replacing.question(outcome.source, in_force)]))
+                if refused and refused.about in ("", draft.name):
+                    own.append(refused)
                 problems += own
             dialogue.note_open(own)
     return problems

@@ -3,8 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from ridelens.analytics.model.sources import Detail, RiderSource, sources_of
+from ridelens.analytics.quality import checks
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading, reasons, words
+from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import access, blocks
 
@@ -16,7 +19,12 @@ def rows(result: Quality) -> None:
         "Kept": funnel["kept"],
         "Set aside": funnel["read"] - funnel["kept"],
     }
-    blocks.numbers({label: f"{n:,}" for label, n in (counts | {"Rides": facts.rides}).items()})
+    if facts.rides:
+        counts["Rides"] = facts.rides
+    if counts["Rows read"]:
+        blocks.numbers({label: f"{number:,.0f}" for label, number in counts.items()})
+    if facts.holdings:
+        _counted_riders(result.dataset)
     if facts.set_aside:
         why = [
             (
@@ -41,23 +49,57 @@ def rows(result: Quality) -> None:
     blocks.note(*result.notes)
 
 
+def _counted_riders(dataset: Dataset) -> None:
+    """What the analyses can work from. The mean days of a table have no sum."""
+
+    def total(source: RiderSource, side: Detail) -> str:
+        if side not in source.has:
+            return "–"
+        if source.grain == "typical":
+            return "by type of day"
+        return f"{source.rows(exits=side == 'exits').total():,.0f}"
+
+    sources = [source for source in sources_of(dataset) if not source.parts]
+    held = [
+        (
+            source.name.capitalize(),
+            words.period(source.first_day, source.last_day)
+            if source.first_day and source.last_day
+            else "Not said",
+            total(source, "entries"),
+            total(source, "exits"),
+        )
+        for source in sources
+    ]
+    titles = ["It holds", "Period", "Boardings or entries", "Exits"]
+    st.dataframe(pd.DataFrame(held, columns=titles), hide_index=True)
+    if len(sources) > 1:
+        blocks.note(
+            "These may be the same riders, so they are never added. A page names the one that it uses."
+        )
+
+
 def data_check(result: Quality) -> None:
     blocks.heading("Data check")
     with st.spinner("Checking the data"):
         warnings = result.warnings
     for check, message in warnings.itertuples(index=False):
         blocks.notice(message, "warning", check)
-    if warnings.empty:
-        blocks.notice("No missing days, dark stations or impossibly busy cards were found.", "good")
+    if not checks.dated_sources(result.dataset):
+        blocks.note("No riders have dates, so there are no days to check.")
+    elif warnings.empty:
+        cards = ["impossibly busy cards"] if result.dataset.facts.with_card else []
+        *most, last = ["missing days", "thin days", "dark stations", *cards]
+        blocks.notice(f"No {', '.join(most)} or {last} were found.", "good")
 
 
 def spellings(workspace: Workspace, result: Quality) -> None:
     unlisted = result.unlisted
     if unlisted.empty:
-        blocks.notice("No station of the rides is missing from a station list.", "good")
+        blocks.notice("No station with riders is missing from a station list.", "good")
         return
     blocks.note(
-        "These stations are in the rides but not in the station list. Tick those that are "
+        "These stations have riders but are not in the station list. Tick those that are "
         "another spelling of the listed station beside them."
     )
     offered = unlisted.sort_values("suggestion", key=pd.isna, kind="stable")
@@ -69,7 +111,7 @@ def spellings(workspace: Workspace, result: Quality) -> None:
         key=f"merges-{result.dataset.version}",
         column_config={
             "sure": st.column_config.CheckboxColumn("Merge", width="small"),
-            "station": "In the rides",
+            "station": "In your files",
             "suggestion_name": "In the list",
             "rides": st.column_config.NumberColumn("Boardings and exits", format="localized"),
         },

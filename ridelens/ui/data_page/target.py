@@ -9,6 +9,7 @@ from ridelens.data.intake.answers import Answers
 from ridelens.data.intake.planning import Draft
 from ridelens.data.rules import Rules
 from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.manifest import RIDERSHIP
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui.data_page import place_pickers
 from ridelens.ui.data_page.intake import Intake
@@ -69,7 +70,7 @@ def _is_more_of(dataset: Dataset, intake: Intake) -> bool:
 def _belongs(draft: Draft, dataset: Dataset) -> bool:
     """Riders do if their columns were loaded before. So do counts at the dataset's stations."""
     plan = draft.plan
-    if draft.memory or plan.kind not in ("rides", "taps", "counts", "flows", "visits"):
+    if draft.memory or plan.kind not in RIDERSHIP:
         return True
     column = plan.proposal.columns.get("station") or plan.proposal.columns.get("origin")
     if plan.kind in ("rides", "taps") or column is None:
