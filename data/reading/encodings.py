@@ -36,8 +36,8 @@ def foreign_cells(block: bytes) -> list[bytes]:
 
 def telling_names(cells: Sequence[bytes]) -> tuple[bytes, ...]:
     """A few cells that between them show as many different letters as can be."""
-    unseen, names = set(range(128, 256)), []
-    rest = sorted(cells, key=len)
+    unseen, rest = set(range(128, 256)), sorted(cells, key=len)
+    names: list[bytes] = []
     while rest and len(names) < NAMES_SHOWN:
         names.append(max(rest, key=lambda cell: len(unseen.intersection(cell[:40]))))
         unseen.difference_update(names[-1])

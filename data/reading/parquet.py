@@ -58,8 +58,9 @@ def read_parquet(name: str, parts: Mapping[Path, Mapping[str, str]], folder: Pat
                     yield TextRows(np.arange(first, first + size), columns)
                     first += size
 
+    fields: list[str] = []
     try:
-        fields, size = [], 0
+        size = 0
         for path, given in parts.items():
             with pq.ParquetFile(path) as file:
                 groups = map(file.metadata.row_group, range(file.num_row_groups))

@@ -101,7 +101,7 @@ def _members(node: Any) -> list[dict[str, Any]] | None:
     if _all(node, list):
         head = [list(map(as_text, row)) for row in node[:HEAD_ROWS]]
         header = find_header(head)
-        return header and _named_rows(list(header.names), node[header.rows_above_data :])
+        return _named_rows(list(header.names), node[header.rows_above_data :]) if header else []
     if isinstance(node, list):
         return [_feature(item) for item in node if isinstance(item, dict)]
     if not isinstance(node, dict):
