@@ -45,15 +45,19 @@ def with_groups(header: Header, head: Rows, merged: Sequence[Range] = ()) -> Hea
 
 def units_below(header: Header, head: Rows) -> tuple[str, ...]:
     """The row under the header, if it holds nothing but units and numbers follow; else nothing."""
-    below = head[header.rows_above_data :][:2]
-    if len(below) < 2 or not _is_named(header):
+    first, *later = head[header.rows_above_data :][:10] or [()]
+    units = tuple(cell.strip() for cell in first)
+    if not (_is_named(header) and all(map(UNIT.fullmatch, filter(None, units)))):
         return ()
-    units = tuple(cell.strip() for cell in below[0])
-    over_numbers = [
-        unit not in ("", "-") and VALUE.fullmatch(cell.strip())
-        for unit, cell in zip(units, below[1], strict=False)
-    ]
-    return units if any(over_numbers) and all(map(UNIT.fullmatch, filter(None, units))) else ()
+    measures = []
+    for at, (name, unit) in enumerate(zip(header.names, units, strict=False)):
+        cells = [row[at].strip() for row in later if at < len(row) and row[at].strip()]
+        if unit.strip("[(-#)]"):
+            # A line or a stop may well be called M or S.
+            is_label = {"id", "line", "station", "name"}.intersection(meanings(name))
+            measures.append(bool(cells) and all(map(VALUE.fullmatch, cells)) and not is_label)
+    is_code = any(len(unit) == 1 and unit.isupper() for unit in units)
+    return units if measures and all(measures) and not is_code else ()
 
 
 def _spans(at: int, merged: Sequence[Range]) -> list[range]:

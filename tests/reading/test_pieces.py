@@ -79,3 +79,10 @@ def test_quoted_lines_rows_of_units_and_blanks_between_cells(tmp_path, content):
     table = delimited.read_delimited("x.csv", [content.encode()], tmp_path, None)
     assert table.header == ("id", "x", "y", "name")
     assert table.sample.values.tolist() == [["1", "2.5", "3", "Old"], ["2", "4", "5", "Town"]]
+
+
+@pytest.mark.parametrize(
+    "content", ["route,note\nm,-\n5,x\n", "a,b\nM,S\n5,5\n", "a,b\nm,s\n5,x\n"]
+)
+def test_codes_that_look_like_units_are_data(tmp_path, content):
+    assert delimited.read_delimited("x.csv", [content.encode()], tmp_path, None).rows == 2
