@@ -22,7 +22,7 @@ from ridelens.data.reading.table import Table
 
 SEPARATORS = "\t;|,"
 NUMBER = re.compile(r"[-+]?\.?\d[-+.\deE]*")
-WORD = re.compile(r"\S+(?: +[\[(]\S*[\])])?")
+WORD = re.compile(r"[\[(]\S*|\S+(?: +[\[(]\S*[\])])?")
 """Between blanks, and with its unit if it is a name such as `x [m]`."""
 QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]|"")*)"$')
 LONGEST_QUOTE_BYTES = 8 << 20
