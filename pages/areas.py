@@ -37,7 +37,8 @@ with frame.page("Areas and flows", segments=True) as page:
                 )
 
     headline = st.empty()
-    hours.bar(result.dataset, result.hours_with_trips)
+    if "hours" in result.selection.source.has:
+        hours.bar(result.dataset, result.hours_with_trips)
     with headline:
         blocks.finding(result.finding)
     left, right = st.columns([6, 5], gap="medium")

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from ridelens.analytics.forecast.analysis import NETWORK, Forecast
+from ridelens.analytics.forecast.analysis import Forecast
+from ridelens.analytics.model.counts.station_counts import NETWORK
 from ridelens.figures import forecast as figures
 from ridelens.ui import blocks, count_views, forecast_views, frame
 from ridelens.ui.controls import control
@@ -14,12 +15,12 @@ with frame.page("Forecasts") as page:
         when = st.container()
         with st.expander("Method", icon=":material/tune:"):
             forecast_views.method(result)
-        count_views.source(result.settings, result.dataset)
         with when:
             forecast_views.horizon(result)
 
     def subject() -> None:
-        count_views.pick_station(result.settings, counts.stations, NETWORK)
+        if result.noun != "network":
+            count_views.pick_station(result.settings, counts.stations, NETWORK, result.noun)
         if len(counts.directions) > 1:
             control(result.settings, "direction_shown")
 
@@ -33,10 +34,11 @@ with frame.page("Forecasts") as page:
         result.play(progress)
 
     blocks.finding(result.finding)
-    blocks.show(figures.hourly, result)
+    blocks.show(figures.hourly if result.has_hours else figures.daily, result)
     blocks.note(*result.notes)
     page.fold()
-    blocks.show(figures.daily, result)
+    if result.has_hours:
+        blocks.show(figures.daily, result)
     forecast_views.record(result)
     if result.rounds:
         forecast_views.unusual(result)

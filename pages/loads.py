@@ -12,11 +12,13 @@ with frame.page("Line loads", segments=True) as page:
             control(result.settings.changed(load_line=result.line), "load_line", options=lines)
 
     blocks.finding(result.finding)
-    hours.bar(result.dataset)
+    if result.has_hours:
+        hours.bar(result.dataset)
 
     blocks.show(figures.profile, result)
     page.fold()
-    if result.dataset.facts.located_stations:
-        blocks.side_by_side(result, figures.load_map, figures.fullest)
-    blocks.show(figures.by_hour, result)
+    has_map = result.dataset.facts.located_stations
+    blocks.side_by_side(result, figures.load_map if has_map else None, figures.fullest)
+    if result.has_hours:
+        blocks.show(figures.by_hour, result)
     blocks.note(*result.notes)

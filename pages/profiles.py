@@ -13,7 +13,6 @@ with frame.page("Station profiles") as page:
         controls(result.settings, "clusters", "scale")
         with st.expander("Method", icon=":material/tune:"):
             count_views.method(result.settings)
-        count_views.source(result.settings, result.dataset)
 
     with page.working("Comparing stations"):
         count_views.forget_absent_station(result.settings, result.found.days.stations)

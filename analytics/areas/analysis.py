@@ -21,10 +21,18 @@ from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.areas import AreaSize, Grouping, by_district, by_radius, districts
 from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.habits.kinds import LABELS, RegularitySettings, RiderKind, habits
-from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES, RIDES
-from ridelens.analytics.model.ridership import NO_RIDES_LEFT, PAIRS, Rows, left_out, looked_up
+from ridelens.analytics.model.needs import MINUTES
+from ridelens.analytics.model.ridership import (
+    DECIMALS,
+    NO_RIDES_LEFT,
+    PAIRS,
+    Rows,
+    left_out,
+    looked_up,
+)
 from ridelens.analytics.model.segments.filter import SegmentFilter
-from ridelens.analytics.model.trips import chained
+from ridelens.analytics.model.selection import Selection, Wanted
+from ridelens.analytics.model.trips import trip_rows
 from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
@@ -57,7 +65,8 @@ class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
 
 @dataclass(frozen=True)
 class Pairs:
-    """Trips by hour and pair of stations, which are rows of the dataset's stations."""
+    """Trips by hour and pair of stations, which are rows of the dataset's stations. The hour is
+    HOURS where it is not known."""
 
     hour: np.ndarray
     origin: np.ndarray
@@ -67,14 +76,15 @@ class Pairs:
 
 
 @cached
-def pairs(rows: Rows) -> Pairs:
+def pairs(rows: Rows, weight: str) -> Pairs:
+    """`weight` is SQL for what a trip is expanded by."""
     counted = rows.tallied(*PAIRS)
     found = counted.scan(f"""
         WITH numbered AS (
             SELECT station, (row_number() OVER (ORDER BY station) - 1)::INTEGER AS number FROM stations)
         SELECT hour, a.number AS origin, b.number AS destination, trips, expanded
-        FROM (SELECT hour, origin, destination, sum(n)::INTEGER AS trips,
-                     sum(n * {expansion.weight(rows.dataset)}) AS expanded
+        FROM (SELECT coalesce(hour, {HOURS})::TINYINT AS hour, origin, destination,
+                     {rows.summed()} AS trips, sum(n * {weight}) AS expanded
               FROM {counted.sql()} WHERE origin <> destination GROUP BY ALL)
         JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""")
     return Pairs(*(found[column].to_numpy() for column in found))
@@ -86,13 +96,19 @@ class Areas(RiderAnalysis[AreaSettings]):
     name = "areas"
     title = "Areas and flows"
     settings_class = AreaSettings
-    needs = (RIDES, DESTINATIONS)
+    works_from = Wanted(("pairs",))
+
+    @property
+    def selection(self) -> Selection:
+        by_card = self.settings.rider_kinds or self.settings.segment is not None
+        wanted = Wanted(("pairs", "cards")) if by_card else self.works_from
+        return wanted.select(self.dataset, self.settings.filters)
 
     @property
     def finding(self) -> Sentence:
         if self.area is not None:
             return self._finding_for(self.grouping.areas["name"][self.area])
-        total = words.count(self.flows.expanded.sum(), self.noun)
+        total = self._so_many(self.flows.expanded.sum())
         if self.between.empty:
             return Sentence(f"All {total} stay within their area. Make the areas smaller.")
         top = self.between.iloc[0]
@@ -102,6 +118,10 @@ class Areas(RiderAnalysis[AreaSettings]):
             Cited("flows", [top.name]),
         )
 
+    def _so_many(self, trips: float) -> str:
+        is_mean = self.selection.source.grain == "typical"
+        return words.count(trips, self.noun) + (f" a {self.selection.day}" if is_mean else "")
+
     def _finding_for(self, name: str) -> Sentence:
         verb, side, way = ("arrive in", "origin", "come from")
         if self.settings.heading == "leaving":
@@ -110,7 +130,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         if own.empty:
             return Sentence(f"No {self.noun}s {verb} {name} with these filters.")
         total, is_within = own.expanded.sum(), own.origin == own.destination
-        lead = f"{words.count(total, self.noun)} {verb} {name}"
+        lead = f"{self._so_many(total)} {verb} {name}"
         if is_within.all():
             return Sentence(f"{lead}, all within the area.", whole, Cited("flows", own.index))
         top, inside = own[~is_within].iloc[0], own.expanded[is_within].sum()
@@ -128,10 +148,18 @@ class Areas(RiderAnalysis[AreaSettings]):
             f"Drawn: {words.count(on_map, self.noun)} in {words.count(len(self.mapped), 'flow')}. "
             f"Not drawn: {hidden:,.0f} in other flows, and {within:,.0f} within an area."
         )
-        return [
+        notes = [
             Sentence(text, Cited("totals", self.totals.index)),
-            *left_out(self._all_day.only(self.settings.where(self.dataset)), self.noun),
+            *left_out(self._trips(self.settings.hours), self.noun),
+            *super().notes,
         ]
+        if self.selection.source.kind == "flows":
+            text = (
+                "These are rides as the table counts them. With no card ids they cannot be joined "
+                "into trips, so a rider who leaves the gates to change counts twice."
+            )
+            notes.append(Sentence(text))
+        return notes
 
     @property
     def scope(self) -> dict[str, Sentence]:
@@ -146,20 +174,25 @@ class Areas(RiderAnalysis[AreaSettings]):
     @drawn(WHOLE)
     def noun(self) -> str:
         """Without cards or minutes, rides cannot be joined into trips."""
-        return "trip" if CARDS.is_met(self.dataset) and MINUTES.is_met(self.dataset) else "ride"
+        has_cards = "cards" in self.selection.source.has
+        return "trip" if has_cards and MINUTES.is_met(self.dataset) else "ride"
 
     @property
     def rows(self) -> Rows:
-        return self._all_day.only(f"origin <> destination AND {self.settings.where(self.dataset)}")
+        return self._trips(self.settings.hours).only("origin <> destination")
 
     @property
-    def _all_day(self) -> Rows:
-        """The trips within every filter but the hours, which are applied in memory."""
+    def _pairs(self) -> Pairs:
+        """Within every filter but the hours, which are applied in memory."""
+        are_rides = self.selection.source.kind == "rides"
+        weight = expansion.weight(self.dataset) if are_rides else "1::DOUBLE"
+        return pairs(self._trips(hours=()), weight)
+
+    def _trips(self, hours: tuple[int, ...]) -> Rows:
         settings, dataset = self.settings, self.dataset
-        where = settings.filters.changed(hours=()).where(dataset)
-        rows = Rows(dataset, where)
+        rows = self.selection.changed(hours=hours).rows
         if self.noun == "trip":
-            rows = Rows(dataset, where, chained(dataset, settings), "trips")
+            rows = trip_rows(dataset, settings.changed(hours=hours))
         if settings.rider_kinds:
             kinds = sql.one_of(settings.kind, settings.rider_kinds)
             rows = rows.of_cards(habits(dataset, settings).only(kinds))
@@ -239,16 +272,16 @@ class Areas(RiderAnalysis[AreaSettings]):
     def flows(self) -> pd.DataFrame:
         """origin, destination, trips, expanded (weighted to the official totals), origin_name,
         destination_name. Largest first. Trips within an area have it as both ends."""
-        found, areas = pairs(self._all_day), self.grouping.areas
+        found, areas = self._pairs, self.grouping.areas
         keep = (
-            self.settings.keeps_hours(range(HOURS))[found.hour]
+            np.append(self.settings.keeps_hours(range(HOURS)), False)[found.hour]
             if self.settings.hours
             else slice(None)
         )
         ends = self._area_numbers[found.origin[keep]], self._area_numbers[found.destination[keep]]
         trips, expanded = (
             sparse.csr_array((amount[keep], ends), (len(areas),) * 2).tocoo()
-            for amount in (found.trips.astype(np.int64), found.expanded)
+            for amount in (found.trips, found.expanded)
         )
         if not trips.nnz:
             raise CannotAnswer(NO_RIDES_LEFT)
@@ -302,7 +335,8 @@ class Areas(RiderAnalysis[AreaSettings]):
             "not drawn": whole - on_map - within,
             "within": within,
         }
-        return pd.DataFrame(parts).T.astype({"trips": int}).clip(lower=0).reset_index(names="part")
+        totals = pd.DataFrame(parts).T.round({"trips": DECIMALS}).clip(lower=0)
+        return totals.astype({"trips": flows.trips.dtype}).reset_index(names="part")
 
     @table(
         Cells(
@@ -360,12 +394,12 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def hours_with_trips(self) -> list[int]:
-        return np.flatnonzero(np.bincount(pairs(self._all_day).hour)).tolist()
+        return np.flatnonzero(np.bincount(self._pairs.hour)[:HOURS]).tolist()
 
     @drawn(WHOLE)
     def peak_flow(self) -> float:
         """The largest flow of any one hour: a scale that holds while the hours play."""
-        found, count = pairs(self._all_day), len(self.grouping.areas)
+        found, count = self._pairs, len(self.grouping.areas)
         a, b = self._area_numbers[found.origin], self._area_numbers[found.destination]
         keep = a != b
         if self.area is not None:
@@ -374,7 +408,7 @@ class Areas(RiderAnalysis[AreaSettings]):
             ) == self.grouping.areas.index.get_loc(self.area)
         cells = found.hour[keep].astype(np.int64) * count + a[keep], b[keep]
         return float(
-            sparse.csr_array((found.expanded[keep], cells), (HOURS * count, count)).data.max(
+            sparse.csr_array((found.expanded[keep], cells), ((HOURS + 1) * count, count)).data.max(
                 initial=1
             )
         )

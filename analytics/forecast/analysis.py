@@ -24,23 +24,19 @@ from ridelens.analytics.model.clusters import stages
 from ridelens.analytics.model.clusters.stages import Clusters
 from ridelens.analytics.model.counts.people import CountAnalysis, Passengers
 from ridelens.analytics.model.counts.station_counts import (
-    HOLIDAY,
-    RIDES_OR_COUNTS,
-    CountSettings,
+    COUNTS_FIRST,
+    NETWORK,
     Period,
-    counts_of,
     find_station,
-    period_of,
-    source,
 )
+from ridelens.analytics.model.counts.week import HOLIDAY
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.ridership import looked_up
+from ridelens.analytics.model.selection import Selection, Wanted
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, silent
 
-NETWORK = "Whole network"
-STRAY_DAY = 0.03
-"""Last days with under this share of the usual riders are stray records, and no place to start."""
 SERIES = ("station", "direction")
 OF_THE_SUBJECT = Whole(lambda r: r._behind_subject())
 
@@ -51,7 +47,24 @@ class Forecast(CountAnalysis[ForecastSettings]):
     name = "forecast"
     title = "Forecasts"
     settings_class = ForecastSettings
-    needs = (RIDES_OR_COUNTS,)
+    works_from = Wanted(("dates",), COUNTS_FIRST)
+
+    @drawn(WHOLE)
+    def has_hours(self) -> bool:
+        return "hours" in self.selection.source.has
+
+    @drawn(WHOLE)
+    def noun(self) -> str:
+        """What each forecast is of. Tables call it `station` in any case."""
+        source = self.selection.source
+        return "station" if "stations" in source.has else "line" if source.lines else "network"
+
+    def _check_hours(self) -> None:
+        if not self.has_hours:
+            raise CannotAnswer(
+                f"The {self.selection.source.name} have no hours, so neither has their forecast. "
+                "It is in the table daily."
+            )
 
     @drawn(WHOLE)
     def origin(self) -> dt.date:
@@ -60,18 +73,15 @@ class Forecast(CountAnalysis[ForecastSettings]):
                 raise CannotAnswer("The first day forecast must lie between 1980 and 2100.")
             return self.settings.origin
         # Filters for fare types, days or hours must not move the day on which the data ends.
-        whole = CountSettings(
-            counted_from=source(self.dataset, self.settings), to_date=self.settings.to_date
-        )
-        counts = counts_of(self.dataset, whole)
-        riders = counts.values.sum((0, 1, 3), dtype=float)
-        usual = np.average(riders, weights=riders)
-        return counts.days[riders >= STRAY_DAY * usual][-1].date() + dt.timedelta(1)
+        whole = Selection(self.selection.source, Filters(to_date=self.settings.to_date)).dates
+        if whole.empty:
+            raise CannotAnswer("A forecast needs whole days of history, and this period has none.")
+        return whole[-1].date() + dt.timedelta(1)
 
     @property
     def period(self) -> Period:
         first = self.origin - dt.timedelta(weeks=self.settings.train_weeks)
-        return period_of(self.dataset, self.settings, first, self.origin)
+        return Period(self.selection, first, self.origin)
 
     @property
     def end(self) -> dt.date:
@@ -114,7 +124,11 @@ class Forecast(CountAnalysis[ForecastSettings]):
         if self.settings.station is not None:
             at = find_station(places, self.settings.station)
             return places["name"].iloc[at], places.index[[at]]
-        if (number := self.settings.cluster_shown) and number <= len(self.found.names):
+        if (
+            (number := self.settings.cluster_shown)
+            and self.can_cluster(self.period)
+            and number <= len(self.found.names)
+        ):
             return self.found.names[number - 1], self.found.numbers.loc[lambda n: n == number].index
         return NETWORK, places.index
 
@@ -163,8 +177,9 @@ class Forecast(CountAnalysis[ForecastSettings]):
                 f"{words.listing(counts.stations['name'][dark])}."
             )
         if lacking := np.isnan(made.forecasts[self.method][..., 0]).any(0).sum():
-            notes.append(f"{words.count(lacking, 'station day')} had no like day to forecast from.")
-        return [Sentence(text) for text in (*notes, *counts.notes)]
+            days = words.count(lacking, f"{self.noun} day")
+            notes.append(f"{days} had no like day to forecast from.")
+        return [*map(Sentence, notes), *super().notes]
 
     @property
     def picks(self) -> dict[str, Sentence]:
@@ -199,7 +214,8 @@ class Forecast(CountAnalysis[ForecastSettings]):
     def _stations(self, daily: bool) -> pd.DataFrame:
         names = self.made.training.counts.stations["name"]
         rows = self.made.rows(self.made.banded(self.method, daily=daily), names.index, daily)
-        return rows.assign(station_name=rows.station.map(names))
+        rows = rows.assign(station_name=rows.station.map(names))
+        return rows.assign(line=rows.station) if self.noun == "line" else rows
 
     def _passengers(self, first: dt.date | None, end: dt.date | None) -> Passengers:
         """Of what is shown."""
@@ -226,15 +242,14 @@ class Forecast(CountAnalysis[ForecastSettings]):
         numbers = self.found.numbers if self.can_cluster(self.period) else {}
         return self.series[["direction"]].assign(cluster=self.series.station.map(numbers))
 
-    def _counted(self, dates: pd.DatetimeIndex, values: np.ndarray) -> pd.DataFrame:
-        """day, time, riders: the subject's share of values by direction, station, day and hour."""
+    def _of_subject(self, values: np.ndarray) -> np.ndarray:
+        """By day and hour: the subject's share of values by direction, station, day and hour."""
         group = self.made.training.counts.stations.index.isin(self.subject[1])
-        return self._by_hour(
-            dates, riders=outlook.add_up(values, group[None] * 1.0)[self.direction, 0]
-        )
+        return outlook.add_up(values, group[None] * 1.0)[self.direction, 0]
 
     def _by_hour(self, dates: pd.DatetimeIndex, **columns: np.ndarray) -> pd.DataFrame:
         """day, time and the columns. Hours without service are 0; days not known have no rows."""
+        self._check_hours()
         start, hours = self.dataset.rules.day_start, self.made.training.counts.hours
         rows = pd.DataFrame({"day": dates.repeat(24)})
         rows["time"] = rows.day + np.tile(np.arange(start, start + 24), len(dates)).astype(
@@ -290,9 +305,12 @@ class Forecast(CountAnalysis[ForecastSettings]):
         made, counts = self.made, self.made.training.counts
         days_back = min(max(len(made.dates) // 2, 2), 7)
         recent = counts.days > counts.days[-1] - pd.Timedelta(days=days_back)
+        happened = outlook.actuals(self.period, made, self.end)
         parts = [
-            self._counted(counts.days[recent], counts.values[:, :, recent]),
-            self._counted(made.dates, outlook.actuals(self.period, made, self.end)),
+            self._by_hour(
+                counts.days[recent], riders=self._of_subject(counts.values[:, :, recent])
+            ),
+            self._by_hour(made.dates, riders=self._of_subject(happened)),
         ]
         return pd.concat(parts, ignore_index=True)
 
@@ -309,24 +327,27 @@ class Forecast(CountAnalysis[ForecastSettings]):
     def counted_days(self) -> pd.DataFrame:
         """day, riders: of what is shown, on the last four weeks of days learned from."""
         counts = self.made.training.counts
-        hours = self._counted(counts.days[-28:], counts.values[:, :, -28:])
-        return hours.groupby("day", as_index=False).riders.sum()
+        riders = self._of_subject(counts.values[:, :, -28:]).sum(-1)
+        return pd.DataFrame({"day": counts.days[-28:], "riders": riders}).dropna(ignore_index=True)
 
     @drawn(WHOLE)
     def tested_from(self) -> dt.date | None:
         """The first day of the latest backtest."""
         return self.rounds[0].made.dates[0].date() if self.rounds else None
 
-    @table(Follows("series", SERIES, ("time",)))
+    @table(Follows("series", SERIES, ("time", "line")))
     def forecast(self) -> pd.DataFrame:
         """station, direction, time (the start of the hour, on the clock), forecast, low, high (the
-        80% band), station_name. Hours in which the whole network had no riders have no rows."""
+        80% band), station_name. Hours in which the whole network had no riders have no rows.
+        Daily totals give no such table."""
+        self._check_hours()
         return self._stations(daily=False)
 
-    @table(Follows("series", SERIES, ("day",)))
+    @table(Follows("series", SERIES, ("day", "line")))
     def daily(self) -> pd.DataFrame:
         """station, direction, day, forecast, low, high, station_name. A day's band is its own, and
-        narrower than the sum of its hours' bands."""
+        narrower than the sum of its hours' bands. From totals by line, `station` and a further
+        column `line` hold the line."""
         return self._stations(daily=True)
 
     @table(
@@ -336,25 +357,31 @@ class Forecast(CountAnalysis[ForecastSettings]):
             "forecast",
             lambda r: r._people_by_group(),
             (),
-            labels=("time",),
+            labels=("time", "day"),
         )
     )
     def groups(self) -> pd.DataFrame:
-        """group (the whole network, then each cluster of the training days), direction, time,
-        forecast, low, high."""
+        """group (the whole network, then each cluster of the training days), direction, time
+        (or day, from daily totals), forecast, low, high."""
         members = {NETWORK: np.ones(len(self.made.training.counts.stations))}
         if self.can_cluster(self.period):
             members |= dict(
                 zip(self.found.names, backtest.members(self.found, self.made), strict=True)
             )
         parts = [
-            self.made.rows(self.made.banded(self.method, row[None]), pd.Index([name], name="group"))
+            self.made.rows(
+                self.made.banded(self.method, row[None]),
+                pd.Index([name], name="group"),
+                daily=not self.has_hours,
+            )
             for name, row in members.items()
         ]
         return pd.concat(parts, ignore_index=True)
 
     @staticmethod
     def can_cluster(period: Period) -> bool:
+        if not {"stations", "hours"} <= set(period.selection.source.has):
+            return False
         try:
             return bool(stages.mean_days(period))
         except CannotAnswer:
@@ -370,7 +397,8 @@ class Forecast(CountAnalysis[ForecastSettings]):
     def backtest(self) -> pd.DataFrame:
         """origin, method (`chosen` is the forecast as it would have been made then), used, wape
         (absolute errors of stations' hours, in percent of riders), wape_daily, rmse, bias (percent),
-        coverage (percent of hours within the band), riders, hours."""
+        coverage (percent of hours within the band), riders, hours. From daily totals, read days
+        for hours."""
         rows = [row for played in self.rounds[::-1] for row in backtest.scores(played)]
         return pd.DataFrame(rows, columns=backtest.SCORES)
 

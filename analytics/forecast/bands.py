@@ -8,7 +8,7 @@ import numpy as np
 
 from ridelens.analytics.forecast.methods import Days
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import HOLIDAY, SATURDAY
+from ridelens.analytics.model.counts.week import HOLIDAY
 
 LEVEL = 0.8
 MOST_BINS, FEWEST_IN_BIN = 10, 60
@@ -29,7 +29,7 @@ def band(
     errors[:, :, days.types == HOLIDAY] = np.nan
     usual, width = np.full_like(errors, np.nan), np.full_like(forecast, np.nan)
     for working in (True, False):
-        past, coming = ((types < SATURDAY) == working for types in (days.types, ahead.types))
+        past, coming = days.is_working == working, ahead.is_working == working
         like = past if np.isfinite(errors[:, :, past]).any() else np.ones_like(past)
         if np.isfinite(errors[:, :, like]).any():
             sizes, means = _by_size(roots[:, :, like], errors[:, :, like])

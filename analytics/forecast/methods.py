@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import HOLIDAY, SATURDAY, SUNDAY
+from ridelens.analytics.model.counts.week import HOLIDAY, Week
 
 COMPONENTS = 3
 
@@ -33,9 +33,14 @@ class Days:
     numbers: np.ndarray
     """Counted from any fixed day."""
     types: np.ndarray
+    week: Week
 
     def __getitem__(self, which: np.ndarray) -> "Days":
-        return Days(self.numbers[which], self.types[which])
+        return Days(self.numbers[which], self.types[which], self.week)
+
+    @property
+    def is_working(self) -> np.ndarray:
+        return self.week.is_working(self.types)
 
 
 Method = Callable[[np.ndarray, Days, Days], np.ndarray]
@@ -45,19 +50,19 @@ def _by_type(
     values: np.ndarray, past: Days, summary: Callable[[np.ndarray, int], np.ndarray]
 ) -> np.ndarray:
     each = [summary(values[:, :, past.types == kind], 2) for kind in range(HOLIDAY + 1)]
-    return _complete(np.stack(each, 2))
+    return _complete(np.stack(each, 2), past.week)
 
 
-def _complete(week: np.ndarray) -> np.ndarray:
+def _complete(by_type: np.ndarray, week: Week) -> np.ndarray:
     """Fill the day types that a station lacks from those like them, provided that the network has
-    such days at all. A holiday is halfway between a Sunday and the holidays seen."""
-    week = week.copy()
-    week[:, :, HOLIDAY] = gaps.mean(week[:, :, SUNDAY:], 2)
-    for alike in (slice(SATURDAY), slice(SATURDAY, None)):
-        own = week[:, :, alike]
-        is_counted = ~np.isnan(own).all(1, keepdims=True)
-        np.copyto(own, gaps.mean(own, 2)[:, :, None], where=np.isnan(own) & is_counted)
-    return week
+    such days at all. A holiday is halfway between the day of rest and the holidays seen."""
+    by_type = by_type.copy()
+    by_type[:, :, HOLIDAY] = gaps.mean(by_type[:, :, [week.rest_day, HOLIDAY]], 2)
+    for alike in ([*week.working], [*week.weekend, HOLIDAY]):
+        own = by_type[:, :, alike]
+        is_lacking = np.isnan(own) & ~np.isnan(own).all(1, keepdims=True)
+        by_type[:, :, alike] = np.where(is_lacking, gaps.mean(own, 2)[:, :, None], own)
+    return by_type
 
 
 def _latest(values: np.ndarray, axis: int) -> np.ndarray:
@@ -112,8 +117,8 @@ def pooled(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
     weights = 0.5 ** ((past.numbers[-1] - past.numbers) / HALF_LIFE_DAYS)
     ordinary = ordinary_days(values, past)
     for kinds, differ in (
-        (range(SATURDAY), WEEKDAYS_DIFFER),
-        ((SATURDAY, SUNDAY), WEEKEND_DIFFERS),
+        (past.week.working, WEEKDAYS_DIFFER),
+        (past.week.weekend, WEEKEND_DIFFERS),
     ):
         used = ordinary & np.isin(past.types, kinds)
         types, recency = past.types[used], weights[used, None]
@@ -136,7 +141,7 @@ def pooled(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
                 network[:, :, days].clip(middle - reach, middle + reach), 2, recency[days]
             )
             week[:, :, kind] = (prior + trust * (seen - prior)) * factor
-    return _complete(week)[:, :, ahead.types]
+    return _complete(week, past.week)[:, :, ahead.types]
 
 
 def _variance(mean: np.ndarray) -> np.ndarray:
@@ -170,7 +175,7 @@ def ordinary_days(values: np.ndarray, past: Days) -> np.ndarray:
     """Not a strike, a storm or a holiday that nobody declared. A day type keeps all its days if
     none is ordinary; and when the latest week is all odd, that is the new ordinary."""
     totals, ordinary = values.sum(-1), np.ones(len(past.types), bool)
-    classes = np.where(past.types < SATURDAY, 0, past.types)
+    classes = np.where(past.is_working, -1, past.types)
     for each in np.unique(classes):
         own = totals[:, :, classes == each]
         usual = np.where(np.isnan(own), 0, gaps.median(own, 2)[..., None]).sum((0, 1))

@@ -10,7 +10,8 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.forecast import bands, methods
 from ridelens.analytics.forecast.methods import Days
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import Counts, Period, day_types
+from ridelens.analytics.model.counts.station_counts import Counts, Period
+from ridelens.analytics.model.counts.week import Week, day_types
 from ridelens.data import words
 from ridelens.data.days import calendar_between
 from ridelens.data.errors import CannotAnswer
@@ -23,8 +24,8 @@ class TooLittleHistory(CannotAnswer):
     pass
 
 
-def days_of(dates: pd.DatetimeIndex, types: np.ndarray) -> Days:
-    return Days(dates.to_numpy().astype("datetime64[D]").astype(int), types)
+def days_of(dates: pd.DatetimeIndex, types: np.ndarray, week: Week) -> Days:
+    return Days(dates.to_numpy().astype("datetime64[D]").astype(int), types, week)
 
 
 def error(forecast: np.ndarray, actual: np.ndarray) -> float:
@@ -44,7 +45,7 @@ class Training:
 
     @property
     def days(self) -> Days:
-        return days_of(self.counts.days, self.counts.types)
+        return days_of(self.counts.days, self.counts.types, self.counts.week)
 
 
 def history(period: Period) -> Counts:
@@ -73,7 +74,7 @@ def _trial_error(trial: np.ndarray, actual: np.ndarray) -> float:
 def train(period: Period) -> Training:
     """Try every method on the last weeks of the training days."""
     counts = history(period)
-    values, days = counts.values, days_of(counts.days, counts.types)
+    values, days = counts.values, days_of(counts.days, counts.types, counts.week)
     back = (days.numbers[-1] - days.numbers) // 7
     weeks = np.unique(back)
     weeks = weeks[: int(np.clip(len(weeks) - FEWEST_WEEKS, 1, MOST_TRIAL_WEEKS))][::-1]
@@ -168,8 +169,8 @@ def outlook(period: Period, days: int) -> Outlook:
     dates = pd.date_range(period.end, periods=days)
     types = day_types(period.dataset, dates)
     calendar = calendar_between(period.dataset.rules, dates.min().date(), dates.max().date())
-    wanted = calendar.matches(dates, period.settings.day_types)
-    ahead = days_of(dates[wanted], types[wanted])
+    wanted = calendar.matches(dates, period.selection.filters.day_types)
+    ahead = days_of(dates[wanted], types[wanted], training.counts.week)
     forecasts = methods.every_method(training.counts.values, training.days, ahead)
     return Outlook(training, dates[wanted], ahead, forecasts)
 

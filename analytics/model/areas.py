@@ -41,7 +41,9 @@ def ranked(dataset: Dataset) -> pd.DataFrame:
     """Stations by importance: most lines, then most boardings, then the smaller id."""
     served = stops(dataset).dropna(subset="line")
     if served.empty:
-        served = dataset.select("SELECT DISTINCT line, origin AS station FROM rides")
+        served = dataset.select(
+            "SELECT line, origin AS station FROM rides UNION SELECT line, origin FROM counted"
+        )
     known = stations(dataset)
     order = known.assign(
         lines=served.groupby("station").line.nunique().reindex(known.index, fill_value=0),

@@ -1,6 +1,7 @@
 """Riders on each stretch between neighbouring stops."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ from ridelens.analytics.engine.analysis import Need
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import LEAST_PEOPLE
 from ridelens.analytics.model import expansion, routing
-from ridelens.analytics.model.filters import HOURS, Filters
+from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import named, stations, stops
-from ridelens.analytics.model.ridership import NO_RIDES_LEFT, PEOPLE, PLACES, Rows
+from ridelens.analytics.model.ridership import DECIMALS, NO_RIDES_LEFT, PLACES, Rows
+from ridelens.analytics.model.selection import Selection
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 
@@ -21,12 +23,111 @@ POSITIONS = Need(
     "a position for each stop.",
 )
 STRETCH = ["line", "origin", "destination"]
+AMOUNTS = ["riders", "expanded", "on_whole_days"]
+"""As recorded; weighted to the official totals; and the part of that which a mean day is made of."""
 SAME_LEG = "l.line = coalesce(r.line, '') AND l.origin = r.origin AND l.destination = r.destination"
 
 
+class Carried(Protocol):
+    """The riders of a selection, on the stretches that they pass over."""
+
+    @property
+    def selection(self) -> Selection: ...
+
+    def stretches(self) -> pd.DataFrame:
+        """run, line, direction (the run's last station), position, origin, destination."""
+
+    def by_run(self) -> pd.DataFrame:
+        """The columns of `stretches`, hour (missing where it is not known) and the AMOUNTS."""
+
+    def people_aboard(self, *by: str) -> pd.DataFrame:
+        """The people on each stretch, counted at least as far as sending needs to know."""
+
+
+def by_stretch(carried: Carried) -> pd.DataFrame:
+    """`by_run`, where the stop patterns of a line that share a stretch add up on it. Its per_day is
+    missing if the selection has no days."""
+    rows, selection = carried.by_run(), carried.selection
+    if rows.empty:
+        raise CannotAnswer(NO_RIDES_LEFT)
+    heading = rows.groupby(STRETCH)[["run", "direction", "position"]].transform("first")
+    grouped = rows.assign(**heading).groupby(
+        ["run", "line", "direction", "position", "origin", "destination", "hour"],
+        sort=False,
+        dropna=False,
+    )
+    loads = grouped[AMOUNTS].sum().reset_index().drop(columns="run")
+    loads["per_day"] = loads.pop("on_whole_days") / (selection.days or np.nan)
+    return named(loads, stations(selection.source.dataset), "direction", "origin", "destination")
+
+
+def is_on_a_whole_day(selection: Selection) -> str:
+    """SQL on the column `day`."""
+    return selection.on_whole_days(Rows(selection.source.dataset)).where
+
+
+@dataclass(frozen=True)
+class Routed:
+    """Rides or flows, laid along the listed lines. A rider counts in the hour of boarding."""
+
+    selection: Selection
+    cards: tuple[Rows, ...] = ()
+    """Only the cards that are in each of these."""
+
+    @property
+    def boardings(self) -> Rows:
+        return replace(self.selection.rows, cards=self.cards)
+
+    @property
+    def rows(self) -> Rows:
+        return self.boardings.only("origin <> destination")
+
+    def stretches(self) -> pd.DataFrame:
+        return _stretches(self.selection.source.dataset)
+
+    def by_run(self) -> pd.DataFrame:
+        every, unserved = self._all_day()
+        if every.empty and len(unserved):
+            raise CannotAnswer(
+                "No listed line serves these rides' stations. Check their spellings on the Data page."
+            )
+        return self._within_hours(every)
+
+    def unserved(self) -> float:
+        """The rides that no listed line serves."""
+        return self._within_hours(self._all_day()[1]).riders.sum()
+
+    def _all_day(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The filter on hours is applied in memory."""
+        return _count(replace(self, selection=self.selection.changed(hours=())))
+
+    def _within_hours(self, rows: pd.DataFrame) -> pd.DataFrame:
+        filters = self.selection.filters
+        if not filters.hours:
+            return rows
+        return rows[filters.keeps_hours(rows.hour.to_numpy(float, na_value=np.nan))]
+
+    @cached
+    def people_aboard(self, *by: str) -> pd.DataFrame:
+        rows, keys = self.rows, ", ".join(["first", "last", *by])
+        return rows.dataset.select(
+            f"""WITH riding AS (
+                    SELECT {keys}, card, sum({rows.riders}) AS riders
+                    FROM {rows.sql()} r JOIN legs l ON {SAME_LEG} GROUP BY ALL
+                ), few AS (
+                    FROM riding QUALIFY row_number() OVER (
+                        PARTITION BY {keys} ORDER BY card NULLS FIRST) <= {LEAST_PEOPLE})
+                SELECT {", ".join([*STRETCH, *by])}, {replace(rows, weighted=True).people_column}
+                FROM (SELECT *, unnest(range(first, last)) AS call FROM few)
+                JOIN stretches USING (call) GROUP BY ALL""",
+            legs=routing.legs(rows.dataset),
+            stretches=self.stretches().reset_index(names="call"),
+        )
+
+
 @cached
-def stretches(dataset: Dataset) -> pd.DataFrame:
-    """run, line, direction (the run's last station), position, origin, destination, by first call."""
+def _stretches(dataset: Dataset) -> pd.DataFrame:
+    """Indexed by the call that each begins at."""
     called = routing.calls(dataset)
     along = called.groupby("run").station
     rows = called.assign(direction=along.transform("last"), destination=along.shift(-1))
@@ -35,62 +136,39 @@ def stretches(dataset: Dataset) -> pd.DataFrame:
 
 
 @cached
-def count(rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
-    """Riders by stretch and hour, and by hour the rides that no line serves."""
-    dataset, rows = rows.dataset, rows.only("origin <> destination")
+def _count(routed: Routed) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Riders by stretch and hour, and by hour the riders that no line serves."""
+    rows, dataset = routed.rows, routed.rows.dataset
+    are_rides = routed.selection.source.kind == "rides"
+    expanded = f"sum(n * {expansion.weight(dataset) if are_rides else '1::DOUBLE'})"
     moves = dataset.select(
-        f"""SELECT first, last, hour, sum(rides) AS rides, sum(expanded) AS expanded
-            FROM (SELECT line, origin, destination, hour, sum(n) AS rides,
-                         sum(n * {expansion.weight(dataset)}) AS expanded
+        f"""SELECT first, last, coalesce(hour, {HOURS}) AS hour, sum(riders) AS riders,
+                   sum(expanded) AS expanded, coalesce(sum(on_whole_days), 0) AS on_whole_days
+            FROM (SELECT line, origin, destination, hour, sum(n) AS riders, {expanded} AS expanded,
+                         {expanded} FILTER ({is_on_a_whole_day(routed.selection)}) AS on_whole_days
                   FROM {rows.tallied(*PLACES).sql()} GROUP BY ALL) r
             LEFT JOIN legs l ON {SAME_LEG}
             GROUP BY ALL""",
         legs=routing.legs(dataset),
     )
     lost, moves = moves[moves["first"].isna()], moves.dropna(subset="first")
-    aboard = np.zeros((len(routing.calls(dataset)), HOURS, 2))
+    # The last place on the axis of hours is for riders whose hour is not known.
+    aboard = np.zeros((len(routing.calls(dataset)), HOURS + 1, len(AMOUNTS)))
     for end, sign in (("first", 1), ("last", -1)):
-        np.add.at(
-            aboard,
-            (moves[end].to_numpy(int), moves.hour),
-            sign * moves[["rides", "expanded"]].to_numpy(),
-        )
-    aboard = aboard.cumsum(axis=0)
+        np.add.at(aboard, (moves[end].to_numpy(int), moves.hour), sign * moves[AMOUNTS].to_numpy())
+    aboard = aboard.cumsum(axis=0).round(DECIMALS)
     call, hour = np.nonzero(aboard[..., 0] > 0)
-    loads = (
-        stretches(dataset)
-        .loc[call]
-        .assign(
-            hour=hour,
-            riders=aboard[call, hour, 0].astype(int),
-            expanded=aboard[call, hour, 1].round(6),
-        )
+    loads = routed.stretches().loc[call].reset_index(drop=True).assign(hour=hour)
+    loads[AMOUNTS] = aboard[call, hour]
+    loads = loads.astype({"riders": int if rows.is_whole else float})
+    return _with_known_hours(loads), _with_known_hours(lost)
+
+
+def _with_known_hours(rows: pd.DataFrame) -> pd.DataFrame:
+    is_unknown = rows.hour == HOURS
+    return (
+        rows.assign(hour=rows.hour.astype("Int64").mask(is_unknown)) if is_unknown.any() else rows
     )
-    return loads.reset_index(drop=True), lost.groupby("hour").rides.sum()
-
-
-def by_run(all_day: Rows, filters: Filters) -> pd.DataFrame:
-    """`count`, within the filters' hours. `all_day` are the rides within every other filter."""
-    every, unserved = count(all_day)
-    loads = every[filters.keeps_hours(every.hour)]
-    if every.empty and len(unserved):
-        raise CannotAnswer(
-            "No listed line serves these rides' stations. Check their spellings on the Data page."
-        )
-    if loads.empty:
-        raise CannotAnswer(NO_RIDES_LEFT)
-    return loads
-
-
-def by_stretch(all_day: Rows, filters: Filters) -> pd.DataFrame:
-    """`by_run`, where the stop patterns of a line that share a stretch add up on it."""
-    rows = by_run(all_day, filters)
-    heading = rows.groupby(STRETCH)[["run", "direction", "position"]].transform("first")
-    grouped = rows.assign(**heading).groupby(
-        ["run", "line", "direction", "position", "origin", "destination", "hour"], sort=False
-    )
-    loads = grouped[["riders", "expanded"]].sum().reset_index().drop(columns="run")
-    return named(loads, stations(all_day.dataset), "direction", "origin", "destination")
 
 
 @dataclass(frozen=True)
@@ -99,24 +177,7 @@ class Unserved:
 
     rows: Rows
 
-    def people(self) -> int:
-        query = f"SELECT {PEOPLE} FROM {self.rows.sql()} r ANTI JOIN legs l ON {SAME_LEG}"
-        return int(self.rows.dataset.select(query, legs=routing.legs(self.rows.dataset)).people[0])
-
-
-@cached
-def people_aboard(rows: Rows, *by: str) -> pd.DataFrame:
-    """The cards that pass over each stretch, counted only as far as sending needs to know."""
-    keys = ", ".join(["first", "last", *by])
-    return rows.dataset.select(
-        f"""WITH riding AS (
-                SELECT DISTINCT {keys}, card, CASE WHEN card IS NULL THEN n END AS n
-                FROM (SELECT *, row_number() OVER () AS n FROM {rows.sql()}) r JOIN legs l ON {SAME_LEG}
-            ), few AS (
-                FROM riding QUALIFY row_number() OVER (PARTITION BY {keys}) <= {LEAST_PEOPLE})
-            SELECT {", ".join([*STRETCH, *by])}, {PEOPLE}
-            FROM (SELECT *, unnest(range(first, last)) AS call FROM few)
-            JOIN stretches USING (call) GROUP BY ALL""",
-        legs=routing.legs(rows.dataset),
-        stretches=stretches(rows.dataset).reset_index(names="call"),
-    )
+    def people(self) -> float:
+        rows = self.rows
+        query = f"SELECT {rows.people_column} FROM {rows.sql()} r ANTI JOIN legs l ON {SAME_LEG}"
+        return float(rows.dataset.select(query, legs=routing.legs(rows.dataset)).people[0])

@@ -8,6 +8,7 @@ from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.analytics.model.network import stations
+from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.timeline import DAY, Timeline, texts
 from ridelens.data import geo
 from ridelens.data.settings import setting
@@ -41,6 +42,12 @@ def chained(dataset: Dataset, settings: TripSettings) -> ShardedJob:
     MINUTES.check(dataset)
     rule = settings.transfer_minutes, settings.return_m
     return ShardedJob("Joining rides into trips", chain, dataset, rule)
+
+
+def trip_rows(dataset: Dataset, settings: TripSettings, table: str = "trips") -> Rows:
+    """The `trips` or the `transfers` within the filters."""
+    job = chained(dataset, settings)
+    return Rows(dataset, settings.where(dataset), job, table, weighted=dataset.facts.weighted)
 
 
 class Chainer:
@@ -94,7 +101,7 @@ def chain(
     dataset: Dataset, shard: int, transfer_minutes: int, return_m: int
 ) -> dict[str, pa.Table]:
     """`trips`, and `transfers`. Both carry the day, hour, fare type and line of the trip's first
-    ride, which is what the filters select on."""
+    ride, which is what the filters select on, and its weight."""
     rides, ids = Timeline.of(dataset, shard), stations(dataset).index
     chainer = Chainer(dataset, rides, return_m)
     opens = chainer.opens(transfer_minutes)
@@ -125,6 +132,8 @@ def count_trips(dataset: Dataset, shard: int, return_m: int) -> dict[str, pa.Tab
     chainer, columns = Chainer(dataset, rides, return_m), rides.described(dataset, shard)
     del columns["card"]
     opened = {f"at_{minutes}": chainer.opens(minutes) for minutes in CURVE_MINUTES}
+    if columns.pop("riders", None) is not None:
+        opened = {name: opens * rides.riders for name, opens in opened.items()}
     sums = (
         pa.table(columns | opened).group_by(list(columns)).aggregate([(n, "sum") for n in opened])
     )

@@ -14,13 +14,13 @@ from ridelens.analytics.engine.sending import (
     Whole,
 )
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.needs import DESTINATIONS, RIDES
+from ridelens.analytics.model.filters import Filters, calendar_of
+from ridelens.analytics.model.hourless import left_out_for_no_hour
 from ridelens.analytics.model.ridership import PAIRS, Rows, left_out, looked_up
+from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.patterns import layout, naming, stability, stages, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique, Polished
 from ridelens.data import sql, words
-from ridelens.data.days import DAY_TYPES
 from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.settings import setting
 
@@ -99,7 +99,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
     name = "patterns"
     title = "Travel patterns"
     settings_class = PatternSettings
-    needs = (RIDES, DESTINATIONS)
+    works_from = Wanted(("pairs", "hours"), day_types_apart=True)
 
     @property
     def finding(self) -> Sentence:
@@ -136,7 +136,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
 
     @property
     def rows(self) -> Rows:
-        return super().rows.only("origin <> destination")
+        return super().rows.only("origin <> destination AND hour IS NOT NULL")
 
     @property
     def picks(self) -> dict[str, Sentence]:
@@ -148,7 +148,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @property
     def evidence(self) -> stages.Evidence:
         settings = self.settings
-        return stages.Evidence(self.dataset, settings.filters, settings.t_min, settings.two_sided)
+        return stages.Evidence(self.selection, settings.t_min, settings.two_sided)
 
     @lazy
     def suggested_threshold(self) -> float:
@@ -181,18 +181,25 @@ class Patterns(RiderAnalysis[PatternSettings]):
         return self.patterns.set_index("pattern").loc[number]
 
     @lazy
-    def rides(self) -> int:
+    def rides(self) -> float:
         """Those between two stations, which are the ones that patterns are made of."""
-        return int(self.evidence.usage().groups.rides.sum())
+        return self.evidence.usage().groups.rides.sum().item()
 
     @property
-    def covered(self) -> int:
-        return int(self.members.drop_duplicates("group").rides.sum())
+    def covered(self) -> float:
+        return self.members.drop_duplicates("group").rides.sum().item()
 
     @property
     def notes(self) -> list[Sentence]:
         notes = left_out(super().rows, "ride", self.evidence.usage().unpaired)
-        if inferred := self.dataset.facts.inferred:
+        source = self.selection.source
+        if source.grain == "typical":
+            text = (
+                "Rides are those of one average day of each type. The method takes them for "
+                "counts, so it finds less evidence than in the days that they are the mean of."
+            )
+            notes.append(Sentence(text))
+        if source.kind == "rides" and (inferred := self.dataset.facts.inferred):
             share = words.percent(inferred, self.dataset.facts.with_destination)
             text = f"{share} of the dataset's destinations are inferred."
             notes.append(Sentence(text, Rows(self.dataset, "inferred")))
@@ -202,7 +209,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
                 "to all of them were kept."
             )
             notes.append(Sentence(text))
-        return notes
+        return [*notes, *left_out_for_no_hour(self.selection), *super().notes]
 
     @lazy
     def _cliques(self) -> list[Clique]:
@@ -228,7 +235,8 @@ class Patterns(RiderAnalysis[PatternSettings]):
             + " "
             + groups.rider_type
         )
-        name = f"concat_ws(' ', day_type, hour, {usage.rider_type(self.dataset)})"
+        day_type, rider_type = usage.day_type(self.selection), usage.rider_type(self.selection)
+        name = f"concat_ws(' ', {day_type}, hour, {rider_type})"
         return looked_up(name, pd.Series(groups.index, names))
 
     def _people_by_pattern(self, *by: str) -> pd.DataFrame:
@@ -261,7 +269,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
             groups = [every[group] for group in clique]
             rides = sum(group.rides for group in groups)
             described = (
-                naming.name(groups),
+                naming.name(groups, calendar_of(self.dataset)),
                 words.hour_spans(g.hour for g in groups),
                 naming.in_common(groups),
             )
@@ -285,7 +293,8 @@ class Patterns(RiderAnalysis[PatternSettings]):
 
     @table(AS_ITS_GROUP)
     def members(self) -> pd.DataFrame:
-        """pattern, day_type, hour, rider_type, rides, group."""
+        """pattern, day_type (from a table without dates also `working`, `weekend` or `any`), hour,
+        rider_type, rides, group."""
         cells = self._membership.tocoo()
         members = self.evidence.usage().groups.iloc[cells.col].assign(group=cells.col)
         members.insert(0, "pattern", cells.row + 1)
@@ -398,9 +407,15 @@ class Patterns(RiderAnalysis[PatternSettings]):
         return placed.groupby("pattern", as_index=False)[["x", "y"]].median()
 
     @drawn(WHOLE)
+    def rider_types(self) -> tuple[str, ...]:
+        """Those of its source, in the dataset's order."""
+        own = self.selection.source.rider_types
+        return tuple(name for name in self.dataset.facts.rider_types if name in own)
+
+    @drawn(WHOLE)
     def families(self) -> pd.Series:
         """By pattern: the `naming.family` with most of its rides."""
-        family = naming.family(self.members, self.dataset.facts.rider_types)
+        family = naming.family(self.members, self.rider_types)
         rides = self.members.rides.groupby([self.members.pattern, family.rename("family")]).sum()
         ranked = rides.sort_values(ascending=False, kind="stable").reset_index()
         return ranked.drop_duplicates("pattern").set_index("pattern").family
@@ -409,7 +424,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
     def week(self) -> tuple[list[str], range]:
         """The day types and the hours that have rides."""
         groups = self.evidence.usage().groups
-        days = [day for day in DAY_TYPES if day in set(groups.day_type)]
+        days = [day for day in usage.DAYS if day in set(groups.day_type)]
         return days, range(groups.hour.min(), groups.hour.max() + 1)
 
     def threshold_for(self, rider_type: str) -> float | None:

@@ -1,14 +1,14 @@
 """A plain name for a pattern, from the groups that carry most of its rides."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
-from ridelens.analytics.patterns.usage import EVERYONE
+from ridelens.analytics.patterns.usage import ANY_DAY, DAYS, EVERYONE
 from ridelens.data import words
-from ridelens.data.days import DAY_TYPES, HOLIDAY, WORKING_DAYS
+from ridelens.data.days import HOLIDAY, WEEKEND, WORKING, Calendar
 
 MOST = 0.85
 PERIODS = {
@@ -26,13 +26,13 @@ class Group(NamedTuple):
     day_type: str
     hour: int
     rider_type: str
-    rides: int
+    rides: float
 
 
-def name(groups: list[Group]) -> str:
+def name(groups: list[Group], calendar: Calendar) -> str:
     """'Pupils, weekday mornings'."""
     types = _main((group.rider_type, group.rides) for group in groups)
-    when = _when(groups)
+    when = _when(groups, calendar)
     if types == [EVERYONE]:
         return when[0].upper() + when[1:]
     who = words.listing(types) if len(types) <= 2 else "Mixed riders"
@@ -55,32 +55,40 @@ def in_common(groups: list[Group]) -> str:
     return f"Same {words.listing(same)}" if same else "Nothing in common"
 
 
-def _when(groups: list[Group]) -> str:
-    days = sorted(_main((group.day_type, group.rides) for group in groups), key=DAY_TYPES.index)
+def _when(groups: list[Group], calendar: Calendar) -> str:
+    days = sorted(_main((group.day_type, group.rides) for group in groups), key=DAYS.index)
     main = _main((PERIOD_OF[group.hour % 24], group.rides) for group in groups)
     periods = [period for period in PERIODS if period in main]
     if periods == ["early mornings", "mornings"]:
         periods = [main[0]]
-    if set(days) == {"Saturday", "Sunday"} or (len(days) > 2 and not set(days) & set(WORKING_DAYS)):
-        day = "weekend"
-    elif len(days) <= 2:
-        day = words.listing(day.lower() if day == HOLIDAY else day for day in days)
-    else:
-        day = "weekday" if set(days) <= set(WORKING_DAYS) else ""
+    day = _days(days, calendar)
     if len(periods) <= 2:
         return f"{day} {words.listing(periods)}" if day else f"{words.listing(periods)} all week"
     span = "all day" if len(periods) > 3 or "nights" in periods else "daytime"
     return f"{day}s, {span}".replace(" and ", "s and ") if day else f"{span}, all week"
 
 
-def _main(weighted: Iterable[tuple[str, int]]) -> list[str]:
+def _days(days: list[str], calendar: Calendar) -> str:
+    """'weekend', 'weekday', 'Monday and Friday'; or nothing, for days of all kinds."""
+    if ANY_DAY in days:
+        return ""
+    held, working = set(calendar.spelled_out(days)), set(calendar.working)
+    is_named = len(days) <= 2 and not {WORKING, WEEKEND} & set(days)
+    if held == set(calendar.weekend) or not (is_named or held & working):
+        return "weekend"
+    if is_named:
+        return words.listing(day.lower() if day == HOLIDAY else day for day in days)
+    return "weekday" if held <= working else ""
+
+
+def _main(weighted: Iterable[tuple[str, float]]) -> list[str]:
     """The fewest values that carry most of the rides, largest first."""
-    rides: Counter[str] = Counter()
+    rides: dict[str, float] = defaultdict(float)
     for value, count in weighted:
         rides[value] += count
-    main, carried = [], 0
-    for value, count in rides.most_common():
-        if carried < MOST * rides.total():
+    main, carried = [], 0.0
+    for value, count in sorted(rides.items(), key=lambda item: -item[1]):
+        if carried < MOST * sum(rides.values()):
             main.append(value)
             carried += count
     return main

@@ -11,7 +11,7 @@ from ridelens.analytics.patterns.stages import Evidence
 from ridelens.analytics.patterns.sweep import THRESHOLDS
 from ridelens.data.progress import Progress
 
-MOST_RESAMPLED_RIDES = 30_000_000
+MOST_RESAMPLED_ROWS = 30_000_000
 """Resampling holds the counts of every day in memory."""
 
 MATCH = 0.7
@@ -59,7 +59,7 @@ def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 
 @cached
 def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
-    daily, rides = usage.count_by_day(evidence.dataset, evidence.filters), evidence.usage().rides
+    daily, rides = usage.count_by_day(evidence.selection), evidence.usage().rides
     counts = daily.rides @ draw_days(daily.day_types, seed)
     return links.compare(
         evidence.link(sparse.csr_array((counts, rides.indices, rides.indptr), rides.shape))
@@ -75,6 +75,19 @@ def _redrawn_patterns(
     return stages.in_groups(result, likeness.groups)
 
 
+def why_not_resampled(evidence: Evidence) -> str:
+    """Empty if days can be resampled."""
+    source = evidence.selection.source
+    if "dates" not in source.has:
+        return f"The {source.name} have no dates to resample."
+    if evidence.usage().rows > MOST_RESAMPLED_ROWS:
+        return "To resample days, narrow the filters to 30 million rides or rows."
+    day_types = usage.count_by_day(evidence.selection).day_types
+    # If most days have no other of their type, every draw is much the same.
+    is_short = np.median(np.bincount(day_types)[day_types]) < 2
+    return "There are too few days to resample." if is_short else ""
+
+
 def recurrence(
     evidence: Evidence,
     patterns: sparse.csr_array,
@@ -83,12 +96,8 @@ def recurrence(
     resamples: int,
     progress: Progress,
 ) -> NDArray[np.float64]:
-    """The share of draws in which each pattern is matched. NaN if most days have no other of
-    their type, since every draw would then be much the same; or if there are too many rides."""
-    if evidence.usage().rides.sum() > MOST_RESAMPLED_RIDES:
-        return np.full(patterns.shape[0], np.nan)
-    day_types = usage.count_by_day(evidence.dataset, evidence.filters).day_types
-    if np.median(np.bincount(day_types)[day_types]) < 2:
+    """The share of draws in which each pattern is matched. NaN if days cannot be resampled."""
+    if why_not_resampled(evidence):
         return np.full(patterns.shape[0], np.nan)
     hits = np.zeros(patterns.shape[0])
     for seed in range(resamples):

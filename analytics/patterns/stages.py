@@ -8,23 +8,21 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.selection import Selection
 from ridelens.analytics.patterns import links, polishing, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique
-from ridelens.data.store.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class Evidence:
     """All that the likeness of groups depends on: everything but the two thresholds."""
 
-    dataset: Dataset
-    filters: Filters
+    selection: Selection
     t_min: float
     two_sided: bool
 
     def usage(self) -> usage.Usage:
-        return usage.count(self.dataset, self.filters)
+        return usage.count(self.selection)
 
     def link(self, rides: sparse.csr_array) -> sparse.csr_array:
         return links.link(rides, t_min=self.t_min, two_sided=self.two_sided)

@@ -8,12 +8,24 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.ridership import NO_RIDES_LEFT, NO_TYPE, PLACES, Rows, scanned
+from ridelens.analytics.model.ridership import (
+    NO_RIDES_LEFT,
+    NO_TYPE,
+    PLACES,
+    UNPAIRED,
+    Rows,
+    scanned,
+)
+from ridelens.analytics.model.selection import Selection
+from ridelens.data import sql
+from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 
 EVERYONE = "All riders"
+ANY_DAY = "any"
+DAYS = (WORKING, *DAY_TYPES[:7], WEEKEND, DAY_TYPES[7], ANY_DAY)
+"""What the day of a group can be. A table without dates may name a group of days, or none."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +36,10 @@ class Usage:
     """origin, destination; numbered from 0."""
     rides: sparse.csr_array
     """Groups by pairs."""
-    unpaired: int
+    unpaired: float
     """Rides left out for having no destination, or ending where they began."""
+    rows: int
+    """How many were read, which bounds the size of `DailyUsage`."""
 
 
 @dataclass(frozen=True)
@@ -36,60 +50,75 @@ class DailyUsage:
     """The filled cells of `Usage.rides`, in its order, by days."""
 
 
-def rider_type(dataset: Dataset) -> str:
-    return f"coalesce(rider_type, '{NO_TYPE if dataset.facts.rider_types else EVERYONE}')"
+def rider_type(selection: Selection) -> str:
+    return f"coalesce(rider_type, '{NO_TYPE if selection.source.rider_types else EVERYONE}')"
+
+
+def day_type(selection: Selection) -> str:
+    if "dates" in selection.source.has:
+        return "day_type"
+    return f"coalesce(day_type, '{ANY_DAY}')::ENUM({', '.join(map(sql.literal, DAYS))})"
 
 
 @cached
-def count(dataset: Dataset, filters: Filters) -> Usage:
-    groups, pairs, cells, total = map(
-        scanned(_scan, dataset, filters).__getitem__, ("groups", "pairs", "cells", "total")
-    )
+def count(selection: Selection) -> Usage:
+    tables = scanned(_scan, selection.source.dataset, selection)
+    groups, pairs, cells, total = (tables[name] for name in ("groups", "pairs", "cells", "total"))
     if cells.empty:
         no_pairs = "None of these rides goes from one station to another."
         raise CannotAnswer(no_pairs if total.rides[0] else NO_RIDES_LEFT)
     rides = sparse.csr_array((cells.rides, (cells.g, cells.p)), shape=(len(groups), len(pairs)))
     rides.sort_indices()
-    return Usage(groups, pairs, rides, int(total.rides[0] - groups.rides.sum()))
+    return Usage(groups, pairs, rides, total.unpaired[0].item(), int(total.rows[0]))
 
 
-def _scan(dataset: Dataset, filters: Filters) -> dict[str, pd.DataFrame]:
+def _cell_type(rows: Rows) -> str:
+    """Millions of cells take half the memory as integers."""
+    return "INTEGER" if rows.is_whole else "DOUBLE"
+
+
+def _scan(dataset: Dataset, selection: Selection) -> dict[str, pd.DataFrame]:
+    rows = selection.rows.tallied(*PLACES)
+    rides = rows.summed("rides")
     with dataset.connect() as con:
         con.execute(f"""
-            CREATE TABLE counted AS
-            SELECT day_type, hour, {rider_type(dataset)} AS rider_type, origin, destination,
-                   sum(n)::BIGINT AS rides
-            FROM {Rows(dataset, filters.where(dataset)).tallied(*PLACES).sql()} GROUP BY ALL;
-            CREATE VIEW cells AS FROM counted WHERE origin <> destination;
+            CREATE TABLE summed AS
+            SELECT {day_type(selection)} AS day_type, hour, {rider_type(selection)} AS rider_type,
+                   origin, destination, {rows.summed()} AS rides, count(*) AS rows
+            FROM {rows.sql()} WHERE hour IS NOT NULL GROUP BY ALL;
+            CREATE VIEW cells AS FROM summed WHERE origin <> destination;
             CREATE TABLE groups AS
-            SELECT rider_type, day_type, hour, sum(rides)::BIGINT AS rides,
+            SELECT rider_type, day_type, hour, {rides} AS rides,
                    row_number() OVER (ORDER BY rider_type, day_type, hour) - 1 AS g
             FROM cells GROUP BY rider_type, day_type, hour;
             CREATE TABLE pairs AS
             SELECT origin, destination, row_number() OVER (ORDER BY origin, destination) - 1 AS p
             FROM cells GROUP BY origin, destination""")
         queries = {
-            "total": "SELECT coalesce(sum(rides), 0)::BIGINT AS rides FROM counted",
+            "total": f"""SELECT coalesce({rides}, 0) AS rides, coalesce(sum(rows), 0) AS rows,
+                       coalesce({rows.summed(f"if({UNPAIRED}, rides, 0)")}, 0) AS unpaired
+                FROM summed""",
             "groups": "SELECT day_type, hour, rider_type, rides FROM groups ORDER BY g",
             "pairs": "SELECT origin, destination FROM pairs ORDER BY p",
-            "cells": """SELECT g::INTEGER AS g, p::INTEGER AS p, cells.rides::INTEGER AS rides FROM cells
-                JOIN groups USING (day_type, hour, rider_type) JOIN pairs USING (origin, destination)""",
+            "cells": f"""SELECT g::INTEGER AS g, p::INTEGER AS p, cells.rides::{_cell_type(rows)} AS rides
+                FROM cells JOIN groups USING (day_type, hour, rider_type)
+                JOIN pairs USING (origin, destination)""",
         }
         return {name: con.sql(query).df() for name, query in queries.items()}
 
 
 @cached
-def count_by_day(dataset: Dataset, filters: Filters) -> DailyUsage:
-    usage = count(dataset, filters)
-    with dataset.connect() as con:
+def count_by_day(selection: Selection) -> DailyUsage:
+    usage, rows = count(selection), selection.rows.tallied(*PLACES)
+    with rows.dataset.connect() as con:
         con.register("groups", usage.groups.drop(columns="rides").reset_index(names="g"))
         con.register("pairs", usage.pairs.reset_index(names="p"))
         found = con.sql(f"""
             SELECT g * {len(usage.pairs)} + p AS cell, day - DATE '1970-01-01' AS day,
-                   sum(n)::INTEGER AS rides
-            FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(dataset)} AS rider_type,
+                   sum(n)::{_cell_type(rows)} AS rides
+            FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(selection)} AS rider_type,
                          origin, destination, n
-                  FROM {Rows(dataset, filters.where(dataset)).tallied(*PLACES).sql()})
+                  FROM {rows.sql()})
             JOIN (SELECT * REPLACE (day_type::TEXT AS day_type) FROM groups)
                 USING (day_type, hour, rider_type)
             JOIN pairs USING (origin, destination) GROUP BY ALL""").df()

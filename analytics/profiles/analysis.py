@@ -14,8 +14,9 @@ from ridelens.analytics.engine.sending import (
 from ridelens.analytics.model.clusters import clustering, funfem, naming, stages
 from ridelens.analytics.model.clusters.stages import Clusters, ClusterSettings
 from ridelens.analytics.model.counts.people import CountAnalysis, Passengers
-from ridelens.analytics.model.counts.station_counts import RIDES_OR_COUNTS, counts_of, find_station
+from ridelens.analytics.model.counts.station_counts import COUNTS_FIRST, find_station, lines_at
 from ridelens.analytics.model.ridership import looked_up
+from ridelens.analytics.model.selection import Wanted
 from ridelens.data import words
 from ridelens.data.progress import Progress, silent
 
@@ -32,7 +33,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
     name = "profiles"
     title = "Station profiles"
     settings_class = ClusterSettings
-    needs = (RIDES_OR_COUNTS,)
+    works_from = Wanted(("stations", "hours"), COUNTS_FIRST, day_types_apart=True)
 
     @property
     def found(self) -> Clusters:
@@ -53,10 +54,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
 
     @property
     def notes(self) -> list[Sentence]:
-        counts = counts_of(self.dataset, self.settings)
-        days = self.found.days
-        texts = f"Mean days of {days.period}.", *self.found.notes, *days.notes, *counts.notes
-        return [Sentence(text) for text in texts]
+        return [*map(Sentence, (*self.found.days.notes, *self.found.notes)), *super().notes]
 
     @property
     def picks(self) -> dict[str, Sentence]:
@@ -189,8 +187,9 @@ class Profiles(CountAnalysis[ClusterSettings]):
         )
     )
     def curves(self) -> pd.DataFrame:
-        """cluster, cluster_name, direction, days (`working` or `other`), hour, mean, smoothed: the
-        mean station's riders an hour or, by shape, its percent of a mean day."""
+        """cluster, cluster_name, direction, days (`working` or `other`; `all` if the source has no
+        types of day), hour, mean, smoothed: the mean station's riders an hour or, by shape, its
+        percent of a mean day."""
         found, days = self.found, self.found.days
         raw = days.scaled(self.settings.scale)
         smooth = found.smooth.at(np.arange(len(days.hours)) + 0.5)
@@ -232,7 +231,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
     @table(WHOLE)
     def lines(self) -> pd.DataFrame:
         """line, cluster, cluster_name, stations. An interchange counts on each of its lines."""
-        lines = counts_of(self.dataset, self.settings).lines.astype("str").merge(self.stations)
+        lines = lines_at(self.selection.source).astype("str").merge(self.stations)
         return (
             lines.groupby(["line", "cluster", "cluster_name"]).size().reset_index(name="stations")
         )

@@ -15,10 +15,10 @@ from ridelens.analytics.engine.sending import (
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.habits.kinds import RegularitySettings, habits, measured
-from ridelens.analytics.model.needs import CARDS, MINUTES, RIDES
-from ridelens.analytics.model.ridership import PerCard, Rows, Tally, count, days_with_rides
+from ridelens.analytics.model.needs import MINUTES
+from ridelens.analytics.model.ridership import PerCard, Rows, Tally, count
 from ridelens.data import sql, words
-from ridelens.data.days import WORKING_DAYS
+from ridelens.data.days import WORKING
 from ridelens.data.errors import CannotAnswer
 
 CURVE_EPS = (5, 10, 20, 30, 45, 60)
@@ -61,7 +61,8 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     name = "regularity"
     title = "Regular riders"
     settings_class = RegularitySettings
-    needs = (RIDES, CARDS, MINUTES)
+    works_from = timeline.RIDES_BY_CARD
+    needs = (MINUTES,)
 
     @property
     def finding(self) -> Sentence:
@@ -96,18 +97,15 @@ class Regularity(RiderAnalysis[RegularitySettings]):
                 "No public holidays are set for this period; they are under Rules on the Data page."
             )
             notes.append(Sentence(text))
-        return notes
+        return [*notes, *super().notes]
 
     @drawn(WHOLE)
     def working_days(self) -> int:
-        period = self.settings.filters.changed(
-            day_types=WORKING_DAYS, hours=(), rider_types=(), lines=()
-        )
-        return len(days_with_rides(self.dataset, period.where(self.dataset)))
+        return self.selection.changed(day_types=(WORKING,)).days or 0
 
     @property
     def rows(self) -> Rows:
-        """Working-day trips within the filters."""
+        """Working-day trips within the filters. Each is a card's own, and counts once."""
         return Rows(
             self.dataset,
             self.settings.where(self.dataset),

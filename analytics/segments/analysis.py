@@ -15,7 +15,6 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import areas, timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.needs import CARDS, RIDES
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.segments import features, fitting, summary, wording
 from ridelens.analytics.model.segments.features import Columns
@@ -33,7 +32,7 @@ class Segments(RiderAnalysis[SegmentSettings]):
     name = "segments"
     title = "Rider segments"
     settings_class = SegmentSettings
-    needs = (RIDES, CARDS)
+    works_from = timeline.RIDES_BY_CARD
 
     @property
     def finding(self) -> Sentence:
@@ -64,7 +63,7 @@ class Segments(RiderAnalysis[SegmentSettings]):
             texts.append("These riders shade into each other, so no number of segments stands out.")
         if not self.dataset.facts.rider_types:
             texts.append("These files have no fare type column, so tickets are left out.")
-        return [*notes, *map(Sentence, texts)]
+        return [*notes, *map(Sentence, texts), *super().notes]
 
     @property
     def picks(self) -> dict[str, Sentence]:
@@ -109,7 +108,7 @@ class Segments(RiderAnalysis[SegmentSettings]):
         """For each column of a card's counts, the feature of `differences` that it adds to."""
         columns, zones = Columns.of(self.dataset), self.zones
         found = np.full(columns.width, None)
-        found[columns.hours] = wording.TIME_OF_SLOT
+        found[columns.hours] = wording.times_of_week(features.weekend_days(self.dataset))
         found[columns.tickets] = list(
             map(wording.TICKET_FEATURE.format, self.dataset.facts.rider_types)
         )

@@ -15,15 +15,16 @@ from ridelens.analytics.engine.sending import (
 from ridelens.analytics.model import loads as line_loads
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES, RIDES
+from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES
 from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows, count
-from ridelens.analytics.model.trips import CURVE_MINUTES, TripSettings, chained, count_trips
+from ridelens.analytics.model.trips import CURVE_MINUTES, TripSettings, count_trips, trip_rows
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
+from ridelens.data.store.dataset import Dataset
 
 MANY_RIDES = 4
 LINES = ("from_line", "to_line")
-WAITS = """count(*) AS transfers, quantile_cont(wait, [0.5, 0.9])[1] / 60 AS median_wait,
+WAITS = """quantile_cont(wait, [0.5, 0.9])[1] / 60 AS median_wait,
            quantile_cont(wait, [0.5, 0.9])[2] / 60 AS long_wait"""
 
 
@@ -33,7 +34,12 @@ class Trips(RiderAnalysis[TripSettings]):
     name = "trips"
     title = "Trips and transfers"
     settings_class = TripSettings
-    needs = (RIDES,)
+
+    @classmethod
+    def check(cls, dataset: Dataset) -> None:
+        """Rides without cards will do for some tables."""
+        if not dataset.facts.rides:
+            timeline.RIDES_BY_CARD.able(dataset.with_documents())
 
     @property
     def finding(self) -> Sentence:
@@ -58,36 +64,33 @@ class Trips(RiderAnalysis[TripSettings]):
 
     @property
     def notes(self) -> list[Sentence]:
-        rides, untimed = Rows(self.dataset, self.settings.where(self.dataset)), '"end" IS NULL'
+        rides, untimed = self.selection.rows, '"end" IS NULL'
         if number := count(rides, untimed):
             text = (
                 f"{words.count(number, 'ride')} have no end time: their transfer time runs from "
                 "their start."
             )
-            return [Sentence(text, rides.only(untimed))]
-        return []
+            return [Sentence(text, rides.only(untimed)), *super().notes]
+        return super().notes
 
     @property
     def rows(self) -> Rows:
         return self._rows("trips")
 
     def _rows(self, name: str) -> Rows:
-        return Rows(
-            self.dataset,
-            self.settings.where(self.dataset),
-            chained(self.dataset, self.settings),
-            name,
-        )
+        return trip_rows(self.dataset, self.settings, name)
 
     def _people_by(self, *columns: str, **expressions: str) -> pd.DataFrame:
         return self._rows("transfers").people_by(*columns, **expressions)
 
     @table(NEVER)
     def trips(self) -> pd.DataFrame:
-        """card, start, end, origin, destination, rides, origin_name, destination_name."""
+        """card, start, end, origin, destination, rides, origin_name, destination_name; and
+        riders, the trips that a row stands for, if the rides have weights."""
+        weight = ", riders" if self.dataset.facts.weighted else ""
         trips = self.dataset.select(f"""
             SELECT id AS card, make_timestamp(start * 1000000) AS start,
-                   make_timestamp("end" * 1000000) AS "end", origin, destination, rides
+                   make_timestamp("end" * 1000000) AS "end", origin, destination, rides{weight}
             FROM {self._rows("trips").sql()} LEFT JOIN {timeline.job(self.dataset).sql("cards")} USING (card)
             ORDER BY ALL""")
         return self.named(trips, "origin", "destination")
@@ -106,7 +109,7 @@ class Trips(RiderAnalysis[TripSettings]):
     )
     def by_rides(self) -> pd.DataFrame:
         """rides, trips: how many trips have each number of rides."""
-        counts = self._rows("trips").tallied("rides").select("rides, sum(n)::BIGINT AS trips")
+        counts = self.rows.tallied("rides").select(f"rides, {self.rows.summed()} AS trips")
         if counts.empty:
             raise CannotAnswer(NO_RIDES_LEFT)
         return counts
@@ -137,7 +140,9 @@ class Trips(RiderAnalysis[TripSettings]):
         return self._transfers("from_line, to_line").dropna(subset=LINES)
 
     def _transfers(self, by: str) -> pd.DataFrame:
-        return self._rows("transfers").select(f"{by}, {WAITS}", f"transfers DESC, {by}")
+        rows = self._rows("transfers")
+        columns = f"{by}, {rows.summed(rows.riders)} AS transfers, {WAITS}"
+        return rows.select(columns, f"transfers DESC, {by}")
 
     @table(
         Cells(
@@ -150,7 +155,7 @@ class Trips(RiderAnalysis[TripSettings]):
     def waits(self) -> pd.DataFrame:
         """minutes (rounded down), transfers."""
         waits = self._rows("transfers").tallied("wait // 60 AS minutes")
-        return waits.only("minutes IS NOT NULL").select("minutes, sum(n)::BIGINT AS transfers")
+        return waits.only("minutes IS NOT NULL").select(f"minutes, {waits.summed()} AS transfers")
 
     @table(Whole(lambda r: r._rows("transfers")))
     def curve(self) -> pd.DataFrame:
@@ -159,10 +164,9 @@ class Trips(RiderAnalysis[TripSettings]):
         job = ShardedJob(
             "Trying other transfer times", count_trips, self.dataset, (self.settings.return_m,)
         )
-        sums = ", ".join(f"sum(at_{minutes}_sum)::BIGINT" for minutes in CURVE_MINUTES)
-        trips = (
-            Rows(self.dataset, self.settings.where(self.dataset), job, "curve").select(sums).iloc[0]
-        )
+        curve = Rows(self.dataset, self.settings.where(self.dataset), job, "curve")
+        sums = ", ".join(curve.summed(f"at_{minutes}_sum") for minutes in CURVE_MINUTES)
+        trips = curve.select(sums).iloc[0]
         return pd.DataFrame({"transfer_minutes": CURVE_MINUTES, "trips": trips.to_numpy()})
 
     @table(Never("it is sent with Line loads"))
@@ -170,8 +174,7 @@ class Trips(RiderAnalysis[TripSettings]):
         """The table of that name in the analysis `loads`."""
         DESTINATIONS.check(self.dataset)
         line_loads.POSITIONS.check(self.dataset)
-        all_day = Rows(self.dataset, self.settings.filters.changed(hours=()).where(self.dataset))
-        return line_loads.by_stretch(all_day, self.settings)
+        return line_loads.by_stretch(line_loads.Routed(self.selection))
 
     @drawn(
         Cells(
@@ -188,7 +191,7 @@ class Trips(RiderAnalysis[TripSettings]):
 
     @drawn(WHOLE)
     def trip_count(self) -> int:
-        return int(self.by_rides.trips.sum())
+        return round(self.by_rides.trips.sum())
 
     @drawn(WHOLE)
     def has_transfers(self) -> bool:

@@ -18,7 +18,7 @@ SHADES = {
 """A hue for each kind, from light for small stations to dark for very large ones."""
 SPARE = ("#9c6b4e", "#8a6fd1", "#a39b1c", "#00b0c0", "#e8707a", "#6b8e23", "#c7a17a", "#77808a")
 QUALIFIERS = [phrase for pair in naming.TRAITS.values() for phrase in pair]
-DAYS = {"working": "working days", "other": "other days"}
+DAYS = {"working": "working days", "other": "other days", "all": "all days"}
 
 
 def colours(names: Sequence[str]) -> list[str]:

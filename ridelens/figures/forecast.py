@@ -41,7 +41,7 @@ def _band(low: pd.Series, high: pd.Series) -> go.Scatter:
     return go.Scatter(x=x, y=y, name="80% band", **style)
 
 
-@exhibit("forecast.hourly", "Hour by hour", _what, main=True)
+@exhibit("forecast.hourly", "Hour by hour", _what, main=True, when=lambda r: r.has_hours)
 def hourly(result: Forecast) -> go.Figure:
     ahead, counted, when = result.hours_ahead, result.counted_hours, f"{DAY}, %H:%M"
     forecast, low, high = (_series(ahead, name) for name in ("forecast", "low", "high"))
@@ -69,7 +69,12 @@ def hourly(result: Forecast) -> go.Figure:
     )
 
 
-@exhibit("forecast.daily", "Day by day", lambda result: "each day has its own 80% band", main=True)
+def _of_days(result: Forecast) -> str:
+    band = "each day has its own 80% band"
+    return band if result.has_hours else f"{_what(result)}; {band}"
+
+
+@exhibit("forecast.daily", "Day by day", _of_days, main=True)
 def daily(result: Forecast) -> go.Figure:
     past, ahead = result.counted_days, result.days_ahead
     forecast, low, high = ahead.forecast, ahead.low, ahead.high
@@ -135,7 +140,7 @@ def against_baselines(result: Forecast) -> go.Figure:
     return charts.ranking(
         scores.method.map(backtest.LABELS),
         scores.wape,
-        "Miss in a station’s hour",
+        f"Miss in a {result.noun}’s {'hour' if result.has_hours else 'day'}",
         [f"{wape:.1f}%" for wape in scores.wape],
         [theme.BLUE if name == backtest.CHOSEN else theme.GREY for name in scores.method],
         32,
@@ -147,7 +152,7 @@ def _tested(result: Forecast) -> str:
     return f"the paper’s method, tested from {words.date(day)}" if day else ""
 
 
-@exhibit("forecast.clustered_or_not", "Does clustering help?", _tested)
+@exhibit("forecast.clustered_or_not", "Does clustering help?", _tested, when=lambda r: r.has_hours)
 def clustered_or_not(result: Forecast) -> go.Figure:
     rows = result.comparison
     bars = [

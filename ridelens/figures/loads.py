@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 from ridelens.analytics.loads.analysis import Loads
 from ridelens.analytics.model.loads import STRETCH
 from ridelens.analytics.model.network import stations
-from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
@@ -38,26 +37,26 @@ def profile(result: Loads) -> go.Figure:
     bars, axes = [], {}
     marks: list[go.Scatter] = []
     for number, run in enumerate(runs):
-        per_day = result.fullest.set_index(STRETCH).per_day
-        ridden = per_day.reindex(pd.MultiIndex.from_frame(run[STRETCH]), fill_value=0)
-        loads = run.assign(per_day=ridden.to_numpy())
+        amounts = result.fullest.set_index(STRETCH)[result.amount]
+        ridden = amounts.reindex(pd.MultiIndex.from_frame(run[STRETCH]), fill_value=0)
+        loads = run.assign(amount=ridden.to_numpy())
         loads = loads[::-1] if mirrored and number else loads
         own = "2" if number and not mirrored else ""
         bars.append(go.Bar(
             x=[at + 0.5 for at in range(len(loads))],
-            y=loads.per_day,
+            y=loads.amount,
             xaxis=f"x{own}",
             yaxis=f"y{own}",
             name=_towards(run),
             marker_color=COLOURS[number],
             customdata=list(map(theme.text, charts.pair_names(loads, 40))),
-            hovertemplate="%{customdata}: %{y:,.0f} riders a day<extra></extra>",
+            hovertemplate=f"%{{customdata}}: %{{y:,.0f}} riders {result.per}<extra></extra>",
         ))  # fmt: skip
-        withheld = np.flatnonzero(loads.per_day.isna()) + 0.5
+        withheld = np.flatnonzero(loads.amount.isna()) + 0.5
         marks += charts.crosses(withheld, xaxis=f"x{own}", yaxis=f"y{own}", showlegend=not marks)
         if number < rows:
             grid = {"automargin": True, "showgrid": True, "gridcolor": theme.FAINT}
-            axes[f"yaxis{own}"] = {**grid, "title_text": "Riders a day"}
+            axes[f"yaxis{own}"] = {**grid, "title_text": f"Riders {result.per}"}
             axes[f"xaxis{own}"] = {
                 **_stop_axis(run),
                 **grid,
@@ -70,23 +69,33 @@ def profile(result: Loads) -> go.Figure:
     )
 
 
-@exhibit("loads.by_hour", lambda result: f"Hour by hour on {_line(result)}", expands=True)
+@exhibit(
+    "loads.by_hour",
+    lambda result: f"Hour by hour on {_line(result)}",
+    expands=True,
+    when=lambda result: result.has_hours,
+)
 def by_hour(result: Loads) -> go.Figure:
     runs, own = result.directions, result.loads[result.loads.line == result.line]
+    own = own.dropna(subset="hour")
     hours = range(own.hour.min(), own.hour.max() + 1)
-    own = own.assign(stretch=own.origin + "|" + own.destination, per_day=own.expanded / result.days)
+    own = own.assign(stretch=own.origin + "|" + own.destination)
     height = 100 + min(22 * max(map(len, runs)), 700)
     figure = theme.figure(height=height, margin_t=28).set_subplots(
         1, len(runs), subplot_titles=list(map(_towards, runs)), horizontal_spacing=0.2
     )
     for column, run in enumerate(runs, 1):
         cells = charts.grid(
-            own, "per_day", stretch=(run.origin + "|" + run.destination).unique(), hour=hours
+            own, result.amount, stretch=(run.origin + "|" + run.destination).unique(), hour=hours
         )
         cells = cells.loc[run.origin + "|" + run.destination]
-        heat = charts.heat(cells, "Riders<br>a day", "%{x}:00: %{z:,.0f} riders a day")
+        heat = charts.heat(
+            cells, f"Riders<br>{result.per}", f"%{{x}}:00: %{{z:,.0f}} riders {result.per}"
+        )
         heat.update(
-            y=[at + 0.5 for at in range(len(run))], zmax=own.per_day.max(), showscale=column == 1
+            y=[at + 0.5 for at in range(len(run))],
+            zmax=own[result.amount].max(),
+            showscale=column == 1,
         )
         for trace in (heat, *charts.crosses_on(heat, showlegend=False)):
             figure.add_trace(trace, 1, column)
@@ -115,13 +124,12 @@ def load_map(result: Loads) -> Map:
     plan, known = Map(), stations(result.dataset)
     chosen = result.fullest[result.fullest.line == result.line]
     others = result.fullest[result.fullest.line != result.line].head(MAPPED_STRETCHES)
-    top = result.fullest.per_day.max()
+    amount, noun = result.amount, "daily rider" if result.amount == "per_day" else "rider"
+    top = result.fullest[amount].max()
     plan.add_stations(known[known.index.isin(chosen.origin)])
-    plan.add_flows(
-        others, "per_day", known, "daily rider", theme.GREY, top, widest=7, bow=0, arrows=False
-    )
+    plan.add_flows(others, amount, known, noun, theme.GREY, top, widest=7, bow=0, arrows=False)
     plan.labels, plan.legend = [], []
-    plan.add_flows(chosen, "per_day", known, "daily rider", theme.BLUE, top, widest=7, bow=0.8)
+    plan.add_flows(chosen, amount, known, noun, theme.BLUE, top, widest=7, bow=0.8)
     return plan
 
 
@@ -131,12 +139,12 @@ def fullest(result: Loads) -> go.Figure:
     colours = [theme.BLUE if line == result.line else theme.GREY for line in top.line]
     notes = [
         f"{riders:,.0f} · {theme.text(line, 12)}" if line else f"{riders:,.0f}"
-        for riders, line in zip(top.per_day, top.line, strict=True)
+        for riders, line in zip(top[result.amount], top.line, strict=True)
     ]
     return charts.ranking(
         charts.pair_names(top, 17),
-        top.per_day,
-        f"Riders a day, over {words.count(result.days, 'day')}",
+        top[result.amount],
+        f"Riders {result.per} ({result.span})",
         notes,
         colours,
         40,

@@ -7,19 +7,22 @@ import plotly.graph_objects as go
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.patterns import layout, naming
 from ridelens.analytics.patterns.analysis import NUMBERED, Patterns
+from ridelens.analytics.patterns.usage import ANY_DAY
 from ridelens.data import words
+from ridelens.data.days import WEEKEND, WORKING
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
 MOST_EDGES = 1_200
 MAPPED_PAIRS = 25
+DAY_GROUPS = {WORKING: "Working day", WEEKEND: "Weekend day", ANY_DAY: "Any day"}
 SIZE_BANDS = {"2": 2, "3": 3, "4": 4, "5": 5, "6–10": 10, "11–20": 20, "Over 20": np.inf}
 
 
 def palette(result: Patterns) -> dict[str, str]:
     """Groups are coloured by fare type, or by time of day where there is only one."""
-    types = result.dataset.facts.rider_types
+    types = result.rider_types
     return theme.colours(types if len(types) > 1 else map(str.capitalize, naming.PERIODS))
 
 
@@ -46,7 +49,7 @@ def _chosen(result: Patterns) -> str:
 
 def _share(result: Patterns) -> str:
     pattern = result.chosen_pattern
-    return f"{words.percent(pattern.share)} of rides ({pattern.rides:,})"
+    return f"{words.percent(pattern.share)} of rides ({pattern.rides:,.0f})"
 
 
 @exhibit("patterns.before", "Before polishing", lambda result: _edges(result, 0))
@@ -95,7 +98,8 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
     largest = 13 if len(nodes) < 300 else 10
     sizes = (4 + (largest - 4) * np.sqrt(nodes.rides / nodes.rides.max())).to_numpy(np.float32)
     tips = np.array([
-        f"{theme.text(node.rider_type)}, {node.day_type} {words.clock(node.hour)}<br>"
+        f"{theme.text(node.rider_type)}, {DAY_GROUPS.get(node.day_type, node.day_type)} "
+        f"{words.clock(node.hour)}<br>"
         f"{words.count(node.rides, 'ride')}" + (f", pattern {node.pattern:.0f}" if node.pattern else "")
         for node in nodes.itertuples()
     ])  # fmt: skip
@@ -201,14 +205,14 @@ def grids(result: Patterns) -> go.Figure:
         shared_xaxes=True,
     )
     labels = {
-        "y": [day[:3] for day in days],
+        "y": [DAY_GROUPS.get(day, day[:3]) for day in days],
         "customdata": [list(map(words.clock, hours))] * len(days),
     }
     for row, rider_type in enumerate(types, 1):
         own = members[members.rider_type == rider_type]
         grid = charts.grid(own, "rides", day_type=days, hour=hours)
         colour = palette(result).get(rider_type) or colour_of(result, result.chosen)
-        cells = charts.heat(grid, "Rides", "%{y} %{customdata}: %{z:,} rides")
+        cells = charts.heat(grid, "Rides", "%{y} %{customdata}: %{z:,.0f} rides")
         shades = [(0, theme.FAINT), (1e-9, theme.rgba(colour, 0.3)), (1, colour)]
         cells.update(colorscale=shades, zmax=members.rides.max(), showscale=row == 1, **labels)
         for trace in (cells, *charts.crosses_on(cells, showlegend=False)):

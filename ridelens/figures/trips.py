@@ -75,7 +75,7 @@ def waits(result: Trips) -> go.Figure:
         customdata=result.waits.minutes,
         marker_color=theme.ORANGE,
         showlegend=False,
-        hovertemplate="%{customdata} min: %{y:,} transfers<extra></extra>",
+        hovertemplate="%{customdata} min: %{y:,.0f} transfers<extra></extra>",
     )
     return theme.figure(
         bars,
@@ -99,7 +99,7 @@ def curve(result: Trips) -> go.Figure:
         y=result.curve.trips,
         mode="lines+markers",
         line={"color": theme.BLUE, "width": 3},
-        hovertemplate="%{x} min: %{y:,} trips<extra></extra>",
+        hovertemplate="%{x} min: %{y:,.0f} trips<extra></extra>",
     )
     mark = go.Scatter(
         x=[minutes], y=[trips], mode="markers+text", text=[f"{trips:,} trips"], textposition="top right",

@@ -1,29 +1,17 @@
 """Controls that Station profiles and Forecasts share."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
-import streamlit as st
 
 from ridelens.analytics.model.clusters.stages import METHODS, ClusterSettings
-from ridelens.analytics.model.counts.station_counts import find_station, has_counts
+from ridelens.analytics.model.counts.station_counts import find_station
 from ridelens.data.errors import InputError
-from ridelens.data.store.dataset import Dataset
 from ridelens.ui import state
 from ridelens.ui.controls import bound, control, controls, widget_for
 
 FAMILIES = {"fourier": "Fourier waves", "splines": "B-splines"}
-
-
-def source(settings: ClusterSettings, dataset: Dataset) -> None:
-    if dataset.facts.rides and has_counts(dataset):
-        control(settings, "counted_from", index=None, placeholder="Automatic")
-    elif not dataset.facts.rides:
-        # The shared filters are drawn only for rides.
-        with st.expander(
-            "Period", bool(settings.from_date or settings.to_date), icon=":material/filter_alt:"
-        ):
-            controls(settings, "from_date", "to_date", "day_types")
 
 
 def method(settings: ClusterSettings) -> None:
@@ -43,12 +31,14 @@ def forget_absent_station(settings: ClusterSettings, places: pd.DataFrame) -> No
             state.drop("station", str(error))
 
 
-def pick_station(settings: ClusterSettings, places: pd.DataFrame, placeholder: str) -> None:
+def pick_station(
+    settings: ClusterSettings, places: pd.DataFrame, placeholder: str, noun: str = "station"
+) -> None:
     names = places["name"].sort_values()
     uses = Counter(names)
     labels = {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
     at = None if settings.station is None else places.index[find_station(places, settings.station)]
-    widget = widget_for(settings.specs()["station"], list(labels))
+    widget = widget_for(replace(settings.specs()["station"], label=noun.capitalize()), list(labels))
     bound(
         lambda **bind: widget(index=None, placeholder=placeholder, format_func=labels.get, **bind),
         "station",

@@ -25,8 +25,10 @@ def horizon(result: Forecast) -> None:
 def method(result: Forecast) -> None:
     labels = {"best": "Whichever tests best", **methods.LABELS}
     control(result.settings, "forecast_method", format_func=labels.get)
-    controls(result.settings, "train_weeks", "backtest_weeks", "clusters", "scale")
-    count_views.method(result.settings)
+    controls(result.settings, "train_weeks", "backtest_weeks")
+    if result.has_hours and result.noun == "station":
+        controls(result.settings, "clusters", "scale")
+        count_views.method(result.settings)
 
 
 def pick_cluster(result: Forecast) -> None:
@@ -60,14 +62,15 @@ def record(result: Forecast) -> None:
         f"{words.count(len(result.rounds), 'backtest')} of {length}, each from the days before it",
     )
     own = scores.loc[backtest.CHOSEN]
-    blocks.numbers({
-        "Miss in a station’s day": f"{own.wape_daily:.1f}%",
-        "Miss in a station’s hour": f"{own.wape:.1f}%",
-        "Too high or low, in all": f"{own.bias:+.1f}%",
-        "Hours within the 80% band": f"{own.coverage:.0f}%",
-    })  # fmt: skip
+    numbers = {f"Miss in a {result.noun}’s day": f"{own.wape_daily:.1f}%"}
+    if result.has_hours:
+        numbers[f"Miss in a {result.noun}’s hour"] = f"{own.wape:.1f}%"
+    numbers["Too high or low, in all"] = f"{own.bias:+.1f}%"
+    steps = "Hours" if result.has_hours else "Days"
+    numbers[f"{steps} within the 80% band"] = f"{own.coverage:.0f}%"
+    blocks.numbers(numbers)
     blocks.side_by_side(result, figures.track_record, figures.against_baselines)
-    with st.expander("Each backtest, over all stations"):
+    with st.expander("Each backtest, over the whole network"):
         rows = result.backtest
         wide = rows.pivot(index="origin", columns="method", values="wape")
         chosen = rows[rows.method == backtest.CHOSEN].join(wide, on="origin").round(1)
@@ -89,11 +92,14 @@ def unusual(result: Forecast) -> None:
         day=[f"{day:%a} {words.date(day)}" for day in shown.day],
         band=[f"{a:,.0f} to {b:,.0f}" for a, b in zip(shown.low, shown.high, strict=True)],
     )
-    titles = {"day": "Day", "station_name": "Station", "direction": "Of", "actual": "Counted"}
-    titles |= {
+    titles = {
+        "day": "Day",
+        "station_name": result.noun.capitalize(),
+        "direction": "Of",
+        "actual": "Counted",
         "forecast": "Forecast",
         "band": "80% band",
-        "stations_that_day": "Unusual stations that day",
+        "stations_that_day": f"Unusual {result.noun}s that day",
     }
     blocks.table(shown, titles)
     if len(rows) > len(shown):

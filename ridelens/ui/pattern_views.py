@@ -2,11 +2,10 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from ridelens.analytics.patterns.analysis import Patterns
-from ridelens.analytics.patterns.stability import MOST_RESAMPLED_RIDES
+from ridelens.analytics.patterns.stability import why_not_resampled
 from ridelens.data import words
 from ridelens.figures import patterns as figures
 from ridelens.figures.maps import Key
@@ -60,6 +59,7 @@ def choose(result: Patterns) -> None:
     )
     marked = listed.assign(
         pattern=[f"▸ {n}" if n == result.chosen else str(n) for n in numbers],
+        rides=listed.rides.round(),
         share=100 * listed.share,
     )
     st.dataframe(
@@ -111,10 +111,8 @@ def stability(result: Patterns) -> None:
     span = f"at thresholds from {own.threshold_from:g} to {own.threshold_to:g}"
     if own.threshold_from == own.threshold_to:
         span = "at this threshold only"
-    recurs = "There are too few days to resample."
-    if result.rides > MOST_RESAMPLED_RIDES:
-        recurs = "To resample days, narrow the filters to 30 million rides."
-    if pd.notna(own.recurs):
+    recurs = why_not_resampled(result.evidence)
+    if not recurs:
         recurs = f"It recurs in {round(own.recurs * draws)} of {draws} draws of days."
     firm = own.threshold_to - own.threshold_from > 0.025 and not own.recurs < 0.5
     blocks.show(figures.stability, result)
@@ -123,5 +121,5 @@ def stability(result: Patterns) -> None:
 
 def summaries(result: Patterns) -> None:
     blocks.side_by_side(result, figures.by_size, figures.by_shared)
-    if result.dataset.facts.rider_types:
+    if result.rider_types:
         blocks.show(figures.by_rider_type, result)

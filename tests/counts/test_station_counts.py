@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import CLASSES, CountSettings, counts_of
+from ridelens.analytics.model.counts.station_counts import counts_of, lines_at
+from ridelens.analytics.model.counts.week import Week
+from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data.errors import CannotAnswer
 from tests.counts import cities
 from tests.counts.made_up import network, on
@@ -14,7 +16,7 @@ from tests.support import load
 
 
 def counts(dataset, **settings):
-    return counts_of(dataset, CountSettings(**settings))
+    return counts_of(Profiles.of(dataset, **settings).selection)
 
 
 def test_overlapping_files_count_once_and_the_newest_holds(workspace):
@@ -27,7 +29,6 @@ def test_overlapping_files_count_once_and_the_newest_holds(workspace):
         rows.entries.sum() + len(later),
         rows.exits.sum(),
     ]
-    assert "overlap" in found.notes[0]
 
 
 def test_files_of_different_lines_add_up(workspace):
@@ -45,12 +46,15 @@ def test_counts_meet_the_list_by_id_name_or_code(workspace):
         (0450) Old name,Park,50.4,4.4,Blue"""
     spelled = ["7", "eglise", "S2", "Mill (North)", "(0450) New name", "Nowhere"]
     rows = pd.DataFrame({"station": spelled, "time": "2025-03-03 08:00:00", "entries": 5})
-    found = counts(load(workspace, stations, rows))
+    dataset = load(workspace, stations, rows)
+    found = counts(dataset)
     assert found.stations.lat.fillna(0).to_dict() == {
         "7": 50.1, "S2": 50.2, "Mill (North)": 50.3, "(0450) New name": 50.4, "Nowhere": 0
     }  # fmt: skip
     assert found.stations["name"][["7", "S2"]].tolist() == ["Quay", "Église"]
-    assert dict(found.lines.to_numpy())["Mill (North)"] == "Blue"
+    assert (
+        dict(lines_at(Profiles.of(dataset).selection.source).to_numpy())["Mill (North)"] == "Blue"
+    )
 
 
 def test_the_line_tells_namesakes_apart(workspace):
@@ -84,7 +88,9 @@ def test_closed_cut_and_missing_days_are_gaps_but_quiet_and_unserved_ones_are_no
     values[0, 4] = np.outer(np.arange(28) % 3 == 0, np.eye(10)[0])
     values[0, 5, types == 1, 1:] = 0
     values[0, :, 24] = 0
-    found = [np.flatnonzero(days).tolist() for days in gaps.find(values, types, CLASSES[types])[0]]
+    found = [
+        np.flatnonzero(days).tolist() for days in gaps.find(values, types, Week().classes(types))[0]
+    ]
     assert found == [[*range(3, 20), 24], [8, 24], [9, 24], [24], [24], [24]]
 
 

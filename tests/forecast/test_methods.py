@@ -7,8 +7,9 @@ from sklearn.decomposition import PCA
 
 from ridelens.analytics.forecast import bands, methods
 from ridelens.analytics.forecast.methods import Days
+from ridelens.analytics.model.counts.week import Week
 
-PAST, AHEAD = (Days(numbers, numbers % 7) for numbers in (np.arange(28), np.arange(28, 35)))
+PAST, AHEAD = (Days(numbers, numbers % 7, Week()) for numbers in (np.arange(28), np.arange(28, 35)))
 SEEDS = st.integers(0, 10_000)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ridelens.analytics.patterns import naming, stability
 from ridelens.analytics.patterns.analysis import Patterns
-from ridelens.data.days import DAY_TYPES
+from ridelens.data.days import DAY_TYPES, Calendar
 from ridelens.data.demo.generate import make_demo
 from ridelens.data.demo.habits import KINDS
 from ridelens.data.store.dataset import Dataset
@@ -180,6 +180,8 @@ def test_too_few_rides_give_empty_tables_and_a_plain_finding(workspace):
 )
 def test_names(days, hours, types, expected):
     assert (
-        naming.name([naming.Group(*g, 10) for g in itertools.product(days, hours, types)])
+        naming.name(
+            [naming.Group(*g, 10) for g in itertools.product(days, hours, types)], Calendar()
+        )
         == expected
     )

@@ -1,18 +1,19 @@
 """Each station's mean days, and their smooth forms."""
 
-from dataclasses import dataclass
+import itertools
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import Counts
+from ridelens.analytics.model.counts.station_counts import DIRECTIONS, Counts
+from ridelens.analytics.model.counts.typical import DAY_KINDS, OTHER
 from ridelens.data import words
+from ridelens.data.days import WORKING
 from ridelens.data.errors import CannotAnswer
 
-DAY_KINDS = ("working", "other")
-KIND_OF_TYPE = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 FEWEST_RIDERS = 50
 FEWEST_HOURS = 4
 QUIET_HOUR = 0.0002
@@ -28,7 +29,6 @@ class MeanDays:
     """The direction and the kind of day of each curve."""
     stations: pd.DataFrame
     hours: np.ndarray
-    period: str
     notes: tuple[str, ...]
 
     def curve(self, direction: str, days: str) -> np.ndarray | None:
@@ -48,21 +48,52 @@ class MeanDays:
 
 
 def mean_days(counts: Counts) -> MeanDays:
+    """Of counts on dates. Gaps are left out."""
     counts = counts.window()
+    is_working = counts.week.is_working(counts.types)
     found = {
-        (direction, days): gaps.mean(values[:, KIND_OF_TYPE[counts.types] == kind], 1)
-        for kind, days in enumerate(DAY_KINDS)
+        (direction, kind): gaps.mean(values[:, days], 1)
+        for kind, days in ((WORKING, is_working), (OTHER, ~is_working))
         for direction, values in zip(counts.directions, counts.values, strict=True)
     }
+    made = _with_riders(found, np.nansum(counts.values, (0, 2)), counts.stations, counts.hours)
+    missing = np.isnan(counts.values[..., 0][:, counts.stations.index.isin(made.stations.index)])
+    notes = list(made.notes)
+    if left_out := (missing & ~missing.all(1, keepdims=True)).any(0).sum():
+        notes.append(
+            f"The means leave out {words.count(left_out, 'day')} on which a station was closed or "
+            "not fully counted."
+        )
+    period = words.period(*counts.days[~missing.all((0, 1))][[0, -1]])
+    return replace(made, notes=(f"Mean days of {period}.", *notes))
+
+
+def given_mean_days(typical: pd.DataFrame, places: pd.DataFrame) -> MeanDays:
+    """Of a table that has them already: see `typical_days`."""
+    places, hours = places[places.index.isin(typical.station)], np.unique(typical.hour)
+    found = {}
+    for kind, direction in itertools.product(DAY_KINDS, DIRECTIONS):
+        own = typical[(typical.days == kind) & (typical.direction == direction)]
+        grid = own.pivot(index="station", columns="hour", values="riders")
+        found[direction, kind] = grid.reindex(places.index, columns=hours).fillna(0).to_numpy(float)
+    return _with_riders(found, np.sum(list(found.values()), 0), places, hours)
+
+
+def _with_riders(
+    found: dict[tuple[str, str], np.ndarray],
+    riders: np.ndarray,
+    places: pd.DataFrame,
+    hours: np.ndarray,
+) -> MeanDays:
+    """The curves, hours and stations that have riders enough. Arrays are by station and hour."""
     found = {curve: values for curve, values in found.items() if np.nansum(values)}
-    busy = np.nansum(counts.values, (0, 1, 2))
+    busy = riders.sum(0)
     served = np.flatnonzero(busy >= QUIET_HOUR * busy.sum())
     if not found or served[-1] - served[0] + 1 < FEWEST_HOURS:
         raise CannotAnswer(f"A station's profile needs riders in {FEWEST_HOURS} hours of the day.")
-    hours = slice(served[0], served[-1] + 1)
-    values = np.stack(list(found.values()), 1)[..., hours]
-    enough = np.nansum(counts.values[..., hours], (0, 2, 3)) >= FEWEST_RIDERS
-    kept = enough & ~np.isnan(values).any((1, 2))
+    span = slice(served[0], served[-1] + 1)
+    values = np.stack(list(found.values()), 1)[..., span]
+    kept = (riders[:, span].sum(1) >= FEWEST_RIDERS) & ~np.isnan(values).any((1, 2))
     if kept.sum() < 4:
         raise CannotAnswer(
             f"Profiles need 4 stations with {FEWEST_RIDERS} riders or more; there are {kept.sum()}."
@@ -71,19 +102,12 @@ def mean_days(counts: Counts) -> MeanDays:
     if not kept.all():
         notes.append(
             f"Left out, with under {FEWEST_RIDERS} riders or no whole day of some kind: "
-            f"{words.listing(counts.stations['name'][~kept])}."
+            f"{words.listing(places['name'][~kept])}."
         )
-    missing = np.isnan(counts.values[..., 0][:, kept])
-    if left_out := (missing & ~missing.all(1, keepdims=True)).any(0).sum():
-        notes.append(
-            f"The means leave out {words.count(left_out, 'day')} on which a station was closed or "
-            "not fully counted."
-        )
-    if len(counts.directions) == 1:
-        notes.append(f"Only {counts.directions[0]} are counted.")
-    period = words.period(*counts.days[~missing.all((0, 1))][[0, -1]])
-    places = counts.stations[kept]
-    return MeanDays(values[kept], tuple(found), places, counts.hours[hours], period, tuple(notes))
+    directions = {direction for direction, _ in found}
+    if len(directions) == 1:
+        notes.append(f"Only {directions.pop()} are counted.")
+    return MeanDays(values[kept], tuple(found), places[kept], hours[span], tuple(notes))
 
 
 @dataclass(frozen=True)

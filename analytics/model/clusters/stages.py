@@ -10,7 +10,9 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.clusters import clustering, curves, naming
 from ridelens.analytics.model.clusters.curves import MeanDays, Smooth
 from ridelens.analytics.model.clusters.funfem import Fit
-from ridelens.analytics.model.counts.station_counts import CountSettings, Period
+from ridelens.analytics.model.counts.station_counts import Period, places_of
+from ridelens.analytics.model.counts.typical import typical_days
+from ridelens.analytics.model.filters import Filters
 from ridelens.data.progress import Progress
 from ridelens.data.settings import setting
 
@@ -20,7 +22,7 @@ FunfemModel = Literal[
 ]
 
 
-class ClusterSettings(CountSettings):
+class ClusterSettings(Filters):
     clusters: int = setting(6, "Clusters", "How many kinds to tell apart (K).", low=2, high=12)
     scale: Literal["size", "shape"] = setting(
         "size",
@@ -79,7 +81,10 @@ class Clusters:
 
 @cached
 def mean_days(period: Period) -> MeanDays:
-    return curves.mean_days(period.counts())
+    source = period.selection.source
+    if "dates" in source.has:
+        return curves.mean_days(period.counts())
+    return curves.given_mean_days(typical_days(period.selection), places_of(source))
 
 
 @cached
@@ -102,7 +107,7 @@ def fitted(
 
 def own_settings(settings: ClusterSettings) -> ClusterSettings:
     """Only those that change how given curves are clustered."""
-    names = ClusterSettings.model_fields.keys() - {*CountSettings.model_fields, "station"}
+    names = ClusterSettings.model_fields.keys() - {*Filters.model_fields, "station"}
     return ClusterSettings(**{name: getattr(settings, name) for name in names})
 
 

@@ -1,1 +1,1 @@
-"""Entries and exits by station and hour, from count files or from rides."""
+"""Entries and exits by station, from whichever source has them."""

@@ -1,71 +1,47 @@
-"""Entries and exits by station, day and hour, from count files or from rides."""
+"""Entries and exits by station, day and hour, from any source that has dates."""
 
 import datetime as dt
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.analysis import Need
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.counts import gaps, station_list
+from ridelens.analytics.model.counts import gaps
+from ridelens.analytics.model.counts.week import Week, day_types
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.network import stations, stops
-from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows
-from ridelens.data import days, sql, words
+from ridelens.analytics.model.ridership import Rows
+from ridelens.analytics.model.selection import Selection
+from ridelens.analytics.model.sources import RiderSource
+from ridelens.data import days, words
 from ridelens.data.errors import CannotAnswer, InputError
-from ridelens.data.settings import setting
 from ridelens.data.store.dataset import Dataset
 
 DIRECTIONS = ("entries", "exits")
+COUNTS_FIRST = ("counts", "rides", "visits", "flows")
+"""Gates count everyone, so they are the best source of entries and exits."""
 EXIT_TIME = 'coalesce("end", start)'
 """An exit counts when the ride ends or, if that time is not known, when it starts."""
-SATURDAY, SUNDAY, HOLIDAY = 5, 6, 7
-"""Day types are positions in `days.DAY_TYPES`."""
-CLASSES = np.array([0, 0, 0, 0, 0, 1, 2, 2])
-"""The day types that are alike: working days, Saturdays, and Sundays with holidays."""
-
-
-def has_counts(dataset: Dataset) -> bool:
-    return bool(dataset.parts("counts", "counts"))
-
-
-RIDES_OR_COUNTS = Need(
-    lambda dataset: dataset.facts.rides > 0 or has_counts(dataset),
-    "This needs rides, taps, or counts of entries by station and hour. Load any of them.",
-)
-
-
-class CountSettings(Filters):
-    counted_from: Literal["counts", "rides"] | None = setting(
-        None,
-        "Work from",
-        "For a dataset that has both. By default counts, unless fare types or lines are filtered.",
-    )
+NETWORK = "Whole network"
+NO_RIDERS_LEFT = "No riders are left with these filters. Widen them."
 
 
 @dataclass(frozen=True)
 class Period:
-    """The counts of these settings, from `first` up to but without `end`."""
+    """The counts of a selection, from `first` up to but without `end`."""
 
-    dataset: Dataset
-    settings: CountSettings
+    selection: Selection
     first: dt.date | None = None
     end: dt.date | None = None
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.selection.source.dataset
+
     def counts(self) -> "Counts":
-        return counts_of(self.dataset, self.settings).between(self.first, self.end)
-
-
-def period_of(
-    dataset: Dataset,
-    settings: CountSettings,
-    first: dt.date | None = None,
-    end: dt.date | None = None,
-) -> Period:
-    shared = {name: getattr(settings, name) for name in CountSettings.model_fields}
-    return Period(dataset, CountSettings.model_construct(**shared), first, end)
+        return counts_of(self.selection).between(self.first, self.end)
 
 
 @dataclass(frozen=True)
@@ -74,14 +50,13 @@ class Counts:
     """By direction, station, day and hour. In a `window`, the days that are gaps hold NaN."""
     directions: tuple[str, ...]
     stations: pd.DataFrame
-    """name, lat, lon; indexed by id."""
+    """name, lat, lon; indexed by id. Totals by line have lines in their place."""
     days: pd.DatetimeIndex
     types: np.ndarray
+    week: Week
     hours: np.ndarray
-    """Of the service day, so 24 is the hour after midnight."""
-    lines: pd.DataFrame
-    """station, line."""
-    notes: tuple[str, ...] = ()
+    """Of the service day, so 24 is the hour after midnight. Daily totals have one place on this
+    axis, which stands for the whole day."""
 
     def between(self, first: dt.date | None, end: dt.date | None) -> Self:
         """The days from `first` up to, and without, `end`."""
@@ -98,7 +73,7 @@ class Counts:
             self.values.any(axis=others) for others in ((1, 2, 3), (0, 2, 3), (0, 1, 2))
         )
         values = self.values[directions][:, places][..., hours].astype(float)
-        values[gaps.find(values, self.types, CLASSES[self.types])] = np.nan
+        values[gaps.find(values, self.types, self.week.classes(self.types))] = np.nan
         return replace(
             self,
             values=values,
@@ -122,11 +97,6 @@ class Counts:
         return np.pad(self.values, (0, 1), constant_values=np.nan)[np.ix_(*at)]
 
 
-def day_types(dataset: Dataset, dates: pd.DatetimeIndex) -> np.ndarray:
-    holidays = days.holidays_between(dataset.rules, dates.min().date(), dates.max().date())
-    return days.day_types(dates, holidays).astype(int)
-
-
 def find_station(places: pd.DataFrame, text: str) -> int:
     """The position of the station with this id or, failing that, this name."""
     for spelled in (places.index, places["name"]):
@@ -135,122 +105,108 @@ def find_station(places: pd.DataFrame, text: str) -> int:
     raise InputError(f"There is no station {text} with riders in this period.")
 
 
-def source(dataset: Dataset, settings: CountSettings) -> Literal["counts", "rides"]:
-    by_ride = bool(settings.rider_types or settings.lines)
-    chosen = settings.counted_from or ("counts" if has_counts(dataset) and not by_ride else "rides")
-    if not (has_counts(dataset) if chosen == "counts" else dataset.facts.rides):
-        raise CannotAnswer(f"This dataset has no {chosen}.")
-    if chosen == "counts" and by_ride:
-        raise CannotAnswer("Only rides can be filtered by fare type or line. Clear those filters.")
-    return chosen
-
-
-def counts_of(dataset: Dataset, settings: CountSettings) -> Counts:
-    return _filtered(dataset, source(dataset, settings), settings.filters)
+def places_of(source: RiderSource) -> pd.DataFrame:
+    """name, lat, lon: of the stations or else the lines that it counts by, or of the network."""
+    if "stations" in source.has:
+        return stations(source.dataset)[["name", "lat", "lon"]]
+    names = {line: f"Line {line}" for line in source.lines} or {NETWORK: NETWORK}
+    places = pd.Series(names, name="name").rename_axis("station").to_frame()
+    return places.assign(lat=np.nan, lon=np.nan)
 
 
 @cached
-def _filtered(dataset: Dataset, kind: str, filters: Filters) -> Counts:
-    if kind == "counts":
-        counts = from_files(dataset)
-    else:
-        counts = from_rides(dataset, Filters(rider_types=filters.rider_types, lines=filters.lines))
-    counts = counts.between(
+def lines_at(source: RiderSource) -> pd.DataFrame:
+    """station, line. Counted riders' own lines hold before the listed ones, and those of rides
+    serve only if none are listed."""
+    listed = stops(source.dataset)[["station", "line"]].drop_duplicates()
+    if not source.lines or (source.kind == "rides" and len(listed)):
+        return listed
+    own = source.rows(exits="entries" not in source.has)
+    side = "origin" if "entries" in source.has else "destination"
+    lines = own.tallied(side).select(f"{side} AS station, line").dropna()
+    return pd.concat([lines, listed[~listed.station.isin(lines.station)]], ignore_index=True)
+
+
+def caveats(source: RiderSource) -> list[str]:
+    """What this source's entries and exits are not."""
+    facts = source.dataset.facts
+    if source.kind == "rides" and 0 < facts.with_destination < 0.98 * facts.rides:
+        share = words.percent(facts.with_destination, facts.rides)
+        return [f"Exits are those of the {share} of rides whose destination is known."]
+    if source.kind == "flows" and "hours" in source.has:
+        return ["The table gives a ride one hour, so its entry and its exit both count in that."]
+    if source.kind == "visits":
+        return ["Entries and exits are the boardings and alightings of the counted trips alone."]
+    return []
+
+
+def passages(selection: Selection, when: str) -> str:
+    """SQL for direction, station, `when` and riders, of a source that is not the rides."""
+    by_station, by_hour = (detail in selection.source.has for detail in ("stations", "hours"))
+
+    def side(direction: str, rows: Rows, end: str) -> str:
+        rows = rows.only("hour IS NOT NULL") if by_hour else rows
+        place = end if by_station else f"coalesce(line, '{NETWORK}')"
+        return f"""SELECT '{direction}' AS direction, {place} AS station, {when},
+                          sum(riders) AS riders FROM {rows.sql()} GROUP BY ALL"""
+
+    entries = side("entries", selection.rows, "origin")
+    return f"{entries} UNION ALL {side('exits', selection.exits, 'destination')}"
+
+
+def at_any_time(selection: Selection) -> Selection:
+    """Filters on time go by each entry's and each exit's own hour, so they are applied later."""
+    asked = selection.filters
+    return Selection(selection.source, Filters(rider_types=asked.rider_types, lines=asked.lines))
+
+
+@cached
+def counts_of(selection: Selection) -> Counts:
+    filters, rules = selection.filters, selection.source.dataset.rules
+    counts = _every_day(at_any_time(selection)).between(
         filters.from_date, filters.to_date and filters.to_date + dt.timedelta(1)
     )
     if filters.day_types and len(counts.days):
-        counts = counts.on(
-            days.calendar_between(
-                dataset.rules, counts.days.min().date(), counts.days.max().date()
-            ).matches(counts.days, filters.day_types)
-        )
+        calendar = days.calendar_between(rules, counts.days[0].date(), counts.days[-1].date())
+        counts = counts.on(calendar.matches(counts.days, filters.day_types))
     if filters.hours:
         kept = filters.keeps_hours(counts.hours)
         counts = replace(counts, values=counts.values[..., kept], hours=counts.hours[kept])
     if not counts.values.any():
-        raise CannotAnswer(NO_RIDES_LEFT.replace("rides", kind))
+        raise CannotAnswer(NO_RIDERS_LEFT)
     return counts
 
 
-@cached
-def from_rides(dataset: Dataset, filters: Filters) -> Counts:
-    rides = Rows(dataset, filters.where(dataset))
+def _of_rides(rides: Rows) -> str:
+    """`passages` by day and hour, of rides."""
+    start = rides.dataset.rules.day_start
     exits = rides.tallied("destination", f"date_trunc('hour', {EXIT_TIME}) AS time")
-    hourly = f"""
-        SELECT 'entries' AS direction, origin AS station, day + to_hours(hour) AS time,
-               sum(n) AS number FROM {rides.tallied("origin").sql()} GROUP BY ALL
+    return f"""
+        SELECT 'entries' AS direction, origin AS station, day, hour, sum(n) AS riders
+        FROM {rides.tallied("origin").sql()} GROUP BY ALL
         UNION ALL
-        SELECT 'exits', destination, time, sum(n)
+        SELECT 'exits', destination, {days.service_day("time", start)} AS own_day,
+               {days.service_hour("time", start)} AS own_hour, sum(n)
         FROM {exits.sql()} WHERE destination IS NOT NULL GROUP BY ALL"""
-    facts, notes = dataset.facts, []
-    if 0 < facts.with_destination < 0.98 * facts.rides:
-        share = words.percent(facts.with_destination, facts.rides)
-        notes.append(f"Exits are those of the {share} of rides whose destination is known.")
-    lines = stops(dataset)[["station", "line"]].drop_duplicates()
-    with dataset.connect() as con:
-        if lines.empty and facts.lines:
-            lines = con.sql("SELECT DISTINCT origin AS station, line FROM rides").df().dropna()
-        return _arrange(dataset, con, hourly, stations(dataset), lines, notes)
 
 
 @cached
-def from_files(dataset: Dataset) -> Counts:
-    """Where files overlap in a station's hour, the newest counts. Files of different lines add."""
-    files = sql.parquet(*dataset.parts("counts", "counts"))
-    with dataset.connect() as con:
-        written = con.sql(f"SELECT DISTINCT station, name, line FROM {files} ORDER BY ALL").df()
-        spellings, places, lines = station_list.match(dataset, written.astype("str"))
-        con.register("spellings", spellings.rename_axis("written").reset_index(name="meant"))
-        con.execute(f"""
-            CREATE TABLE given AS
-            SELECT meant AS station, direction, time, line, number, file
-            FROM (SELECT *, file_index AS file FROM {files}) JOIN spellings ON station = written;
-            CREATE TABLE replaced AS
-            SELECT old.rowid AS id,
-                   bool_and(new.line IS NOT DISTINCT FROM old.line AND new.number <> old.number) AS differs
-            FROM given old JOIN given new USING (station, direction, time)
-            WHERE new.file > old.file AND coalesce(lower(new.line) = lower(old.line), true)
-            GROUP BY 1""")
-        overlap, differing = sql.row(con, "SELECT count(*), count_if(differs) FROM replaced")
-        notes = []
-        if overlap:
-            notes.append(
-                f"Files overlap in {words.count(overlap, 'hourly count')}, which count once"
-                + (f"; in {differing:,} they differ, and the newest holds." if differing else ".")
-            )
-        hourly = """SELECT direction, station, time, sum(number) AS number FROM given
-                    WHERE rowid NOT IN (SELECT id FROM replaced) GROUP BY ALL"""
-        return _arrange(dataset, con, hourly, places, lines, notes)
-
-
-def _arrange(
-    dataset: Dataset,
-    con: sql.Connection,
-    hourly: str,
-    places: pd.DataFrame,
-    lines: pd.DataFrame,
-    notes: list[str],
-) -> Counts:
-    start = dataset.rules.day_start
-    con.register("numbered", pd.DataFrame({"station": places.index, "place": range(len(places))}))
-    found = con.sql(f"""
-        SELECT (direction = 'exits')::TINYINT AS direction, place::INTEGER AS place,
-               {days.service_day("time", start)} AS day,
-               {days.service_hour("time", start)} - {start} AS hour, number::FLOAT AS number
-        FROM ({hourly}) JOIN numbered USING (station) WHERE number > 0""").df()
+def _every_day(selection: Selection) -> Counts:
+    source, dataset = selection.source, selection.source.dataset
+    start, places = dataset.rules.day_start, places_of(source)
+    rows = _of_rides(selection.rows) if source.kind == "rides" else passages(selection, "day, hour")
+    found = dataset.select(
+        f"""SELECT (direction = 'exits')::TINYINT AS direction, place::INTEGER AS place, day,
+                   coalesce(hour - {start}, 0) AS hour, riders::FLOAT AS riders
+            FROM ({rows}) JOIN numbered USING (station) WHERE riders > 0""",
+        numbered=pd.DataFrame({"station": places.index, "place": range(len(places))}),
+    )
     if found.empty:
-        raise CannotAnswer("No riders are left to count. Widen the filters, or load more.")
+        raise CannotAnswer(NO_RIDERS_LEFT)
     place, used = pd.factorize(found.place, sort=True)
     day, dates = pd.factorize(found.day, sort=True)
-    values = np.zeros((2, len(used), len(dates), 24), np.float32)
-    values[found.direction, place, day, found.hour] = found.number
-    return Counts(
-        values,
-        DIRECTIONS,
-        places.iloc[used][["name", "lat", "lon"]],
-        dates,
-        day_types(dataset, dates),
-        np.arange(start, start + 24),
-        lines,
-        tuple(notes),
-    )
+    hours = np.arange(start, start + (24 if "hours" in source.has else 1))
+    values = np.zeros((2, len(used), len(dates), len(hours)), np.float32)
+    values[found.direction, place, day, found.hour] = found.riders
+    types = day_types(dataset, dates)
+    return Counts(values, DIRECTIONS, places.iloc[used], dates, types, Week.of(dataset), hours)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model.habits import mending
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.model.timeline import DAY, Ints, Timeline, day_number, day_types, texts
+from ridelens.analytics.model.timeline import DAY, Ints, Timeline, day_number, is_working, texts
 from ridelens.analytics.model.trips import Chainer, ends_of
 from ridelens.data.store.dataset import Dataset
 
@@ -70,7 +70,7 @@ def measure(
     )
     day, second = np.divmod(rides.service_seconds(dataset)[first], DAY)
     carded = rides.card[first] >= 0
-    counted = np.flatnonzero((day_types(dataset, day) < 5) & carded)
+    counted = np.flatnonzero(is_working(dataset, day) & carded)
     cards = np.flatnonzero(np.bincount(rides.card[first[carded]]))
     first, last, day = first[counted], last[counted], day[counted]
     origin, destination, trips = origin[first], destination[last], rides.take(first)

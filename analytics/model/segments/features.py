@@ -11,20 +11,29 @@ from scipy import sparse
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model import areas, timeline
-from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.filters import Filters, calendar_of
 from ridelens.analytics.model.network import stations
-from ridelens.data import sql
+from ridelens.data import days, sql
 from ridelens.data.store.dataset import Dataset
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 ONE_ZONE = 0.9
 WEEK = 7 * 24
-TO_48 = np.kron(np.array([[1, 0]] * 5 + [[0, 1]] * 2), np.eye(24)).astype(np.float32)
-"""Adds the week's 168 hours up into 24 on weekdays and 24 at weekends."""
 TRAITS = (
     *("weekday_rides", "weekend_rides", "weekday_flexibility", "weekend_flexibility"),
     *("weekday_peak_1", "weekday_peak_2", "weekend_peak"),
 )
+
+
+def weekend_days(dataset: Dataset) -> NDArray[np.bool_]:
+    """From Monday to Sunday: whether the day is of the country's weekend."""
+    return np.isin(days.WEEK, calendar_of(dataset).weekend)
+
+
+def to_48(dataset: Dataset) -> NDArray[np.float32]:
+    """Adds the week's 168 hours up into 24 on weekdays and 24 at weekends."""
+    is_off = weekend_days(dataset)
+    return np.kron(np.column_stack([~is_off, is_off]), np.eye(24)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -128,7 +137,7 @@ def count(dataset: Dataset, shard: int, filters: Filters) -> dict[str, pa.Table]
         "lot": lots[held],
         "cells": np.diff(counts.indptr),
     }
-    traits = describe(counts[:, columns.hours] @ TO_48, dataset.rules.day_start)
+    traits = describe(counts[:, columns.hours] @ to_48(dataset), dataset.rules.day_start)
     return {
         "cards": pa.table(cards | dict(zip(TRAITS, traits, strict=True))),
         "cells": pa.table({"column": counts.indices.astype(np.int32), "rides": counts.data}),
@@ -192,7 +201,7 @@ def as_table(cards: Cards, dataset: Dataset, by_zone: Zones) -> pd.DataFrame:
     blocks = {
         tuple(f"{day}_{hour:02d}" for day in DAYS for hour in range(24)): week.toarray(),
         tuple(f"{part}_{hour:02d}" for part in ("weekday", "weekend") for hour in range(24)): week
-        @ TO_48,
+        @ to_48(dataset),
         tuple(f"zone_{name}" for name in by_zone.names): (
             cards.counts[:, columns.stations] @ by_zone.of_station
         ).toarray(),

@@ -12,7 +12,7 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.ridership import days_with_rides
+from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.segments import features, space
 from ridelens.analytics.model.segments.features import Cards
 from ridelens.analytics.model.segments.settings import Segmentation
@@ -80,8 +80,9 @@ def rides_needed(dataset: Dataset, segmentation: Segmentation) -> tuple[float, f
 
 
 def days_of(dataset: Dataset, filters: Filters) -> int:
+    """The dates of the period that have rides, since a card's counts hold those of all."""
     period = Filters(from_date=filters.from_date, to_date=filters.to_date)
-    return len(days_with_rides(dataset, period.where(dataset)))
+    return len(Rows(dataset, period.where(dataset)).tallied().select("day"))
 
 
 @cached

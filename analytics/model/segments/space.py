@@ -47,7 +47,7 @@ def blocks(
     """For each block of the chosen collection, the matrix that makes it from `points`."""
     columns = Columns.of(dataset)
     pick = sparse.eye_array(columns.width + EXTRA_COLUMNS, format="csc", dtype=np.float32)
-    week = np.eye(WEEK) if segmentation.collection == "168_hours" else features.TO_48
+    week = np.eye(WEEK) if segmentation.collection == "168_hours" else features.to_48(dataset)
     if smooth:
         # An hour lends a quarter to each neighbour on the clock, so 07:55 is near to 08:05.
         day = sum(

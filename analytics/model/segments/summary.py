@@ -57,6 +57,7 @@ def profiles(dataset: Dataset, segmentation: Segmentation) -> list[wording.Profi
             pd.Series(ticket, dataset.facts.rider_types),
             pd.Series(zone, zones.names),
             float(week.sum() / cards / weeks),
+            features.weekend_days(dataset),
         )
         for week, ticket, zone, cards in zip(*blocks, strict=True)
     ]

@@ -15,11 +15,12 @@ TIMES = {
     "Weekday nights, 21–06": (21, 22, 23, *range(6)),
 }
 WEEKENDS, ZONE_FEATURE, TICKET_FEATURE = "Weekends", "Boarding in {}", "Fare type {}"
-TIME_OF_SLOT = np.array([
-    next(name for name, hours in TIMES.items() if hour in hours) if day < 5 else WEEKENDS
-    for day in range(7) for hour in range(24)
-])  # fmt: skip
-"""For each of the week's 168 hours, the time that it belongs to."""
+
+
+def times_of_week(weekend_days: np.ndarray) -> np.ndarray:
+    """For each of the week's 168 hours, the time that it belongs to."""
+    weekday = [next(name for name, hours in TIMES.items() if hour in hours) for hour in range(24)]
+    return np.where(weekend_days[:, None], WEEKENDS, weekday).ravel()
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,11 @@ class Profile:
     zones: pd.Series
     weekly: float
     """Rides per card and week."""
+    weekend_days: np.ndarray
 
     @property
     def times(self) -> pd.Series:
-        rides = pd.Series(self.week.ravel()).groupby(TIME_OF_SLOT).sum()
+        rides = pd.Series(self.week.ravel()).groupby(times_of_week(self.weekend_days)).sum()
         return rides[[*TIMES, WEEKENDS]] / self.week.sum()
 
     @property
