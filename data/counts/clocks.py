@@ -1,108 +1,343 @@
-"""When each number of a table of counts was counted: a time for its row, plus one for its column."""
+"""When each number was counted: what its row says, with its heading and the file's titles."""
 
-from dataclasses import dataclass, field
+import datetime as dt
+import itertools
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from ridelens.data import sql
-from ridelens.data.counts import headings
+from ridelens.data import sql, words
+from ridelens.data.counts.amounts import Amount
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
-from ridelens.data.reading import dates, times
+from ridelens.data.reading import dates, periods, times, titles, values
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.options import DateOrder
+from ridelens.data.reading.periods import When
+from ridelens.data.reading.survey import survey
+from ridelens.data.reading.vocabulary import fold, meanings
 
-EPOCH = pd.Timestamp("1970-01-01")
+PARTS = {
+    "year": "INTEGER",
+    "month": "INTEGER",
+    "months": "INTEGER",
+    "day": "INTEGER",
+    "day_type": "TEXT",
+    "minute": "DOUBLE",
+    "minutes": "INTEGER",
+    "part": "TEXT",
+}
+"""The fields of a `When`, with their types in SQL."""
+DAY_ANSWERS = {
+    "working": "A working day",
+    "saturday": "A Saturday",
+    "sunday": "A Sunday",
+    "weekend": "A day of the weekend",
+    "holiday": "A holiday",
+}
+MOST_LABELS = 3_000
 
 
 @dataclass
 class Clocks:
-    rows: str
+    rows: str = ""
     """The FROM clause on which the expressions work."""
-    day: str
-    """A row's date or instant, as a timestamp."""
-    clock: str = "INTERVAL 0 MINUTE"
-    """A row's time of day, where that stands apart."""
-    minutes: dict[str, int] = field(default_factory=dict)
-    """In a wide table: each column of numbers, with what it adds to its row's time."""
+    parts: dict[str, str] = field(default_factory=dict)
+    """SQL for those of the PARTS that the rows give."""
+    offset: str = "NULL"
+    until: str = "NULL::DATE"
+    """The last day of a row's period, if a column gives it."""
+    amounts: list[Amount] = field(default_factory=list)
+    titled: When = field(default_factory=When)
+    """What the titles add."""
+    clock_apart: bool = False
     order: DateOrder | None = None
+    from_utc: bool = False
 
-
-def read_clocks(con: sql.Connection, plan: Plan, options: CountOptions) -> Clocks:
-    table, columns = plan.table, plan.columns
-    reader = times.TimeReader(con, table, options, plan.rules.timezone)
-    by_hour, by_day = headings.hour_columns(table), headings.day_columns(table)
-    for column in table.header:
-        if (first := column.rpartition(" ")[0]) in (*by_hour, *by_day):
-            raise InputError(
-                f"{table.name} has two columns headed {first}. If they are entries and exits, say "
-                "so in each heading, or save them as two files."
-            )
-    if by_hour:
-        day = reader.time(columns.get("date") or columns["time"], is_date=True).instant
-        minutes = dict(zip(by_hour, headings.run_on(_starts(plan, by_hour, options)), strict=True))
-        rows = reader.rows(plan.order_hint)
-        return Clocks(rows, f"date_trunc('day', {day})", minutes=minutes, order=reader.order)
-    if "time" not in columns:
-        raise InputError(
-            f"{table.name} has dates but no times of day. Counts are needed by the hour or finer: "
-            "in a column of times, or in a column for each hour."
+    def knows(self, part: str) -> bool:
+        return (
+            part in self.parts
+            or part in self.titled.known
+            or any(part in a.when.known for a in self.amounts)
         )
 
-    labelled = _labelled_clock(con, plan, options)
-    if by_day:
-        spellings = [
-            dates.WrittenDate(headings.day_text(c), 1, len(table.preamble)) for c in by_day
-        ]
-        days, order = dates.settle(table.name, spellings, options.date_order, plan.order_hint)
-        if unread := [c for c in by_day if headings.day_text(c) not in days]:
-            raise InputError(f"{table.name}: the heading {unread[0]} is no date in that order.")
-        since = {c: pd.Timestamp(days[headings.day_text(c)]) - EPOCH for c in by_day}
-        minutes = {column: gap.days * headings.DAY_MINUTES for column, gap in since.items()}
-        clock = labelled or reader.time(columns["time"]).clock
-        return Clocks(reader.rows(None), f"TIMESTAMP '{EPOCH}'", clock, minutes, order)
-    if labelled and "date" in columns:
-        day = reader.time(columns["date"], is_date=True).instant
-        rows = reader.rows(plan.order_hint)
-        return Clocks(rows, f"date_trunc('day', {day})", labelled, order=reader.order)
-    start, _ = times.start_and_end(reader, columns, "time")
-    return Clocks(reader.rows(plan.order_hint), start.instant, order=reader.order)
+
+def read_clocks(
+    con: sql.Connection, plan: Plan, options: CountOptions, amounts: list[Amount]
+) -> Clocks:
+    table, columns, surveyed = plan.table, plan.columns, survey(plan.table)
+    reader = times.TimeReader(con, table, options, plan.rules.timezone)
+    amounts, order = _settle_headings(plan, options, amounts)
+    clocks, by_month = Clocks(amounts=amounts), _month_order(plan)
+    for role in ("year", "month", "date", "time"):
+        if role not in columns:
+            continue
+        column = surveyed[columns[role]]
+        if labels := _labels(con, plan, options, role):
+            clocks.parts |= _looked_up(table.cell(column.name), labels)
+            clocks.clock_apart |= role == "time"
+        elif (time := reader.time(column.name, is_date=role != "time")).has_dates:
+            clocks.parts |= {part: f"{part}({time.instant})" for part in ("year", "month", "day")}
+            if (
+                time.has_clock
+                and (role == "time" or column.looks == "instant")
+                and column.looks != "date"
+            ):
+                clocks.parts["minute"] = f"(hour({time.instant}) * 60 + minute({time.instant}))"
+                clocks.offset = time.offset
+        else:
+            clocks.parts["minute"] = f"floor(epoch({time.clock}) / 60)"
+            clocks.clock_apart = True
+    if "until" in columns:
+        _until(reader, columns["until"], clocks)
+    if "day_type" in columns and (by_month or not clocks.knows("day")):
+        clocks.parts |= _looked_up(table.cell(columns["day_type"]), _day_types(con, plan, options))
+    clocks.rows = reader.rows(by_month or plan.order_hint)
+    clocks.order, clocks.from_utc = order or reader.order, reader.from_utc
+    clocks.titled = _from_titles(plan, options, clocks)
+    clocks.amounts = [replace(a, is_mean=_is_mean(plan, options, clocks, a)) for a in amounts]
+    return clocks
 
 
-def _labelled_clock(con: sql.Connection, plan: Plan, options: CountOptions) -> str | None:
-    """SQL for a column of labels such as '7', '07:15' or '07 ~ 08'. None if it holds other times."""
-    cell = plan.table.cell(plan.columns["time"])
-    found = con.execute(f"""
-        SELECT {cell} AS label, count(*) FROM {plan.table.source} WHERE label IS NOT NULL
-        GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 2000""").fetchall()
-    # Longer bare numbers may be minutes or fractions of a day, which TimeReader tells apart.
-    plain = [
-        (text, rows) for text, rows in found if not text.replace(".", "").isdigit() or len(text) < 3
-    ]
-    labels = {text: rows for text, rows in plain if headings.span(text)}
-    if options.clock_unit or 2 * sum(labels.values()) <= sum(rows for _, rows in found):
-        return None
-    starts = dict(zip(labels, _starts(plan, list(labels), options), strict=True))
-    texts = ", ".join(map(sql.literal, starts))
-    return f"to_minutes({list(starts.values())}[list_position([{texts}], {cell})])"
+def _month_order(plan: Plan) -> DateOrder | None:
+    """The order in which the dates are all the first of a month, if they plainly stand for months."""
+    for column in plan.proposal.of("date")[:1]:
+        found = [dates.readings(periods.day_text(text)) for text in column.values.unique()[:200]]
+        found, titled = list(filter(None, found)), titles.when(plan.table)
+        for order in dates.ORDERS:
+            days = [each.get(order) for each in found]
+            if days and all(day and day.day == 1 for day in days):
+                is_titled = (
+                    all(day and day.month == titled.month for day in days) and not titled.day
+                )
+                if (
+                    len(days) > 12
+                    or len(set(found[0].values())) == 1
+                    and len(days) > 1
+                    or is_titled
+                    or "month" in column.words
+                ):
+                    return order
+    return None
 
 
-def _starts(plan: Plan, labels: list[str], options: CountOptions) -> list[int]:
-    spans = [headings.span(label) or (0, 0) for label in labels]
-    for label, (_, length) in zip(labels, spans, strict=True):
-        if length > 60:
-            raise InputError(
-                f"{plan.table.name}: “{label}” spans more than an hour. Counts are needed by the "
-                "hour or finer."
-            )
-    starts = [start for start, _ in spans]
-    bare = not any(length for _, length in spans)
-    if bare and set(starts) == set(range(60, 25 * 60, 60)) and not options.hours_mark:
+def _until(reader: times.TimeReader, column: str, clocks: Clocks) -> None:
+    seen = survey(reader.table)[column]
+    end = reader.time(column, is_date=seen.looks == "date" or "minute" not in clocks.parts)
+    if "minute" not in clocks.parts:
+        clocks.until = f"CAST({end.instant} AS DATE)"
+        return
+    minute = (
+        f"hour({end.instant}) * 60 + minute({end.instant})"
+        if end.has_dates
+        else f"epoch({end.clock}) / 60"
+    )
+    length = f"(({minute}) - {clocks.parts['minute']} + 2879) % 1440 + 1"
+    clocks.parts["minutes"] = f"CAST({length} AS INTEGER)"
+
+
+def _looked_up(cell: str, labels: dict[str, When]) -> dict[str, str]:
+    texts = ", ".join(map(sql.literal, labels))
+    place = f"enum_code(TRY_CAST({cell} AS ENUM({texts}))) + 1"
+    return {
+        part: f"([{', '.join(sql.literal(getattr(when, part)) for when in labels.values())}]::{kind}[])[{place}]"
+        for part, kind in PARTS.items()
+        if any(part in when.known for when in labels.values())
+    }
+
+
+def _distinct(con: sql.Connection, plan: Plan, role: str) -> dict[str, int]:
+    cell = values.text(plan.table, plan.columns[role])
+    return dict(
+        con.execute(f"""
+            SELECT {cell} AS label, count(*) FROM {plan.table.source} WHERE label IS NOT NULL
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {MOST_LABELS}""").fetchall()
+    )
+
+
+def _labels(con: sql.Connection, plan: Plan, options: CountOptions, role: str) -> dict[str, When]:
+    """A column of labels such as '7', '07 ~ 08', 'March' or '2025-03'. None if it holds dates or
+    times, which `TimeReader` reads."""
+    column = survey(plan.table)[plan.columns[role]]
+    if column.looks in ("date", "instant") or (role == "time" and options.clock_unit):
+        return {}
+    found, labels = _distinct(con, plan, role), {}
+    for text in found:
+        number = text.removesuffix(".0")
+        if role in ("month", "date") and number.isdigit() and len(number) <= 2:
+            labels[text] = When(month=int(number)) if role == "month" else When(day=int(number))
+        # Longer bare numbers may be minutes or fractions of a day, or days as a spreadsheet counts.
+        elif role in ("month", "year") or not number.replace(".", "").isdigit() or len(number) < 3:
+            when, rest = periods.read(number)
+            if when.known and not when.day and (role == "time" or when.minute is None):
+                labels[text] = when
+            elif (
+                role == "time"
+                and column.says
+                and "total" not in meanings(text)
+                and column.name != plan.columns.get("station")
+                and column.looks == "text"
+                and "part" in column.says
+            ):
+                labels[text] = When(part=rest)
+    is_outline = column.name == plan.columns.get("station")
+    if 2 * sum(found[text] for text in labels) <= sum(found.values()) and not is_outline:
+        return {}
+    return _marked_by_start(plan, options, labels) if role == "time" else labels
+
+
+def _marked_by_start(plan: Plan, options: CountOptions, labels: dict[str, When]) -> dict[str, When]:
+    if any(when.minute is None or when.minutes for when in labels.values()):
+        return labels
+    starts = {when.minute for when in labels.values()}
+    if starts == set(range(60, 25 * 60, 60)) and not options.hours_mark:
         raise Question(
             f"{plan.table.name} numbers its hours from 1 to 24. Which hour is 8?",
             "hours_mark",
             {"end": "07:00 to 08:00", "start": "08:00 to 09:00"},
         )
-    if bare and options.hours_mark == "end":
-        return [start - 60 for start in starts]
-    return starts
+    back = 60 if options.hours_mark == "end" else 0
+    return {text: replace(when, minute=(when.minute or 0) - back) for text, when in labels.items()}
+
+
+def _settle_headings(
+    plan: Plan, options: CountOptions, amounts: list[Amount]
+) -> tuple[list[Amount], DateOrder | None]:
+    table, names = plan.table, [amount.column for amount in amounts if amount.when.known]
+    for column in table.header:
+        if (first := column.rpartition(" ")[0]) in names and column.rpartition(" ")[2].isdigit():
+            raise InputError(
+                f"{table.name} has two columns headed {first}. If they are entries and exits, say "
+                "so in each heading, or save them as two files."
+            )
+    whens, order = {amount.column: amount.when for amount in amounts}, None
+    if dated := [name for name in names if whens[name].day and whens[name].year]:
+        written = [dates.WrittenDate(periods.day_text(c), 1, len(table.preamble)) for c in dated]
+        days, order = dates.settle(table.name, written, options.date_order, plan.order_hint)
+        for name in dated:
+            if periods.day_text(name) not in days:
+                raise InputError(f"{table.name}: the heading {name} is no date in that order.")
+            whens[name] = When.on(days[periods.day_text(name)])
+    elif names:
+        whens = _marked_by_start(plan, options, whens)
+    return [replace(amount, when=whens[amount.column]) for amount in amounts], order
+
+
+def _day_types(con: sql.Connection, plan: Plan, options: CountOptions) -> dict[str, When]:
+    told = {
+        fold(value): answer if answer in ("working", "weekend") else answer.capitalize()
+        for answer in DAY_ANSWERS
+        for value in getattr(options, f"{answer}_values")
+    }
+    found = [text for text in _distinct(con, plan, "day_type") if text != plan.columns["day_type"]]
+    meant = {text: told.get(fold(text)) or periods.read(text)[0].day_type for text in found}
+    if unknown := [t for t, day in meant.items() if not day and "total" not in meanings(t)]:
+        raise Question(
+            f"{plan.table.name}: in the column {plan.columns['day_type']}, which days are marked "
+            f"{words.listing(unknown, 10)}?",
+            "working_values",
+            DAY_ANSWERS,
+            values=unknown[:10],
+        )
+    return {text: When(day_type=day) for text, day in meant.items() if day}
+
+
+def _from_titles(plan: Plan, options: CountOptions, clocks: Clocks) -> When:
+    table = plan.table
+    said = titles.when(table)
+    if not any(amount.when.known for amount in clocks.amounts):
+        for amount in clocks.amounts[:1]:
+            own = periods.in_title(amount.column) if not amount.labels else When()
+            said = own.over(When(day_type=said.day_type) if own.year else said)
+    if options.period:
+        said = replace(periods.read(options.period)[0], day_type=said.day_type)
+        if not said.year:
+            raise InputError(f"period cannot be {options.period}: write it as 2025 or 2025-03.")
+    if options.date:
+        said = When.on(options.date)
+    if clocks.knows("day_type") or (clocks.knows("day") and not _month_order(plan)):
+        said = replace(said, day_type=None, day=None)
+    if clocks.knows("year"):
+        said = When(day_type=said.day_type)
+    elif clocks.knows("month"):
+        said = When(
+            said.year, months=said.months if said.months == 12 else None, day_type=said.day_type
+        )
+    lacks_month = clocks.knows("day") and not clocks.knows("month") and not said.month
+    if lacks_month or (clocks.knows("month") and not clocks.knows("year") and not said.year):
+        unit, example = ("month", "2025-03") if lacks_month else ("year", "2025")
+        raise Question(
+            f"{table.name} does not say which {unit} it is of. Which is it?",
+            "period",
+            example=example,
+        )
+    return said
+
+
+def _is_mean(plan: Plan, options: CountOptions, clocks: Clocks, amount: Amount) -> bool:
+    """A number for a type of day is of one such day, unless it is called the total of a period."""
+    is_typed = bool(amount.when.day_type or clocks.titled.day_type or "day_type" in clocks.parts)
+    if not is_typed and any(other.when.day_type for other in clocks.amounts):
+        return False
+    if options.numbers:
+        return options.numbers == "mean"
+    for text in ([] if amount.labels else [amount.column]) + titles.texts(plan.table):
+        said = meanings(text.replace("(", " ").replace(")", " "))
+        if "mean" in said:
+            return True
+        if "total" in said and not amount.when.day_type:
+            are_whole = (survey(plan.table)[amount.column].numbers % 1 == 0).all()
+            return is_typed and not ("year" in clocks.parts and are_whole)
+    return is_typed
+
+
+def days(clocks: Clocks, options: CountOptions) -> str:
+    """SQL for first_day and last_day, from the PARTS as columns."""
+    starts = options.year_starts or 1
+    month = f"coalesce(month, CASE WHEN months = 12 THEN {starts} ELSE 1 END)"
+    year = f"year + (months = 12 AND {month} < {starts})::INTEGER".replace(
+        "months = 12", "coalesce(months = 12, false)"
+    )
+    first = f"try(make_date({year}, {month}, coalesce(day, 1)))"
+    length = "CASE WHEN month IS NULL THEN 12 WHEN months = 3 THEN 3 ELSE 1 END"
+    last = f"CASE WHEN day IS NOT NULL THEN {first} ELSE CAST({first} + to_months({length}) AS DATE) - 1 END"
+    return f"{first} AS first_day, coalesce(until, {last}) AS last_day"
+
+
+def widen_periods(con: sql.Connection, plan: Plan) -> None:
+    """In `counted`, dates that are a week, a month, a quarter or a year apart stand for those."""
+    found = con.execute(
+        "SELECT DISTINCT first_day FROM counted WHERE first_day = last_day ORDER BY 1"
+    )
+    dated: list[dt.date] = [day for (day,) in found.fetchall()]
+    said = meanings(" ".join(column.name for column in plan.proposal.of("date", "time")))
+    is_daily = sql.row(con, "FROM counted WHERE minute IS NOT NULL AND day_type IS NULL LIMIT 1")
+    if dated and not is_daily and (spans := _spans(dated, "end" in said, bool(_month_order(plan)))):
+        con.register(
+            "spans", pd.DataFrame(spans, dated, ["first", "last"]).reset_index(names="day")
+        )
+        con.execute(
+            "UPDATE counted SET first_day = first, last_day = last FROM spans WHERE first_day = day"
+        )
+
+
+def _spans(dated: list[dt.date], are_ends: bool, are_months: bool) -> list[tuple[dt.date, dt.date]]:
+    """The first and last day of the period that each date stands for; none if they are days."""
+    one, gaps = dt.timedelta(1), [(b - a).days for a, b in itertools.pairwise(dated)]
+    if not gaps and not are_months:
+        return []
+    months = next(n for n, least in {12: 365, 3: 89, 1: 0}.items() if min(gaps, default=0) >= least)
+    length = pd.DateOffset(months=months)
+    if all(day.day == 1 for day in dated):
+        return [(day, (day + length).date() - one) for day in dated]
+    if all((day + one).day == 1 for day in dated):
+        return [((day + one - length).date(), day) for day in dated]
+    if len(gaps) < 3 or min(gaps) < 7 or gaps.count(7) < 0.7 * len(gaps):
+        return []
+    if are_ends:
+        return [(day - 6 * one, day) for day in dated]
+    # A series of weeks may go on by months.
+    return [
+        (day, (day + length).date() - one if day.day == 1 and 28 <= gap <= 31 else day + 6 * one)
+        for day, gap in zip(dated, [*gaps, gaps[-1]], strict=True)
+    ]

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from ridelens.data import sql, words
-from ridelens.data.counts import headings, sums
+from ridelens.data.counts import sums
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
-from ridelens.data.reading import values
+from ridelens.data.reading import periods, values
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import meanings
 
@@ -17,11 +17,13 @@ def stations_by_row(
     """For each row of a time: its station, and the row of the heading right above it. All other
     rows are subtotals. Also returns a note on what was taken for the stations."""
     rows = con.sql(f"""
-        SELECT row, {headings.label(table, columns["station"])} AS label,
+        SELECT row, {values.label(table, columns["station"])} AS label,
                {values.whole_number(table, columns.get("level"))} AS level,
                regexp_matches(label, '{sums.PLAIN_TOTAL}') AS is_total
         FROM {table.source} WHERE label IS NOT NULL ORDER BY row""").df()
-    timed = rows.label.isin([text for text in rows.label.unique() if headings.span(text)])
+    timed = rows.label.isin(
+        [text for text in rows.label.unique() if periods.read(text)[0].minute is not None]
+    )
     if "level" in columns:
         # A station or a gate may be numbered like an hour.
         timed &= (rows.level == rows.level[timed].max()).fillna(False).astype(bool)
@@ -61,7 +63,7 @@ def _station_level(table: Table, heads: pd.DataFrame, options: CountOptions) -> 
         return next(iter(levels))
 
     def are_others(labels: pd.Series) -> bool:
-        others = labels.map(lambda text: bool({"zone", "line", "vehicle"} & set(meanings(text))))
+        others = labels.map(lambda text: bool({"zone", "line", "vehicle"} & meanings(text)))
         return others.mean() > 0.5 or labels.duplicated().mean() > 0.2
 
     likely = [level for level, labels in levels.items() if not are_others(labels)]

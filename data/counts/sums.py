@@ -1,7 +1,7 @@
 """Keep subtotals and repeated rows from being counted twice.
 
-All of it works on the table `counted`: row, station, name, line, rest (the row's other labels),
-direction, time, number.
+All of it works on the table `counted`: row, station, destination, name, line, rider_type, rest (the
+row's other labels), direction, number, and the columns of WHEN.
 """
 
 from ridelens.data import sql, words
@@ -14,7 +14,9 @@ PLAIN_TOTAL = (
     r"^(all|all stations|todos|todas|전체|계)$|(合计|合計|总计|總計|小计|小計|총계|합계|소계)$"
 )
 """A label that can be nothing else. One that merely starts like a total may be a station: Suma."""
-KEY = "station, line, rest, direction, time"
+ROUNDING = 0.001
+WHEN = "first_day, last_day, day_type, minute, part"
+KEY = f"station, destination, line, rider_type, rest, direction, {WHEN}"
 
 
 def is_total(text: str) -> str:
@@ -44,45 +46,72 @@ def drop_repeats(con: sql.Connection, name: str, options: CountOptions) -> list[
     are added if they lie in the hour that a change of clocks repeats; otherwise the user says."""
     con.execute(f"""
         CREATE TABLE repeated AS
-        SELECT {KEY}, min(row) AS first, max(row) AS last, min(number) <> max(number) AS differ,
-               hour(time) IN (1, 2) AND isodow(time) = 7 AS at_clock_change
-        FROM counted GROUP BY {KEY} HAVING count(*) > 1""")
+        SELECT hash({KEY}) AS key, min(row) AS first, max(row) AS last, min(number) <> max(number) AS differ,
+               coalesce(any_value(minute // 60 IN (1, 2) AND isodow(first_day) = 7 AND month(first_day) IN (3, 4, 10, 11)), false) AS at_clock_change
+        FROM counted GROUP BY key HAVING first < last""")
     clash = sql.row(
         con,
-        """SELECT first, last, station, time FROM repeated WHERE differ AND NOT at_clock_change
-           ORDER BY first, time LIMIT 1""",
+        """SELECT first, last, coalesce(station, line, 'the network'), first_day, minute FROM repeated JOIN counted ON row = first AND key = hash("""
+        + KEY
+        + """)
+           WHERE differ AND NOT at_clock_change ORDER BY first, first_day, minute LIMIT 1""",
     )
     if clash and not options.repeated_rows:
-        first, last, station, time = clash
+        first, last, station, day, minute = clash
+        at = "" if minute is None else f" at {minute // 60 % 24:02.0f}:{minute % 60:02.0f}"
         raise Question(
-            f"{name}: rows {first:,} and {last:,} give different numbers for {station} at "
-            f"{time:%H:%M} on {words.date(time)}. How do they count?",
+            f"{name}: rows {first:,} and {last:,} give different numbers for {station}{at}"
+            f"{f' on {words.date(day)}' if day else ''}. How do they count?",
             "repeated_rows",
             {"add": "Add them: they are different gates, say", "last": "The last one is right"},
         )
     if options.repeated_rows == "add":
         return []
-    same = " AND ".join(f"c.{part} IS NOT DISTINCT FROM r.{part}" for part in KEY.split(", "))
-    earlier = f"{same} AND c.row < r.last AND NOT (differ AND at_clock_change)"
-    (rows,) = sql.row(
-        con, f"SELECT count(DISTINCT c.row) FROM counted c, repeated r WHERE {earlier}"
+    only_then = not sql.row(con, "FROM repeated WHERE NOT at_clock_change LIMIT 1")
+    earlier = (
+        f"hash({KEY}) = key AND row < last AND NOT (at_clock_change AND (differ OR {only_then}))"
     )
-    con.execute(f"DELETE FROM counted c USING repeated r WHERE {earlier}")
+    (rows,) = sql.row(con, f"SELECT count(DISTINCT row) FROM counted, repeated WHERE {earlier}")
+    con.execute(f"DELETE FROM counted USING repeated WHERE {earlier}")
     return [f"{words.count(rows, 'repeated row')} counted once."] if rows else []
+
+
+def drop_hidden_totals(con: sql.Connection) -> list[str]:
+    """A station or line that is not marked as a total, yet is the sum of all the others."""
+    for label in ("station", "line"):
+        found = con.execute(f"""
+            WITH sizes AS (SELECT {label} AS label, sum(number) AS size FROM counted GROUP BY 1)
+            SELECT label FROM sizes
+            QUALIFY size >= 40 AND label IS NOT NULL AND abs(2 * size - sum(size) OVER ()) <= {ROUNDING} * size AND count(*) OVER () > 3""").fetchall()
+        if len(found) == 1 and _is_always_a_sum(con, label, found[0][0]):
+            con.execute(f"DELETE FROM counted WHERE {label} = {sql.literal(found[0][0])}")
+            return [f"{found[0][0]} is the sum of the other rows, and is left out."]
+    return []
+
+
+def _is_always_a_sum(con: sql.Connection, label: str, total: str) -> bool:
+    groups, sums, others = sql.row(
+        con,
+        f"""SELECT count(*), count_if(abs(2 * own - whole) <= 1 + {ROUNDING} * own), max(parts) FROM (
+                SELECT sum(number) FILTER ({label} = {sql.literal(total)}) AS own, sum(number) AS whole,
+                       count_if(number > 0) - 1 AS parts
+                FROM counted GROUP BY destination, direction, {WHEN})""",
+    )
+    return sums >= 0.9 * groups and groups * others >= 8
 
 
 def refuse_hidden_totals(con: sql.Connection, name: str) -> None:
     """A row that is not marked as a total, yet time after time equals the sum of its fellows."""
-    for within, others in (
-        ("station, direction, time", "the other rows of that station"),
-        ("line, direction, time", "the other stations"),
+    for within, fewest, others in (
+        ("station", 3, "the other rows of that station"),
+        ("line", 4, "the other stations"),
     ):
         groups, halves, row = sql.row(
             con,
             f"""SELECT count(*), count_if(is_sum), min(row) FILTER (is_sum) FROM (
                     SELECT 2 * max(number) = sum(number) AS is_sum, arg_max(row, number) AS row
-                    FROM counted GROUP BY {within}
-                    HAVING count_if(number > 0) >= 3 AND sum(number) >= 40)""",
+                    FROM counted GROUP BY {within}, destination, direction, {WHEN}
+                    HAVING count_if(number > 0) >= {fewest} AND sum(number) >= 40)""",
         )
         if groups >= 10 and halves >= 0.9 * groups:
             raise InputError(

@@ -10,7 +10,7 @@ from ridelens.data.reading.header import unique_names
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.options import ONE_FILE_ONLY
 from ridelens.data.reading.plan import AUTO
-from ridelens.data.reading.proposal import looks_like
+from ridelens.data.reading.survey import looks_like
 from ridelens.data.reading.table import Table, layout
 from ridelens.data.store.manifest import Load, Source
 

@@ -12,7 +12,7 @@ from ridelens.data.intake.memory import Memory
 from ridelens.data.progress import Progress, silent
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.plan import AUTO, make_plan, roles_meant_for
-from ridelens.data.reading.proposal import looks_like
+from ridelens.data.reading.survey import looks_like
 from ridelens.data.reading.table import Table
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Load

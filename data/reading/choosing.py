@@ -1,35 +1,71 @@
-"""What a table holds."""
+"""What a table holds: the first kind whose reading accounts for what is there."""
 
 from collections.abc import Mapping
 
 from ridelens.data.errors import Question
+from ridelens.data.reading import gtfs, standards
+from ridelens.data.reading.declarations import Kind, Proposal
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.proposal import propose
 from ridelens.data.reading.table import Table
 
+BY_DETAIL = ("visits", "flows", "counts", "rides", "taps", "totals", "stations")
+"""The kinds that have no plain mark. Of two that account for a table, the first explains more."""
+
 
 def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question | None]:
     """The likeliest kind, and the question to ask unless it accounts for the table."""
-    return guess_kind(table), None
-
-
-def guess_kind(table: Table) -> str:
-    for name, each in kinds().items():
-        if each.recognises and each.recognises(table):
-            return name
+    if gtfs.is_staged(table.header):
+        return "stations", None
+    named = {role: column for role, column in given.items() if column and table.find(column)}
+    able = {name: kind for name, kind in kinds().items() if named.keys() <= kind.roles.keys()}
+    able = able or kinds()
+    standard = standards.of(table)
+    marked = [
+        n for n, kind in able.items() if not standard and kind.recognises and kind.recognises(table)
+    ]
+    if marked == ["districts", "zones"]:
+        return marked[0], _question(table, "Its shapes may be in degrees or in metres.", marked)
+    if marked:
+        return marked[0], None
+    own = [name for name in (standard.roles if standard else ()) if name in able]
+    order = own or [name for name in BY_DETAIL if name in able] or list(able)
     proposals = {
-        kind: propose(table, kinds()[kind]) for kind in ("rides", "taps", "stations", "totals")
+        name: propose(
+            table,
+            able[name],
+            {r: c for r, c in given.items() if r in able[name].roles and (not c or r in named)},
+        )
+        for name in order
     }
-    fits = {kind for kind, found in proposals.items() if not kinds()[kind].missing_role(found)}
-    rides, taps, stations = ({*p.columns, *p.rivals} for p in list(proposals.values())[:3])
-    if "rides" in fits and rides & {"end", "destination"}:
-        return "rides"
-    if "taps" in fits and ("direction" in taps or not table.find("origin")):
-        return "taps"
-    if "rides" in fits and not {"station", "name", "lat"} <= stations:
-        return "rides"
-    if "totals" in fits and "start" not in rides and not stations & {"lat", "station"}:
-        return "totals"
-    if "stations" in fits and ("start" not in rides or "lat" in stations):
-        return "stations"
-    return "rides"
+    fitting = [name for name in order if not able[name].missing_role(proposals[name])]
+    objections = {name: None if own else _objection(able[name], proposals[name]) for name in order}
+    if accounted := [name for name in fitting if not objections[name]]:
+        if {"rides", "taps"} <= set(accounted[:2]) and _are_taps(
+            proposals["rides"], proposals["taps"]
+        ):
+            return "taps", None
+        return accounted[0], None
+    possible = [name for name in order if not objections[name]] or order
+    likeliest = max(possible, key=lambda name: len(proposals[name].found))
+    if own or len(order) == 1:
+        return likeliest, None
+    cause = "Its columns do not say."
+    if fitting:
+        cause = f"It is not plainly {fitting[-1]}, since {objections[fitting[-1]]}."
+    return likeliest, _question(table, cause, [likeliest, *BY_DETAIL, *kinds()])
+
+
+def _question(table: Table, cause: str, names: list[str]) -> Question:
+    choices = {name: kinds()[name].label for name in names}
+    return Question(f"What does {table.name} hold? {cause}", "kind", choices)
+
+
+def _objection(kind: Kind, proposal: Proposal) -> str | None:
+    return kind.objects(proposal) if kind.objects else None
+
+
+def _are_taps(rides: Proposal, taps: Proposal) -> bool:
+    if "direction" in taps.found and "card" in taps.found and "destination" not in rides.found:
+        return True
+    return not rides.found & {"end", "destination"} and not taps.table.find("origin")

@@ -9,8 +9,6 @@ from ridelens.data.settings import setting
 
 _OPEN, _BETWEEN, _CLOSE = r"(?i)^(?:point\s*)?[(\[]?\s*", r"[\s,;]+", r"\s*[)\]]?$"
 _DECIMAL, _NUMBER = r"-?\d{1,3}\.\d+", r"-?\d{1,3}(?:\.\d+)?(?:e-\d+)?"
-PAIR = f"{_OPEN}(?:{_DECIMAL}{_BETWEEN}{_NUMBER}|{_NUMBER}{_BETWEEN}{_DECIMAL}){_CLOSE}"
-"""What tells that a cell holds both coordinates."""
 _PARTS = f"{_OPEN}({_NUMBER}){_BETWEEN}({_NUMBER}){_CLOSE}"
 
 LIKELIER = 10

@@ -1,30 +1,70 @@
 """What a kind of table declares, what its reader is given, and what the reader gives back."""
 
-from collections.abc import Callable, Mapping
+import datetime as dt
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ridelens.data.errors import Question
 from ridelens.data.reading.options import DateOrder, ReadOptions
 from ridelens.data.reading.roles import Role
+from ridelens.data.reading.survey import Column, survey
 from ridelens.data.reading.table import Table
 from ridelens.data.rules import Rules
+
+WIDE = "wide"
+"""In `Kind.required`: the columns of a wide table."""
 
 
 @dataclass
 class Proposal:
     """Which column of a table has which role."""
 
+    table: Table
     columns: dict[str, str] = field(default_factory=dict)
     rivals: dict[str, list[str]] = field(default_factory=dict)
     """Roles left open because several columns fit equally well."""
     given: set[str] = field(default_factory=set)
     """Roles that the user has decided."""
+    spread: Collection[str] = ()
+    """The columns of a wide table: each holds riders, and its heading says which."""
+    several: dict[str, list[str]] = field(default_factory=dict)
+    """Roles of riders for which several columns fit, of which the user may add up any."""
 
     @property
     def with_unused(self) -> dict[str, str]:
         """The columns, and '' for each role that the user wants empty."""
         return dict.fromkeys(sorted(self.given), "") | self.columns
+
+    @property
+    def found(self) -> set[str]:
+        """The roles that have a column, or several to choose from."""
+        return {*self.columns, *self.rivals, *self.several}
+
+    def of(self, *roles: str) -> list[Column]:
+        """The columns that have these roles."""
+        return [survey(self.table)[self.columns[role]] for role in roles if role in self.columns]
+
+    def free(self, *looks: str) -> list[Column]:
+        """The columns that have no role: all of them, or those whose values look like these."""
+        taken = {*self.columns.values(), *self.spread}
+        free = [column for name, column in survey(self.table).items() if name not in taken]
+        return [column for column in free if not looks or column.looks in looks]
+
+    def choose(self, role: str, columns: list[Column]) -> None:
+        """Give an open role to the only one of these columns, or leave it to the user."""
+        if not columns or role in self.given or role in self.found:
+            return
+        if all(column.cells.equals(columns[0].cells) for column in columns):
+            self.columns[role] = columns[0].name
+        else:
+            self.rivals[role] = [column.name for column in columns]
+
+    def drop(self, *roles: str) -> None:
+        for role in set(roles) - self.given:
+            self.columns.pop(role, None)
+            self.rivals.pop(role, None)
+            self.several.pop(role, None)
 
 
 @dataclass(frozen=True)
@@ -36,16 +76,21 @@ class Kind:
     roles: dict[str, Role]
     """In the order in which they pick their columns."""
     required: tuple[tuple[str, ...], ...]
-    """Each entry is a role, followed by the roles that together can stand in for it."""
+    """Each entry is a role, followed by what can stand in for it: a role, several roles that
+    together do ("lat lon"), or WIDE."""
     read: Callable[["Plan", Path], "Reading"]
     """Writes the table's typed Parquet files into the folder."""
     writes: tuple[str, ...]
     """The names of those files, without `.parquet`."""
     options: type[ReadOptions] = ReadOptions
     recognises: Callable[[Table], bool] | None = None
-    """Whether a table is plainly of this kind. If none is, the kind follows from the roles."""
+    """For a kind that has a plain mark, such as shapes: whether a table has it."""
+    spread: Callable[[Table], Collection[str]] | None = None
+    """Finds the columns of a wide table, so that they are given no role."""
     refine: Callable[[Table, Proposal], None] | None = None
     """Amends the roles proposed from names, leaving those in `Proposal.given` alone."""
+    objects: Callable[[Proposal], str | None] | None = None
+    """What a table holds that this reading would not account for, as the end of a sentence."""
 
     def __post_init__(self) -> None:
         if taken := sorted(self.options.model_fields.keys() & Rules.model_fields.keys()):
@@ -56,11 +101,15 @@ class Kind:
 
     def missing_role(self, proposal: Proposal) -> str | None:
         """The first required role for which the proposal has no column."""
-        found = {*proposal.columns, *proposal.rivals}
-        for role, *others in self.required:
-            if role not in found and not (others and found.issuperset(others)):
-                return role
-        return None
+        return next(iter(self.missing_roles(proposal)), None)
+
+    def missing_roles(self, proposal: Proposal) -> list[str]:
+        found = proposal.found | ({WIDE} if proposal.spread else set())
+        return [
+            role
+            for role, *others in self.required
+            if not any(found.issuperset(roles.split()) for roles in (role, *others))
+        ]
 
 
 @dataclass(frozen=True)
@@ -126,5 +175,7 @@ class Reading:
     """The reading in a planner's words, with its total, period and busiest hour."""
     unused: tuple[str, ...] | None = None
     """The columns that were not read. By default, those without a role."""
+    first_day: dt.date | None = None
+    last_day: dt.date | None = None
     from_utc: bool = False
     """Whether times were turned from UTC into the dataset's time zone."""

@@ -8,27 +8,15 @@ from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import values
 from ridelens.data.reading.options import ReadOptions
 from ridelens.data.reading.table import Table
-from ridelens.data.reading.vocabulary import fold
+from ridelens.data.reading.vocabulary import fold, meanings
 
-_ENTRY = (
-    r"\b(in|on|enter|entry|entrance|entries|(check|tap|touch)(in|on)|board\w*|entrada|ingreso|"
-    r"subida|entree|montee|einstieg|eingang)\b|入站|进站|進站|上车|入場|乗車|승차"
+VOID = r"\b(void(ed)?|cancel(l?ed)?|anulad[oa]|storno)\b"
+NO_TRAVEL = (
+    r"\b(purchase|add|new|capture|extend|combine|activate|adjust|other|unknown|top ?up|reload|"
+    r"recharge|refund|recarga|carga|door|ramp|lift|kneel|bike|vehicle)\b|充值|チャージ|충전"
 )
-_EXIT = (
-    r"\b(out|off|exits?|(check|tap|touch)(out|off)|alight\w*|salida|egreso|bajada|saida|sortie|"
-    r"descente|ausstieg|ausgang|uit)\b|出站|下车|出場|降車|하차"
-)
-MEANINGS = (
-    (
-        "other",
-        r"\b(purchase|add|new|capture|extend|combine|void|activate|adjust|other|unknown|top ?up|"
-        r"reload|recharge|refund|recarga|carga)\b|充值|チャージ|충전",
-    ),
-    ("lone_exit", rf"({_EXIT}).*\b(without|no|sin|sans|ohne|sem)\b"),
-    ("exit", _EXIT),
-    ("entry", _ENTRY),
-    ("boarding", r"\b(bus|tram|use|uso|validation|validacion)\b|巴士|公交|バス|버스"),
-)
+WITHOUT = r"\b(without|no|sin|sans|ohne|sem)\b"
+BOARDING = r"\b(bus|tram|use|uso|validation|validacion)\b|巴士|公交|バス|버스"
 ANSWERS = {
     "entry": "An entry",
     "exit": "An exit",
@@ -40,7 +28,15 @@ MOST_VALUES = 50
 
 def meaning(value: str) -> str | None:
     text = re.sub(r"[_-]", " ", fold(value))
-    return next((name for name, pattern in MEANINGS if re.search(pattern, text)), None)
+    if re.search(VOID, text):
+        return "void"
+    if re.search(NO_TRAVEL, text):
+        return "other"
+    if "exit" in meanings(text):
+        return "lone_exit" if re.search(WITHOUT, text) else "exit"
+    if "entry" in meanings(text):
+        return "entry"
+    return "boarding" if re.search(BOARDING, text) else None
 
 
 def action(
@@ -92,7 +88,11 @@ def _by_direction(
     cases = "".join(
         f" WHEN {sql.literal(value)} THEN '{answer}'" for value, answer in meant.items()
     )
-    wording = ANSWERS | {"lone_exit": "An exit that has no entry", "other": "No travel"}
+    wording = ANSWERS | {
+        "lone_exit": "An exit that has no entry",
+        "void": "Takes back the tap before",
+        "other": "No travel",
+    }
     notes = [
         f"{words.listing([v for v in meant if meant[v] == answer], 8)}: {text.lower()}."
         for answer, text in wording.items()

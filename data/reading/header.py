@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ridelens.data.reading.vocabulary import key, meanings
+from ridelens.data.reading.vocabulary import UNKNOWN, key, senses
 
 HEAD_ROWS = 100
 VALUE = re.compile(r"[-+]?\d[\d.,:/ TZeE+-]*")
@@ -36,7 +36,10 @@ def find_header(head: Sequence[Sequence[str]]) -> Header | None:
     for index in wide:
         known = sum(_is_label(cell) for cell in filled[index])
         values = [cell for cell in filled[index] if VALUE.fullmatch(cell)]
-        if not values or (len(values) < len(filled[index]) and _count_up(values)):
+        if _heads_a_matrix(rows, index):
+            return Header(unique_names(rows[index]), index + 1, known, tuple(rows[: index + 1]))
+        has_corner = len(values) < len(filled[index]) or not rows[index][0]
+        if not values or (has_corner and _are_headings(values, known)):
             candidates.append((known, len(filled[index]), -index))
         elif len(filled[index]) >= usual and candidates:
             break
@@ -58,16 +61,34 @@ def unique_names(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(names.values())
 
 
-def _count_up(cells: Sequence[str]) -> bool:
-    """Whether these are the headings of a wide table: a run of days, or of hours."""
+def _heads_a_matrix(rows: Sequence[tuple[str, ...]], index: int) -> bool:
+    """Whether the row names, in the same order, what a column below it names."""
+    for column in range(min(len(rows[index]) - 2, 3)):
+        across = [cell for cell in rows[index][column + 1 :] if cell][:6]
+        down = [row[column] for row in rows[index + 1 :] if len(row) > column and row[column]]
+        across, down = ([re.sub(r"\.0+$", "", cell) for cell in cells] for cells in (across, down))
+        length = min(len(across), len(down), 5)
+        if length >= 3 and across[:length] == down[:length] and len(set(down[:length])) == length:
+            return True
+    return False
+
+
+def _are_headings(cells: Sequence[str], known: int) -> bool:
+    """Whether these are the headings of a wide table: a run of hours, days, months or years."""
     numbers = [tuple(map(int, re.findall(r"\d+", cell))) for cell in cells]
     steps = [
-        {b - a for a, b in zip(this, following, strict=False)} - {0}
+        {abs(b - a) for a, b in zip(this, following, strict=False)} - {0}
         for this, following in itertools.pairwise(numbers)
     ]
-    return len(steps) >= 5 and sum(step in ({1}, {15}, {30}) for step in steps) >= 0.7 * len(steps)
+    are_dates = all(any(1980 <= number <= 2099 for number in own) for own in numbers)
+    even = sum(step in ({1}, {15}, {30}, {100}) for step in steps)
+    if len(cells) >= 4 and all(re.fullmatch(r"[\d:.]{1,5} ?- ?[\d:.]{1,5}", c) for c in cells[:4]):
+        return True
+    return len(steps) >= (
+        1 if are_dates and known else 2 if are_dates else 5
+    ) and even >= 0.7 * len(steps)
 
 
 def _is_label(cell: str) -> bool:
-    words = meanings(cell) if len(cell) <= 40 and not cell.endswith(":") else ()
-    return 0 < len(words) <= 5 and 2 * words.count("?") <= len(words)
+    words = senses(cell) if len(cell) <= 40 and not cell.endswith(":") else ()
+    return 0 < len(words) <= 5 and 2 * words.count(UNKNOWN) <= len(words)

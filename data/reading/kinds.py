@@ -12,26 +12,30 @@ from ridelens.data.reading.declarations import Kind
 def kinds() -> dict[str, Kind]:
     """By name: those below, and the KINDS of every data/<folder>/kind.py."""
     # Imported here, so that a command which reads no file does not wait for the readers.
-    from ridelens.data.reading import coordinates, lists, travel
+    from ridelens.data.reading import by_values, coordinates, lists, travel
 
     found = [
         Kind(
             "rides",
             "Rides: a row for each boarding, with its exit if known",
             roles.RIDES,
-            (("start",), ("origin", "origin_lat", "origin_lon")),
+            (("start",), ("origin", "origin_lat origin_lon")),
             travel.read_travel,
             writes=("rows", "places"),
             options=coordinates.CoordinateOptions,
+            refine=by_values.refine_rides,
+            objects=by_values.travel_objection,
         ),
         Kind(
             "taps",
             "Taps: a row for each touch of a card",
             roles.TAPS,
-            (("card",), ("time",), ("station", "lat", "lon")),
+            (("card", "direction"), ("time",), ("station", "lat lon", "trip position")),
             travel.read_travel,
             writes=("rows", "places"),
             options=coordinates.CoordinateOptions,
+            refine=by_values.refine_taps,
+            objects=by_values.travel_objection,
         ),
         Kind(
             "stations",
@@ -41,6 +45,8 @@ def kinds() -> dict[str, Kind]:
             lists.read_stations,
             writes=("stations",),
             options=coordinates.CoordinateOptions,
+            refine=by_values.refine_stations,
+            objects=by_values.stations_objection,
         ),
         Kind(
             "totals",
@@ -49,6 +55,7 @@ def kinds() -> dict[str, Kind]:
             (("boardings",),),
             lists.read_totals,
             writes=("totals",),
+            objects=by_values.totals_objection,
         ),
     ]
     for path in sorted(Path(__file__).parent.parent.glob("*/kind.py")):

@@ -1,10 +1,49 @@
 """The places in a table of rides or taps."""
 
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from ridelens.data import sql
 from ridelens.data.reading import coordinates, positions, values
 from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.table import Table
+
+NO_STATION = r"(?i)^[\[(]?(?:no (?:exit|entry|touch|tap)[ -]?\w*|unknown|not (?:known|available|applicable)|\?+)[\])]?$"
+"""What exports write in place of a station."""
+
+
+def stop_of_trip(table: Table, columns: Mapping[str, str]) -> str:
+    """SQL for the station. A bare number along a trip is another place on each trip."""
+    station = values.identifier(table, columns.get("station"))
+    if not {"trip", "position"} <= columns.keys():
+        return station
+    trip, position = (values.identifier(table, columns[role]) for role in ("trip", "position"))
+    return f"coalesce({station}, 'Trip ' || {trip} || ', stop ' || {position})"
+
+
+def write_counted(con: sql.Connection, plan: Plan, path: Path) -> None:
+    """The places of the table `counted`: row, station, destination."""
+    table, columns = plan.table, plan.columns
+    prefixes = (
+        {"station": "origin_", "destination": "destination_"}
+        if plan.kind == "flows"
+        else {"station": ""}
+    )
+    selects = []
+    for end, prefix in prefixes.items():
+        lat, lon, _ = coordinates.locate(con, plan, prefix)
+        name = values.label(table, columns.get(f"{prefix}name"))
+        selects.append(f"""
+            SELECT station, {name} AS name, {lat} AS lat, {lon} AS lon
+            FROM (SELECT {end} AS station, unnest([min(row), max(row)]) AS row FROM counted GROUP BY 1)
+            JOIN {table.source} USING (row)""")
+    sql.write_parquet(
+        con,
+        f"""SELECT station, min(name) AS name, min(lat) AS lat, arg_min(lon, lat) AS lon,
+                   false AS is_point, NULL::TEXT AS line, NULL::DOUBLE AS position, 0::BIGINT AS boardings
+            FROM ({" UNION ALL ".join(selects)}) WHERE station IS NOT NULL GROUP BY station""",
+        path,
+    )
 
 
 class Places:
@@ -39,10 +78,19 @@ class Places:
                 unknown = f"{self.destination} = 'NA' AND {table.cell(columns['end'])} = 'NA'"
                 self.destination = f"CASE WHEN {unknown} THEN NULL ELSE {self.destination} END"
 
+    def _named(self, columns: dict[str, str], role: str) -> str:
+        if role == "station":
+            return stop_of_trip(self.table, columns)
+        named = values.identifier(self.table, columns.get(role))
+        seen = self.table.sample[columns[role]] if role in columns else None
+        if seen is not None and seen.str.contains(NO_STATION).any():
+            return f"CASE WHEN NOT regexp_matches({named}, '{NO_STATION}') THEN {named} END"
+        return named
+
     def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
         lat, lon, notes = coordinates.locate(self.con, self.plan, prefix)
         self.notes += notes
-        written = station = values.identifier(self.table, columns.get(role))
+        written = station = self._named(columns, role)
         line, position = "CAST(NULL AS VARCHAR)", "CAST(NULL AS DOUBLE)"
         if self.positional:
             line, position = self.line, f"TRY_CAST({written} AS DOUBLE)"
@@ -51,8 +99,13 @@ class Places:
             point = f"""printf('%.4f%s %.4f%s', abs({lat}), CASE WHEN {lat} < 0 THEN 'S' ELSE 'N' END,
                                abs({lon}), CASE WHEN {lon} < 0 THEN 'W' ELSE 'E' END)"""
             station = f"coalesce({station}, {point})"
-        if role in columns or f"{prefix}lat" in columns:
-            own = [role, *(prefix + part for part in ("name", "lat", "lon", "point"))]
+        if role in columns or f"{prefix}lat" in columns or "trip" in columns:
+            own = [
+                role,
+                "trip",
+                "position",
+                *(prefix + part for part in ("name", "lat", "lon", "point")),
+            ]
             if self.positional:
                 own.append("line")
             used = (columns.get(part) for part in own)

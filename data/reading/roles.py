@@ -19,18 +19,20 @@ class Role:
     """What its values may look like."""
     common: bool = True
     """Whether the Data page shows it before it is asked to."""
+    any_will_do: bool = False
+    """Whether the first of several columns that fit equally well is taken, with no question."""
 
 
-NO_PLACE = "time date lat lon x y type zone line card user riders fare"
+NO_PLACE = "time date lat lon x y type zone line card user riders fare total mean measure"
 
 
-def _place(label: str, side: str, other: str) -> Role:
+def place(label: str, side: str, other: str) -> Role:
     signs = f"{side} station id, {side} id, {side} station, {side}, {side} position, {side} name"
     signs += ", station id, station" if side == "start" else ""
     return Role(label, signs, f"{other} {NO_PLACE}")
 
 
-def _details(prefix: str, label: str, side: str, other: str) -> dict[str, Role]:
+def details(prefix: str, label: str, side: str, other: str) -> dict[str, Role]:
     name_signs = f"{side} name, {side} station"
     axis_signs = {axis: f"{side} {axis}" for axis in ("lat", "lon")}
     if side == "start":
@@ -44,6 +46,7 @@ def _details(prefix: str, label: str, side: str, other: str) -> dict[str, Role]:
             f"{other} id {NO_PLACE}",
             frozenset({"text"}),
             common=False,
+            any_will_do=True,
         ),
         **{
             f"{prefix}_{axis}": Role(f"{label} {word}", axis_signs[axis], other, NUMBER, False)
@@ -55,35 +58,52 @@ def _details(prefix: str, label: str, side: str, other: str) -> dict[str, Role]:
 CARD = Role(
     "Card",
     "card id, card, user id, ticket id, user",
-    "type time date station name riders birth fare vehicle line",
+    "type time date year station name riders total birth fare vehicle line",
 )
-LINE = Role("Line", "line, line name, line id", "station position time date type")
+LINE = Role(
+    "Line", "line, line name, line id", "station position time date type riders total measure"
+)
 RIDER_TYPE = Role(
     "Fare type",
     "user type, fare type, card type, ticket type, ticket, type",
-    "action vehicle station line date time",
+    "action vehicle station line date time riders total",
 )
-LAT = Role("Latitude", "lat, y", holds=NUMBER)
-LON = Role("Longitude", "lon, x", holds=NUMBER)
+LAT = Role("Latitude", "lat, station y, y", holds=NUMBER)
+LON = Role("Longitude", "lon, station x, x", holds=NUMBER)
 DAY = Role("Date, if apart", "start date, date", "end birth", DATE, common=False)
-RIDERS = Role("Riders in the row", "riders id, user riders, riders", "fare time", NUMBER, False)
-SERIAL = Role("Record number", "action id, record id, id", "", NUMBER, common=False)
+RIDERS = Role("Riders in the row", holds=NUMBER, common=False)
+FARE = Role("Fare paid", "fare", "type id", NUMBER, common=False, any_will_do=True)
+SERIAL = Role(
+    "Record number",
+    "action id, record id, id",
+    "station line vehicle card user trip",
+    NUMBER,
+    False,
+    True,
+)
+NAME = Role(
+    "Station name", "station name", f"id position {NO_PLACE}", common=False, any_will_do=True
+)
 
 RIDES = {
-    "start": Role("Start time", "start time, start, time, date", "end station id", TIME),
-    "end": Role("End time", "end time, end, station time", "start id", TIME),
-    "origin": _place("From station", "start", "end"),
-    "destination": _place("To station", "end", "start"),
+    "start": Role(
+        "Start time", "start time, start, time, date", "end station id measure riders", TIME
+    ),
+    "end": Role("End time", "end time, end, station time", "start id measure riders", TIME),
+    "origin": place("From station", "start", "end"),
+    "destination": place("To station", "end", "start"),
     "card": CARD,
     "rider_type": RIDER_TYPE,
     "line": LINE,
     "date": DAY,
     "end_date": Role("End date, if apart", "end date", "start", DATE, common=False),
-    **_details("origin", "From station", "start", "end"),
-    **_details("destination", "To station", "end", "start"),
+    **details("origin", "From station", "start", "end"),
+    **details("destination", "To station", "end", "start"),
     "riders": RIDERS,
-    "fare": Role("Fare paid", "fare", "type id", NUMBER, common=False),
-    "ride_id": Role("Ride id", "record id", "start end station user line", common=False),
+    "fare": FARE,
+    "ride_id": Role(
+        "Ride id", "record id", "end station user line vehicle", common=False, any_will_do=True
+    ),
 }
 
 TAPS = {
@@ -96,22 +116,28 @@ TAPS = {
     "rider_type": RIDER_TYPE,
     "line": LINE,
     "date": DAY,
-    "name": Role("Station name", "station name", NO_PLACE, common=False),
-    "lat": Role("Latitude", "lat, y", holds=NUMBER, common=False),
-    "lon": Role("Longitude", "lon, x", holds=NUMBER, common=False),
-    "fare": Role("Fare paid", "fare", "type id", NUMBER, common=False),
+    "name": NAME,
+    "lat": Role("Latitude", "lat, station y, y", holds=NUMBER, common=False),
+    "lon": Role("Longitude", "lon, station x, x", holds=NUMBER, common=False),
+    "fare": FARE,
     "riders": RIDERS,
     "serial": SERIAL,
+    "trip": Role("Vehicle trip, if no stop is named", "trip id, trip", "position", common=False),
+    "position": Role("Place in that trip", "position", holds=NUMBER, common=False),
 }
 
 STATIONS = {
-    "station": Role("Station", "station id, id, station, station name, name", f"parent {NO_PLACE}"),
-    "name": Role("Name", "station name, name, station", f"id parent {NO_PLACE}"),
+    "station": Role(
+        "Station", "station id, id, station, station name, name", f"parent position {NO_PLACE}"
+    ),
+    "name": Role(
+        "Name", "station name, name, station", f"id parent position {NO_PLACE}", any_will_do=True
+    ),
     "lat": LAT,
     "lon": LON,
     "line": LINE,
     "position": Role("Position on the line", "position", holds=NUMBER),
-    "zone": Role("Zone", "zone", "type"),
+    "zone": Role("Zone", "zone", "type", any_will_do=True),
     "parent": Role("Parent station", "parent", common=False),
     "point": Role("Both coordinates", holds=frozenset({"pair"}), common=False),
     "course": Role("Direction or branch", "action", "id", common=False),
@@ -121,7 +147,10 @@ STATIONS = {
 
 TOTALS = {
     "boardings": Role(
-        "Boardings", "riders", "fare", frozenset({"number", "text", "date", "instant"})
+        "Boardings",
+        "riders, total",
+        "fare mean exit",
+        frozenset({"number", "text", "date", "instant"}),
     ),
     "line": LINE,
 }

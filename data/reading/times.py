@@ -1,17 +1,19 @@
 """Columns of times, in any usual spelling, as SQL that gives local wall-clock timestamps."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError, Question
-from ridelens.data.reading import dates
+from ridelens.data.reading import dates, titles
 from ridelens.data.reading.options import ClockUnit, DateOrder, ReadOptions
+from ridelens.data.reading.survey import MIDNIGHT, NUMBER, survey
 from ridelens.data.reading.table import Table
+from ridelens.data.reading.values import whole_number
+from ridelens.data.reading.vocabulary import words_of
 
-NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?"
 EXCEL_DAYS = (29_221, 73_050)
 """1980 to 2099, as a spreadsheet counts days."""
 
@@ -23,6 +25,7 @@ PARTS = (
     r"(\d{1,2})[:h時时](\d{1,2})(?:[:分](?:(\d{1,2}(?:[.,]\d+)?)秒?)?)?[\s\x{a0}\x{202f}]*"
     r"([ap]\.?\s?m\.?)?\s*(z|(?:utc|gmt)?\s?[+-]\d{1,2}(?::?\d\d)?|[a-z]{3,4})?$"
 )
+ZONE = r"(?i)(?::\d\d|\d{6})(?:[.,]\d+)?\s*(?:[ap]m)?\s*(z|(?:utc|gmt)?\s?[+-]\d\d?(?::?\d\d)?|utc|gmt)$"
 PART_NAMES = ["date", "half", "hour", "minute", "second", "meridiem", "zone"]
 RESPELLINGS = (
     (r"^(\d{8})[ T_-]?(\d\d)(\d\d)(\d\d)(\.\d+)?([Z+-].*)?$", r"\1 \2:\3:\4\5\6"),
@@ -42,6 +45,7 @@ SECONDS_OF: dict[ClockUnit, str] = {
     "hhmmss": "floor({n} / 10000) * 3600 + floor({n} / 100) % 100 * 60 + {n} % 100",
     "day_fraction": "{n} * 86400",
 }
+LATE_EVENING = 22
 LAST_HOUR = 48
 """A timetable counts on past midnight: 25:10 is ten past one."""
 
@@ -69,6 +73,8 @@ class TimeReader:
     zone: str
     """The dataset's time zone, if it has one."""
     order: DateOrder | None = None
+    from_utc: bool = False
+    """Whether any time was turned from UTC into the dataset's zone."""
     _texts: dict[str, str] = field(default_factory=dict)
     _spellings: list[dates.WrittenDate] = field(default_factory=list)
 
@@ -77,15 +83,18 @@ class TimeReader:
         values = self.table.sample[column].dropna()
         numbers = values[values.str.fullmatch(NUMBER)].str.replace(",", ".").astype(float)
         if 2 * len(numbers) <= len(values):
-            return self._text(*self.table.halves(column))
+            found = self._text(*self.table.halves(column))
+            return found if is_date and _are_midnights(values) else self._in_zone(column, found)
 
+        if is_date and numbers.max() <= 31 and (date := self._date_in_parts(column)):
+            return date
         number, usual = f"TRY_CAST(replace({cell}, ',', '.') AS DOUBLE)", numbers.median()
         whole = f"regexp_replace({cell}, '[.,]0+$', '')"
         digits = len(str(int(usual)))
         serial = is_date or ((numbers % 1 > 0).any() and numbers.quantile(0.9) - usual < 2_000)
         if serial and EXCEL_DAYS[0] <= usual <= EXCEL_DAYS[1]:
             seconds = f"TRY_CAST(round({number} * 86400) AS BIGINT)"
-            return Time(f"try(TIMESTAMP '1899-12-30' + to_seconds({seconds}))")
+            return Time(f"try(TIMESTAMP '{self.table.day_zero}' + to_seconds({seconds}))")
         if digits in (7, 8, 14) or (is_date and digits <= 6):
             return self._text(whole)
         if digits in (10, 12) and re.match(r"20\d\d(0[1-9]|1[0-2])[0-3]", str(int(usual))):
@@ -169,13 +178,47 @@ class TimeReader:
             ELSE TRY_CAST({shift}.sign || '1' AS INTEGER) * (TRY_CAST({shift}.h AS INTEGER) * 3600
                  + coalesce(TRY_CAST({shift}.m AS INTEGER), 0) * 60) END"""
         instant = f"CASE WHEN {name} IS NULL THEN {cast} ELSE {name}_date.date + ({clock}) END"
-        if self.zone:
-            local = self._local(f"({instant}) AT TIME ZONE 'UTC'")
-            instant = f"CASE WHEN ({offset}) = 0 THEN {local.instant} ELSE {instant} END"
-            # The local offset needs the instant in UTC, which is what `local` was made from.
-            offset = f"CASE WHEN ({offset}) = 0 THEN {local.offset} ELSE {offset} END"
         clock_alone = f"CASE WHEN {name}.date = '' THEN {clock} END"
         return Time(instant, clock_alone, offset, dated >= dateless, has_clock)
+
+    def _date_in_parts(self, day: str) -> Time | None:
+        """From a day of the month, with the columns of its month and year."""
+        columns = survey(self.table).values()
+        months = [c.name for c in columns if "month" in c.words and c.is_within(1, 12)]
+        years = [c.name for c in columns if "year" in c.words and "birth" not in c.words]
+        if not (months and years):
+            return None
+        year, month, day = (whole_number(self.table, c) for c in (years[0], months[0], day))
+        year = f"CASE WHEN {year} < 100 THEN {year} + 2000 ELSE {year} END"
+        return Time(f"try(make_date({year}, {month}, {day})::TIMESTAMP)")
+
+    def _in_zone(self, column: str, written: Time) -> Time:
+        """Times in UTC on the dataset's clock. Other offsets are local already. With no zone, the
+        file may answer: its other rows may all have one offset."""
+        is_named = bool({"utc", "gmt"} & set(words_of(column)))
+        if not written.has_dates or (written.offset == Time.offset and not is_named):
+            return written
+        cell = self.table.cell(column)
+        marks = self.con.execute(f"""
+            SELECT DISTINCT regexp_extract({cell}, '{ZONE}', 1) AS mark FROM {self.table.source}
+            WHERE mark <> ''""").fetchall()
+        offsets = {_seconds_ahead(mark) for (mark,) in marks}
+        if 0 not in offsets and not is_named:
+            return written
+        if self.zone:
+            local = self._local(f"({written.instant}) AT TIME ZONE 'UTC'")
+        elif len(others := offsets - {0}) == 1:
+            local = Time(
+                f"({written.instant}) + to_seconds({min(others)})", offset=str(min(others))
+            )
+        else:
+            raise zone_question(f"{self.table.name} gives the times in {column} in UTC.")
+        in_utc = f"coalesce({written.offset}, {0 if is_named else 1}) = 0"
+        return replace(
+            written,
+            instant=f"CASE WHEN {in_utc} THEN {local.instant} ELSE {written.instant} END",
+            offset=f"CASE WHEN {in_utc} THEN {local.offset} ELSE {written.offset} END",
+        )
 
     def _since_1970(self, column: str, seconds: str) -> Time:
         if not self.zone:
@@ -183,6 +226,7 @@ class TimeReader:
         return self._local(f"try(to_timestamp({seconds}))")
 
     def _local(self, moment: str) -> Time:
+        self.from_utc = True
         local = f"(({moment}) AT TIME ZONE {sql.literal(self.zone)})"
         return Time(local, offset=f"CAST(round(epoch({local}) - epoch({moment})) AS INTEGER)")
 
@@ -221,6 +265,16 @@ class TimeReader:
         )
 
 
+def _are_midnights(values: pd.Series) -> bool:
+    """Portals write a date as its midnight, and often mark that as UTC."""
+    return bool((values.str.contains(MIDNIGHT) | ~values.str.contains(":")).all())
+
+
+def _seconds_ahead(mark: str) -> int:
+    found = re.search(r"([+-])(\d\d??):?(\d\d)?$", mark)
+    return int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0
+
+
 def zone_question(cause: str) -> Question:
     return Question(
         f"{cause} In which time zone did the rides take place? (Answer UTC if the times are "
@@ -244,8 +298,8 @@ def start_and_end(reader: TimeReader, columns: dict[str, str], role: str) -> tup
     if not start.has_dates:
         if "date" in columns:
             first_day = day("date")
-        elif reader.options.date:
-            first_day = f"DATE '{reader.options.date}'"
+        elif date := reader.options.date or titles.date(reader.table):
+            first_day = f"DATE '{date}'"
         else:
             raise Question(
                 f"{name} has times of day but no date. On which day were these rides made?",
@@ -265,4 +319,7 @@ def start_and_end(reader: TimeReader, columns: dict[str, str], role: str) -> tup
     same_day = f"({first_day} + ({end.clock}))"
     past_midnight = f"{same_day} < ({start.instant}) - INTERVAL 12 HOUR"
     instant = f"{same_day} + to_days(CASE WHEN {past_midnight} THEN 1 ELSE 0 END)"
+    # Exports write 00:00 where nobody tapped out. Only a ride of the late evening ends then.
+    is_blank = f"({end.clock}) = INTERVAL 0 SECOND AND hour({start.instant}) < {LATE_EVENING}"
+    instant = f"CASE WHEN {is_blank} THEN NULL ELSE {instant} END"
     return start, Time(instant, offset=end.offset)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ridelens.data import reasons, sql, words
 from ridelens.data.errors import InputError
-from ridelens.data.reading import dates, directions, times, values
+from ridelens.data.reading import account, dates, directions, times, values
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.places import Places
 from ridelens.data.reading.table import Table
@@ -30,7 +30,7 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
             FROM (SELECT cells.*, {start.instant} AS start, {end.instant} AS "end",
                          {start.offset} AS start_offset, {end.offset} AS end_offset
                   FROM {reader.rows(plan.order_hint)})""")
-        reading.date_order = reader.order
+        reading.date_order, reading.from_utc = reader.order, reader.from_utc
 
         action = "CAST(NULL AS VARCHAR)"
         if kind == "taps":
@@ -41,7 +41,9 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
         placing = background.submit(places.write, sql.sibling(con), folder / "places.parquet")
 
         card = values.identifier(table, columns.get("card"))
-        riders = values.whole_number(table, columns.get("riders"))
+        weight = columns.get("riders")
+        riders = _riders(con, table, weight) if weight else "1"
+        whole_row = ", ".join(f"coalesce({table.as_written(c)}, '')" for c in table.header)
         others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
         rows = folder / "rows.parquet"
         sql.write_many(
@@ -52,7 +54,7 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
                     {places.line} AS line,
                     {values.identifier(table, columns.get("rider_type"))} AS rider_type,
                     {action} AS action,
-                    coalesce({riders}, 1)::DOUBLE AS riders,
+                    {riders}::DOUBLE AS riders,
                     {values.decimal(table, columns.get("fare"))} AS fare,
                     {values.whole_number(table, columns.get("serial"))} AS serial,
                     {values.identifier(table, columns.get("ride_id"))} AS ride_id,
@@ -61,19 +63,74 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
                          WHEN start IS NOT NULL THEN NULL
                          WHEN {values.is_caption(table)} THEN '{reasons.CAPTION}'
                          ELSE '{reasons.NO_START}' END AS problem,
-                    CASE WHEN start IS NULL AND NOT overflowing
-                         THEN {table.cell(columns[time_role])} END AS written,
-                    CAST(NULL AS VARCHAR) AS written_end, CAST(NULL AS VARCHAR) AS cells
+                    {_as_written(table, columns, time_role, "date")} AS written,
+                    {_as_written(table, columns, "end", "end_date")} AS written_end,
+                    CASE WHEN overflowing OR start IS NULL
+                         THEN concat_ws(', ', {whole_row}, {table.surplus}) END AS cells
                 FROM timed""",
             rows,
         )
         con.execute(f"CREATE VIEW typed AS FROM {sql.parquet(rows)}")
-        _judge(con, table, columns, plan.rules.timezone, reading, time_role)
+        _judge(con, table, columns, reading, time_role)
         reading.hourly |= start.hourly
         if reading.hourly:
             reading.notes.append("Times are given to the hour only.")
+        _account(con, kind, reading)
         placing.result()
     return reading
+
+
+def _as_written(table: Table, columns: dict[str, str], role: str, date_role: str) -> str:
+    """SQL for a time's cells. It is NULL for those that are held as times, which costs nothing."""
+    if role not in columns:
+        return table.cell(None)
+    _, stamp = table.halves(columns[role])
+    written = (
+        f"CASE WHEN {stamp} IS NULL THEN {table.as_written(columns[role])} END"
+        if stamp
+        else table.as_written(columns[role])
+    )
+    if date_role not in columns:
+        return written
+    return f"nullif(concat_ws(' ', {table.as_written(columns[date_role])}, {written}), '')"
+
+
+def _riders(con: sql.Connection, table: Table, column: str) -> str:
+    """SQL for a row's weight. A blank cell is one rider."""
+    cell = f"nullif({table.cell(column)}, 'NA')"
+    number = values.riders(table, [column])(cell)
+    fault = sql.row(
+        con,
+        f"""SELECT row, {cell} FROM {table.source} WHERE {cell} IS NOT NULL AND {number} IS NULL
+               AND NOT overflowing AND NOT {values.is_caption(table)} ORDER BY row LIMIT 1""",
+    )
+    if fault:
+        raise InputError(
+            f"{table.name}, row {fault[0]:,}: “{fault[1][:60]}” in {column} is not a number of riders."
+        )
+    return f"coalesce({number}, 1)"
+
+
+def _account(con: sql.Connection, kind: str, reading: Reading) -> None:
+    hours = con.sql("""
+        SELECT hour(start) AS hour, min(start) AS first, max(start) AS last, sum(riders) AS riders,
+               coalesce(sum(riders) FILTER (coalesce(action, 'entry') IN ('entry', 'boarding')), 0) AS starting,
+               coalesce(sum(riders) FILTER (action IN ('exit', 'lone_exit')), 0) AS exits
+        FROM typed WHERE problem IS NULL GROUP BY 1""").df()
+    reading.first_day, reading.last_day = hours["first"].min().date(), hours["last"].max().date()
+    what = words.count(round(hours.starting.sum()), "ride")
+    if kind == "taps":
+        what = account.directions(
+            hours.starting.sum(),
+            hours.exits.sum() or None,
+            ("tap on", "taps on", "tap off", "taps off"),
+        )
+    reading.account = account.sentence(
+        what,
+        reading.first_day,
+        reading.last_day,
+        dict(zip(hours.hour, hours.starting, strict=True)),
+    )
 
 
 def _plausible(instant: str) -> str:
@@ -85,7 +142,6 @@ def _judge(
     con: sql.Connection,
     table: Table,
     columns: dict[str, str],
-    zone: str,
     reading: Reading,
     time_role: str,
 ) -> None:
@@ -99,9 +155,9 @@ def _judge(
         ENDS_EARLY: f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
     }
     counts = ", ".join(f"count_if({fault}), min(row) FILTER ({fault})" for fault in faults)
-    rows, timed, in_utc, *found = sql.row(
+    rows, timed, *found = sql.row(
         con,
-        f"""SELECT count(*), count(start), count_if(start_offset = 0), {counts}
+        f"""SELECT count(*), count(start), {counts}
             FROM typed WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'""",
     )
     if not rows:
@@ -120,18 +176,11 @@ def _judge(
         con, "SELECT start FROM typed WHERE start <> date_trunc('hour', start) LIMIT 1"
     )
     reading.hourly = timed >= ENOUGH_ROWS and not off_hour
-    if in_utc == timed >= 10 * ENOUGH_ROWS and not zone:
-        (at_night,) = sql.row(con, "SELECT count(*) FROM typed WHERE hour(start) BETWEEN 1 AND 4")
-        if at_night > 0.06 * timed:
-            raise times.zone_question(
-                f"{table.name} gives its times in UTC, and by that clock "
-                f"{words.percent(at_night, timed)} of its rides start in the dead of night."
-            )
     if "end" in columns:
         unread, row = sql.row(
             con,
             f"""SELECT count(*), min(row) FROM {table.source}
-                WHERE nullif({table.cell(columns["end"])}, 'NA') IS NOT NULL
+                WHERE {table.as_written(columns["end"])} NOT IN ('NA', 'NULL', '00:00', '00:00:00')
                   AND row IN (SELECT row FROM typed WHERE "end" IS NULL AND problem IS NULL)""",
         )
         if unread:

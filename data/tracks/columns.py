@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from ridelens.data.reading.declarations import Proposal
-from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.roles import NUMBER, Role
+from ridelens.data.reading.survey import looks_like
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold, meanings
 

@@ -11,7 +11,7 @@ from ridelens.data.errors import InputError
 from ridelens.data.reading import times, values
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import DateOrder
-from ridelens.data.reading.proposal import looks_like
+from ridelens.data.reading.survey import looks_like
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import TOTAL
 from ridelens.data.tracks.clock_changes import keep_first_clock

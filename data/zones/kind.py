@@ -8,8 +8,8 @@ import pandas as pd
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
-from ridelens.data.reading.proposal import looks_like
 from ridelens.data.reading.roles import Role
+from ridelens.data.reading.survey import looks_like
 from ridelens.data.reading.table import Table
 from ridelens.data.zones.shapes import any_shape, are_degrees, may_be, polygon, without_shape
 

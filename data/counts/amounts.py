@@ -1,0 +1,206 @@
+"""Which columns hold riders, and what each heading says of them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import cast
+
+from ridelens.data import words
+from ridelens.data.counts import wide
+from ridelens.data.counts.options import CountOptions
+from ridelens.data.errors import InputError, Question
+from ridelens.data.reading import titles
+from ridelens.data.reading.declarations import Plan, Proposal
+from ridelens.data.reading.periods import When
+from ridelens.data.reading.survey import Column, survey
+from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import fold, meanings, senses, side, spaced, words_of
+from ridelens.data.settings import as_text
+
+ROLES = ("entries", "exits", "count", "riders")
+MODES = r"(?i)bus|rail|metro|tram|subway|ferry|train|[lm]rt|brt"
+SCALES = {
+    r"thousands|in thousand|['(]000s?\b|\b000s\b|en miles|milliers|tausend|千人|천명": 1e3,
+    r"[万萬]人": 1e4,
+    r"millions?\b|millones|millionen|\bmio\b|\(m\)|\bmill\b": 1e6,
+}
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A column of riders."""
+
+    column: str
+    direction: str | None = None
+    when: When = field(default_factory=When)
+    labels: dict[str, str] = field(default_factory=dict)
+    """The station, destination, line or fare type that its heading names."""
+    is_mean: bool = False
+
+
+def propose(proposal: Proposal, count: str) -> None:
+    """Give the roles `entries` and `exits` where names tell them apart, or else the role `count`.
+    If several columns fit equally well, the reader asks which to add up."""
+    if proposal.spread or (count in proposal.columns):
+        return
+    free = [column for column in proposal.free() if column.may_be_riders]
+    named = [column for column in free if column.names_riders]
+    wanted = {count: named or [c for c in free if c.words & {"total", "mean"}] or free}
+    sided = [c for c in free if side(c.name) and (c.names_riders or not named)]
+    if count == "count" and (sided or {"entries", "exits"} & proposal.found):
+        wanted = {role: [c for c in sided if side(c.name) == role] for role in ("entries", "exits")}
+    is_dated = any(
+        c.distinct > 1 for c in proposal.of("date", "time") if c.looks != "number" and not c.says
+    )
+    wanted = {
+        role: found for role, found in wanted.items() if role not in proposal.found | proposal.given
+    }
+    best = {role: _best(found, free, is_dated) for role, found in wanted.items()}
+    if any(len(found) > 1 for found in best.values()):
+        proposal.several = {role: [c.name for c in found] for role, found in best.items() if found}
+    else:
+        for role, found in best.items():
+            proposal.choose(role, found)
+
+
+def _best(columns: list[Column], free: list[Column], is_dated: bool) -> list[Column]:
+    """The sum of the others, or else those whose names say least beyond that they count riders."""
+    for column in columns:
+        if wide.is_sum_of(column, [other for other in columns if other is not column]):
+            return [column]
+
+    def rank(column: Column) -> tuple[object, ...]:
+        extra = [s for s in senses(column.name) if not s & {*wide.ABOUT_RIDERS, "station", "id"}]
+        per_trip = any("trip" in sense for sense in extra)
+        return per_trip, len(extra), ("mean" in column.words) == is_dated
+
+    top = min(map(rank, columns), default=None)
+    best = [column for column in columns if rank(column) == top]
+    if len(best) > 1 and (sums := [c for c in free if c not in best and wide.is_sum_of(c, best)]):
+        return sums[:1]
+    alike = all(
+        c.name in doors(best[0].name, [c.name for c in best]) or c.cells.equals(best[0].cells)
+        for c in best
+    )
+    return best[:1] if alike else best
+
+
+def doors(column: str, header: list[str] | tuple[str, ...]) -> list[str]:
+    """The column, and those named like it but for one digit, as `boarding_1` and `boarding_2`."""
+    if not side(column) or len(re.findall(r"\d", column)) != 1:
+        return [column]
+    return [name for name in header if re.sub(r"\d", "0", name) == re.sub(r"\d", "0", column)]
+
+
+def of(plan: Plan) -> list[Amount]:
+    table, columns, options = plan.table, plan.columns, cast(CountOptions, plan.options)
+    if options.count_columns:
+        for lacking in (name for name in options.count_columns if not table.find(name)):
+            raise InputError(f"{table.name} has no column {lacking}.")
+        chosen = [str(table.find(name)) for name in options.count_columns]
+        if (
+            columns.keys() & {"station", "line", "origin"}
+            or set(chosen) <= wide.by_time(table).keys()
+        ):
+            return [Amount(c, side(c), wide.by_time(table).get(c, When())) for c in chosen]
+        return _by_place(chosen, options)
+    if roles := [role for role in ROLES if role in columns]:
+        return [
+            Amount(name, role if role in ROLES[:2] else None)
+            for role in roles
+            for name in doors(columns[role], table.header)
+        ]
+    spread = list(plan.proposal.spread)
+    if several := [name for names in plan.proposal.several.values() for name in names]:
+        raise _which_columns(table, several)
+    if plan.kind == "flows" and (matrix := wide.matrix(table)):
+        return [Amount(name, labels={"destination": name}) for name in matrix.columns]
+    if set(spread) <= (by_time := wide.by_time(table)).keys():
+        return [Amount(name, side(name), by_time[name]) for name in spread]
+    return _by_place(spread, options)
+
+
+def _by_place(names: list[str], options: CountOptions) -> list[Amount]:
+    """A heading has a direction only if there is one for each way, as in `Quay in`, `Quay out`."""
+    bare = {
+        name: " ".join(w for w in re.split(r"[\s_]+", name) if not side(w)).strip(" -:")
+        for name in names
+    }
+    sides = defaultdict(set)
+    for name in names:
+        sides[bare[name]].add(side(name))
+    paired = all(found == {"entries", "exits"} for found in sides.values())
+    lines = [name for name in names if "line" in meanings(name) or re.search(MODES, name)]
+    guess = "lines" if 2 * len(lines) >= len(names) else "stations"
+    role = {"stations": "station", "lines": "line", "fare_types": "rider_type"}[
+        options.headings or guess
+    ]
+    return [
+        Amount(name, side(name) if paired else None, labels={role: bare[name] if paired else name})
+        for name in names
+    ]
+
+
+def _which_columns(table: Table, names: list[str]) -> Question:
+    groups = defaultdict(list)
+    for name in names:
+        groups[tuple(word for word in words_of(name) if not side(word))].append(name)
+    choices = {as_text(own): words.listing(own) for own in groups.values()}
+    choices[as_text(names)] = "All of them, added up"
+    text = f"{table.name} has numbers in {words.listing(names, 8)}. Which are the riders?"
+    return Question(text, "count_columns", choices)
+
+
+def scale(table: Table, amounts: list[Amount]) -> float:
+    """What a 1 stands for: a heading or a title may say that the numbers are thousands."""
+    for text in (amounts[0].column, *table.header[:1], *titles.texts(table)):
+        for pattern, size in SCALES.items():
+            if re.search(pattern, spaced(text)):
+                return size
+    return 1
+
+
+def file_direction(plan: Plan, amounts: list[Amount]) -> tuple[str, list[str]]:
+    """What a table counts when no column says so: its sheet, its name or its title may."""
+    table, options = plan.table, cast(CountOptions, plan.options)
+    if options.counted:
+        return options.counted, []
+    both = [a.column for a in amounts if {"entry", "exit"} <= meanings(a.column)]
+    for text in (*both[:1], *titles.texts(table)):
+        parts = re.findall(r"[^\W\d_]+", fold(text))
+        plain = {side(w) for w in parts if len(w) > 3 or not w.isascii() or len(parts) == 1} - {
+            None
+        }
+        if len(plain) == 1:
+            return str(*plain), [f"Taken as {str(*plain)}, going by its name or title."]
+        if plain or {"out", "off"} & set(parts):
+            raise Question(
+                f"{table.name}: no column says whether these are entries or exits. Which are they?",
+                "counted",
+                {"entries": "Entries", "exits": "Exits"},
+            )
+    return "entries", []
+
+
+def rows_are_origins(plan: Plan) -> bool:
+    """Which way a matrix runs. What stands in or above its corner names the rows first."""
+    table, options, labels = plan.table, cast(CountOptions, plan.options), plan.columns["origin"]
+    if options.matrix_rows:
+        return options.matrix_rows == "origins"
+    at = table.header.index(labels)
+    above = [row[at] for row in reversed(table.preamble[-3:-1]) if len(row) > at]
+    for text in (labels, *above):
+        said = [sense & {"start", "end"} for sense in senses(text)]
+        if len(said) <= 4 and any(said):
+            return "start" in next(filter(None, said))
+    row = survey(table)[labels].values.iloc[0]
+    column = next(name for name in plan.proposal.spread if name != row)
+    raise Question(
+        f"{table.name} is a matrix that does not say which way it runs. Who is counted in the row "
+        f"{row}, under {column}?",
+        "matrix_rows",
+        {
+            "origins": f"Riders from {row} to {column}",
+            "destinations": f"Riders from {column} to {row}",
+        },
+    )

@@ -1,0 +1,124 @@
+"""The columns that have no role, yet tell rows of one place and time apart.
+
+Rows that differ in a gate or a branch are different riders, and add up. Rows that differ in what
+they measure, or in a year, do not, so the user says which to read.
+"""
+
+from typing import cast
+
+from ridelens.data import sql, words
+from ridelens.data.counts.amounts import Amount
+from ridelens.data.counts.options import CountOptions
+from ridelens.data.counts.sums import KEY
+from ridelens.data.errors import InputError, Question
+from ridelens.data.reading import periods, values
+from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.survey import Column, survey
+from ridelens.data.reading.vocabulary import meanings
+from ridelens.data.settings import as_text
+
+TRIED_ROWS = 200_000
+LEAST_GAIN = 0.01
+"""A column that parts fewer of the rows than this only describes them."""
+MOST_CHOICES = 12
+
+
+def other_labels(plan: Plan, amounts: list[Amount]) -> list[str]:
+    """Those that may: not sums, not measures, and not row numbers."""
+    used = {*plan.columns.values(), *(amount.column for amount in amounts), *plan.proposal.spread}
+
+    def is_figure(column: Column) -> bool:
+        is_counted = column.names_riders or column.words & {
+            "total",
+            "mean",
+            "measure",
+            "load",
+            "fare",
+        }
+        is_varied = column.distinct > 0.9 * len(column.cells) or (column.numbers % 1 > 0).any()
+        return column.looks == "number" and bool(is_counted or is_varied)
+
+    return [c.name for c in survey(plan.table).values() if c.name not in used and not is_figure(c)]
+
+
+def _answers(plan: Plan) -> dict[str, str]:
+    found = {}
+    for answer in cast(CountOptions, plan.options).only_rows:
+        name, _, value = answer.partition("=")
+        if not (column := plan.table.find(name)):
+            raise InputError(f"{plan.table.name} has no column {name}.")
+        found[column] = value
+    return found
+
+
+def conditions(plan: Plan) -> list[str]:
+    """SQL for the rows that the user wants read."""
+    return [
+        f"{plan.table.cell(column)} IS NOT DISTINCT FROM {sql.literal(value)}"
+        for column, value in _answers(plan).items()
+        if value
+    ]
+
+
+def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> list[str]:
+    """Put the columns that are needed into `rest` and `meter` of `counted`, and return them."""
+    (repeated,) = sql.row(con, f"SELECT count(*) - count(DISTINCT hash({KEY})) FROM counted")
+    if not repeated or not others:
+        return []
+    cells = {column: values.identifier(plan.table, column) for column in others}
+    con.execute(f"""
+        CREATE TABLE tried AS
+        SELECT key, {", ".join(f"{cell} AS t{at}" for at, cell in enumerate(cells.values()))}
+        FROM (SELECT row, hash({KEY}) AS key FROM counted
+              QUALIFY count(*) OVER (PARTITION BY key) > 1 ORDER BY key LIMIT {TRIED_ROWS})
+        JOIN labelled USING (row)""")
+    chosen: list[int] = []
+    rows, known = sql.row(con, "SELECT count(*), count(DISTINCT key) FROM tried")
+    while known < rows:
+        held = "".join(f", t{at}" for at in chosen)
+        tries = ", ".join(f"count(DISTINCT hash(key{held}, t{at}))" for at in range(len(others)))
+        found = sql.row(con, f"SELECT {tries} FROM tried")
+        # A column of numbers parts rows by chance, so one of names comes first.
+        gains = [at for at in range(len(others)) if found[at] - known > LEAST_GAIN * rows]
+        if not gains:
+            break
+        best = max(
+            gains, key=lambda at: (not survey(plan.table)[others[at]].may_be_riders, found[at], -at)
+        )
+        chosen, known = [*chosen, best], found[best]
+    apart = [others[at] for at in sorted(chosen)]
+    for column in apart:
+        if column not in _answers(plan):
+            _check_additive(plan, survey(plan.table)[column])
+    if apart:
+        con.execute(f"""
+            UPDATE counted SET meter = own.meter, rest = hash(counted.rest, own.meter)
+            FROM (SELECT row, concat_ws(' ', {", ".join(cells[c] for c in apart)}) AS meter FROM labelled) own
+            WHERE own.row = counted.row""")
+    return apart
+
+
+def _check_additive(plan: Plan, column: Column) -> None:
+    seen = list(column.values.value_counts().index)
+    if column.looks != "text" and not column.words & {"year", "month", "date"}:
+        return
+    said = [meanings(text) for text in seen]
+    measures = any(
+        each & {"measure", "mean", "load", "scheduled"} or each == {"fare"} for each in said
+    )
+    counts = 0 < sum("riders" in each for each in said) < len(said)
+    times = all(periods.read(text)[0].known - {"minute", "minutes", "part"} for text in seen)
+    is_place = column.words & {"station", "line", "name", "start", "end", "vehicle"}
+    if is_place or not (measures or counts or times) or (len(seen) > MOST_CHOICES and not times):
+        return
+    before = cast(CountOptions, plan.options).only_rows
+    choices = {
+        as_text([*before, f"{column.name}={text}"]): f"Only {text}" for text in seen[:MOST_CHOICES]
+    }
+    choices[as_text([*before, f"{column.name}="])] = "All of them, added up"
+    raise Question(
+        f"{plan.table.name} has a row for each of {words.listing(seen, 4)} in {column.name}. "
+        "Which rows are to be read?",
+        "only_rows",
+        choices,
+    )

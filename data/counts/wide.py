@@ -1,0 +1,178 @@
+"""Tables that spread their riders over many columns: one for each hour, day, month, type of day,
+station or destination."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import pandas as pd
+
+from ridelens.data.counts.sums import PLAIN_TOTAL
+from ridelens.data.reading import periods
+from ridelens.data.reading.periods import When
+from ridelens.data.reading.survey import NO_RIDERS, Column, are_unique, survey
+from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import TOTAL, key, meanings, words_of
+
+FEWEST_HOURS = 4
+ABOUT_RIDERS = frozenset({"entry", "exit", "riders", "total", "mean", "user", "action"})
+
+
+def is_total(heading: str) -> bool:
+    return bool(pd.Series([heading], dtype="str").str.contains(f"{PLAIN_TOTAL}|{TOTAL}").iloc[0])
+
+
+def other_words(text: str) -> tuple[str, ...]:
+    """What a heading says beyond that it counts riders."""
+    return tuple(word for word in words_of(text) if not meanings(word) & ABOUT_RIDERS)
+
+
+@lru_cache(maxsize=16)
+def by_time(table: Table) -> dict[str, When]:
+    """The largest set of columns whose headings differ only in their time and direction."""
+    numeric = [c for c in survey(table).values() if c.looks in ("number", "empty")]
+    groups: dict[object, dict[str, When]] = defaultdict(dict)
+    for column in numeric:
+        when, rest = periods.read(column.name)
+        is_other = meanings(rest) & NO_RIDERS - {"time", "date", "month", "year"}
+        if when.known and not is_other and "%" not in column.name:
+            shape = when.known - {"minutes"}
+            groups[shape, other_words(rest), "mean" in column.words][column.name] = when
+    ranked = sorted(
+        groups.values(),
+        key=lambda own: (len(own), any(survey(table)[c].names_riders for c in own)),
+        reverse=True,
+    )
+    found = _without_subtotals(ranked[0]) if ranked else {}
+    times = set(found.values())
+    are_bare = all(name.isdigit() for name in found)
+    are_hours = all(when.minute is not None and not when.minutes for when in times)
+    if len(times) < (FEWEST_HOURS if are_hours else 2):
+        return {}
+    if are_bare and are_hours:
+        return _numbered(table, found, [c.name for c in numeric if c.name.isdigit()])
+    if are_hours or all(when.known <= {"minute", "minutes"} for when in times):
+        found = _run_on(found)
+    return found | _also_needed(table, found)
+
+
+def _without_subtotals(found: dict[str, When]) -> dict[str, When]:
+    """A band of hours that holds the start of another is a sum."""
+    starts = {
+        (when.minute, when.minutes or 0) for when in found.values() if when.minute is not None
+    }
+    return {
+        name: when
+        for name, when in found.items()
+        if not any(
+            0 <= minute - (when.minute or 0) < (when.minutes or 0) and minutes < (when.minutes or 0)
+            for minute, minutes in starts
+        )
+    }
+
+
+def _also_needed(table: Table, found: dict[str, When]) -> dict[str, When]:
+    """The parts of a day that the total holds too, and a period's total beside its mean days."""
+    own = [survey(table)[name] for name in found]
+    rest = [c for c in survey(table).values() if c not in own and c.may_be_riders]
+    when = next(iter(found.values()))
+    totals = [c for c in rest if (c.names_riders or "total" in c.words) and "mean" not in c.words]
+    if when.day_type and when.known == {"day_type"} and all("mean" in c.words for c in own):
+        return {
+            c.name: When() for c in totals if len(totals) == 1 and not periods.read(c.name)[0].known
+        }
+    others = [c for c in rest if c not in totals]
+    if when.known <= {"minute", "minutes", "part"} and not any(is_sum_of(c, own) for c in totals):
+        if any(is_sum_of(total, own + others) for total in totals):
+            return {column.name: When(part=column.name) for column in others}
+    return {}
+
+
+def _numbered(table: Table, hours: dict[str, When], names: list[str]) -> dict[str, When]:
+    """Headings 1, 2, 3 and so on may also be the days of a month, or the months of a year."""
+    numbers = sorted(map(int, names))
+    if numbers in [list(range(1, last + 1)) for last in (28, 29, 30, 31)]:
+        return {name: When(day=int(name)) for name in names}
+    has_dates = any(column.looks in ("date", "instant") for column in survey(table).values())
+    if numbers == list(range(1, 13)) and not has_dates:
+        return {name: When(month=int(name)) for name in names}
+    return _run_on(hours) if len(hours) >= 0.8 * len(names) else {}
+
+
+def _run_on(hours: dict[str, When]) -> dict[str, When]:
+    """In the order of a service day: 00:00 after 23:00 is 24:00."""
+    minutes = [when.minute or 0 for when in hours.values()]
+    evening = next((at for at, minute in enumerate(minutes) if minute >= 18 * 60), len(minutes))
+    night = min(minutes[0], 12 * 60)
+    return {
+        name: replace(when, minute=minute + periods.DAY_MINUTES)
+        if at > evening and minute < night
+        else when
+        for at, ((name, when), minute) in enumerate(zip(hours.items(), minutes, strict=True))
+    }
+
+
+@dataclass(frozen=True)
+class Matrix:
+    labels: str
+    """The column that names the rows."""
+    columns: tuple[str, ...]
+
+
+@lru_cache(maxsize=16)
+def matrix(table: Table) -> Matrix | None:
+    """Columns that are headed by the stations that the rows name too."""
+    columns = list(survey(table).values())
+    numeric = [column.name for column in columns if column.looks in ("number", "empty")]
+    for labels in columns[:4]:
+        named = {key(re.sub(r"\.0+$", "", value)) for value in labels.values.unique()}
+        across = [name for name in numeric if name != labels.name and not is_total(name)]
+        shared = [name for name in across if key(name) in named]
+        if len(shared) >= max(2, 0.6 * len(across)) and len(shared) >= 0.5 * len(named):
+            others = [c for c in across if c not in shared and not _is_sum_heading(c)]
+            others = [c for c in others if survey(table)[c].may_be_riders]
+            return Matrix(labels.name, tuple(c for c in across if c in shared or c in others))
+    return None
+
+
+def _is_sum_heading(name: str) -> bool:
+    return is_total(name) or not other_words(name)
+
+
+def by_place(table: Table, times: list[Column]) -> list[str]:
+    """Where there is one row for each time: the columns, each of a station or a line."""
+    if not are_unique(times):
+        return []
+    columns = [c for c in survey(table).values() if c not in times]
+    if any(c.looks == "text" and c.words & {"station", "line"} and not c.says for c in columns):
+        return []
+    numbers = [c for c in columns if c.looks == "number" and _may_be_a_place(c)]
+    parts = [c for c in numbers if not is_sum_of(c, [other for other in numbers if other is not c])]
+    if len(parts) == len(numbers) and (named := [c for c in numbers if c.names_riders]):
+        parts = named if 2 * len(named) >= len(numbers) or len(numbers) < 6 else parts
+    parts = [c for c in parts if not is_total(c.name)] or parts
+    whole = [c for c in parts if (c.numbers % 1 == 0).mean() > 0.9 or c.names_riders]
+    return [c.name for c in whole] if len(whole) >= max(2, 0.8 * len(parts)) else []
+
+
+def _may_be_a_place(column: Column) -> bool:
+    """`Main Station` and `Line 2` are places, and `station` and `line` are not."""
+    is_name = "?" in column.words and not column.words & {"measure", "fare", "load"}
+    is_count = bool((column.numbers >= 0).all()) and "%" not in column.name
+    return column.may_be_riders or (
+        is_name and is_count and not column.is_row_number and "id" not in column.words
+    )
+
+
+def is_sum_of(column: Column, others: list[Column]) -> bool:
+    """With only two others that can be chance, unless its name says so too."""
+    is_named = column.names_riders or "total" in column.words
+    if len(others) < (2 if is_named else 3) or not column.numbers.any():
+        return False
+    total = pd.concat([other.numbers for other in others], axis=1).sum(axis=1)
+    gap = (column.numbers - total.reindex(column.numbers.index)).abs()
+    return (
+        bool((gap <= 0.002 * column.numbers).mean() >= 0.9)
+        and sum(o.numbers.any() for o in others) > 1
+    )

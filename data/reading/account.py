@@ -1,0 +1,33 @@
+"""A reading in a planner's words: what was counted, where, when, and the busiest hour."""
+
+import datetime as dt
+from collections.abc import Mapping
+
+from ridelens.data import words
+
+
+def sentence(
+    what: str,
+    first: dt.date | None,
+    last: dt.date | None,
+    by_hour: Mapping[int, float] | None = None,
+) -> str:
+    """'2,760 entries at 3 stations, 17 Mar 2025 to 18 Mar 2025. The busiest hour starts at 08:00.'"""
+    period = (
+        words.period(first, last) if first and last else "in a period that the file does not give"
+    )
+    if not by_hour:
+        return f"{what}, {period}."
+    busiest = max(sorted(by_hour), key=by_hour.__getitem__)
+    return f"{what}, {period}. The busiest hour starts at {words.clock(busiest)}."
+
+
+def directions(
+    entries: float | None,
+    exits: float | None,
+    nouns: tuple[str, str, str, str] = ("entry", "entries", "exit", "exits"),
+) -> str:
+    counted = ((entries, *nouns[:2]), (exits, *nouns[2:]))
+    return " and ".join(
+        words.count(round(n), one, many) for n, one, many in counted if n is not None
+    )

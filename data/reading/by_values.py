@@ -1,0 +1,234 @@
+"""The roles in rides, taps and station lists that follow from values, and what such a reading
+would leave unexplained."""
+
+import itertools
+
+import pandas as pd
+
+from ridelens.data import words
+from ridelens.data.reading import directions
+from ridelens.data.reading.declarations import Proposal
+from ridelens.data.reading.survey import Column, are_unique, survey
+from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import key, side
+
+ON_A_GRID = r"(?:^|[ T])\d\d?(?:[:h][0-5][05](?::00(?:\.0+)?)?)?(?: ?[AaPp][Mm]|Z|[+-][\d:]+)?$"
+"""A time on the five minutes, or a bare hour."""
+
+
+def refine_rides(table: Table, proposal: Proposal) -> None:
+    both_ends(proposal)
+    unnamed = proposal.free("instant") or proposal.free("clock")
+    if len(unnamed) == 2 and not {"start", "end"} & (proposal.found | proposal.given):
+        proposal.choose("start", [min(unnamed, key=lambda column: tuple(column.values))])
+    _times(proposal, "start")
+    for start in proposal.of("start"):
+        if "destination" in proposal.found:
+            proposal.choose("end", [c for c in proposal.free(start.looks) if _follows(c, start)])
+        # An 'arrival time' may be the arrival at the boarding stop, which is no end.
+        if any("arri" in key(end.name) and _precedes(end, start) for end in proposal.of("end")):
+            proposal.drop("end")
+    _weight(proposal)
+
+
+def refine_taps(table: Table, proposal: Proposal) -> None:
+    if telling := [column for column in survey(table).values() if _holds_actions(column)]:
+        held = [role for role, name in proposal.columns.items() if name == telling[0].name]
+        proposal.drop("direction", *held)
+        proposal.choose("direction", [column for column in proposal.free() if column in telling])
+    _times(proposal, "time")
+    _weight(proposal)
+    if {"station", "lat"} & proposal.found:
+        proposal.drop("trip", "position")
+
+
+def both_ends(proposal: Proposal) -> None:
+    """Two columns with the same values are where riders come from and go to."""
+    labels = [c for c in proposal.free("text", "number") if not c.says and not c.may_be_riders]
+    if "destination" in proposal.found and "origin" in proposal.found:
+        return
+    for role, other in (("origin", "destination"), ("destination", "origin")):
+        for known in proposal.of(other):
+            proposal.choose(
+                role, [c for c in labels if c.looks == "text" and c.shares_values(known)]
+            )
+    if not {"origin", "destination"} & proposal.found:
+        for pair in itertools.combinations([c for c in labels if c.looks == "text"], 2):
+            if pair[0].shares_values(pair[1]) and not pair[0].cells.equals(pair[1].cells):
+                proposal.choose("origin", list(pair))
+                proposal.choose("destination", list(pair))
+
+
+def _holds_actions(column: Column) -> bool:
+    if column.looks != "text" or column.distinct > 20:
+        return False
+    said = set(map(directions.meaning, column.values.unique()))
+    return "entry" in said and bool(said & {"exit", "other", "void"})
+
+
+def _times(proposal: Proposal, start: str) -> None:
+    if any("action" in column.words and not column.names_cards for column in proposal.of("card")):
+        proposal.drop("card")
+    proposal.choose(start, proposal.free("instant") or proposal.free("clock"))
+    for column in proposal.of(start):
+        if column.looks == "instant":
+            proposal.drop("date", "end_date")
+        else:
+            proposal.choose("date", proposal.free("date"))
+
+
+def _as_times(*columns: Column) -> pd.DataFrame:
+    pairs = pd.concat([column.cells for column in columns], axis=1, keys=["a", "b"]).dropna()
+    if columns[0].looks == "number":
+        return pairs.apply(pd.to_numeric, errors="coerce")
+    return pairs.apply(lambda text: text.str.replace(r"\b(\d)\b", r"0\1", regex=True))
+
+
+def _precedes(column: Column, start: Column) -> bool:
+    pairs = _as_times(column, start)
+    return column.looks == start.looks and len(pairs) >= 20 and (pairs.a < pairs.b).mean() > 0.25
+
+
+def _follows(column: Column, start: Column) -> bool:
+    """Whether a second column of times is later than the start, and mostly on the same day."""
+    if column.looks == "number" or column.words & {"start", "scheduled"}:
+        return False
+    pairs = _as_times(column, start)
+    days = pairs.apply(lambda text: text.str.replace(r"\d\d:\d\d.*", "", regex=True))
+    varies = column.distinct >= start.distinct / 2
+    return bool(varies and (pairs.a > pairs.b).mean() >= 0.7 and (days.a == days.b).mean() >= 0.7)
+
+
+def _weight(proposal: Proposal) -> None:
+    """Numbers beside one row for each place and time are riders, whatever they are called."""
+    numbers = [column for column in proposal.free() if column.may_be_riders]
+    named = [c for c in numbers if c.names_riders and side(c.name) != "exits"]
+    proposal.choose("riders", named)
+    if numbers and is_tabulated(proposal) and "riders" not in proposal.found | proposal.given:
+        proposal.rivals["riders"] = [column.name for column in numbers]
+
+
+def is_tabulated(proposal: Proposal) -> bool:
+    """Whether the times are those of intervals, and no card or end marks a row as one rider's."""
+    times = proposal.of("start", "time")
+    if not times or {"card", "end"} & proposal.found:
+        return False
+    return is_on_grid(times[0])
+
+
+def is_on_grid(times: Column) -> bool:
+    if times.looks == "number":
+        return bool(times.is_within(0, 30) or (times.numbers % 5 == 0).all())
+    return (
+        bool(times.says and times.looks == "text")
+        or times.values.str.contains(ON_A_GRID).mean() >= 0.9
+    )
+
+
+def travel_objection(proposal: Proposal) -> str | None:
+    if any(column.looks == "date" for column in proposal.of("start", "time")):
+        return "it has dates but no times of day"
+    places = [
+        *proposal.of("origin_lat", "lat"),
+        *(c for c in proposal.free("text") if "name" in c.words),
+    ]
+    is_bare = not proposal.found & {"card", "end", "destination"}
+    if is_bare and len(places) > 1 and all(are_unique([place]) for place in places[:2]):
+        return "each of its rows is another place"
+    if objection := calls_objection(proposal):
+        return objection
+    weights = [*proposal.of("riders"), *(c for c in proposal.free() if c.may_be_riders)]
+    if weights and is_tabulated(proposal) and (weights[0].numbers != 1).mean() > 0.5:
+        return f"it has numbers in {weights[0].name} for whole intervals of time"
+    return None
+
+
+def calls_objection(proposal: Proposal) -> str | None:
+    """Why the rows are of vehicles or of stops, and not of riders who go from one to another."""
+    numbers = [column for column in survey(proposal.table).values() if column.looks == "number"]
+    if {side(c.name) for c in numbers if c.names_riders and c.may_be_riders} >= {
+        "entries",
+        "exits",
+    }:
+        return "it counts both ons and offs"
+    if "card" not in proposal.found and (loads := [c for c in numbers if "load" in c.words]):
+        return f"it has the load of vehicles in {loads[0].name}"
+    return None
+
+
+def refine_stations(table: Table, proposal: Proposal) -> None:
+    if "lat" not in proposal.columns:
+        proposal.choose("point", proposal.free("pair")[:1])
+    if "line" not in proposal.columns:
+        proposal.drop("course")
+    named = [c for c in proposal.free("text") if c.values.str.contains(r"\pL").mean() > 0.9]
+    if proposal.found & {"lat", "point"}:
+        ids = [c for c in proposal.free("number") if "id" in c.words and "line" not in c.words]
+        varied = [c for c in [*ids, *named] if c.distinct > len(c.cells) / 2]
+        proposal.choose("station", varied[:1])
+    for station in proposal.of("station"):
+        for name in proposal.of("name"):
+            if (
+                name.words <= {"name", "?"}
+                and "id" not in station.words
+                and station.looks == "text"
+            ):
+                # The station has a name already, so this is the name of something else.
+                if station.distinct != name.distinct or not station.goes_with(name):
+                    proposal.drop("name")
+        _parent(proposal, station)
+        codes = [c for c in proposal.free("text", "number") if "id" in c.words]
+        own = [c for c in codes if c.words <= {"id", "station"} and c.goes_with(station)]
+        proposal.choose("code", own[:1])
+
+
+def _parent(proposal: Proposal, station: Column) -> None:
+    """A second id that goes with a name, and with one place, groups a station's platforms."""
+    names = [c for c in survey(proposal.table).values() if {"name", "station"} <= c.words]
+    names = [c for c in {*names, *proposal.of("name")} if c.distinct < station.distinct]
+    places = proposal.of("point", "lat")
+    for group in proposal.free("text", "number"):
+        if "id" not in group.words or not 1 < group.distinct < station.distinct:
+            continue
+        paired = [name for name in names if name.goes_with(group)]
+        is_station = "station" in group.words or any(place.goes_with(group) for place in places)
+        if paired and is_station and "parent" not in proposal.found | proposal.given:
+            best = min(paired, key=lambda c: (abs(c.distinct - group.distinct), c.name))
+            proposal.choose("parent", [group])
+            proposal.drop("name")
+            proposal.choose("name", [best])
+
+
+def stations_objection(proposal: Proposal) -> str | None:
+    table, free = proposal.table, proposal.free()
+    if riders := [column for column in free if column.names_riders and column.may_be_riders]:
+        return f"it has riders in {riders[0].name}"
+    for station in proposal.of("station"):
+        timed = [c for c in free if c.looks in ("instant", "date", "clock") or c.says]
+        changing = [
+            c
+            for c in timed
+            if c.distinct > 1 and not are_unique([station]) and not _is_fixed(c, station)
+        ]
+        if changing and "position" not in proposal.found:
+            stations = words.count(station.distinct, "station")
+            return f"it has {words.count(table.rows, 'dated row')} for about {stations}"
+        if len(proposal.found) == 1 and any(column.may_be_riders for column in free):
+            return "it has numbers, but no names, places or lines"
+    return None
+
+
+def _is_fixed(column: Column, station: Column) -> bool:
+    """As the day on which a station opened is."""
+    return bool((column.cells.groupby(station.cells).nunique() <= 1).mean() >= 0.9)
+
+
+def totals_objection(proposal: Proposal) -> str | None:
+    for column in proposal.free():
+        if column.looks in ("instant", "date") or column.says or column.words & {"year", "month"}:
+            return f"it has times in {column.name}"
+        if "station" in column.words or column.words & {"lat", "start", "end"}:
+            return f"it has places in {column.name}"
+    if "line" not in proposal.found and proposal.table.rows > 1:
+        return "it names no line"
+    return None

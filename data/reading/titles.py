@@ -1,0 +1,50 @@
+"""What a table's sheet, titles and file name say, for what its columns leave out."""
+
+import datetime as dt
+import re
+from dataclasses import replace
+
+from ridelens.data.reading import periods
+from ridelens.data.reading.periods import When
+from ridelens.data.reading.table import Table
+
+
+def texts(table: Table) -> list[str]:
+    """Nearest first: the sheet's name, each row above the header, and the file's name."""
+    file, _, sheet = table.name.partition(", sheet ")
+    has_header = (
+        table.header[0] != "column 1"
+        or len(set(table.header) & set(table.preamble[-1] if table.preamble else ())) > 0
+    )
+    above = table.preamble[:-1] if has_header else table.preamble
+    rows = [" | ".join(dict.fromkeys(filter(None, row))) for row in reversed(above)]
+    names = [re.sub(r"(\.\w{2,7})+$", "", part) for part in reversed(file.split("/"))]
+    return [text for text in (sheet, *rows, *names) if text]
+
+
+def when(table: Table) -> When:
+    """The first period that they give, and the first day type. The first of a month stands for
+    that month if another title names the month, or the table is about a type of day."""
+    said = [periods.in_title(text) for text in texts(table)]
+    day_type = next((each.day_type for each in said if each.day_type), None)
+    dated = [each for each in said if each.year]
+    first = max(
+        dated[:1] + [d for d in dated if d.year == dated[0].year and not dated[0].month],
+        key=lambda each: len(each.known),
+        default=When(),
+    )
+    if first.day and first.year and first.month:
+        weekday = f"{dt.date(first.year, first.month, first.day):%A}"
+        is_month = first.day == 1 and any(d.month == first.month and not d.day for d in dated)
+        if is_month or (day_type not in (None, weekday) and first.day == 1):
+            first = replace(first, day=None)
+        elif day_type not in (None, weekday):
+            first = When()
+    return replace(first, day_type=day_type)
+
+
+def date(table: Table) -> dt.date | None:
+    said = when(table)
+    return (
+        dt.date(said.year, said.month, said.day) if said.year and said.month and said.day else None
+    )
