@@ -168,6 +168,16 @@ def _refine_counts(table: Table, proposal: Proposal) -> None:
         proposal.choose("level", indents)
         return
     _times(proposal)
+    for station in proposal.of("station"):
+        if len(station.values) >= 5 and are_unique([station]):
+            # Such as the day on which each station opened, or was surveyed.
+            proposal.drop(
+                *(
+                    r
+                    for r in ("date", "month", "year")
+                    if any(c.distinct > 1 for c in proposal.of(r))
+                )
+            )
     if not {"entries", "exits"} & proposal.found:
         proposal.choose("direction", [c for c in proposal.free() if c.tells_sides])
     if not proposal.spread and not proposal.found & set(amounts.ROLES):

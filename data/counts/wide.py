@@ -148,6 +148,7 @@ def by_place(table: Table, times: list[Column]) -> list[str]:
     if any(c.looks == "text" and c.words & {"station", "line"} and not c.says for c in columns):
         return []
     numbers = [c for c in columns if c.looks == "number" and _may_be_a_place(c)]
+    numbers = [c for c in numbers if not re.fullmatch(r"column \d+", c.name)]
     parts = [c for c in numbers if not is_sum_of(c, [other for other in numbers if other is not c])]
     if len(parts) == len(numbers) and (named := [c for c in numbers if c.names_riders]):
         parts = named if 2 * len(named) >= len(numbers) or len(numbers) < 6 else parts

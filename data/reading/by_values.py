@@ -203,7 +203,7 @@ def stations_objection(proposal: Proposal) -> str | None:
     table, free = proposal.table, proposal.free()
     if riders := [column for column in free if column.names_riders and column.may_be_riders]:
         return f"it has riders in {riders[0].name}"
-    for station in proposal.of("station"):
+    for station in proposal.of("station", "name")[:1]:
         timed = [c for c in free if c.looks in ("instant", "date", "clock") or c.says]
         changing = [
             c

@@ -51,8 +51,9 @@ def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question |
     if own or len(order) == 1:
         return likeliest, None
     cause = "Its columns do not say."
-    if fitting:
-        cause = f"It is not plainly {fitting[-1]}, since {objections[fitting[-1]]}."
+    nearest = max(fitting, key=lambda name: len(proposals[name].columns), default=None)
+    if nearest and proposals[nearest].columns:
+        cause = f"It is not plainly {nearest}, since {objections[nearest]}."
     return likeliest, _question(table, cause, [likeliest, *BY_DETAIL, *kinds()])
 
 

@@ -103,7 +103,7 @@ def _without(found: re.Match[str]) -> str:
 @lru_cache(maxsize=16_384)
 def read(label: str) -> tuple[When, str]:
     """What a heading or a cell says of time, and its other words."""
-    if found := dates.readings(day_text(label)):
+    if ":" not in day_text(label) and (found := dates.readings(day_text(label))):
         only = len(set(found.values())) == 1 or "day_first" not in found
         if not re.fullmatch(r"\d{5,7}", label):
             return When.on(next(iter(found.values())) if only else found["day_first"]), ""

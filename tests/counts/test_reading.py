@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from ridelens.data.counts import headings
 from ridelens.data.errors import InputError, Question
+from ridelens.data.reading import periods
 from tests.counts.made_up import network
 from tests.support import cli, load, real, write
 
@@ -200,8 +200,10 @@ def test_what_is_not_hourly_is_refused(workspace, text, cause):
 def test_headings():
     starts = {"05 ~ 06": 300, "5 PM": 1020, "5-6 pm": 1020, "11-12 pm": 660, "06시 이전": 300,
               "h07": 420, "0715": 435, "1899-12-30 07:00:00": 420, "24시 이후": 1440}  # fmt: skip
-    assert {text: headings.span(text)[0] for text in starts} == starts
-    assert not any(map(headings.span, ["total", "2025-03-03", "line 5", "150"]))
+    assert {text: periods.read(text)[0].minute for text in starts} == starts
+    assert all(
+        periods.read(text)[0].minute is None for text in ["total", "2025-03-03", "line 5", "150"]
+    )
 
 
 def test_bogotas_pivot_table_equals_its_hourly_sums(workspace):
