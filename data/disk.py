@@ -1,11 +1,32 @@
-"""Failures to write to the workspace, as errors that a user can act on."""
+"""Failures to write to the workspace: waited out, or told as errors that a user can act on."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import duckdb
 
 from ridelens.data.errors import StoreError
+
+T = TypeVar("T")
+
+WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
+"""Seconds between tries."""
+
+
+def patiently(action: Callable[..., T], *arguments: object) -> T:
+    """Do this to a file, and try again for a few seconds while it is refused.
+
+    Windows does not rename, replace or remove a file, or its folder, while another program has it
+    open, as virus scanners and indexers do with every new file for a moment.
+    """
+    for seconds in WAITS:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            time.sleep(seconds)
+    return action(*arguments)
 
 
 @contextmanager

@@ -323,9 +323,10 @@ def _build(
     """Build from the loads' sources. Each is either `ready`, or stored in the dataset."""
     sources = ride_sources(loads)
     folders = {item.source.id: item.folder for item in ready}
+    new = set(folders)
     if dataset is None:
-        return build(sources, folders, rules, out, progress)
+        return build(sources, folders, rules, out, progress, new)
     stored = [source for source in sources if source.id not in folders]
     folders |= {source.id: dataset.folder / "sources" / source.id for source in stored}
     with dataset.diagnosis.of_building(stored):
-        return build(sources, folders, rules, out, progress)
+        return build(sources, folders, rules, out, progress, new)

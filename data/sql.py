@@ -29,7 +29,7 @@ _opening = threading.Lock()
 def connect(spill_under: Path | None = None) -> Iterator[Connection]:
     """A private in-memory database that never downloads an extension."""
     with (
-        tempfile.TemporaryDirectory(prefix="ridelens-", dir=spill_under) as spill,
+        _spill_folder(spill_under) as spill,
         _open(spill) as con,
     ):
         yield con
@@ -61,9 +61,14 @@ def _schema_with(views: tuple[tuple[str, str], ...]) -> str:
 
 @cache
 def _shared() -> Connection:
-    spill = tempfile.TemporaryDirectory(prefix="ridelens-")
+    spill = _spill_folder(None)
     atexit.register(spill.cleanup)
     return _open(spill.name)
+
+
+def _spill_folder(under: Path | None) -> tempfile.TemporaryDirectory[str]:
+    """One that cannot be removed, because another program has it open, fails no query."""
+    return tempfile.TemporaryDirectory(prefix="ridelens-", dir=under, ignore_cleanup_errors=True)
 
 
 def _open(spill: str) -> Connection:

@@ -3,7 +3,7 @@ either is simply a new build."""
 
 import math
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,8 +11,10 @@ from functools import partial
 from pathlib import Path
 
 from ridelens.data import sql, workers
-from ridelens.data.building import counted, exits, facts, repeats, rides
-from ridelens.data.building.sources import attach, writing
+from ridelens.data.building import counted, exits, facts, repeats, rides, voids
+from ridelens.data.building.clock_changes import ZoneClock
+from ridelens.data.building.overlaps import matching
+from ridelens.data.building.sources import attach, read, writing
 from ridelens.data.building.spelling import Respelling, respell
 from ridelens.data.progress import Progress
 from ridelens.data.rules import Rules
@@ -37,7 +39,7 @@ class Job:
 
     @property
     def work(self) -> Path:
-        return self.out / "work"
+        return self.out.with_suffix(".work")
 
     @property
     def is_partitioned(self) -> bool:
@@ -52,37 +54,53 @@ class Job:
         """Twins, and all rows of a card, land in one shard."""
         return f"CASE WHEN card IS NULL THEN hash(start) ELSE hash(card) END % {self.shards}"
 
-    def partition(self, source: int) -> None:
-        rows = sql.parquet(self.folders[self.sources[source].id] / "rows.parquet")
-        target = sql.literal(self.work / f"partitioned-{source}")
+    def partition(self, number: int) -> None:
+        target = sql.literal(self.work / f"partitioned-{number}")
         with sql.connect(self.work) as con:
+            source = {number: self.sources[number]}
+            rows = read(con, "rows", source, self.folders, self.rules.timezone)
             con.execute(f"""
                 SET preserve_insertion_order = false;
-                COPY (SELECT *, {source} AS source, {self.shard_of_row} AS shard FROM {rows})
+                COPY (SELECT *, {self.shard_of_row} AS shard FROM ({rows}))
                 TO {target} (FORMAT parquet, PARTITION_BY shard)""")
 
     @contextmanager
-    def connect(self, part: int) -> Iterator[sql.Connection]:
-        """With the view `rows`, of this part."""
+    def connect(self, part: int | None = None) -> Iterator[sql.Connection]:
+        """With the rows of one part or of all: `written_rows` as read, and `rows` respelled."""
         with sql.connect(self.work) as con:
             con.execute("SET preserve_insertion_order = false")
-            attach(con, self.sources, self.folders)
-            read = "read_rows"
-            if self.is_partitioned:
+            attach(con, self.sources, self.folders, self.rules.timezone)
+            rows = "read_rows"
+            if self.is_partitioned and part is not None:
                 files = list(self.work.glob(f"partitioned-*/shard={part}/*.parquet"))
-                read = sql.parquet(*files) if files else "(FROM read_rows LIMIT 0)"
-            self.spelling.create_rows(con, read)
+                rows = sql.parquet(*files) if files else "read_rows LIMIT 0"
+            con.execute(f"CREATE VIEW written_rows AS FROM {rows}")
+            self.spelling.create_rows(con, "written_rows")
             yield con
 
-    def find_twins(self, part: int) -> None:
+    def find_repeats(self, part: int) -> None:
         with self.connect(part) as con:
-            repeats.find_twins(con, self.work / f"twins-{part}.parquet")
+            repeats.find(con, self.work / f"repeats-{part}.parquet")
 
-    def store(self, overlapping: list[tuple[int, int]], inferring: bool, part: int) -> None:
+    def find_dropped(self, asking: Collection[str]) -> None:
+        """Write the rows that another row puts out of count: repeats within a file, rides that
+        count in another file, and entries that a void takes back."""
+        with self.connect() as con:
+            con.execute(f"CREATE TABLE dropped AS FROM {sql.parquet(*self.work.glob('repeats-*'))}")
+            has_several = len(writing("rows", self.sources)) > 1
+            if has_several and (elsewhere := matching.find(con, self.sources, asking)):
+                con.execute(f"INSERT INTO dropped {elsewhere}")
+            if voided := voids.find(con, self.rules.max_minutes):
+                con.execute(f"INSERT INTO dropped {voided}")
+            sql.write_parquet(con, "FROM dropped", self.work / "dropped.parquet")
+
+    def store(self, clock: ZoneClock, inferring: bool, part: int) -> None:
         with self.connect(part) as con, ThreadPoolExecutor(1) as background:
-            twins = sql.parquet(self.work / f"twins-{part}.parquet")
-            con.execute(f"CREATE TABLE repeats AS {repeats.repeats(twins, overlapping)}")
-            rides.judge(con, self.rules, any(source.kind == "taps" for source in self.sources))
+            con.execute(
+                f"CREATE TABLE dropped AS FROM {sql.parquet(self.work / 'dropped.parquet')}"
+            )
+            has_taps = any(source.kind == "taps" for source in self.sources)
+            rides.judge(con, self.rules, clock, has_taps)
             shards = [part] if self.is_partitioned else range(self.shards)
             setting_aside = background.submit(self._set_aside, sql.sibling(con), shards)
             kept = rides.KEPT
@@ -113,8 +131,13 @@ def build(
     rules: Rules,
     out: Path,
     progress: Progress,
+    asking: Collection[str] = (),
 ) -> Build:
-    """Write the tables that `Dataset` describes into the new folder `out`."""
+    """Write the tables that `Dataset` describes into the new folder `out`.
+
+    Raises a Question if it is unclear whether a source whose id is in `asking` has the rides of an
+    earlier one. So a build with no new source asks nothing.
+    """
     travel = writing("rows", sources)
     shards = range(max(math.ceil(sum(source.rows for source in travel.values()) / SHARD_ROWS), 1))
 
@@ -123,21 +146,21 @@ def build(
 
     with sql.connect(out.parent) as con:
         progress(0, "Matching stations")
-        attach(con, sources, folders)
+        attach(con, sources, folders, rules.timezone)
         job = Job(sources, folders, rules, respell(con, sources, rules), len(shards), out)
         job.spelling.create_rows(con, "read_rows")
-        job.work.mkdir(parents=True)
+        out.mkdir(parents=True)
+        job.work.mkdir()
         if inferring := exits.prepare(con, rules):
             for table in exits.NEEDED:
                 sql.write_parquet(con, f"FROM {table}", job.work / f"{table}.parquet")
         if job.is_partitioned:
             workers.each(job.partition, list(travel), step("Splitting rows by card", 0.05, 0.3))
-        workers.each(job.find_twins, job.parts, step("Looking for repeated rows", 0.3, 0.5))
-        overlapping = repeats.overlapping_files(con, sql.parquet(*job.work.glob("twins-*")))
-        workers.each(
-            partial(job.store, overlapping, inferring), job.parts, step("Storing rides", 0.5, 0.9)
-        )
-        shutil.rmtree(job.work)
+        workers.each(job.find_repeats, job.parts, step("Looking for repeated rows", 0.3, 0.5))
+        job.find_dropped(asking)
+        store = partial(job.store, ZoneClock.during_rows(con, rules.timezone), inferring)
+        workers.each(store, job.parts, step("Storing rides", 0.5, 0.9))
+        shutil.rmtree(job.work, ignore_errors=True)
 
         progress(0.9, "Counting")
         for table in ("rides", "set_aside"):

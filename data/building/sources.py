@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ridelens.data import sql
+from ridelens.data.building import clock_changes
 from ridelens.data.store.columns import SOURCE_TABLES
 from ridelens.data.store.manifest import BUILT_FROM, Source
 
@@ -13,24 +14,31 @@ def writing(table: str, sources: Sequence[Source]) -> dict[int, Source]:
     return {n: source for n, source in enumerate(sources) if table in BUILT_FROM[source.kind]}
 
 
-def attach(con: sql.Connection, sources: Sequence[Source], folders: Mapping[str, Path]) -> None:
-    """A view `read_<table>` over each kind of source file, with the number of its source."""
+def attach(
+    con: sql.Connection, sources: Sequence[Source], folders: Mapping[str, Path], zone: str
+) -> None:
+    """A view `read_<table>` over each kind of source file. `zone` is the dataset's time zone."""
     for table, columns in SOURCE_TABLES.items():
-        paths = {
-            number: folders[source.id] / f"{table}.parquet"
-            for number, source in writing(table, sources).items()
-        }
-        if paths:
-            which = (
-                f"{list(paths)}[CAST(file_index AS INTEGER) + 1]" if len(paths) > 1 else min(paths)
-            )
-            files = sql.parquet(*paths.values(), options="union_by_name = true")
-            con.execute(f"""
-                CREATE VIEW read_{table} AS
-                SELECT {typed_columns(con, table, files)}, {which} AS source
-                FROM {files}""")
+        if numbered := writing(table, sources):
+            con.execute(f"CREATE VIEW read_{table} AS {read(con, table, numbered, folders, zone)}")
         else:
             con.execute(f"CREATE TABLE read_{table} ({columns}, source INTEGER)")
+
+
+def read(
+    con: sql.Connection,
+    table: str,
+    numbered: Mapping[int, Source],
+    folders: Mapping[str, Path],
+    zone: str,
+) -> str:
+    """The query for this table of these sources, with the number of each row's source."""
+    paths = (folders[source.id] / f"{table}.parquet" for source in numbered.values())
+    files = sql.parquet(*paths, options="union_by_name = true")
+    numbers = list(numbered)
+    which = f"{numbers}[CAST(file_index AS INTEGER) + 1]" if len(numbers) > 1 else numbers[0]
+    rows = f"SELECT {typed_columns(con, table, files)}, {which} AS source FROM {files}"
+    return clock_changes.moved(rows, table, numbered, zone)
 
 
 def typed_columns(con: sql.Connection, table: str, files: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 from ridelens.data import words
-from ridelens.data.errors import StoreError
+from ridelens.data.errors import Question, StoreError
 from ridelens.data.store import manifest as manifests
 from ridelens.data.store import soundness
 from ridelens.data.store.manifest import Manifest, Source, ride_sources
@@ -56,6 +56,8 @@ class Diagnosis:
         """Goes round a build from these stored sources."""
         try:
             yield
+        except Question:
+            raise
         # On Spark, a damaged file comes back as one of Spark's own errors.
         except Exception as error:
             if damaged := soundness.damaged_sources(self.folder, sources, thorough=True):

@@ -30,7 +30,8 @@ class Dataset:
       no day), day_type, source
     - visits: trip, station, line, direction, position, day, hour, day_type, time, scheduled,
       entries, exits, load, source, row
-    - set_aside: source (an index into `ride_sources`), row, reason, and the row's values
+    - set_aside: source (an index into `ride_sources`), row, reason, and as the file has them card,
+      start, end, origin, destination, line, rider_type and (for a row that cannot be read) cells
     - stations: station, name, lat, lon, zone, listed, off_map, used (by any rider), boardings and
       alightings (of the rides, or without rides of the largest holding)
     - stops: line, course (which of the line's stop patterns), position, station, one_way

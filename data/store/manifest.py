@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ridelens.data import words
+from ridelens.data.disk import patiently
 from ridelens.data.errors import StoreError
 from ridelens.data.rules import Rules
 from ridelens.data.store.columns import Grain
@@ -231,7 +232,7 @@ def read(folder: Path) -> Manifest:
         "folder from a backup, or delete the dataset and load your files again."
     )
     try:
-        stored = json.loads((folder / FILE_NAME).read_bytes())
+        stored = json.loads(patiently((folder / FILE_NAME).read_bytes))
         if stored["format"] > FORMAT:
             raise StoreError(
                 f"The dataset {folder.name} was stored by a newer ridelens. Upgrade to open it."
@@ -245,8 +246,8 @@ def write(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step: readers see the old dataset or the new one."""
     draft = folder / f"{FILE_NAME}.new"
     draft.touch(mode=0o600)
-    with draft.open("wb") as file:
+    with patiently(draft.open, "wb") as file:
         file.write(manifest.model_dump_json(indent=1).encode() + b"\n")
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(folder / FILE_NAME)
+    patiently(draft.replace, folder / FILE_NAME)

@@ -14,12 +14,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ridelens.data import sql
-from ridelens.data.disk import write_errors
+from ridelens.data.disk import patiently, write_errors
 from ridelens.data.store.dataset import Dataset
 
 LEAST_BYTES = 2 * 10**9
 BYTES_PER_RIDE = 120
-"""The results of a dataset may take this much, or `LEAST_BYTES`. The longest unused go first."""
+"""The results of a dataset may take this much for each row kept, or `LEAST_BYTES`.
+The longest unused go first."""
 IN_USE_SECONDS = 300
 STAMP = "stamp"
 """The file that lists a result's tables, each with its size and the time of its writing."""
@@ -47,7 +48,7 @@ def folder(dataset: Dataset, key: str, compute: Callable[[], Tables]) -> Path:
             with filelock.FileLock(shelf / f"{key}.lock", mode=0o600):
                 if not is_sound(dataset, key):
                     _write(compute(), result)
-                    _trim(shelf, max(LEAST_BYTES, BYTES_PER_RIDE * dataset.facts.rides))
+                    _trim(shelf, max(LEAST_BYTES, BYTES_PER_RIDE * dataset.facts.rows_kept))
         os.utime(result)
     return result
 
@@ -75,14 +76,15 @@ def _write(tables: Tables, result: Path) -> None:
             file.flush()
             os.fsync(file.fileno())
     (draft / STAMP).write_text(_stamp(draft))
-    shutil.rmtree(result, ignore_errors=True)
-    draft.rename(result)
+    if result.exists():
+        patiently(shutil.rmtree, result)
+    patiently(draft.rename, result)
 
 
 def _trim(shelf: Path, most_bytes: int) -> None:
     total = 0
-    # Another process may be trimming too.
-    with suppress(FileNotFoundError), os.scandir(shelf) as entries:
+    # Another process may be trimming too, or have a result open. The next trim takes what is left.
+    with suppress(FileNotFoundError, PermissionError), os.scandir(shelf) as entries:
         folders = ((entry.stat().st_mtime, entry.path) for entry in entries if entry.is_dir())
         for used, path in sorted(folders, reverse=True):
             total += _bytes(path)

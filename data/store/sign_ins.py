@@ -5,13 +5,15 @@ import secrets
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from ridelens.data.disk import patiently, write_errors
 from ridelens.data.store.team import Team
-from ridelens.data.store.workspace import Workspace, write_errors
+from ridelens.data.store.workspace import Workspace
 
 FOLDER = "sign-ins"
 
@@ -60,7 +62,7 @@ class SignInStore:
 
     def end(self, cookie: str) -> None:
         with write_errors():
-            (self._folder / self._id(cookie)).unlink(missing_ok=True)
+            patiently(partial((self._folder / self._id(cookie)).unlink, missing_ok=True))
 
     @property
     def lifetime(self) -> float:

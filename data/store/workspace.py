@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from ridelens.data.disk import write_errors
+from ridelens.data.disk import patiently, write_errors
 from ridelens.data.errors import InputError, StoreError
 from ridelens.data.store import manifest as manifests
 from ridelens.data.store import migration
@@ -86,7 +86,7 @@ class Workspace:
     def delete(self, name: str) -> None:
         with self._lock(name), self.scratch() as scratch:
             self._require(name)
-            self.folder(name).rename(scratch / "deleted")
+            patiently(self.folder(name).rename, scratch / "deleted")
 
     def edit_document(
         self, name: str, document: str, edit: Callable[[bytes | None], bytes | None]
@@ -153,11 +153,11 @@ class Workspace:
         for place, staged in new.items():
             for part in staged.iterdir():
                 part.chmod(0o600)
-                with part.open("rb+") as file:
+                with patiently(part.open, "rb+") as file:
                     os.fsync(file.fileno())
             (folder / place).parent.mkdir(mode=0o700, exist_ok=True)
             staged.chmod(0o700)
-            staged.rename(folder / place)
+            patiently(staged.rename, folder / place)
         manifests.write(folder, manifest)
 
         used = {folder_id for version in versions for folder_id in version.folder_ids}
