@@ -100,9 +100,9 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def selection(self) -> Selection:
-        by_card = self.settings.rider_kinds or self.settings.segment is not None
-        wanted = Wanted(("pairs", "cards")) if by_card else self.works_from
-        return wanted.select(self.dataset, self.settings.filters)
+        if self.settings.rider_kinds:
+            return Wanted(("pairs", "cards")).select(self.dataset, self.settings.filters)
+        return super().selection
 
     @property
     def finding(self) -> Sentence:
@@ -184,8 +184,7 @@ class Areas(RiderAnalysis[AreaSettings]):
     @property
     def _pairs(self) -> Pairs:
         """Within every filter but the hours, which are applied in memory."""
-        are_rides = self.selection.source.kind == "rides"
-        weight = expansion.weight(self.dataset) if are_rides else "1::DOUBLE"
+        weight = expansion.weight(self.dataset) if self.is_of_rides else "1::DOUBLE"
         return pairs(self._trips(hours=()), weight)
 
     def _trips(self, hours: tuple[int, ...]) -> Rows:

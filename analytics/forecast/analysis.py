@@ -47,7 +47,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
     name = "forecast"
     title = "Forecasts"
     settings_class = ForecastSettings
-    works_from = Wanted(("dates",), COUNTS_FIRST)
+    works_from = Wanted(("dates",), COUNTS_FIRST, whole_days=7 * outlook.FEWEST_WEEKS)
 
     @drawn(WHOLE)
     def has_hours(self) -> bool:

@@ -7,7 +7,7 @@ from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.loads import POSITIONS, STRETCH, Routed, Unserved, by_stretch
 from ridelens.analytics.model.ridership import PAIRS, Rows, left_out
 from ridelens.analytics.model.segments.filter import SegmentFilter
-from ridelens.analytics.model.selection import Selection, Wanted
+from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.model.sources import RiderSource
 from ridelens.data import words
 from ridelens.data.settings import setting
@@ -48,13 +48,6 @@ class Loads(RiderAnalysis[LoadSettings]):
     title = "Line loads"
     settings_class = LoadSettings
     works_from = WantedForLoads(("pairs",))
-
-    @property
-    def selection(self) -> Selection:
-        wanted = self.works_from
-        if self.settings.segment is not None:
-            wanted = WantedForLoads(("pairs", "cards"))
-        return wanted.select(self.dataset, self.settings.filters)
 
     @property
     def carried(self) -> Routed | OnBoard:

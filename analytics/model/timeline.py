@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ridelens.analytics.engine.jobs import ShardedJob
-from ridelens.analytics.model.filters import calendar_of
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.selection import Wanted
 from ridelens.data import days
@@ -135,7 +134,7 @@ def day_types(dataset: Dataset, day: Ints) -> Ints:
 
 def is_working(dataset: Dataset, day: Ints) -> NDArray[np.bool_]:
     """For days counted from 1970."""
-    return _by_day(day, calendar_of(dataset).is_working)
+    return _by_day(day, dataset.calendar.is_working)
 
 
 def _by_day(day: Ints, of_dates: Callable[[Ints], NDArray]) -> NDArray:

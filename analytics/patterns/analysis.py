@@ -14,7 +14,7 @@ from ridelens.analytics.engine.sending import (
     Whole,
 )
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import Filters, calendar_of
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.hourless import left_out_for_no_hour
 from ridelens.analytics.model.ridership import PAIRS, Rows, left_out, looked_up
 from ridelens.analytics.model.selection import Wanted
@@ -192,14 +192,13 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @property
     def notes(self) -> list[Sentence]:
         notes = left_out(super().rows, "ride", self.evidence.usage().unpaired)
-        source = self.selection.source
-        if source.grain == "typical":
+        if self.selection.source.grain == "typical":
             text = (
                 "Rides are those of one average day of each type. The method takes them for "
                 "counts, so it finds less evidence than in the days that they are the mean of."
             )
             notes.append(Sentence(text))
-        if source.kind == "rides" and (inferred := self.dataset.facts.inferred):
+        if self.is_of_rides and (inferred := self.dataset.facts.inferred):
             share = words.percent(inferred, self.dataset.facts.with_destination)
             text = f"{share} of the dataset's destinations are inferred."
             notes.append(Sentence(text, Rows(self.dataset, "inferred")))
@@ -269,7 +268,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
             groups = [every[group] for group in clique]
             rides = sum(group.rides for group in groups)
             described = (
-                naming.name(groups, calendar_of(self.dataset)),
+                naming.name(groups, self.dataset.calendar),
                 words.hour_spans(g.hour for g in groups),
                 naming.in_common(groups),
             )

@@ -24,7 +24,20 @@ def dated(rows, time, dataset):
 
 
 @cache
+def counted(dataset):
+    """Of a dataset with no rides: a row for each entry, exit or flow's rider, each a card alone."""
+    rows = dataset.query(
+        """SELECT is_exit, origin, destination, line, rider_type, day, hour, riders,
+                  day_type::TEXT AS day_type, false AS inferred FROM counted"""
+    )
+    rows = rows.loc[rows.index.repeat(rows.riders)].reset_index(drop=True)
+    return rows.assign(card="rider " + rows.index.astype("str"))
+
+
+@cache
 def rides(dataset):
+    if not dataset.facts.rides:
+        return counted(dataset).query("not is_exit")
     rows = dataset.query(
         """SELECT card, start, "end", origin, destination, line, rider_type, inferred
            FROM rides ORDER BY card, start, sequence"""
@@ -53,6 +66,8 @@ def chained(dataset):
 
 @cache
 def trips(dataset):
+    if not dataset.facts.rides:
+        return rides(dataset)
     every = chained(dataset)
     last = every.drop_duplicates("trip", keep="last").set_index("trip")
     return every.loc[last.index].assign(
@@ -90,8 +105,15 @@ def by(rows, *columns, **renamed):
     return rows.groupby([*columns, *renamed], dropna=False).card.nunique()
 
 
+def exits(dataset):
+    """With the day and hour of leaving."""
+    rows = dated(rides(dataset), "end", dataset) if dataset.facts.rides else counted(dataset)
+    return rows.dropna(subset="destination")
+
+
 def overview(result):
     rows = within(rides(result.dataset), result)
+    ends = rows if result.dataset.facts.rides else within(exits(result.dataset), result)
     return rows, {
         "days": by(rows, "day"),
         "hours": by(rows, "hour"),
@@ -99,7 +121,7 @@ def overview(result):
         "rider_types": by(rows.fillna({"rider_type": "Not given"}), "rider_type"),
         "lines": by(rows.fillna({"line": "Not given"}), "line"),
         "stations": by(rows, station="origin"),
-        "alightings": by(rows, station="destination"),
+        "alightings": by(ends, station="destination"),
         **dict.fromkeys(["od.rides", "top_flows"], by(rows, *PAIR)),
         "od.inferred": by(rows[rows.inferred], *PAIR),
         "weights": by(rides(result.dataset), "line"),
@@ -149,8 +171,25 @@ def trips_and_transfers(result):
     }
 
 
+def counted_loads(result):
+    """For trips that are counted at every stop, each rider aboard being a card of their own."""
+    calls = result.dataset.query(
+        """SELECT line, day, day_type::TEXT AS day_type, hour, load, station AS origin,
+                  lead(station) OVER (PARTITION BY day, trip ORDER BY position) AS destination
+           FROM visits"""
+    )
+    calls = within(calls.dropna(subset="destination"), result)
+    aboard = (
+        calls.loc[calls.index.repeat(calls.load)].reset_index(drop=True).reset_index(names="card")
+    )
+    tables = {"loads": by(aboard, "line", *PAIR, "hour"), "fullest": by(aboard, "line", *PAIR)}
+    return within(rides(result.dataset), result), tables
+
+
 def loads(result):
     """For networks on which every ride stays on its own line."""
+    if result.selection.source.kind == "visits":
+        return counted_loads(result)
     rows = paired(within(rides(result.dataset), result))
     stops = result.dataset.query("FROM stops ORDER BY position").groupby("line").station.agg(list)
     aboard = []
@@ -265,10 +304,12 @@ def change(result):
 
 
 def passages(result):
-    every = rides(result.dataset)
-    entries = every.assign(direction="entries", station=every.origin)
-    exits = dated(every, "end", result.dataset).assign(direction="exits", station=every.destination)
-    rows = within(pd.concat([entries, exits.dropna(subset="station")]), result)
+    entering, leaving = rides(result.dataset), exits(result.dataset)
+    sides = [
+        entering.assign(direction="entries", station=entering.origin),
+        leaving.assign(direction="exits", station=leaving.destination),
+    ]
+    rows = within(pd.concat(sides), result)
     return rows.assign(days=rows.day_type.isin(WORKING).map({True: "working", False: "other"}))
 
 

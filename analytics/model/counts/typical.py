@@ -4,7 +4,6 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.counts.station_counts import NO_RIDERS_LEFT, passages
-from ridelens.analytics.model.filters import calendar_of
 from ridelens.analytics.model.selection import Selection
 from ridelens.data.days import HOLIDAY, WORKING
 from ridelens.data.errors import CannotAnswer
@@ -25,7 +24,7 @@ def typical_days(selection: Selection) -> pd.DataFrame:
     if rows.empty:
         raise CannotAnswer(NO_RIDERS_LEFT)
     types = set(rows.day_type)
-    working = {WORKING, *calendar_of(dataset).working}
+    working = {WORKING, *dataset.calendar.working}
     if types - working - {HOLIDAY}:
         # A year has ten times as many weekend days as holidays.
         types.discard(HOLIDAY)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.model.filters import calendar_of
 from ridelens.data import days
 from ridelens.data.store.dataset import Dataset
 
@@ -18,7 +17,7 @@ class Week:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Week":
-        return cls(tuple(map(days.DAY_TYPES.index, calendar_of(dataset).weekend)))
+        return cls(tuple(map(days.DAY_TYPES.index, dataset.calendar.weekend)))
 
     @property
     def working(self) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from scipy import sparse
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model import areas, timeline
-from ridelens.analytics.model.filters import Filters, calendar_of
+from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.network import stations
 from ridelens.data import days, sql
 from ridelens.data.store.dataset import Dataset
@@ -27,7 +27,7 @@ TRAITS = (
 
 def weekend_days(dataset: Dataset) -> NDArray[np.bool_]:
     """From Monday to Sunday: whether the day is of the country's weekend."""
-    return np.isin(days.WEEK, calendar_of(dataset).weekend)
+    return np.isin(days.WEEK, dataset.calendar.weekend)
 
 
 def to_48(dataset: Dataset) -> NDArray[np.float32]:
