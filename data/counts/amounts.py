@@ -9,7 +9,7 @@ from ridelens.data import words
 from ridelens.data.counts import wide
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
-from ridelens.data.reading import titles
+from ridelens.data.reading import periods, titles
 from ridelens.data.reading.declarations import Plan, Proposal
 from ridelens.data.reading.periods import When
 from ridelens.data.reading.survey import Column, survey
@@ -100,6 +100,7 @@ def of(plan: Plan) -> list[Amount]:
         chosen = [str(table.find(name)) for name in options.count_columns]
         if (
             columns.keys() & {"station", "line", "origin"}
+            or len(chosen) == 1
             or set(chosen) <= wide.by_time(table).keys()
         ):
             return [Amount(c, side(c), wide.by_time(table).get(c, When())) for c in chosen]
@@ -115,9 +116,28 @@ def of(plan: Plan) -> list[Amount]:
         raise _which_columns(table, several)
     if plan.kind == "flows" and (matrix := wide.matrix(table)):
         return [Amount(name, labels={"destination": name}) for name in matrix.columns]
+    _check_total(table, spread)
     if set(spread) <= (by_time := wide.by_time(table)).keys():
         return [Amount(name, side(name), by_time[name]) for name in spread]
     return _by_place(spread, options)
+
+
+def _check_total(table: Table, spread: list[str]) -> None:
+    """Where a wide table has its own total, the columns that are read must come to it."""
+    columns = survey(table)
+    totals = [c for c in columns.values() if c.name not in spread and wide.is_total(c.name)]
+    totals = [c for c in totals if c.may_be_riders and not periods.read(c.name)[0].known]
+    parts = [columns[name] for name in spread]
+    is_sum = not any(
+        "mean" in c.words or side(c.name) or periods.read(c.name)[0].day_type for c in parts
+    )
+    if is_sum and len(totals) == 1 and not wide.is_sum_of(totals[0], parts, 0.02):
+        listed = words.listing(spread, 4)
+        raise Question(
+            f"In {table.name}, the columns {listed} do not add up to {totals[0].name}. Which are the riders?",
+            "count_columns",
+            {as_text(spread): listed, as_text([totals[0].name]): totals[0].name},
+        )
 
 
 def _by_place(names: list[str], options: CountOptions) -> list[Amount]:

@@ -270,7 +270,7 @@ def _single_riders(proposal: Proposal) -> str | None:
     named = any(column.names_riders for column in numbers)
     are_ones = bool(numbers) and all((column.numbers == 1).mean() > 0.8 for column in numbers)
     is_sided = bool(proposal.found & {"entries", "exits", "direction"})
-    for times in proposal.of("time"):
+    for times in [] if proposal.spread else proposal.of("time"):
         if not by_values.is_on_grid(times) and not (
             is_sided and (named or "direction" in proposal.found) and not are_ones
         ):
@@ -292,6 +292,17 @@ def _unplaced(proposal: Proposal) -> str | None:
     numbers = proposal.of(*amounts.ROLES) or [survey(proposal.table)[name] for name in names]
     if wide.by_time(proposal.table) or any(column.names_riders for column in numbers):
         return None
+    stations = [c for c in proposal.of("station") if len(c.values) >= 5]
+    if not proposal.spread and any(
+        2 * station.distinct > len(station.values) for station in stations
+    ):
+        return "it names each station about once, and no column is named as riders"
+    if (
+        numbers
+        and all(column.distinct == 1 < len(column.values) for column in numbers)
+        and "?" in numbers[0].words
+    ):
+        return f"every number in {numbers[0].name} is the same"
     if not proposal.found & WHEN.keys() and not any(c.words & {"mean"} for c in numbers):
         return "it has no times, and no column is named as riders"
     if not proposal.spread and not proposal.found & {"station", "line", "origin"}:

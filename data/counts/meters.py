@@ -20,7 +20,7 @@ def passages(counts: str) -> str:
         FROM {counts} WHERE meter IS NULL
         UNION ALL BY NAME
         SELECT * EXCLUDE (step, since, gap)
-                 REPLACE (abs(step) AS number, since AS time)
+                 REPLACE (abs(step) AS number, since AS time, gap::INTEGER AS minutes)
         FROM (SELECT *, number - lag(number) OVER w AS step, lag(time) OVER w AS since,
                      date_diff('minute', since, time) AS gap
               FROM (SELECT DISTINCT ON (station, meter, direction, time) * FROM {counts}
@@ -39,12 +39,15 @@ STEPS = """(
     WINDOW w AS (PARTITION BY station, line, rider_type, rest, direction ORDER BY time)
     QUALIFY gap > 0)"""
 """Over the first rows of the table `counted`."""
+DAY = 24 * 60
+SMALL = 100
 LONG_RISE = 12
 """Counts seldom rise so many times running."""
 
 
 def are_running(con: sql.Connection, name: str, told: bool | None) -> bool:
-    """Yes if the numbers only rise and are too large for a gate's riders; asks if they only rise."""
+    """Yes if the numbers only rise, and either are too large for a gate's riders or rise through
+    the nights. Otherwise a long rise is asked about."""
     if told is not None:
         return told
     steps, series, rising, moving, size, step, gap = sql.row(
@@ -54,10 +57,12 @@ def are_running(con: sql.Connection, name: str, told: bool | None) -> bool:
     )
     if steps < 4 or rising < 0.9 or moving < 0.3 * steps:
         return False
-    if size > MOST_A_MINUTE * gap and size > 50 * step and (gap < 24 * 60 or steps >= LONG_RISE):
+    if size > MOST_A_MINUTE * gap and size > 50 * step and (gap < DAY or steps >= LONG_RISE):
         return True
-    if steps < LONG_RISE * series:
+    if steps < LONG_RISE * series or size < SMALL:
         return False
+    if rising >= 0.98 and gap < DAY / 2 and steps * gap > 2 * DAY * series:
+        return True
     raise Question(
         f"The numbers in {name} only rise. Are they the readings of running counters?",
         "running",

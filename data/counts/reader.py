@@ -16,6 +16,7 @@ from ridelens.data.reading.survey import NO_NUMBER, survey
 
 MERGED_CELLS = 0.3
 """A column of labels with this share of blanks names each label once, above its rows."""
+MOST_LEFT_OUT = 0.8
 LABELS = ("station", "destination", "name", "line", "rider_type")
 TIME_ROLES = ("year", "month", "date", "day_type", "time")
 
@@ -35,6 +36,15 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
             raise InputError(f"{table.name} has no row with a station, a time and a number.")
         clocks.widen_periods(con, plan)
         (left_out,) = sql.row(con, f"SELECT {table.rows} - count(*) FROM labelled WHERE NOT is_sum")
+        if (
+            left_out > MOST_LEFT_OUT * table.rows
+            and "level" not in columns
+            and not options.only_rows
+        ):
+            raise InputError(
+                f"{table.name}: {left_out:,} of its {table.rows:,} rows are totals, or lack a "
+                "station or a time. Check which column has which role."
+            )
         if left_out := left_out + sums.drop_total_stations(con):
             notes.append(f"{words.count(left_out, 'row')} of totals, or with no station, left out.")
         apart = telling.tell_apart(con, plan, others)
@@ -236,7 +246,7 @@ def _check_cells(con: sql.Connection, plan: Plan, in_a_row: int) -> list[str]:
         row, written, heading, cells = fault
         raise Question(
             f"{name}, row {row:,}: “{written}” in {heading} is not a number of riders. Mend the "
-            f"file, or shall the {words.count(cells, 'such cell')} count as blank?",
+            f"file, or shall such cells count as blank? It has {cells:,}.",
             "other_cells",
             {"blank": "Count them as blank"},
         )

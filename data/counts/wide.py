@@ -51,6 +51,9 @@ def by_time(table: Table) -> dict[str, When]:
     if len(times) < (FEWEST_HOURS if are_hours else 2):
         return {}
     if are_bare and are_hours:
+        # Among 1900 and 2100, 2000 is no year.
+        spans = {c.name: periods.span(c.name) for c in numeric if c.name.isdigit()}
+        found = {name: When(minute=span[0]) for name, span in spans.items() if span}
         return _numbered(table, found, [c.name for c in numeric if c.name.isdigit()])
     if are_hours or all(when.known <= {"minute", "minutes"} for when in times):
         found = _run_on(found)
@@ -166,14 +169,13 @@ def _may_be_a_place(column: Column) -> bool:
     )
 
 
-def is_sum_of(column: Column, others: list[Column]) -> bool:
+def is_sum_of(column: Column, others: list[Column], within: float = 0.002) -> bool:
     """With only two others that can be chance, unless its name says so too."""
     is_named = column.names_riders or "total" in column.words
-    if len(others) < (2 if is_named else 3) or not column.numbers.any():
+    if len(others) < (2 if is_named else 3) or (
+        not is_named and sum(o.numbers.any() for o in others) < 2
+    ):
         return False
     total = pd.concat([other.numbers for other in others], axis=1).sum(axis=1)
     gap = (column.numbers - total.reindex(column.numbers.index)).abs()
-    return (
-        bool((gap <= 0.002 * column.numbers).mean() >= 0.9)
-        and sum(o.numbers.any() for o in others) > 1
-    )
+    return bool((gap <= within * column.numbers).mean() >= 0.9)

@@ -5,6 +5,7 @@ from pathlib import Path
 from ridelens.data import sql, words
 from ridelens.data.counts import amounts, meters, wide
 from ridelens.data.counts.clocks import Clocks
+from ridelens.data.days import service_day
 from ridelens.data.reading import account, places
 from ridelens.data.reading.declarations import Plan, Reading
 
@@ -88,10 +89,11 @@ def _step(con: sql.Connection) -> int:
 
 def _account(con: sql.Connection, plan: Plan, rows: str, reading: Reading) -> None:
     con.execute(f"CREATE VIEW written AS FROM {rows}")
+    night = service_day("time", plan.rules.day_start)
     stations, lines, reading.first_day, reading.last_day, days, minutes = sql.row(
         con,
-        """SELECT count(DISTINCT station), count(DISTINCT line), min(coalesce(first_day, time::DATE)),
-                  max(coalesce(last_day, time::DATE)), median(last_day - first_day + 1), max(minutes)
+        f"""SELECT count(DISTINCT station), count(DISTINCT line), min(coalesce(first_day, time::DATE)),
+                  greatest(min(time::DATE), max(coalesce(last_day, {night}))), median(last_day - first_day + 1), median(minutes)
            FROM written""",
     )
     groups = con.execute("""
@@ -118,7 +120,7 @@ def _account(con: sql.Connection, plan: Plan, rows: str, reading: Reading) -> No
         where = f"{'from' if plan.kind == 'flows' else 'at'} {words.count(stations, 'station')}"
     grain = (
         "hour"
-        if minutes == 60
+        if minutes and minutes <= 60
         else next(
             (
                 name
@@ -135,8 +137,8 @@ def _account(con: sql.Connection, plan: Plan, rows: str, reading: Reading) -> No
         )
     )
     is_series = reading.first_day and not any(is_mean for _, is_mean, *_ in groups) and grain
-    by_hour = con.execute("""
-        SELECT coalesce(hour, CASE WHEN minutes = 60 THEN hour(time) END) AS own, sum(number) FROM written
+    by_hour = con.execute(f"""
+        SELECT coalesce(hour, CASE WHEN {bool(minutes and minutes <= 60)} THEN hour(time) END) AS own, sum(number) FROM written
         WHERE own IS NOT NULL AND direction = (SELECT min(direction) FROM written) GROUP BY 1""").fetchall()
     what = f"{'; '.join(parts)}{',' if len(parts) > 1 else ''} {where}{f', by {grain}' if is_series else ''}"
     reading.account = account.sentence(what, reading.first_day, reading.last_day, dict(by_hour))

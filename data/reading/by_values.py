@@ -103,9 +103,25 @@ def _weight(proposal: Proposal) -> None:
     """Numbers beside one row for each place and time are riders, whatever they are called."""
     numbers = [column for column in proposal.free() if column.may_be_riders]
     named = [c for c in numbers if c.names_riders and side(c.name) != "exits"]
-    proposal.choose("riders", named)
-    if numbers and is_tabulated(proposal) and "riders" not in proposal.found | proposal.given:
-        proposal.rivals["riders"] = [column.name for column in numbers]
+    if is_tabulated(proposal):
+        proposal.choose("riders", named)
+        open_to = numbers
+    else:
+        # A party is small. Larger numbers beside single rides may be weights, or a card's tally.
+        proposal.choose(
+            "riders", [c for c in named if c.numbers.median() <= 3 and "?" not in c.words]
+        )
+        open_to = named
+    if open_to and "riders" not in proposal.found | proposal.given:
+        if (
+            len(open_to) == 1
+            and open_to == named
+            and "card" not in proposal.found
+            and "?" not in named[0].words
+        ):
+            proposal.choose("riders", named)
+        else:
+            proposal.rivals["riders"] = [*(column.name for column in open_to), ""]
 
 
 def is_tabulated(proposal: Proposal) -> bool:
@@ -159,6 +175,11 @@ def calls_objection(proposal: Proposal) -> str | None:
 def refine_stations(table: Table, proposal: Proposal) -> None:
     if "lat" not in proposal.columns:
         proposal.choose("point", proposal.free("pair")[:1])
+    tied = [survey(table)[name] for name in proposal.rivals.get("station", [])]
+    if tied and all(c.shares_values(tied[0]) and not c.words & {"start", "end"} for c in tied):
+        # The same names, as written and tidied.
+        proposal.drop("station", "name")
+        proposal.choose("station", tied[:1])
     if "line" not in proposal.columns:
         proposal.drop("course")
     named = [c for c in proposal.free("text") if c.values.str.contains(r"\pL").mean() > 0.9]

@@ -23,7 +23,7 @@ class Proposal:
     table: Table
     columns: dict[str, str] = field(default_factory=dict)
     rivals: dict[str, list[str]] = field(default_factory=dict)
-    """Roles left open because several columns fit equally well."""
+    """Roles left open because several columns fit equally well. '' stands for none of them."""
     given: set[str] = field(default_factory=set)
     """Roles that the user has decided."""
     spread: Collection[str] = ()
@@ -146,7 +146,8 @@ class Plan:
         table, roles = self.table, self.declaration.roles
         for role, columns in self.proposal.rivals.items():
             text = f"{table.name}: which column holds the {roles[role].label.lower()}?"
-            return Question(text, role, {column: column for column in columns}, is_role=True)
+            choices = {column: column or "None of them" for column in columns}
+            return Question(text, role, choices, is_role=True)
         if lacking := self.declaration.missing_role(self.proposal):
             label = roles[lacking].label.lower()
             text = f"{table.name}: no column was recognised as the {label}. Which one is it?"

@@ -107,6 +107,9 @@ def read(label: str) -> tuple[When, str]:
         only = len(set(found.values())) == 1 or "day_first" not in found
         if not re.fullmatch(r"\d{5,7}", label):
             return When.on(next(iter(found.values())) if only else found["day_first"]), ""
+    if (band := re.fullmatch(r"(\d{4}) ?- ?(\d{4})", label)) and int(band[2]) - int(band[1]) != 1:
+        if (clock := span(label)) and clock[1] % 5 == 0:
+            return When(minute=clock[0], minutes=clock[1]), ""
     when, text = _calendar(re.sub(_SPREADSHEET_EPOCH, "", spaced(label)))
     plain = " ".join(word for word in text.split() if not _is_about_riders(word))
     if clock := span(plain):
@@ -128,11 +131,11 @@ def in_title(title: str) -> When:
     days += map(dates.readings, re.findall(r"[a-z]{3,10} \d\d?, 20\d\d(?!\d)", text))
     dated = {day for found in days for day in found.values()}
     when, rest = _calendar(text, short_days=False)
-    if _calendar(rest, short_days=False)[0].day_type not in (None, "Holiday"):
+    if _calendar(rest, short_days=False)[0].day_type not in (None, "Holiday", when.day_type):
         when = replace(when, day_type=None)
     if dated:
         return replace(When.on(dated.pop()) if len(dated) == 1 else When(), day_type=when.day_type)
-    if not when.year or re.search(_YEAR, rest):
+    if not when.year or set(re.findall(_YEAR, rest)) - {str(when.year)}:
         return When(day_type=when.day_type)
     return replace(when, month=None) if _calendar(rest)[0].month else when
 

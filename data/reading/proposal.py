@@ -32,7 +32,9 @@ def propose(table: Table, kind: Kind, given: Mapping[str, str] | None = None) ->
         scores = {column: _score(description, column) for column in proposal.free()}
         top = max(scores.values(), default=0)
         best = [column for column, score in scores.items() if score == top > 0]
-        is_one = description.any_will_do or all(column.goes_with(best[0]) for column in best)
+        is_one = description.any_will_do or all(
+            c.distinct > 2 and c.goes_with(best[0]) for c in best
+        )
         proposal.choose(role, best[:1] if is_one and not description.holds & {"instant"} else best)
     if kind.refine:
         kind.refine(table, proposal)

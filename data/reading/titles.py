@@ -8,6 +8,11 @@ from ridelens.data.reading import periods
 from ridelens.data.reading.periods import When
 from ridelens.data.reading.table import Table
 
+ABOUT_THE_FILE = (
+    r"(?i)©|\b(copyright|printed|updated|generated|published|created|as of|run date|source)\b"
+)
+"""A title that may hold a date on which nobody travelled."""
+
 
 def texts(table: Table) -> list[str]:
     """Nearest first: the sheet's name, each row above the header, and the file's name."""
@@ -17,8 +22,10 @@ def texts(table: Table) -> list[str]:
         or len(set(table.header) & set(table.preamble[-1] if table.preamble else ())) > 0
     )
     above = table.preamble[:-1] if has_header else table.preamble
-    rows = [" | ".join(dict.fromkeys(filter(None, row))) for row in reversed(above)]
+    rows = [" | ".join(dict.fromkeys(filter(None, row))) for row in above]
+    rows = [row for row in rows if not re.search(ABOUT_THE_FILE, row)]
     names = [re.sub(r"(\.\w{2,7})+$", "", part) for part in reversed(file.split("/"))]
+    names = [re.split(ABOUT_THE_FILE, name)[0] for name in names]
     return [text for text in (sheet, *rows, *names) if text]
 
 

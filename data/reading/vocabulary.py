@@ -62,7 +62,7 @@ MEANINGS = {
         taps validations transactions upt pasajeros viajeros viajes usuarios validaciones afluencia
         demanda passageiros viagens voyageurs trafic frequentation vald fahrgaste reisende
         passeggeri passasjerer passagerer resenarer matkustajat reizigers yolcu pasazerowie пассажиров 人数 人數 人次 人員 客流 運量 인원 승객""",
-    "total": """total totals tot sum count counts cnt n nb qty quantity value volume cantidad totale
+    "total": """total totals tot sum count counts cnt n nb qty quantity volume cantidad totale
         anzahl aantal sayisi 合计 合計 总计 總計 합계 총""",
     "mean": """daily avg ave average averages mean typical promedio moyen moyenne durchschnitt gemiddeld
         平均 평균""",
