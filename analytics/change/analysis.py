@@ -20,7 +20,7 @@ from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows
-from ridelens.analytics.model.selection import Selection, Wanted
+from ridelens.analytics.model.selection import Selection, Wanted, holiday_notes
 from ridelens.analytics.model.sources import Detail
 from ridelens.data import sql, words
 from ridelens.data.days import DAY_TYPES, WORKING
@@ -162,7 +162,7 @@ class Change(RiderAnalysis[ChangeSettings]):
             f" {words.count(left, 'day')} had too few like days on the other side." if left else ""
         )
         like = f"Like days are compared: {words.listing(days.index, 8)}.{unmatched}"
-        return [*map(Sentence, (*sides, like)), *self._source_notes]
+        return [*map(Sentence, (*sides, like)), *self._source_notes, *holiday_notes(self.dataset)]
 
     @property
     def _source_notes(self) -> list[Sentence]:

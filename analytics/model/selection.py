@@ -258,6 +258,17 @@ class Selection:
         return f"riders / CASE coalesce(day_type, '') {cases} END"
 
 
+def holiday_notes(dataset: Dataset) -> list[Sentence]:
+    """For a result that tells working days from others."""
+    if dataset.rules.country or dataset.rules.holidays or dataset.manifest.made_up:
+        return []
+    text = (
+        "No country is set, so every Monday to Friday counts as a working day, even a public "
+        "holiday. Set the country under Rules on the Data page."
+    )
+    return [Sentence(text)]
+
+
 def dates_of(
     dataset: Dataset, first: pd.Timestamp, last: pd.Timestamp, day_type: str | None
 ) -> pd.DatetimeIndex:

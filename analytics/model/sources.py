@@ -16,13 +16,8 @@ from ridelens.data.store.dataset import Dataset
 Detail = Literal["entries", "exits", "stations", "pairs", "hours", "dates", "cards"]
 KINDS = ("rides", "flows", "counts", "visits")
 NOUNS = {"flows": "flows", "counts": "counts", "visits": "counts on vehicles"}
-GRAINS = {
-    "hour": ("hourly", "hourly {}"),
-    "day": ("daily", "daily {}"),
-    "typical": ("typical", "{} of a typical day"),
-    "period": ("period", "{} totalled over a period"),
-}
-"""From the finest: how each is spelled in a key, and in a name."""
+GRAINS = {"hour": "hourly", "day": "daily", "typical": "typical", "period": "period"}
+"""From the finest, each as a key spells it."""
 SHAPE = {
     "kind": "kind",
     "grain": "grain",
@@ -155,6 +150,8 @@ def _shapes(dataset: Dataset) -> pd.DataFrame:
         SELECT {shape}, bool_or(NOT is_exit AND riders > 0) AS has_entries,
                bool_or(is_exit AND riders > 0) AS has_exits,
                bool_and(riders = floor(riders)) AS is_whole,
+               bool_and(coalesce(day(first_day) = 1 AND last_day = last_day(first_day), false))
+                   AS is_monthly,
                min(coalesce(day, first_day)) AS first, max(coalesce(day, last_day)) AS last,
                coalesce(list(DISTINCT line) FILTER (line IS NOT NULL), []) AS lines,
                coalesce(list(DISTINCT rider_type) FILTER (rider_type IS NOT NULL), []) AS types
@@ -173,8 +170,6 @@ def _counted(dataset: Dataset, shape: Any, shapes: pd.DataFrame) -> RiderSource:
         "without dates": not shape.has_period and alike.has_period.any(),
     }
     said = [mark for mark, applies in marks.items() if applies]
-    prefix, pattern = GRAINS[shape.grain]
-    noun = NOUNS[shape.kind]
     details: dict[Detail, bool] = {
         "entries": shape.has_entries,
         "exits": shape.has_exits or shape.kind == "flows",
@@ -185,13 +180,8 @@ def _counted(dataset: Dataset, shape: Any, shapes: pd.DataFrame) -> RiderSource:
     }
     return RiderSource(
         dataset,
-        "_".join([prefix, shape.kind, *said]).replace(" ", "_"),
-        " ".join(
-            [
-                noun if (shape.kind, shape.grain) == ("visits", "hour") else pattern.format(noun),
-                *said,
-            ]
-        ),
+        "_".join([GRAINS[shape.grain], shape.kind, *said]).replace(" ", "_"),
+        _name(shape, " ".join([NOUNS[shape.kind], *said])),
         shape.kind,
         shape.grain,
         tuple(detail for detail, is_there in details.items() if is_there),
@@ -204,6 +194,15 @@ def _counted(dataset: Dataset, shape: Any, shapes: pd.DataFrame) -> RiderSource:
         ),
         shape.is_whole,
     )
+
+
+def _name(shape: Any, noun: str) -> str:
+    if shape.grain == "typical":
+        return f"{noun} for a typical day"
+    if shape.grain == "period":
+        return f"monthly {noun}" if shape.is_monthly else f"{noun} for a whole period"
+    is_as_counted = (shape.kind, shape.grain) == ("visits", "hour")
+    return noun if is_as_counted else f"{GRAINS[shape.grain]} {noun}"
 
 
 def _joined(sources: list[RiderSource]) -> list[RiderSource]:

@@ -29,7 +29,7 @@ from ridelens.analytics.model.ridership import (
     Rows,
 )
 from ridelens.analytics.model.segments.filter import SegmentFilter
-from ridelens.analytics.model.selection import Wanted
+from ridelens.analytics.model.selection import Wanted, holiday_notes
 from ridelens.analytics.model.sources import Detail
 from ridelens.analytics.model.whole_days import STRAY
 from ridelens.analytics.overview import means, wording
@@ -141,7 +141,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
     @property
     def source_notes(self) -> list[Sentence]:
         partial = self.days[~self.days.whole]
-        return [*self.selection.notes, *wording.part_days(partial.day, self.selection.days)]
+        notes = [*self.selection.notes, *wording.part_days(partial.day, self.selection.days)]
+        return [*notes, *holiday_notes(self.dataset)] if len(self.days) > 1 else notes
 
     @property
     def flow_notes(self) -> list[Sentence]:
@@ -359,9 +360,7 @@ class Overview(RiderAnalysis[OverviewSettings]):
             "hourly means",
             ("day_type", "hour"),
             "per_day",
-            lambda r: pd.concat(
-                rows.people_by("day_type", "hour") for rows in r._means.behind_per_day
-            ),
+            lambda r: r._behind_hourly_means(),
             totals=(),
             columns=("per_day",),
         ),
@@ -373,6 +372,13 @@ class Overview(RiderAnalysis[OverviewSettings]):
         whole = sums(times.assign(rides=times.rides * times.day.isin(dates)), "day_type", "hour")
         days = pd.Series(self.dataset.calendar.types(dates)).value_counts()
         return week.assign(per_day=whole.rides / days.reindex(week.day_type).to_numpy())
+
+    def _behind_hourly_means(self) -> pd.DataFrame:
+        """Beside a cell's rides, its mean gives away those of part days."""
+        parts = self._means.behind_per_day
+        if len(parts) == 1:
+            return self.week[["day_type", "hour"]].assign(people=math.inf)
+        return pd.concat(rows.people_by("day_type", "hour") for rows in parts)
 
     @drawn(WHOLE)
     def whole_day_types(self) -> list[str]:

@@ -51,6 +51,8 @@ class Means:
         """Likewise, beside the total or beside the mean of all days."""
         if not (working := self.selection.on_working_days()):
             return []
+        if not self.has_unlike_days:
+            return self.behind_per_day
         every, whole = self.narrowed(self.selection.riders), self._whole(working)
         rest = f"NOT ({whole.where})"
         return [whole, every.only(rest), self._whole(self.selection).only(rest)]

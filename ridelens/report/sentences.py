@@ -12,7 +12,7 @@ from ridelens.data.store.dataset import Dataset
 
 RULE = (
     f"Every number and sentence is the dashboard's own. What rests on fewer than {LEAST_PEOPLE} "
-    "cards (rides or walks, where there are no card ids) is withheld, and so is the next smallest "
+    "cards (riders or walks, where there are no card ids) is withheld, and so is the next smallest "
     "cell where a total would give it away."
 )
 
@@ -72,9 +72,11 @@ def _settings_line(
 
 
 def source(dataset: Dataset) -> str:
-    summary = dataset.summary
-    if 0 < dataset.facts.rides < LEAST_PEOPLE:
-        summary = f"fewer than {LEAST_PEOPLE} rides"
+    facts, summary = dataset.facts, dataset.summary
+    totals = [facts.rides, *(n for each in facts.holdings for n in (each.entries, each.exits))]
+    if any(0 < riders < LEAST_PEOPLE for riders in totals):
+        is_all_few = max(totals) < LEAST_PEOPLE
+        summary = f"fewer than {LEAST_PEOPLE} rides" if is_all_few else "its totals withheld"
     return f"Data: {dataset.name}, {summary}."
 
 

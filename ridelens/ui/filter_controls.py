@@ -80,7 +80,7 @@ def filters(dataset: Dataset) -> None:
         elif len(starts) > 2:
             _whole_periods(now, starts)
         if len(day_types) > 1:
-            is_typical = all(each.grain == "typical" for each in sources)
+            is_typical = not has_days and any(each.grain == "typical" for each in sources)
             control(
                 now,
                 "day_types",

@@ -284,7 +284,7 @@ def patterns(result):
 def change(result):
     """Of one dataset. A row rests on the side with fewer cards."""
     rows = within(rides(result.dataset), result, dates=False).assign(part="all")
-    like = result.notes[-1].partition(": ")[2].partition(".")[0]
+    like = result.notes[2].partition(": ")[2].partition(".")[0]
     rows = rows[[day in like or (day in WORKING and "Working" in like) for day in rows.day_type]]
     sides = [rows[rows.day.between(str(first), str(last))] for first, last in result.periods]
 
