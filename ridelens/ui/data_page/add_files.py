@@ -96,7 +96,9 @@ def _unopened(intake: Intake) -> None:
                 for other, own in intake.opened.faults.items()
                 if other == file or _asks_the_same(own, fault)
             ]
-            columns.choose_encoding(readings, None, file, partial(card.set_encoding, intake, alike))
+            columns.choose_encoding(
+                readings, None, alike, file, partial(card.set_encoding, intake, alike)
+            )
 
 
 def _asks_the_same(one: InputError, other: InputError) -> bool:

@@ -121,6 +121,7 @@ def _encodings(intake: Intake, drafts: Sequence[Draft]) -> None:
         columns.choose_encoding(
             encodings.choices(names) | {encoding: encodings.reading(names, encoding)},
             encoding,
+            list(dict.fromkeys(files)),
             alike[0].name,
             partial(set_encoding, intake, files),
         )

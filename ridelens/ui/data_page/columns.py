@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from ridelens.data import words
 from ridelens.data.intake.answers import LEAVE_OUT, Answers
 from ridelens.data.intake.planning import Draft
 from ridelens.data.reading import proposal
@@ -13,6 +14,7 @@ from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.kinds import kinds
 from ridelens.ui import controls
 from ridelens.ui.data_page.intake import Dialogue
+from ridelens.ui.data_page.questions import as_label
 
 PREVIEW_ROWS = 4
 
@@ -64,11 +66,15 @@ def choose_roles(draft: Draft, dialogues: Sequence[Dialogue]) -> None:
 
 
 def choose_encoding(
-    readings: Mapping[str, str], shown: str | None, key: str, store: Callable[[str], None]
+    readings: Mapping[str, str],
+    shown: str | None,
+    files: Sequence[str],
+    key: str,
+    store: Callable[[str], None],
 ) -> None:
     widget = partial(
         st.selectbox,
-        "Text encoding",
+        as_label(f"Text encoding of {words.listing(files, 3)}"),
         list(readings),
         format_func=readings.__getitem__,
         placeholder="Choose the one in which the names look right",
