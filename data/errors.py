@@ -58,8 +58,8 @@ class Question(InputError):
         self.values = values
         self.about = ""
         """The name of the table that raised it, once known."""
-        self.roles: Sequence[str] = ()
-        """Every role that must be given a column, if it asks for lacking roles."""
+        self.roles: Mapping[str, Sequence[str]] = {}
+        """If `is_role`: every role that is open, with the columns that may have it."""
         self.other_roles: Sequence[str] = ()
         """The usual roles that have no column either, but need none."""
         self.one_of_several = False

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from ridelens.analytics.quality import set_aside
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data.demo.generate import write_files
 from tests.support import load, records
@@ -69,3 +70,21 @@ def test_planted_faults_are_found_in_counts_and_in_weighted_rides(workspace, kin
     assert records(result.dark[["station", "usual"]]) == [("B", 500)]
     assert "D (10 Feb 2025 to 16 Mar 2025)" in found["Stations that opened or closed"]
     assert records(result.unlisted[["station", "rides"]]) == [("C", 68 * 500 + 50)]
+
+
+def test_rows_set_aside_are_shown_as_written_and_without_their_cards(workspace):
+    dataset = load(
+        workspace,
+        """
+        origin,card,start,end
+        A,secret-1,13/03/2025 08:00,13/03/2025 08:20
+        A,secret-2,13/03/2025 09:00,13/03/2025 08:20
+        A,secret-3,soon,later
+        Main St, North,secret-4,13/03/2025 08:00,13/03/2025 08:20
+        """,
+    )
+    for rows in (set_aside.first_rows(dataset), set_aside.without_cards(dataset)):
+        by_row = rows.set_index("row")
+        assert (by_row.start[3], by_row.cells[4]) == ("13/03/2025 09:00", "A, ••••••, soon, later")
+        assert by_row.cells[5].startswith("Main St, ••••••, ••••••, 13/03/2025 08:00")
+        assert "secret" not in rows.to_csv()

@@ -13,10 +13,10 @@ from ridelens.analytics.engine.sending import (
 from ridelens.analytics.model.network import named, stations
 from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.sources import sources_of
-from ridelens.analytics.quality import checks, spellings
+from ridelens.analytics.quality import checks, set_aside, spellings
 from ridelens.data import official, words
 from ridelens.data.settings import Settings
-from ridelens.data.store.manifest import Manifest, ride_sources
+from ridelens.data.store.manifest import Manifest
 
 EXIT = (
     "CASE WHEN inferred THEN 'inferred' WHEN destination IS NULL THEN 'unknown' ELSE 'recorded' END"
@@ -94,13 +94,9 @@ class Quality(Analysis[QualitySettings]):
 
     @table(NEVER)
     def set_aside(self) -> pd.DataFrame:
-        """file, row, reason, card, start, end, origin, destination, line, rider_type."""
-        rows = self.dataset.select("FROM set_aside ORDER BY source, row")
-        names = {
-            number: source.name
-            for number, source in enumerate(ride_sources(self.dataset.manifest.loads))
-        }
-        return rows.assign(source=rows.source.map(names)).rename(columns={"source": "file"})
+        """file, row, reason, card, start, end, origin, destination, line, rider_type, cells: as
+        the file wrote them. `cells` is the whole of a row that could not be read."""
+        return set_aside.every_row(self.dataset)
 
     @table(
         Cells("kinds of exit", ("exit",), "rides", lambda r: Rows(r.dataset).people_by(exit=EXIT))

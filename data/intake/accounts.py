@@ -11,8 +11,10 @@ from ridelens.data.reading.encodings import ENCODINGS
 from ridelens.data.reading.table import layout
 from ridelens.data.store.manifest import Source
 
-MOST_ACCOUNTS = 4
+MOST_ACCOUNTS = 12
 """Of more files than this, only the first and the last are told of."""
+MOST_NOTES = 4
+SHEET = ", sheet "
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class LikeSources:
 
     @property
     def names(self) -> str:
-        return words.listing([source.name for source in self.sources], 3)
+        return title([source.name for source in self.sources])
 
     @property
     def size(self) -> str:
@@ -39,11 +41,15 @@ class LikeSources:
     def accounts(self) -> list[tuple[str, str]]:
         """What each line is about, and what it says. A lone file needs no name."""
         told = [source for source in self.sources if source.account]
+        told.sort(key=lambda source: source.first_day or dt.date.min)
         if len(self.sources) == 1 and self.are_all:
             return [("", source.account) for source in told]
         if len(told) <= MOST_ACCOUNTS:
-            return [(source.name, source.account) for source in told]
-        first, *_, last = sorted(told, key=lambda source: source.first_day or dt.date.min)
+            book = _workbook([source.name for source in self.sources]) if self.are_all else ""
+            return [
+                (source.name.removeprefix(book and book + SHEET), source.account) for source in told
+            ]
+        first, *_, last = told
         whole = words.count(sum(source.rows for source in told), "row")
         if days := [day for source in told for day in (source.first_day, source.last_day) if day]:
             whole += f", {words.period(min(days), max(days))}"
@@ -72,7 +78,7 @@ class LikeSources:
             if len(set(notes)) == 1:
                 everywhere = self.are_all and len(names) >= len(self.sources)
                 lines.append(notes[0] if everywhere else f"{words.listing(names, 3)}: {notes[0]}")
-            elif len(found) <= MOST_ACCOUNTS:
+            elif len(found) <= MOST_NOTES:
                 lines += [f"{name}: {note}" for name, note in found]
             else:
                 lines.append(f"{names[0]}: {notes[0]} {len(found) - 1:,} more files have the like.")
@@ -85,6 +91,19 @@ def like_sources(sources: Sequence[Source]) -> list[LikeSources]:
         roles = sorted((role, layout([name])) for role, name in source.columns.items() if name)
         groups[source.kind, layout(source.header), *roles].append(source)
     return [LikeSources(group) for group in groups.values()]
+
+
+def title(names: Sequence[str]) -> str:
+    """What a heading calls these tables."""
+    if book := _workbook(names):
+        return f"{book}, {len(names):,} sheets"
+    return words.listing(names, 3)
+
+
+def _workbook(names: Sequence[str]) -> str:
+    """The one workbook of which these are several sheets, or ''."""
+    books = {name.rpartition(SHEET)[0] for name in names}
+    return books.pop() if len(books) == 1 and len(names) > 1 else ""
 
 
 def left_out(names: Sequence[str]) -> str:

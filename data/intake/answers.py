@@ -14,6 +14,7 @@ from ridelens.data.settings import Spec
 
 LEAVE_OUT = "none"
 """In place of a kind: the table is not loaded."""
+NOTHING = "Nothing to load: leave it out"
 
 
 @dataclass(frozen=True)

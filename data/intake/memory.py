@@ -10,12 +10,21 @@ from ridelens.data.reading.header import unique_names
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.options import ONE_FILE_ONLY
 from ridelens.data.reading.plan import AUTO
-from ridelens.data.reading.survey import looks_like
+from ridelens.data.reading.survey import survey
 from ridelens.data.reading.table import Table, layout
 from ridelens.data.store.manifest import Load, Source
 
 OF_THE_LOAD = frozenset({"overlap", "replace"})
 """Options that say how a file joins those already loaded, and not how it is read."""
+OF_ONE_TABLE = ONE_FILE_ONLY | {
+    "period",
+    "matrix_rows",
+    "numbers",
+    "running",
+    "other_cells",
+    "only_rows",
+}
+"""Answers that like columns are no reason to carry over."""
 TRAVEL = {"rides", "taps"}
 
 
@@ -64,7 +73,7 @@ def recall(
         ]
         if alike := [source for source in alike if source.name == table.name] or alike:
             agreed = _agreed(alike)
-            specs = kinds()[alike[-1].kind].options.specs().keys() - ONE_FILE_ONLY - OF_THE_LOAD
+            specs = kinds()[alike[-1].kind].options.specs().keys() - OF_ONE_TABLE - OF_THE_LOAD
             answers = {name: text for name, text in agreed.items() if name in specs}
             return Memory(alike[-1], answers, agreed.get("date_order"))
     return None
@@ -78,18 +87,17 @@ def looks(table: Table) -> tuple[str, ...]:
     """What tells one table without a header from another of its width. It holds no value."""
     if has_header(table):
         return ()
-    found: list[str] = []
-    distinct: list[set[str]] = []
-    for column in table.header:
-        values = table.sample[column].dropna()
-        look, own = str(looks_like(values)), set(values)
-        if look == "number":
-            look = _kind_of_number(values)
-        elif look == "text":
-            twins = (at for at, other in enumerate(distinct, 1) if 2 * len(own & other) > len(own))
-            look = next((f"text as in column {at}" for at in twins), look)
-        found.append(look)
-        distinct.append(own)
+    found, columns = [], list(survey(table).values())
+    for at, column in enumerate(columns):
+        twins = [
+            number for number, other in enumerate(columns[:at], 1) if column.shares_values(other)
+        ]
+        if column.looks == "number":
+            found.append(_kind_of_number(column.values))
+        elif column.looks == "text" and twins:
+            found.append(f"text as in column {twins[0]}")
+        else:
+            found.append(column.looks)
     return tuple(found)
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from ridelens.data import words
 from ridelens.data.errors import Question
 from ridelens.data.intake import memory
-from ridelens.data.intake.answers import LEAVE_OUT, Answers
+from ridelens.data.intake.answers import LEAVE_OUT, NOTHING, Answers
 from ridelens.data.intake.memory import Memory
 from ridelens.data.progress import Progress, silent
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.plan import AUTO, make_plan, roles_meant_for
-from ridelens.data.reading.survey import looks_like
+from ridelens.data.reading.survey import survey
 from ridelens.data.reading.table import Table
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Load
@@ -38,29 +38,12 @@ class Draft:
     @property
     def question(self) -> Question | None:
         """What the table holds, or else which columns have the roles that are open."""
-        plan = self.plan
-        question = plan.open_role
-        if question is None:
+        if doubt := self.plan.doubt:
+            question = Question(str(doubt), "kind", doubt.choices | {LEAVE_OUT: NOTHING})
+        elif self.plan.open_role:
+            question = _about_roles(self.plan)
+        else:
             return None
-        if question is plan.doubt:
-            text = str(question)
-            choices = question.choices | {LEAVE_OUT: "Nothing to load: leave it out"}
-            question = Question(text, "kind", choices)
-        elif lacking := _lacking_roles(plan):
-            labels = [f"the {plan.declaration.roles[role].label.lower()}" for role in lacking]
-            which = "Which one is it?" if len(lacking) == 1 else "Which ones are they?"
-            question = Question(
-                f"{self.name}: no column was recognised as {words.listing(labels, 12)}. {which}",
-                lacking[0],
-                {column: _described(plan.table, column) for column in plan.table.header},
-                is_role=True,
-            )
-            question.roles = lacking
-            question.other_roles = [
-                role
-                for role, about in plan.declaration.roles.items()
-                if about.common and role not in (*lacking, *plan.proposal.columns)
-            ]
         question.about = self.name
         return question
 
@@ -181,13 +164,32 @@ def _meant_for(table: Table, answers: Answers, among_others: bool) -> Answers:
     return answers
 
 
-def _lacking_roles(plan: Plan) -> list[str]:
-    lacking: list[str] = []
-    proposal = replace(plan.proposal, columns=dict(plan.proposal.columns))
-    while role := plan.declaration.missing_role(proposal):
-        lacking.append(role)
-        proposal.columns[role] = ""
-    return lacking
+def _about_roles(plan: Plan) -> Question:
+    """One question for every role that has no column, or several."""
+    table, proposal, roles = plan.table, plan.proposal, plan.declaration.roles
+    lacking = plan.declaration.missing_roles(proposal)
+    candidates = proposal.rivals | {role: list(table.header) for role in lacking}
+    labels = words.listing((f"the {roles[role].label.lower()}" for role in candidates), 12)
+    text = (
+        f"which column holds {labels}?" if len(candidates) == 1 else f"which columns hold {labels}?"
+    )
+    if not proposal.rivals:
+        which = "Which one is it?" if len(lacking) == 1 else "Which ones are they?"
+        text = f"no column was recognised as {labels}. {which}"
+    offered = [name for name in table.header if any(name in own for own in candidates.values())]
+    question = Question(
+        f"{table.name}: {text}",
+        next(iter(candidates)),
+        {column: _described(table, column) for column in offered},
+        is_role=True,
+    )
+    question.roles = candidates
+    if lacking:
+        settled = {*candidates, *proposal.found, *proposal.given}
+        question.other_roles = [
+            name for name, role in roles.items() if role.common and name not in settled
+        ]
+    return question
 
 
 def _described(table: Table, column: str) -> str:
@@ -206,8 +208,10 @@ def _is_bystander(draft: Draft, answers: Answers) -> bool:
         return False
     if any(table.find(column) for column in answers.columns.values() if column):
         return False
-    found = [looks_like(table.sample[column]) for column in table.header]
-    if {"instant", "date", "clock"} & set(found) or len(plan.proposal.columns) > 1:
+    columns = survey(table).values()
+    if any(column.looks in ("instant", "date", "clock") for column in columns):
         return False
-    numbers = found.count("number")
+    if len(plan.proposal.columns) > 1 or plan.proposal.spread:
+        return False
+    numbers = sum(column.looks == "number" for column in columns)
     return not numbers or (numbers == 1 and table.rows <= FEW_ROWS and not plan.fits)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from ridelens.data import countries
+from ridelens.data.disk import patiently
 from ridelens.data.errors import InputError, Question
 from ridelens.data.intake.answers import Instructions, names_table
 from ridelens.data.intake.opening import Stager
@@ -39,7 +41,7 @@ def read_files(
     opened = Stager(scratch).open(paths, instructions.encoding_of, portion(progress, 0, 0.5))
     several = len(opened.tables) + len(opened.faults) > 1
     if opened.faults:
-        raise_first(list(opened.faults.values()), several)
+        _raise_first(list(opened.faults.values()), several)
     instructions.check_files([table.name for table in opened.tables])
     _check_columns(instructions, opened.tables)
 
@@ -53,13 +55,16 @@ def read_files(
     if not wanted:
         raise InputError("Every file is left out, so there is nothing to load.")
     if questions := [draft.question for draft in wanted if draft.question]:
-        raise_first(questions, several)
+        _raise_first(questions, several)
 
     outcomes = TableReader(scratch).read(wanted, portion(progress, 0.6, 1))
     if problems := [outcome for outcome in outcomes if isinstance(outcome, InputError)]:
-        raise_first(problems, several)
+        for problem in problems:
+            if isinstance(problem, Question) and problem.option == "timezone":
+                problem.example = next(iter(countries.zones(rules.country)), problem.example)
+        _raise_first(problems, several)
     for table in opened.tables:
-        table.path.unlink()
+        patiently(table.path.unlink)
     return Batch(
         [outcome for outcome in outcomes if isinstance(outcome, Ready)],
         [draft.name for draft in drafts if draft.left_out] + opened.passed_over,
@@ -67,7 +72,7 @@ def read_files(
     )
 
 
-def raise_first(problems: Sequence[InputError], one_of_several: bool) -> NoReturn:
+def _raise_first(problems: Sequence[InputError], one_of_several: bool) -> NoReturn:
     """A fault comes before a question, since mending the file may settle that."""
     questions = [problem for problem in problems if isinstance(problem, Question)]
     for fault in problems:

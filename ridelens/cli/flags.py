@@ -1,10 +1,16 @@
 """The flags that answer a question, written so that any shell takes them."""
 
+import itertools
+import math
 import re
+from collections.abc import Iterable
 
 from ridelens.data import words
 from ridelens.data.errors import Question
 from ridelens.data.shell import UNQUOTABLE, quoted
+
+MOST_COMBINATIONS = 9
+"""If open roles can be dealt out in more ways than this, the ways are not listed."""
 
 
 def flag(switch: str, name: str, value: str, file: str = "") -> str:
@@ -26,11 +32,7 @@ def how_to_answer(question: Question) -> str:
             f"{flag(switch, f'{a}_values', 'A,B', file)}  ({text})" for a, text in choices.items()
         ]
     elif len(question.roles) > 1:
-        ways = [" ".join(flag(switch, role, "NAME", file) for role in question.roles)]
-        columns = [name if text == name else f"{name} ({text})" for name, text in choices.items()]
-        ways.append(
-            f"NAME is one of these, in double quotes if it has spaces: {', '.join(columns)}"
-        )
+        ways = _ways_for_roles(question, file)
     elif choices:
         ways = [
             flag(switch, question.option, answer, file) + ("" if text == answer else f"  ({text})")
@@ -48,3 +50,22 @@ def how_to_answer(question: Question) -> str:
             "its colon, the flag holds for all the files."
         )
     return "\n".join(lines)
+
+
+def _ways_for_roles(question: Question, file: str) -> list[str]:
+    def flags(columns: Iterable[str]) -> str:
+        pairs = zip(question.roles, columns, strict=True)
+        return " ".join(flag("--column", role, column, file) for role, column in pairs)
+
+    candidates = question.roles.values()
+    known = [
+        name if text == name else f"{name} ({text})" for name, text in question.choices.items()
+    ]
+    if math.prod(map(len, candidates)) <= MOST_COMBINATIONS:
+        ways = [flags(own) for own in itertools.product(*candidates) if len(set(own)) == len(own)]
+        if ways:
+            return [*ways, f"The columns: {', '.join(known)}"]
+    return [
+        flags(["NAME"] * len(candidates)),
+        f'NAME is one of: {", ".join(known)}. With a space, write it as in --column "ROLE=a b".',
+    ]

@@ -142,3 +142,17 @@ def test_roles_without_a_header_are_reused_only_for_values_that_look_the_same(wo
 def test_every_lacking_role_is_named_at_once(workspace):
     ran = cli("load", "x", "taps", write(workspace, "p,q,r\n1,x,y\n2,x,y"))
     assert "--column card=NAME --column time=NAME --column station=NAME" in ran.err
+
+
+def test_roles_that_may_swap_their_columns_are_answered_together(workspace):
+    path = write(workspace, "2025-03-17,7,A,B,40\n2025-03-17,7,B,A,25\n2025-03-17,8,A,B,30")
+    answer = suggested(cli("load", "x", "flows", path), "origin=column 4")
+    assert cli("load", "x", "flows", path, *answer).code == 0
+    flows = workspace.open("x").query("SELECT sum(riders) AS n FROM counted WHERE origin = 'B'")
+    assert flows.n[0] == 70
+
+
+def test_a_period_is_not_carried_over_to_the_next_file(workspace):
+    load(workspace, "station,entries\nA,100\nB,50", kind="counts", name="x", period="2025-03")
+    april = write(workspace, "station,entries\nA,110\nB,60", "next.csv")
+    assert "Mar 2025" not in cli("load", "x", "auto", april, "--dry-run").err.partition("x: ")[0]

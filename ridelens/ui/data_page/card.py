@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
 
+import pandas as pd
 import streamlit as st
 
 from ridelens.data import words
 from ridelens.data.errors import InputError, Question
-from ridelens.data.intake.accounts import LikeSources
+from ridelens.data.intake.accounts import MOST_ACCOUNTS, LikeSources, title
 from ridelens.data.intake.planning import Draft
 from ridelens.data.intake.readings import Ready
 from ridelens.data.reading import encodings
@@ -28,7 +29,7 @@ def card(
     dialogues = [intake.dialogue(draft.plan.table) for draft in drafts]
     key = dialogues[0].key
     rows = words.count(sum(draft.plan.table.rows for draft in drafts), "row")
-    blocks.heading(words.listing([draft.name for draft in drafts], 3), rows)
+    blocks.heading(title([draft.name for draft in drafts]), rows)
     if first.left_out:
         blocks.note("Left out, as nothing to load.")
         columns.choose_kind(first, dialogues)
@@ -60,6 +61,10 @@ def account(group: LikeSources) -> None:
     )
     st.html(f'<div class="notice good" role="status">{"<br>".join(lines)}</div>')
     blocks.note(group.unused, *group.notes)
+    if len(group.sources) > MOST_ACCOUNTS:
+        each = [(source.name, source.account) for source in group.sources]
+        with st.expander("Each file"):
+            st.dataframe(pd.DataFrame(each, columns=["File", "How it was read"]), hide_index=True)
 
 
 def is_about_columns(problem: InputError) -> bool:

@@ -6,8 +6,9 @@ from functools import partial
 
 import streamlit as st
 
+from ridelens.analytics.quality.set_aside import HIDDEN
 from ridelens.data import words
-from ridelens.data.intake.answers import LEAVE_OUT, Answers
+from ridelens.data.intake.answers import LEAVE_OUT, NOTHING, Answers
 from ridelens.data.intake.planning import Draft
 from ridelens.data.reading import proposal
 from ridelens.data.reading.declarations import Plan
@@ -28,7 +29,7 @@ def set_kind(dialogues: Sequence[Dialogue], kind: str) -> None:
 
 def choose_kind(draft: Draft, dialogues: Sequence[Dialogue]) -> None:
     labels = {name: kind.label for name, kind in kinds().items()}
-    labels[LEAVE_OUT] = "Nothing to load: leave it out"
+    labels[LEAVE_OUT] = NOTHING
     widget = partial(st.selectbox, "What it holds", list(labels), format_func=labels.__getitem__)
     shown = LEAVE_OUT if draft.left_out else None if draft.plan.doubt else draft.plan.kind
     controls.bound(widget, f"kind-{dialogues[0].key}", shown, partial(set_kind, dialogues))
@@ -37,7 +38,7 @@ def choose_kind(draft: Draft, dialogues: Sequence[Dialogue]) -> None:
 def choose_roles(draft: Draft, dialogues: Sequence[Dialogue]) -> None:
     plan, question = draft.plan, draft.question
     roles, found = plan.declaration.roles, plan.proposal
-    needed = {*found.rivals, *(question.roles if question else ())}
+    needed = question.roles if question else {}
     shown = [n for n, role in roles.items() if role.common or n in needed]
     rest = [name for name in roles if name not in shown]
 
@@ -52,6 +53,8 @@ def choose_roles(draft: Draft, dialogues: Sequence[Dialogue]) -> None:
         for start in range(0, len(names), 4):
             for place, name in zip(st.columns(4), names[start : start + 4], strict=False):
                 hint = "Choose" if name in needed else "Not in the file"
+                if several := found.several.get(name):
+                    hint = f"{len(several)} columns"
                 widget = partial(
                     place.selectbox, roles[name].label, plan.table.header, None, placeholder=hint
                 )
@@ -94,7 +97,7 @@ def preview(plan: Plan) -> None:
         guessed.columns.get("card"),
         *guessed.rivals.get("card", []),
     ]
-    rows = rows.assign(**dict.fromkeys(filter(None, cards), "••••••"))
+    rows = rows.assign(**dict.fromkeys(filter(None, cards), HIDDEN))
     titles = {
         column: f"{column} → {roles[role].label}" for role, column in plan.proposal.columns.items()
     }

@@ -4,12 +4,25 @@ import pandas as pd
 import streamlit as st
 
 from ridelens.analytics.model.sources import Detail, RiderSource, sources_of
-from ridelens.analytics.quality import checks
+from ridelens.analytics.quality import checks, set_aside
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading, reasons, words
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 from ridelens.ui import access, blocks
+
+SET_ASIDE_TITLES = {
+    "file": "File",
+    "row": "Row",
+    "reason": "Set aside because",
+    "start": "Start",
+    "end": "End",
+    "origin": "From",
+    "destination": "To",
+    "line": "Line",
+    "rider_type": "Fare type",
+    "cells": "The whole row",
+}
 
 
 def rows(result: Quality) -> None:
@@ -41,12 +54,19 @@ def rows(result: Quality) -> None:
             column_config={"Rows": st.column_config.NumberColumn(format="localized")},
         )
         if access.can_edit():
-            blocks.download(
-                lambda: result.set_aside,
-                "set_aside",
-                "Download the rows set aside, with their reasons",
-            )
+            _rows_set_aside(result.dataset)
     blocks.note(*result.notes)
+
+
+def _rows_set_aside(dataset: Dataset) -> None:
+    with st.expander("The first rows set aside, as your files wrote them"):
+        rows = set_aside.first_rows(dataset).dropna(axis="columns", how="all")
+        st.dataframe(rows.rename(columns=SET_ASIDE_TITLES), hide_index=True, placeholder="")
+    blocks.download(
+        lambda: set_aside.without_cards(dataset),
+        "set_aside",
+        "Download the rows set aside, with their reasons",
+    )
 
 
 def _counted_riders(dataset: Dataset) -> None:
