@@ -50,6 +50,8 @@ def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question |
     likeliest = max(possible, key=lambda name: len(proposals[name].found))
     if own or len(order) == 1:
         return likeliest, None
+    if "tracks" in able and not able["tracks"].missing_role(propose(table, able["tracks"])):
+        likeliest = "tracks"
     cause = "Its columns do not say."
     nearest = max(fitting, key=lambda name: len(proposals[name].columns), default=None)
     if nearest and proposals[nearest].columns:

@@ -10,6 +10,7 @@ from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import values
 from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
+from ridelens.data.reading.proposal import propose
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold
@@ -22,31 +23,24 @@ ABNORMAL = ("1", "true", "yes", "y", "abnormal", "stay", "pacing", "lapping", "i
 NORMAL = ("0", "false", "no", "n", "normal")
 
 
-def _label_columns(table: Table) -> dict[str, str]:
-    verdicts = map(table.find, ("abnormal", "is abnormal", "label", "class"))
-    found = {
-        "track": next(iter(columns.named(table, "track")), None),
-        "abnormal": next(filter(None, verdicts), None),
-    }
-    return {role: column for role, column in found.items() if column}
+def _are_tracks(table: Table) -> bool:
+    return columns.are_plainly_tracks(propose(table, TRACKS))
 
 
 def _are_labels(table: Table) -> bool:
-    found = _label_columns(table)
-    if len(found) < 2:
+    proposal = propose(table, LABELS)
+    if len(proposal.columns) < 2:
         return False
-    seen = (
-        table.sample[found["abnormal"]].dropna().map(fold).str.replace(r"[.,]0+$", "", regex=True)
-    )
-    return "abnormal" in fold(found["abnormal"]) or (
+    (verdicts,) = proposal.of("abnormal")
+    seen = verdicts.values.map(fold).str.replace(r"[.,]0+$", "", regex=True)
+    return "abnormal" in verdicts.words or (
         len(table.header) <= 3 and bool(seen.isin(ABNORMAL + NORMAL).all())
     )
 
 
 def _refine_labels(table: Table, proposal: Proposal) -> None:
-    for role, column in _label_columns(table).items():
-        if role not in proposal.given and column not in proposal.columns.values():
-            proposal.columns.setdefault(role, column)
+    named = {table.find("label"), table.find("class")}
+    proposal.choose("abnormal", [column for column in proposal.free() if column.name in named][:1])
 
 
 def read_labels(plan: Plan, folder: Path) -> Reading:
@@ -123,35 +117,34 @@ def read_walls(plan: Plan, folder: Path) -> Reading:
     )
 
 
-KINDS = [
-    Kind(
-        "tracks",
-        "Walking tracks: a row for each position of a person",
-        columns.ROLES,
-        (("track",), ("time",), ("x",), ("y",)),
-        read_tracks,
-        writes=("points",),
-        options=TrackOptions,
-        recognises=columns.are_tracks,
-        refine=columns.refine,
-    ),
-    Kind(
-        "labels",
-        "Labels of walks: normal or abnormal",
-        {"track": Role("Track"), "abnormal": Role("Abnormal")},
-        (("track",), ("abnormal",)),
-        read_labels,
-        writes=("labels",),
-        recognises=_are_labels,
-        refine=_refine_labels,
-    ),
-    Kind(
-        "walls",
-        "Walls: GeoJSON lines or outlines on a floor plan",
-        {"geometry": Role("Shape")},
-        (("geometry",),),
-        read_walls,
-        writes=("walls",),
-        recognises=_are_walls,
-    ),
-]
+TRACKS = Kind(
+    "tracks",
+    "Walking tracks: a row for each position of a person",
+    columns.ROLES,
+    (("track",), ("time",), ("x",), ("y",)),
+    read_tracks,
+    writes=("points",),
+    options=TrackOptions,
+    recognises=_are_tracks,
+    refine=columns.refine,
+)
+LABELS = Kind(
+    "labels",
+    "Labels of walks: normal or abnormal",
+    {"track": columns.TRACK, "abnormal": Role("Abnormal", "abnormal")},
+    (("track",), ("abnormal",)),
+    read_labels,
+    writes=("labels",),
+    recognises=_are_labels,
+    refine=_refine_labels,
+)
+WALLS = Kind(
+    "walls",
+    "Walls: GeoJSON lines or outlines on a floor plan",
+    {"geometry": Role("Shape")},
+    (("geometry",),),
+    read_walls,
+    writes=("walls",),
+    recognises=_are_walls,
+)
+KINDS = [TRACKS, LABELS, WALLS]

@@ -28,6 +28,7 @@ class Typed:
     is_clock: bool
     date_order: DateOrder | None
     notes: list[str]
+    from_utc: bool
 
 
 def read_tracks(plan: Plan, folder: Path) -> Reading:
@@ -44,7 +45,13 @@ def read_tracks(plan: Plan, folder: Path) -> Reading:
         )
     period = _period(first, last, typed.is_clock)
     account = f"{words.count(tracks, 'track')} with {words.count(kept, 'point')}, {period}."
-    return Reading(table.rows, date_order=typed.date_order, notes=typed.notes, account=account)
+    return Reading(
+        table.rows,
+        date_order=typed.date_order,
+        notes=typed.notes,
+        account=account,
+        from_utc=typed.from_utc,
+    )
 
 
 def _period(first: float, last: float, is_clock: bool) -> str:
@@ -65,11 +72,11 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
     reader = times.TimeReader(con, table, options, plan.rules.timezone)
     clock, offset = _clock(reader, roles) or (None, "NULL")
     x, y = (_number(table, roles[axis]) for axis in "xy")
-    if "height" in roles:
+    if "box_height" in roles:
         # Somebody stands at the middle of the lower edge of the box round them.
-        y += f" + {_number(table, roles['height'])}"
-    if "width" in roles:
-        x += f" + {_number(table, roles['width'])} / 2"
+        y += f" + {_number(table, roles['box_height'])}"
+    if "box_width" in roles:
+        x += f" + {_number(table, roles['box_width'])} / 2"
     track = track_id(con, table, roles["track"])
     con.execute(f"""
         CREATE TABLE written AS
@@ -89,7 +96,7 @@ def read_rows(con: sql.Connection, plan: Plan, *, check_pace: bool) -> Typed:
         CREATE VIEW points AS
         SELECT row, recording, track, round(time * {seconds!r}::DOUBLE, 6) AS t,
                round(x * {metres}::DOUBLE, 6) AS x, round(y * {metres}::DOUBLE, 6) AS y FROM sound""")
-    return Typed(bool(clock), reader.order, notes)
+    return Typed(bool(clock), reader.order, notes, reader.from_utc)
 
 
 def track_id(con: sql.Connection, table: Table, column: str) -> str:

@@ -10,7 +10,7 @@ from ridelens.data.errors import Question
 from ridelens.data.reading.options import ReadOptions
 from ridelens.data.reading.table import Table
 from ridelens.data.settings import setting
-from ridelens.data.tracks import columns
+from ridelens.data.tracks import layouts
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 UNIT_WORDS = {"m": "Metres", "cm": "Centimetres", "mm": "Millimetres", "px": "Pixels of a video"}
@@ -77,8 +77,8 @@ class Scale:
     def settle(self, notes: list[str]) -> tuple[float, float]:
         """The seconds in one unit of time, and the metres in one unit of length."""
         table, pace, x, y = self.table, self.pace, self.roles["x"], self.roles["y"]
-        unit = self.options.unit or columns.length_unit(table, x) or columns.length_unit(table, y)
-        if unit is None and (self.options.metres_per_pixel or "height" in self.roles):
+        unit = self.options.unit or layouts.length_unit(table, x) or layouts.length_unit(table, y)
+        if unit is None and (self.options.metres_per_pixel or "box_height" in self.roles):
             unit = "px"
         metres = self._pixel() if unit == "px" else METRES.get(unit or "")
         seconds = self._seconds(metres)
@@ -102,7 +102,11 @@ class Scale:
         if self.options.metres_per_pixel:
             return self.options.metres_per_pixel
         text, example = f"{self.table.name} gives positions in pixels.", "0.02"
-        heights = self.table.sample[self.roles["height"]] if "height" in self.roles else pd.Series()
+        heights = (
+            self.table.sample[self.roles["box_height"]]
+            if "box_height" in self.roles
+            else pd.Series()
+        )
         if (height := pd.to_numeric(heights, errors="coerce").median()) > 0:
             example = f"{PERSON_METRES / height:.2g}"
             text += f" Seen from the side, the height of its boxes would suggest {example}."
@@ -112,7 +116,7 @@ class Scale:
         options, pace, column = self.options, self.pace, self.roles["time"]
         if self.is_clock:
             return 1.0
-        counted = options.time_unit or columns.time_unit(self.table, column)
+        counted = options.time_unit or layouts.time_unit(self.table, column)
         if counted is None and options.frame_rate and (not pace or pace.whole_times):
             counted = "frames"
         if counted is None and pace and pace.whole_times:
@@ -122,12 +126,12 @@ class Scale:
                 raise Question(text, "time_unit", TIME_WORDS)
         if counted != "frames":
             return 0.001 if counted == "milliseconds" else 1.0
-        if rate := options.frame_rate or columns.frame_rate(self.table):
+        if rate := options.frame_rate or layouts.frame_rate(self.table):
             return 1 / rate
         text = f"{self.table.name} counts frames, but does not say how many there are a second."
         example = "25"
-        if pace and columns.is_eth(self.table):
-            example = f"{columns.eth_speed(self.table) / pace.speed:.0f}"
+        if pace and layouts.is_eth(self.table):
+            example = f"{layouts.eth_speed(self.table) / pace.speed:.0f}"
             text += f" The speeds that it lists suggest {example}."
         raise Question(f"{text} What is its frame rate?", "frame_rate", example=example)
 

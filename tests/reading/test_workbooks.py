@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from ridelens.data.reading.files import stage_files
-from tests.support import staged, write
+from tests.support import load, rides_of, staged, write
 
 
 def workbook(workspace, rows, merged=(), **options):
@@ -41,7 +41,7 @@ def test_a_column_of_moments_on_the_first_day_is_not_a_day_late(workspace):
 def test_bare_numbers_count_from_the_workbook_s_own_day(workspace):
     days = (dt.date(2025, 3, 17) - dt.date(1904, 1, 1)).days
     path = workbook(workspace, [["start", "origin"], [days + 0.25, "A"]], date_1904=True)
-    assert stage_files([path], path.parent)[0].day_zero == dt.date(1904, 1, 1)
+    assert rides_of(load(workspace, path), "start::TEXT") == [("2025-03-17 06:00:00",)]
 
 
 TWO_TIERS = [

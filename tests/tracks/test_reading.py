@@ -21,6 +21,7 @@ def table(**columns):
     return pd.DataFrame(columns)
 
 
+MOT = text("", FRAME, ID, X * 100 - 30, Y * 100 - 170, ["60,170,1,-1,-1,-1"] * len(X), between=",")
 FORMS = {
     "plain names": (table(track=ID, time=T, x=X, y=Y), {}),
     "centimetres": (table(PersonID=ID, t=T, posX_cm=X * 100, posY_cm=Y * 100), {}),
@@ -32,6 +33,16 @@ FORMS = {
     "decimal commas": (as_file(ROWS).to_csv(sep=";", decimal=",", index=False), {}),
     "thousands": (table(id=ID, t=T, x_mm=(X * 1000).map("{:,.1f}".format), y_mm=Y * 1000), {}),
     "PeTrack": (text("# framerate: 25 fps\n# id frame x/cm y/cm z/cm\n", ID, FRAME, X * 100, Y * 100, X), {}),
+    "a row of units": (text("t,id,name,x,y,goal_started\ns,,,cm,cm,\n", T, ID, ID, X * 100, Y * 100, 0 * X, between=","), {}),
+    "a simulator's steps": (text("agentId simTime startX startY endX endY\n", ID, T, X, Y, X + 1, Y), {}),
+    "run-together names": (table(pid=ID, t=T, px=X, py=Y, width=0.5, height=1.7), {}),
+    "no header": (text("", T, ID, 0 * X + 1.7, X, Y, between=","), {"kind": "tracks"}),
+    "pixels": (table(id=ID, t=T, x_px=X * 50, y_px=Y * 50), {"metres_per_pixel": 0.02}),
+    "named boxes": (
+        table(frame=FRAME, id=ID, bb_left=X * 100 - 30, bb_top=Y * 100 - 170, bb_width=60, bb_height=170),
+        {"metres_per_pixel": 0.01, "frame_rate": 25},
+    ),
+    "MOT": (MOT, {"metres_per_pixel": 0.01, "frame_rate": 25}),
     "ETH": (
         text("", *(c.astype(float).map("{:16.7e}".format) for c in (FRAME, ID, X, 0 * X, Y, X, 0 * X, Y))),
         {"frame_rate": 25},
@@ -64,6 +75,11 @@ def test_every_form_gives_the_same_points(workspace, form):
         ),
         (table(id=ID, time=FRAME, x=X, y=Y), {}, "time_unit", "what do the numbers"),
         (table(id=ID, time=(T * 1000).round(), x=X * 1000, y=Y * 1000), {}, "time_unit", "count"),
+        (MOT, {}, "metres_per_pixel", "in pixels.* suggest 0.01"),
+        (MOT, {"metres_per_pixel": 0.01}, "frame_rate", "counts frames"),
+        (MOT, {"metres_per_pixel": 1, "frame_rate": 25}, "metres_per_pixel", "would walk at 1"),
+        (FORMS["no header"][0], {}, "kind", "What does"),
+        (table(id=ID, time=CLOCK.dt.tz_localize("UTC"), x=X, y=Y), {}, "timezone", "UTC"),
         (table(id=ID, t=T, x=X), {}, "y", "recognised as the y"),
     ],
 )
@@ -95,7 +111,7 @@ def test_unreadable_rows_are_counted_and_the_first_is_named(workspace):
     assert "The first is row 5: y_m holds no readable y" in dataset.manifest.sources[0].notes[0]
     assert stored.read(dataset).unreadable == 2
     with pytest.raises(InputError, match=r"file1\.csv, row 2: x_m holds no readable x"):
-        load(workspace, rows.assign(x_m="far"))
+        load(workspace, rows.assign(x_m="far"), columns={"x": "x_m"})
 
 
 def test_a_row_of_totals_is_no_track(workspace):
