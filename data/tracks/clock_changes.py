@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ridelens.data import sql
-from ridelens.data.tracks.stored import FOLLOW_SECONDS, REUSE_SECONDS
+from ridelens.data.tracks.pauses import FOLLOW_SECONDS, REUSE_SECONDS
 
 QUARTER = 900
 """Clocks change on a quarter of an hour."""

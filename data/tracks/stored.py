@@ -10,12 +10,9 @@ import pandas as pd
 from ridelens.data import sql
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
+from ridelens.data.tracks.pauses import FOLLOW_SECONDS, REUSE_SECONDS
 
 NO_TRACKS = "This dataset has no walking tracks. Load a table with a track id, a time, x and y."
-REUSE_SECONDS = 3600
-"""An id that comes back after longer than this has been given to somebody else."""
-FOLLOW_SECONDS = 60
-"""A file that begins this soon after another ends carries on its recording."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from ridelens.data.errors import CannotAnswer, Question
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.tracks import units
 from ridelens.data.tracks.following import Tail
-from ridelens.data.tracks.stored import REUSE_SECONDS
+from ridelens.data.tracks.pauses import REUSE_SECONDS
 from ridelens.ui import blocks, controls
 
 SPEEDS = (1, 2, 5, 10, 30, 60, 200)
