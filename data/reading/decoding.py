@@ -14,8 +14,9 @@ from ridelens.data.reading import encodings, limits
 from ridelens.data.reading.encodings import ENCODINGS
 
 TOSS_UP = 0.9
-"""A reading that the library rates this close to its best is as likely. On place names of 24
-countries, the best was then wrong about every other time."""
+"""A reading that the library rates this close to its best is as likely, and the user is asked."""
+WESTERN_TOSS_UP = 0.4
+"""The library underrates Western text that has few accents, such as Italian."""
 
 
 def guess_encoding(name: str, block: bytes) -> str:
@@ -29,7 +30,12 @@ def guess_encoding(name: str, block: bytes) -> str:
     )
     if best["encoding"] is None:
         raise InputError(f"{name} is not text, a workbook, Parquet, JSON, zip or gzip.")
-    alike = [each for each in [best, *others] if each["confidence"] >= TOSS_UP * best["confidence"]]
+    alike = [
+        each
+        for each in [best, *others]
+        if each["confidence"]
+        >= best["confidence"] * (WESTERN_TOSS_UP if each["encoding"] == "cp1252" else TOSS_UP)
+    ]
     if len({text.decode(str(each["encoding"]), "replace") for each in alike}) > 1:
         raise _which_encoding(f"{name} does not say how its letters are encoded.", cells)
     return best["encoding"].replace("-", "_").removesuffix("_sig")

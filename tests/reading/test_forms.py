@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data.errors import Question
-from ridelens.data.reading import decoding, files
+from ridelens.data.reading import files
 from ridelens.data.reading.bundling import bundles
 from tests.support import load, rides_of, staged, write
 
@@ -185,15 +185,13 @@ def test_each_encoding_is_read_unasked(workspace, encoding):
     assert [name for _, name in rows] == list(NAMES[encoding])
 
 
-@pytest.mark.parametrize(("close", "answers"), [(0, {}), (1, {"encoding": "utf_8"})])
-def test_a_toss_up_or_a_wrong_encoding_is_asked_about_with_the_readings(
-    workspace, monkeypatch, close, answers
-):
-    monkeypatch.setattr(decoding, "TOSS_UP", close)
+@pytest.mark.parametrize("answers", [{}, {"encoding": "utf_8"}])
+def test_a_toss_up_or_a_wrong_encoding_is_asked_about_with_the_readings(workspace, answers):
+    names = "station_id,name\n1,Forlì\n2,Cefalù\n3,Città Studi"
     with pytest.raises(Question) as asked:
-        load(workspace, "start,origin\n2025-03-10 08:00,Łódź".encode("cp1250"), **answers)
+        load(workspace, names.encode("cp1252"), **answers)
     assert asked.value.option == "encoding"
-    assert asked.value.choices["cp1250"] == "Central European: Łódź"
+    assert asked.value.choices["cp1252"] == "Windows Western: Forlì, Cefalù, Città Studi"
     assert "utf_8" not in asked.value.choices
 
 

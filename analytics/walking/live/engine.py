@@ -11,7 +11,8 @@ import pandas as pd
 from ridelens.analytics.walking import pmi
 from ridelens.analytics.walking.judge import Judge
 from ridelens.analytics.walking.paths import opens
-from ridelens.data.tracks.stored import REUSE_SECONDS, Points
+from ridelens.data.tracks.pauses import REUSE_SECONDS
+from ridelens.data.tracks.stored import Points
 
 TRAIL_SECONDS = 3
 CHECKS = ("duplicates", "outside", "jumps")

@@ -14,7 +14,8 @@ from ridelens.analytics.walking.judge import Judge
 from ridelens.analytics.walking.live.engine import Engine
 from ridelens.data import words
 from ridelens.data.errors import InputError
-from ridelens.data.tracks.stored import REUSE_SECONDS, Tracks
+from ridelens.data.tracks.pauses import REUSE_SECONDS
+from ridelens.data.tracks.stored import Tracks
 
 ROWS_AT_ONCE = 200_000
 LEAP_SECONDS = 30
