@@ -19,6 +19,8 @@ DARK_FROM = 20
 """A station is dark on a day with no boardings when it would usually have at least this many."""
 CLOSED_DAYS = 28
 """A station with no riders for longer than this, at either end of the period, opened or closed."""
+STRAY_SHARE = 0.05
+"""Under this share of its usual riders, a closed station's gates have only been tried."""
 BUSY_CARD_RIDES = 40
 
 Warning = tuple[str, str]
@@ -104,7 +106,9 @@ def days_without_riders(dataset: Dataset) -> pd.DataFrame:
             SELECT station, kind, median(rides / all_rides) AS share
             FROM counts JOIN days USING (day, kind) GROUP BY ALL HAVING count(*) >= 3
         ), served AS (
-            SELECT station, min(day) AS opened, max(day) AS closed FROM counts GROUP BY ALL
+            SELECT station, min(day) AS opened, max(day) AS closed
+            FROM (FROM counts QUALIFY rides >= {STRAY_SHARE} * median(rides) OVER (PARTITION BY station))
+            GROUP BY ALL
         )
         SELECT station, name, day, CAST(share * all_rides AS BIGINT) AS usual,
                (day < opened AND opened - DATE '{first}' > {CLOSED_DAYS})
@@ -166,7 +170,7 @@ def station_warnings(stations: pd.DataFrame, unlisted: pd.DataFrame) -> list[War
         found.append((
             "Stations not in the list",
             f"The station list lacks {words.count(len(unlisted), 'station')}"
-            f"{f', with {used}' if riders else ''}: {words.listing(unlisted.station)}.",
+            f"{f', with {used}' if riders else ''}: {words.listing(stations['name'][unlisted.station])}.",
         ))  # fmt: skip
     if len(far := stations[stations.off_map]):
         found.append((

@@ -154,7 +154,7 @@ class Planner:
             if k not in answers.options
         }
         plan = make_plan(table, kind, given, {**earlier, **answers.options}, self.rules)
-        return replace(plan, remembered=bool(recalled), recalled=earlier)
+        return replace(plan, recalled=earlier)
 
 
 def _meant_for(table: Table, answers: Answers, among_others: bool) -> Answers:

@@ -65,11 +65,7 @@ def add_files(workspace: Workspace, dataset: Dataset | None) -> str:
         "Load", type="primary", width="stretch", disabled=bool(problems) or not ready
     )
 
-    def asks_first(drafts: Sequence[Draft]) -> tuple[bool, bool]:
-        dialogues = [intake.dialogue(draft.plan.table) for draft in drafts]
-        return drafts[0].left_out, not any(own.needed_help or own.asked for own in dialogues)
-
-    for drafts in sorted(groups, key=asks_first):
+    for drafts in sorted(groups, key=partial(_rank, intake)):
         with st.container(border=True, key=f"card-{intake.dialogue(drafts[0].plan.table).key}"):
             card.card(intake, drafts, outcomes, alone=len(groups) == 1)
     blocks.note(accounts.left_out(opened.passed_over))
@@ -78,6 +74,13 @@ def add_files(workspace: Workspace, dataset: Dataset | None) -> str:
         with said:
             _load(workspace, into, ready, left_out + opened.passed_over, intake)
     return _next_step(problems) if problems or ready else "Every file is left out."
+
+
+def _rank(intake: Intake, drafts: Sequence[Draft]) -> tuple[bool, bool, int]:
+    """Cards with questions come first, and stay there when answered. Then the largest."""
+    dialogues = [intake.dialogue(draft.plan.table) for draft in drafts]
+    has_asked = any(own.needed_help or own.asked.keys() - own.brought_up for own in dialogues)
+    return drafts[0].left_out, not has_asked, -sum(draft.plan.table.rows for draft in drafts)
 
 
 def _unopened(intake: Intake) -> None:

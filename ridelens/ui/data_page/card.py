@@ -59,7 +59,7 @@ def account(group: LikeSources) -> None:
         f"<b>{escape(about)}:</b> {escape(text)}" if about else escape(text)
         for about, text in group.accounts or [("", f"{group.size}.")]
     )
-    st.html(f'<div class="notice good" role="status">{"<br>".join(lines)}</div>')
+    st.html(f'<div class="notice good account" role="status">{"<br>".join(lines)}</div>')
     blocks.note(group.unused, *group.notes)
     if len(group.sources) > MOST_ACCOUNTS:
         each = [(source.name, source.account) for source in group.sources]
