@@ -102,7 +102,7 @@ def load(
 def _add_unless_in_doubt(
     adding: Callable[..., Dataset], ready: Sequence[Ready], in_force: list[Source], dry_run: bool
 ) -> Dataset:
-    """Ask whether a file replaces its namesake only if the number of riders depends on that."""
+    """A file replaces its namesake unasked if that has no riders beyond the new file's."""
     asked = {
         item.source.name: question
         for item in ready
@@ -119,16 +119,16 @@ def _add_unless_in_doubt(
         else item
         for item in ready
     ]
-    if_replaced = replacing.riders(adding(instead, dry_run=True).facts)
-
-    def check_same_riders(both: Dataset) -> None:
-        if replacing.riders(both.facts) != if_replaced:
-            raise question
-
     try:
-        return adding(ready, dry_run=dry_run, check=check_same_riders)
+        with_both = replacing.riders(adding(ready, dry_run=True).facts)
     except Question as overlap:
         raise asked.get(overlap.about, overlap) from None
+
+    def check_same_riders(replaced: Dataset) -> None:
+        if replacing.riders(replaced.facts) != with_both:
+            raise question
+
+    return adding(instead, dry_run=dry_run, check=check_same_riders)
 
 
 def add(

@@ -33,6 +33,12 @@ def test_a_file_that_has_dropped_rows_is_asked_about_and_nothing_changes(workspa
     assert (asked.value.option, len(workspace.open("x").manifest.loads)) == ("replace", 1)
 
 
+def test_rows_dropped_by_the_third_version_are_asked_about_too(again):
+    again(rides(range(10, 16)))
+    with pytest.raises(Question, match="take that file's place"):
+        again(rides([10, 15]))
+
+
 def test_a_replaced_file_comes_back_with_an_undo(workspace, again):
     assert rides_of(again(rides([10, 14], "C"), replace=True), "origin") == [("C",), ("C",)]
     assert loading.undo(workspace, "x").facts.rides == 5
