@@ -21,7 +21,7 @@ def loads(workspace: Workspace, dataset: Dataset) -> None:
         with st.container(border=True):
             _title_and_undo(workspace, dataset, load)
             for group in like_sources([own for own in load.sources if own.id in in_force]):
-                blocks.note(f"{group.names}: {group.size}.")
+                blocks.note(f"{group.names}: {group.size}." if group.accounts else group.names)
                 account(group)
             if gone := [source.name for source in load.sources if source.id not in in_force]:
                 blocks.note(f"Loaded again or replaced since: {words.listing(gone)}.")
