@@ -57,62 +57,55 @@ class Loads(RiderAnalysis[LoadSettings]):
 
     @property
     def finding(self) -> Sentence:
-        top = self._top
-        is_counted = isinstance(self.carried, OnBoard)
+        name, keys = ("together", [*PAIRS]) if self.is_pooled else ("fullest", STRETCH)
+        top, is_counted = self._along_line.iloc[0], isinstance(self.carried, OnBoard)
         text = (
-            f"The fullest stretch{f' of line {top.line}' if top.line else ''} runs from "
-            f"{top.origin_name} to {top.destination_name}: {self._riders(top[self.amount])}"
-            f"{' on the counted trips' if is_counted else ''}"
+            f"The fullest stretch{f' of line {self.line}' if self.line else ''} runs from "
+            f"{top.origin_name} to {top.destination_name}: "
+            f"{words.count(round(top[self.amount]), 'rider')} {self.per}"
         )
-        own = self.loads[(self.loads[STRETCH] == top[STRETCH]).all(axis=1)].dropna(subset="hour")
+        if is_counted:
+            text += " on the counted trips"
+        if self.is_pooled and top.lines > 1:
+            text += f" on its {top.lines} lines together"
+        own = self.loads[(self.loads[keys] == top[keys]).all(axis=1)].dropna(subset="hour")
         if own.empty:
-            return Sentence(f"{text}.", Cited("fullest", [top.name]))
-        peak = own.loc[own[self.amount].idxmax()]
+            return Sentence(f"{text}.", Cited(name, [top.name]))
+        hours = own.groupby("hour")[self.amount].sum()
         return Sentence(
-            f"{text}, {peak[self.amount]:,.0f} of them {'' if is_counted else 'boarding '}in the "
-            f"hour from {words.clock(peak.hour)}.",
-            Cited("fullest", [top.name]),
-            Cited("loads", [peak.name]),
+            f"{text}, {hours.max():,.0f} of them {'' if is_counted else 'boarding '}in the hour "
+            f"from {words.clock(hours.idxmax())}.",
+            Cited(name, [top.name]),
+            Cited("loads", own.index[own.hour == hours.idxmax()]),
         )
 
     @property
-    def _top(self) -> pd.Series:
-        return self.fullest[self.fullest.line == self.line].iloc[0]
-
-    def _riders(self, amount: float) -> str:
-        return f"{words.count(round(amount), 'rider')} {self.per}"
+    def _along_line(self) -> pd.DataFrame:
+        """The chosen line's rows of `fullest` or, if lines are pooled, of `together`."""
+        if not self.is_pooled:
+            return self.fullest[self.fullest.line == self.line]
+        every = self.carried.stretches()
+        own = pd.MultiIndex.from_frame(every.loc[every.line == self.line, [*PAIRS]])
+        return self.together[pd.MultiIndex.from_frame(self.together[[*PAIRS]]).isin(own)]
 
     @property
     def notes(self) -> list[Sentence]:
-        carried, notes = self.carried, [Sentence(self._basis), *super().notes]
+        carried, notes = self.carried, [*super().notes]
+        hour = "of passing" if isinstance(carried, OnBoard) else "of boarding"
+        hours = f"a rider counts in the hour {hour}" if self.has_hours else "there are no hours"
+        notes.insert(0, Sentence(f"{self.span[0].upper()}{self.span[1:]}; {hours}."))
         if isinstance(carried, OnBoard):
-            text = "These are the loads of the counted trips. Trips that were not counted add none."
-            return [*notes, Sentence(text)]
+            return [*notes, Sentence("Trips that were not counted add nothing to these loads.")]
         if rides := carried.unserved():
             text = f"No listed line serves {words.count(rides, 'ride')}, which are left out."
             notes.append(Sentence(text, Unserved(self.rows)))
-        return [*notes, *self._on_shared_track, *left_out(carried.boardings, "ride")]
-
-    @property
-    def _basis(self) -> str:
-        hour = "of passing" if isinstance(self.carried, OnBoard) else "of boarding"
-        hours = f"a rider counts in the hour {hour}" if self.has_hours else "there are no hours"
-        return f"{self.span[0].upper()}{self.span[1:]}; {hours}."
-
-    @property
-    def _on_shared_track(self) -> list[Sentence]:
-        """Without lines in the source, only the sum over the lines of a stretch is known."""
-        top, every = self._top, self.carried.stretches()
-        lines = every.line[(every[list(PAIRS)] == top[list(PAIRS)]).all(axis=1)].nunique()
-        if self.selection.source.lines or lines < 2:
-            return []
-        shared = self.fullest[(self.fullest[list(PAIRS)] == top[list(PAIRS)]).all(axis=1)]
-        text = (
-            f"Together, the {lines} lines from {top.origin_name} to {top.destination_name} carry "
-            f"{self._riders(shared[self.amount].sum())}. The {self.selection.source.name} name no "
-            "line, so where several would do, one of them is given all the riders."
-        )
-        return [Sentence(text, Cited("fullest", shared.index))]
+        if self.is_pooled:
+            text = (
+                f"The {self.selection.source.name} name no line, so lines that share a stretch are "
+                "shown together. The tables by line give each ride to one line that serves it."
+            )
+            notes.append(Sentence(text))
+        return [*notes, *left_out(carried.boardings, "ride")]
 
     @property
     def rows(self) -> Rows:
@@ -121,6 +114,12 @@ class Loads(RiderAnalysis[LoadSettings]):
     @drawn(WHOLE)
     def has_hours(self) -> bool:
         return "hours" in self.selection.source.has
+
+    @drawn(WHOLE)
+    def is_pooled(self) -> bool:
+        """Whether lines share stretches and the source does not say which was taken. Then only the
+        sum over a stretch's lines is known."""
+        return not self.selection.source.lines and bool((self.together.lines > 1).any())
 
     @drawn(WHOLE)
     def amount(self) -> str:
@@ -143,15 +142,19 @@ class Loads(RiderAnalysis[LoadSettings]):
 
     @drawn(WHOLE)
     def line(self) -> str:
-        lines, asked = self.fullest.line, self.settings.load_line
-        return asked if asked is not None and (lines == asked).any() else lines.iloc[0]
+        asked = self.settings.load_line
+        return (
+            asked
+            if asked is not None and asked in set(self.fullest.line)
+            else self.fullest.line.iloc[0]
+        )
 
     @table(
         Cells(
             "hourly loads",
             (*STRETCH, "hour"),
             "riders",
-            lambda r: r.carried.people_aboard("hour"),
+            lambda r: r.carried.people_aboard(*STRETCH, "hour"),
             totals=(Total(tuple(STRETCH), "fullest"),),
             labels=("direction", "position"),
         )
@@ -163,12 +166,37 @@ class Loads(RiderAnalysis[LoadSettings]):
         return by_stretch(self.carried)
 
     @table(
-        Cells("stretches", tuple(STRETCH), "riders", lambda r: r.carried.people_aboard(), totals=())
+        Cells(
+            "stretches",
+            tuple(STRETCH),
+            "riders",
+            lambda r: r.carried.people_aboard(*STRETCH),
+            totals=(Total(PAIRS, "together"),),
+        )
     )
     def fullest(self) -> pd.DataFrame:
         """line, origin, destination, riders, per_day (expanded), expanded, and names. Fullest
         first."""
-        amounts = self.loads.groupby(STRETCH, as_index=False)[["riders", "per_day", "expanded"]]
+        return self._summed(STRETCH)
+
+    @table(
+        Cells(
+            "stretches of all lines",
+            PAIRS,
+            "riders",
+            lambda r: r.carried.people_aboard(*PAIRS),
+            totals=(),
+            labels=("lines",),
+        )
+    )
+    def together(self) -> pd.DataFrame:
+        """origin, destination, riders, per_day, expanded, names, and lines (how many run there):
+        `fullest`, summed over the lines that share a stretch."""
+        lines = self.carried.stretches().groupby([*PAIRS]).line.nunique().rename("lines")
+        return self._summed([*PAIRS]).join(lines, on=[*PAIRS])
+
+    def _summed(self, keys: list[str]) -> pd.DataFrame:
+        amounts = self.loads.groupby(keys, as_index=False)[["riders", "per_day", "expanded"]]
         ranked = amounts.sum(min_count=1).sort_values(
             self.amount, ascending=False, kind="stable", key=lambda amount: amount.round(6)
         )

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.loads import STRETCH, is_on_a_whole_day
+from ridelens.analytics.model.loads import is_on_a_whole_day
 from ridelens.analytics.model.ridership import DECIMALS, scan
 from ridelens.analytics.model.selection import Selection
 from ridelens.data import sql
@@ -86,7 +86,7 @@ class OnBoard:
         return loads.join(lines.stretches, on="stretch").drop(columns="stretch")
 
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        loads = self.by_run().groupby([*STRETCH, *by], dropna=False)
+        loads = self.by_run().groupby(list(by), dropna=False)
         return loads.riders.sum().reset_index(name="people")
 
 

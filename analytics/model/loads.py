@@ -41,7 +41,8 @@ class Carried(Protocol):
         """The columns of `stretches`, hour (missing where it is not known) and the AMOUNTS."""
 
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        """The people on each stretch, counted at least as far as sending needs to know."""
+        """By any of line, origin, destination and hour: the people on such stretches, counted at
+        least as far as sending needs to know."""
 
 
 def by_stretch(carried: Carried) -> pd.DataFrame:
@@ -109,7 +110,7 @@ class Routed:
 
     @cached
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        rows, keys = self.rows, ", ".join(["first", "last", *by])
+        rows, keys = self.rows, ", ".join(["first", "last", *({"hour"} & set(by))])
         return rows.dataset.select(
             f"""WITH riding AS (
                     SELECT {keys}, card, sum({rows.riders}) AS riders
@@ -117,7 +118,7 @@ class Routed:
                 ), few AS (
                     FROM riding QUALIFY row_number() OVER (
                         PARTITION BY {keys} ORDER BY card NULLS FIRST) <= {LEAST_PEOPLE})
-                SELECT {", ".join([*STRETCH, *by])}, {replace(rows, weighted=True).people_column}
+                SELECT {", ".join(by)}, {replace(rows, weighted=True).people_column}
                 FROM (SELECT *, unnest(range(first, last)) AS call FROM few)
                 JOIN stretches USING (call) GROUP BY ALL""",
             legs=routing.legs(rows.dataset),

@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 from ridelens.analytics.loads.analysis import Loads
 from ridelens.analytics.model.loads import STRETCH
 from ridelens.analytics.model.network import stations
+from ridelens.analytics.model.ridership import PAIRS
+from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
@@ -19,6 +21,22 @@ def _line(result: Loads) -> str:
     return f"line {result.line}" if result.line else "the line"
 
 
+def _pooled(result: Loads) -> str:
+    return "lines that share a stretch are added up" if result.is_pooled else ""
+
+
+def _stretches(result: Loads) -> tuple[pd.DataFrame, list[str]]:
+    """The rows to draw, and the columns that name a stretch in them."""
+    return (result.together, [*PAIRS]) if result.is_pooled else (result.fullest, STRETCH)
+
+
+def _is_on_line(result: Loads, rows: pd.DataFrame) -> pd.Series:
+    if not result.is_pooled:
+        return rows.line == result.line
+    own = pd.MultiIndex.from_frame(pd.concat(result.directions)[[*PAIRS]])
+    return pd.Series(pd.MultiIndex.from_frame(rows[[*PAIRS]]).isin(own), rows.index)
+
+
 def _towards(run: pd.DataFrame) -> str:
     return f"Towards {theme.text(run.direction_name.iloc[0], 30)}"
 
@@ -28,17 +46,17 @@ def _stop_axis(run: pd.DataFrame) -> dict:
     return {**theme.name_axis(names, 20), "tickfont_size": 13 if len(names) < 45 else 10}
 
 
-@exhibit("loads.profile", lambda result: f"Along {_line(result)}", main=True, expands=True)
+@exhibit("loads.profile", lambda result: f"Along {_line(result)}", _pooled, main=True, expands=True)
 def profile(result: Loads) -> go.Figure:
     """Where the way back has the same stops, both directions share one axis."""
     runs = result.directions
     mirrored = len(runs) == 2 and runs[0].origin.tolist() == runs[1].destination.tolist()[::-1]
     rows = 1 if mirrored else len(runs)
-    bars, axes = [], {}
+    (stretches, keys), bars, axes = _stretches(result), [], {}
     marks: list[go.Scatter] = []
     for number, run in enumerate(runs):
-        amounts = result.fullest.set_index(STRETCH)[result.amount]
-        ridden = amounts.reindex(pd.MultiIndex.from_frame(run[STRETCH]), fill_value=0)
+        amounts = stretches.set_index(keys)[result.amount]
+        ridden = amounts.reindex(pd.MultiIndex.from_frame(run[keys]), fill_value=0)
         loads = run.assign(amount=ridden.to_numpy())
         loads = loads[::-1] if mirrored and number else loads
         own = "2" if number and not mirrored else ""
@@ -72,12 +90,13 @@ def profile(result: Loads) -> go.Figure:
 @exhibit(
     "loads.by_hour",
     lambda result: f"Hour by hour on {_line(result)}",
+    _pooled,
     expands=True,
     when=lambda result: result.has_hours,
 )
 def by_hour(result: Loads) -> go.Figure:
-    runs, own = result.directions, result.loads[result.loads.line == result.line]
-    own = own.dropna(subset="hour")
+    runs, own = result.directions, result.loads[_is_on_line(result, result.loads)]
+    own = own.groupby([*PAIRS, "hour"])[result.amount].sum(skipna=False).reset_index()
     hours = range(own.hour.min(), own.hour.max() + 1)
     own = own.assign(stretch=own.origin + "|" + own.destination)
     height = 100 + min(22 * max(map(len, runs)), 700)
@@ -122,10 +141,11 @@ def by_hour(result: Loads) -> go.Figure:
 )
 def load_map(result: Loads) -> Map:
     plan, known = Map(), stations(result.dataset)
-    chosen = result.fullest[result.fullest.line == result.line]
-    others = result.fullest[result.fullest.line != result.line].head(MAPPED_STRETCHES)
+    stretches, _ = _stretches(result)
+    is_chosen = _is_on_line(result, stretches)
+    chosen, others = stretches[is_chosen], stretches[~is_chosen].head(MAPPED_STRETCHES)
     amount, noun = result.amount, "daily rider" if result.amount == "per_day" else "rider"
-    top = result.fullest[amount].max()
+    top = stretches[amount].max()
     plan.add_stations(known[known.index.isin(chosen.origin)])
     plan.add_flows(others, amount, known, noun, theme.GREY, top, widest=7, bow=0, arrows=False)
     plan.labels, plan.legend = [], []
@@ -135,11 +155,12 @@ def load_map(result: Loads) -> Map:
 
 @exhibit("loads.fullest", "The fullest stretches", "of all lines", expands=True)
 def fullest(result: Loads) -> go.Figure:
-    top = result.fullest.head(12)
-    colours = [theme.BLUE if line == result.line else theme.GREY for line in top.line]
+    top = _stretches(result)[0].head(12)
+    colours = [theme.BLUE if is_on else theme.GREY for is_on in _is_on_line(result, top)]
+    lines = [words.count(n, "line") for n in top.lines] if result.is_pooled else top.line
     notes = [
         f"{riders:,.0f} · {theme.text(line, 12)}" if line else f"{riders:,.0f}"
-        for riders, line in zip(top[result.amount], top.line, strict=True)
+        for riders, line in zip(top[result.amount], lines, strict=True)
     ]
     return charts.ranking(
         charts.pair_names(top, 17),

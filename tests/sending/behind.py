@@ -171,6 +171,14 @@ def trips_and_transfers(result):
     }
 
 
+def on_stretches(aboard):
+    return {
+        "loads": by(aboard, "line", *PAIR, "hour"),
+        "fullest": by(aboard, "line", *PAIR),
+        "together": by(aboard, *PAIR),
+    }
+
+
 def counted_loads(result):
     """For trips that are counted at every stop, each rider aboard being a card of their own."""
     calls = result.dataset.query(
@@ -182,8 +190,7 @@ def counted_loads(result):
     aboard = (
         calls.loc[calls.index.repeat(calls.load)].reset_index(drop=True).reset_index(names="card")
     )
-    tables = {"loads": by(aboard, "line", *PAIR, "hour"), "fullest": by(aboard, "line", *PAIR)}
-    return within(rides(result.dataset), result), tables
+    return within(rides(result.dataset), result), on_stretches(aboard)
 
 
 def loads(result):
@@ -202,7 +209,7 @@ def loads(result):
             for at in range(first, last, step)
         ]
     aboard = pd.DataFrame(aboard, columns=["card", "line", "hour", *PAIR])
-    return rows, {"loads": by(aboard, "line", *PAIR, "hour"), "fullest": by(aboard, "line", *PAIR)}
+    return rows, on_stretches(aboard)
 
 
 def regularity(result):

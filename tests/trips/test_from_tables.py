@@ -5,6 +5,7 @@ import pytest
 
 from ridelens import Areas, Loads, Regularity, Segments, Trips
 from ridelens.data.errors import CannotAnswer
+from ridelens.figures import loads as figures
 from tests.building.written import add
 from tests.support import load, real, records
 
@@ -68,6 +69,21 @@ def test_hourly_flows_give_the_loads_and_areas_of_their_rides(workspace):
             assert of_table.finding == of_rides.finding
 
 
+def test_lines_that_share_a_stretch_are_shown_together_if_the_table_names_none(workspace):
+    load(workspace, "station,line,position\nB,Y,1\nC,Y,2\nD,Y,3", name="city")
+    at_eight = {"time": "2025-03-03 08:00", "minutes": 60}
+    dataset = with_flows(
+        workspace,
+        A_TO_C | at_eight | {"riders": 30},
+        {"origin": "B", "destination": "D", "riders": 20} | at_eight,
+    )
+    result = Loads.of(dataset)
+    assert "B to C: 50 riders a day on its 2 lines together, 50 of them boarding" in result.finding
+    assert list(figures.profile.draw(result).data[0].y) == [30, 50]
+    assert figures.by_hour.draw(result).data[0].z.ravel().tolist() == [30, 50]
+    assert result.fullest.riders.tolist() == [30, 30, 20, 20]
+
+
 def test_a_table_is_neither_added_to_the_rides_nor_expanded(workspace):
     rides = "start,origin,destination\n2025-03-03 08:01,A,C"
     load(workspace, rides, name="city", official_total=10)
@@ -95,6 +111,9 @@ def test_barts_loads_across_the_bay(workspace):
     assert riders["WOAK", "EMBR"] == pytest.approx(118_369.6, abs=0.05)
     assert riders["EMBR", "WOAK"] == pytest.approx(117_914.6, abs=0.05)
     assert loads.hour.isna().all()
+    assert Loads.of(dataset).finding.endswith(
+        "118,370 riders a working day on its 4 lines together."
+    )
     flows = Areas.of(dataset, radius_m=0).flows
     assert flows.trips.sum() == pytest.approx(426_828.8 - 1_785.5, abs=0.1)
     assert records(flows[["origin", "destination", "trips"]].round(1))[0] == (
