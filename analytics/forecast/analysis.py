@@ -319,16 +319,21 @@ class Forecast(CountAnalysis[ForecastSettings]):
             "counted days",
             ("day",),
             "riders",
-            lambda r: r._passengers(r.period.first, r.origin).people_by("day"),
+            lambda r: r._passengers(r.period.first, r.end).people_by("day"),
             (),
         ),
         optional=True,
     )
     def counted_days(self) -> pd.DataFrame:
-        """day, riders: of what is shown, on the last four weeks of days learned from."""
-        counts = self.made.training.counts
-        riders = self._of_subject(counts.values[:, :, -28:]).sum(-1)
-        return pd.DataFrame({"day": counts.days[-28:], "riders": riders}).dropna(ignore_index=True)
+        """day, riders: of what is shown, on the last four weeks of days learned from. Without
+        hours, also on the days forecast, which `counted_hours` has otherwise."""
+        made, counts = self.made, self.made.training.counts
+        dates, values = counts.days[-28:], counts.values[:, :, -28:]
+        if not self.has_hours:
+            happened = outlook.actuals(self.period, made, self.end)
+            dates, values = dates.append(made.dates), np.concatenate([values, happened], 2)
+        riders = self._of_subject(values).sum(-1)
+        return pd.DataFrame({"day": dates, "riders": riders}).dropna(ignore_index=True)
 
     @drawn(WHOLE)
     def tested_from(self) -> dt.date | None:

@@ -90,10 +90,7 @@ class Loads(RiderAnalysis[LoadSettings]):
 
     @property
     def notes(self) -> list[Sentence]:
-        carried, notes = self.carried, [*super().notes]
-        hour = "of passing" if isinstance(carried, OnBoard) else "of boarding"
-        hours = f"a rider counts in the hour {hour}" if self.has_hours else "there are no hours"
-        notes.insert(0, Sentence(f"{self.span[0].upper()}{self.span[1:]}; {hours}."))
+        carried, notes = self.carried, [Sentence(self._timing), *super().notes]
         if isinstance(carried, OnBoard):
             return [*notes, Sentence("Trips that were not counted add nothing to these loads.")]
         if rides := carried.unserved():
@@ -106,6 +103,18 @@ class Loads(RiderAnalysis[LoadSettings]):
             )
             notes.append(Sentence(text))
         return [*notes, *left_out(carried.boardings, "ride")]
+
+    @property
+    def _timing(self) -> str:
+        hours = f"the {self.selection.source.name} have no hours"
+        if self.has_hours:
+            moment = "passing" if isinstance(self.carried, OnBoard) else "boarding"
+            hours = f"a rider counts in the hour of {moment}"
+        if self.days:
+            return f"Means over {words.count(self.days, 'day')}; {hours}."
+        if self.selection.days:
+            return f"{hours[0].upper()}{hours[1:]}."
+        return f"These are totals, since no whole day is known; {hours}."
 
     @property
     def rows(self) -> Rows:
@@ -132,13 +141,9 @@ class Loads(RiderAnalysis[LoadSettings]):
         return f"a {self.selection.day}" if self.selection.days else "in all"
 
     @drawn(WHOLE)
-    def span(self) -> str:
-        """What `amount` comes from: 'means over 28 days'."""
-        if not (days := self.selection.days):
-            return "totals, since no whole day is known"
-        if self.selection.source.grain == "typical":
-            return f"one average {self.selection.day}"
-        return f"means over {words.count(days, 'day')}"
+    def days(self) -> int | None:
+        """The whole days that `per_day` is the mean of. A typical day is a mean already."""
+        return None if self.selection.source.grain == "typical" else self.selection.days
 
     @drawn(WHOLE)
     def line(self) -> str:

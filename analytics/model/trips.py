@@ -131,8 +131,9 @@ def count_trips(dataset: Dataset, shard: int, return_m: int) -> dict[str, pa.Tab
     rides = Timeline.of(dataset, shard)
     chainer, columns = Chainer(dataset, rides, return_m), rides.described(dataset, shard)
     del columns["card"]
-    opened = {f"at_{minutes}": chainer.opens(minutes) for minutes in CURVE_MINUTES}
-    if columns.pop("riders", None) is not None:
+    opened: dict[str, NDArray] = {f"at_{gap}": chainer.opens(gap) for gap in CURVE_MINUTES}
+    if rides.riders is not None:
+        del columns["riders"]
         opened = {name: opens * rides.riders for name, opens in opened.items()}
     sums = (
         pa.table(columns | opened).group_by(list(columns)).aggregate([(n, "sum") for n in opened])

@@ -76,7 +76,10 @@ def _of_days(result: Forecast) -> str:
 
 @exhibit("forecast.daily", "Day by day", _of_days, main=True)
 def daily(result: Forecast) -> go.Figure:
-    past, ahead = result.counted_days, result.days_ahead
+    counted, ahead = result.counted_days, result.days_ahead
+    is_past = counted.day < pd.Timestamp(result.origin)
+    past, later = counted[is_past], counted[~is_past].set_index("day").riders
+    happened = _line(later, "What happened", DAY, color=theme.RED).update(mode="markers")
     forecast, low, high = ahead.forecast, ahead.low, ahead.high
     hover, width = f"%{{x|{DAY}}}: %{{y:,.0f}}", 0.8 * 86_400_000
     return theme.figure(
@@ -103,7 +106,8 @@ def daily(result: Forecast) -> go.Figure:
             customdata=np.c_[low, high],
             hovertemplate=f"{hover} (%{{customdata[0]:,.0f}} to %{{customdata[1]:,.0f}})<extra></extra>",
         ),
-        *charts.crosses(past.day[past.riders.isna()]),
+        *([happened] if len(later) else []),
+        *charts.crosses(counted.day[counted.riders.isna()]),
         height=280,
         barmode="overlay",
         xaxis_tickformat="%-d %b",

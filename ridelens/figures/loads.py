@@ -5,7 +5,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.loads.analysis import Loads
-from ridelens.analytics.model.loads import STRETCH
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PAIRS
 from ridelens.data import words
@@ -25,9 +24,19 @@ def _pooled(result: Loads) -> str:
     return "lines that share a stretch are added up" if result.is_pooled else ""
 
 
-def _stretches(result: Loads) -> tuple[pd.DataFrame, list[str]]:
-    """The rows to draw, and the columns that name a stretch in them."""
-    return (result.together, [*PAIRS]) if result.is_pooled else (result.fullest, STRETCH)
+def _stretches(result: Loads) -> pd.DataFrame:
+    return result.together if result.is_pooled else result.fullest
+
+
+def _between(rows: pd.DataFrame) -> pd.Series:
+    """Along one line, stretches go by their stops' names, so the platforms of a stop add up."""
+    return (rows.origin_name + "|" + rows.destination_name).rename("stretch")
+
+
+def _along_line(result: Loads, rows: pd.DataFrame, *by: str) -> pd.Series:
+    """The chosen line's riders by stretch. A sum over a withheld row stays withheld."""
+    own = rows[_is_on_line(result, rows)]
+    return own.groupby([_between(own), *by])[result.amount].sum(skipna=False)
 
 
 def _is_on_line(result: Loads, rows: pd.DataFrame) -> pd.Series:
@@ -52,12 +61,11 @@ def profile(result: Loads) -> go.Figure:
     runs = result.directions
     mirrored = len(runs) == 2 and runs[0].origin.tolist() == runs[1].destination.tolist()[::-1]
     rows = 1 if mirrored else len(runs)
-    (stretches, keys), bars, axes = _stretches(result), [], {}
+    amounts, bars, axes = _along_line(result, _stretches(result)), [], {}
+    title = {"text": f"Riders {result.per}", "font_size": theme.FONT_SIZE}
     marks: list[go.Scatter] = []
     for number, run in enumerate(runs):
-        amounts = stretches.set_index(keys)[result.amount]
-        ridden = amounts.reindex(pd.MultiIndex.from_frame(run[keys]), fill_value=0)
-        loads = run.assign(amount=ridden.to_numpy())
+        loads = run.assign(amount=amounts.reindex(_between(run), fill_value=0).to_numpy())
         loads = loads[::-1] if mirrored and number else loads
         own = "2" if number and not mirrored else ""
         bars.append(go.Bar(
@@ -74,7 +82,7 @@ def profile(result: Loads) -> go.Figure:
         marks += charts.crosses(withheld, xaxis=f"x{own}", yaxis=f"y{own}", showlegend=not marks)
         if number < rows:
             grid = {"automargin": True, "showgrid": True, "gridcolor": theme.FAINT}
-            axes[f"yaxis{own}"] = {**grid, "title_text": f"Riders {result.per}"}
+            axes[f"yaxis{own}"] = {**grid, "title": title}
             axes[f"xaxis{own}"] = {
                 **_stop_axis(run),
                 **grid,
@@ -95,19 +103,15 @@ def profile(result: Loads) -> go.Figure:
     when=lambda result: result.has_hours,
 )
 def by_hour(result: Loads) -> go.Figure:
-    runs, own = result.directions, result.loads[_is_on_line(result, result.loads)]
-    own = own.groupby([*PAIRS, "hour"])[result.amount].sum(skipna=False).reset_index()
+    runs, own = result.directions, _along_line(result, result.loads, "hour").reset_index()
     hours = range(own.hour.min(), own.hour.max() + 1)
-    own = own.assign(stretch=own.origin + "|" + own.destination)
     height = 100 + min(22 * max(map(len, runs)), 700)
     figure = theme.figure(height=height, margin_t=28).set_subplots(
         1, len(runs), subplot_titles=list(map(_towards, runs)), horizontal_spacing=0.2
     )
     for column, run in enumerate(runs, 1):
-        cells = charts.grid(
-            own, result.amount, stretch=(run.origin + "|" + run.destination).unique(), hour=hours
-        )
-        cells = cells.loc[run.origin + "|" + run.destination]
+        cells = charts.grid(own, result.amount, stretch=_between(run).unique(), hour=hours)
+        cells = cells.loc[_between(run)]
         heat = charts.heat(
             cells, f"Riders<br>{result.per}", f"%{{x}}:00: %{{z:,.0f}} riders {result.per}"
         )
@@ -141,7 +145,7 @@ def by_hour(result: Loads) -> go.Figure:
 )
 def load_map(result: Loads) -> Map:
     plan, known = Map(), stations(result.dataset)
-    stretches, _ = _stretches(result)
+    stretches = _stretches(result)
     is_chosen = _is_on_line(result, stretches)
     chosen, others = stretches[is_chosen], stretches[~is_chosen].head(MAPPED_STRETCHES)
     amount, noun = result.amount, "daily rider" if result.amount == "per_day" else "rider"
@@ -155,9 +159,10 @@ def load_map(result: Loads) -> Map:
 
 @exhibit("loads.fullest", "The fullest stretches", "of all lines", expands=True)
 def fullest(result: Loads) -> go.Figure:
-    top = _stretches(result)[0].head(12)
+    top = _stretches(result).head(12)
     colours = [theme.BLUE if is_on else theme.GREY for is_on in _is_on_line(result, top)]
     lines = [words.count(n, "line") for n in top.lines] if result.is_pooled else top.line
+    over = f", over {words.count(result.days, 'day')}" if result.days else ""
     notes = [
         f"{riders:,.0f} · {theme.text(line, 12)}" if line else f"{riders:,.0f}"
         for riders, line in zip(top[result.amount], lines, strict=True)
@@ -165,7 +170,7 @@ def fullest(result: Loads) -> go.Figure:
     return charts.ranking(
         charts.pair_names(top, 17),
         top[result.amount],
-        f"Riders {result.per} ({result.span})",
+        f"Riders {result.per}{over}",
         notes,
         colours,
         40,

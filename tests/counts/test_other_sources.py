@@ -87,6 +87,9 @@ def test_daily_totals_are_forecast_by_the_day_and_get_no_hours(workspace, by):
     assert result.daily[by].tolist() == medians.index.get_level_values(by).tolist()
     assert result.groups.forecast.sum() == medians.sum() and "time" not in result.groups
     assert result.backtest.wape.max() < 10
+    assert (
+        result.with_settings(origin="2025-03-31").counted_days.riders.sum() == totals.number.sum()
+    )
     with pytest.raises(CannotAnswer, match="no hours"):
         result["forecast"]
     with pytest.raises(CannotAnswer, match=r"daily counts .*have no .*hours"):
@@ -103,10 +106,12 @@ def test_barts_average_weekday(workspace):
 
 
 def test_chicagos_daily_entries(workspace):
-    dataset = load(workspace, real("network/chicago/data_2019.tsv.gz"), country="US")
-    result = Forecast.of(dataset, origin="2019-10-21", days=7)
-    counted = pd.read_csv(real("network/chicago/data_2019.tsv.gz"), sep="\t", parse_dates=["date"])
-    happened = counted.set_index([counted.station_id.astype("str"), "date"]).rides
-    made = result.daily.set_index(["station", "day"]).forecast
-    assert len(made) == 143 * 7
-    assert (made - happened[made.index]).abs().sum() < 0.06 * happened[made.index].sum()
+    path = real("network/chicago/data_2019.tsv.gz")
+    result = Forecast.of(
+        load(workspace, path), origin="2019-05-06", forecast_method="weekday_median"
+    )
+    rows = pd.read_csv(path, sep="\t", parse_dates=["date"], dtype={"station_id": "str"})
+    rows = rows[rows.date.between("2019-04-08", "2019-05-05")]
+    medians = rows.groupby(["station_id", rows.date.dt.day_of_week]).rides.median()
+    assert result.series.riders.sum() == rows.rides.sum()
+    assert result.daily.forecast.tolist() == medians.tolist()

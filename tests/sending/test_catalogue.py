@@ -153,7 +153,7 @@ def attempt(name, dataset, chosen, pick):
     values = chosen | own_settings(name, dataset, pick)
     try:
         result = analysis.of(dataset, **values)
-        _ = result.finding, result.notes
+        _ = result.finding, result.notes, result.picks
     except (CannotAnswer, InputError):
         return 0
     return check(result)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ridelens import Loads
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.manifest import new_id
+from ridelens.figures import loads as figures
 from tests.building.written import add
 from tests.support import load, real, records
 
@@ -88,6 +89,15 @@ def test_a_ring_is_shown_from_its_first_stop_and_its_riders_count_once(workspace
     result = loads_of(workspace, *(trip(name, "ABCA", load=[2, 9, 4, 3]) for name in "12"))
     assert by_stretch(result) == {"AB": 4, "BC": 18, "CA": 8}
     assert "".join(result.directions[0].origin) == "ABC"
+
+
+def test_a_profile_adds_up_the_platforms_of_a_stop(workspace):
+    stops = "stop_id,stop_name,lat,lon\nA,Quay,50.1,4.1\nP,Quay,50.1001,4.1\nB,Mill,50.2,4.1\nC,Park,50.3,4.1"
+    load(workspace, stops, name="city")
+    trips = pd.concat([trip("1", "ABC", load=[5, 6, 0]), trip("2", "PBC", load=[3, 4, 0])])
+    result = Loads.of(add(workspace, "city", "visits", trips))
+    assert by_stretch(result) == {"AB": 5, "PB": 3, "BC": 10}
+    assert list(figures.profile.draw(result).data[0].y) == [8, 10]
 
 
 def test_boardings_alone_give_no_load(workspace):

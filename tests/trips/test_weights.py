@@ -21,12 +21,12 @@ TABLES = {
 
 def parties(riders):
     random, count = np.random.default_rng(0), 900
-    minutes = random.integers(0, 7, count) * 1440 + random.integers(7 * 60, 13 * 60, count)
-    start = pd.Timestamp("2025-03-03") + pd.to_timedelta(minutes * 60 + np.arange(count) % 60, "s")
+    day, minute = np.divmod(random.choice(7 * 360, count, replace=False), 360)
+    start = pd.Timestamp("2025-03-03 07:00") + pd.to_timedelta(day * 1440 + minute, "min")
     return pd.DataFrame({
         "card": pd.Series(random.integers(0, 40, count)).map("c{}".format).mask(random.random(count) < 0.2),
         "start": start,
-        "end": start + pd.Timedelta(minutes=5),
+        "end": start + pd.Timedelta(minutes=1),
         "origin": random.choice(list("ABCDE"), count),
         "destination": random.choice(list("ABCDE"), count),
         "riders": random.choice(riders, count),
@@ -38,7 +38,7 @@ def twins(shelf):
     rows = parties([1, 1, 2, 3])
     singly = rows.loc[rows.index.repeat(rows.riders)].drop(columns="riders")
     singly["card"] = singly.card.mask(singly.index.duplicated())
-    return [load(shelf, each, STOPS, columns=None) for each in (rows, singly)]
+    return [load(shelf, each, STOPS) for each in (rows, singly)]
 
 
 @pytest.mark.parametrize("analysis", TABLES)

@@ -102,7 +102,7 @@ def find_station(places: pd.DataFrame, text: str) -> int:
     for spelled in (places.index, places["name"]):
         if len(found := np.flatnonzero(spelled == text)):
             return int(found[0])
-    raise InputError(f"There is no station {text} with riders in this period.")
+    raise InputError(f"There is no station {text} with enough riders in this period.")
 
 
 def places_of(source: RiderSource) -> pd.DataFrame:
