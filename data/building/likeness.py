@@ -10,11 +10,14 @@ from ridelens.data import geo, runs
 from ridelens.data.reading.vocabulary import fold, key
 
 BRACKETS = r"\s*[(\[（](.*?)[)\]）]\s*"
+SHORT_CODE = 3
 
 
 def loose(name: str) -> str:
-    """Equal for names that differ only in case, width or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+    """Equal for names that differ only in case, width, spacing or the accents of whole words.
+    Lines A and Å are two lines."""
+    parts = unicodedata.normalize("NFKC", name).casefold().rstrip(".").split()
+    return " ".join(fold(part) if len(part) > SHORT_CODE else part for part in parts)
 
 
 def sole(texts: pd.Series, known: pd.DataFrame) -> dict[str, str]:

@@ -80,7 +80,7 @@ def resolve(
     lender = _lenders(said.drop([*known.index, *unlisted.to], errors="ignore"), known)
 
     stations = known.combine_first(said).rename_axis("station")
-    stations = _with_lent_places(stations, lender, _stop_names(own_stops))
+    stations = _with_lent_places(stations, lender, said.index, _stop_names(own_stops))
     stations["listed"] = stations.index.isin(known.index)
     stations.update(_namesakes(listed, served, alias, lender))
     stations = _keep_on_map(stations.reset_index())
@@ -111,11 +111,13 @@ def _lenders(unlisted: pd.DataFrame, known: pd.DataFrame) -> dict[str, str]:
 
 
 def _with_lent_places(
-    stations: pd.DataFrame, lender: dict[str, str], stop_names: dict[str, str]
+    stations: pd.DataFrame, lender: dict[str, str], used: pd.Index, stop_names: dict[str, str]
 ) -> pd.DataFrame:
-    """A listed name stands in only for a number; any other id is the users' own name for it."""
+    """A listed name stands in only for a number, and only if no station in use has it. Any other
+    id is the users' own name for the station."""
     lent = stations.loc[list(lender.values())].set_axis(pd.Index(lender, dtype="str"))
-    numbers = lent["name"][lent.index.str.fullmatch(r"\d+")].dropna()
+    is_free = ~pd.Index(lender.values()).isin(used)
+    numbers = lent["name"][is_free & lent.index.str.fullmatch(r"\d+")].dropna()
     stations = stations.astype({"name": "str", "zone": "str", "lat": float, "lon": float})
     stations = stations.fillna({column: lent[column].dropna() for column in ("lat", "lon", "zone")})
     stations.loc[numbers.index, "name"] = numbers

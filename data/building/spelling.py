@@ -160,7 +160,7 @@ def _create(con: sql.Connection, tables: Mapping[str, str], frames: Sequence[pd.
 
 
 def _one_spelling(rows: pd.Series) -> dict[str, str]:
-    """Names that differ only in case, width or spacing give way to the one that most rows use."""
+    """Names that are alike (see `loose`) give way to the one that most rows use."""
     usual: dict[str, str] = {}
     for name in rows.sort_index().sort_values(ascending=False, kind="stable").index:
         usual.setdefault(loose(name), name)

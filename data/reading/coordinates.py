@@ -7,9 +7,9 @@ from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.options import ReadOptions
 from ridelens.data.settings import setting
 
-_OPEN, _BETWEEN, _CLOSE = r"(?i)^(?:point\s*)?[(\[]?\s*", r"[\s,;]+", r"\s*[)\]]?$"
-_DECIMAL, _NUMBER = r"-?\d{1,3}\.\d+", r"-?\d{1,3}(?:\.\d+)?(?:e-\d+)?"
-_PARTS = f"{_OPEN}({_NUMBER}){_BETWEEN}({_NUMBER}){_CLOSE}"
+_NUMBER = r"(-?\d{1,3}(?:\.\d+)?(?:e-\d+)?)"
+_PARTS = rf"(?i)^(?:point\s*)?[(\[]?\s*{_NUMBER}[\s,;]+{_NUMBER}\s*[)\]]?$"
+"""The two coordinates in one cell."""
 
 LIKELIER = 10
 """A reading is clearly the likelier if this many times as many people live round it."""

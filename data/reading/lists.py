@@ -11,7 +11,10 @@ from ridelens.data.reading.declarations import Plan, Reading
 def read_stations(plan: Plan, folder: Path) -> Reading:
     """Write stations.parquet: a row per station, or per station and line."""
     table, columns = plan.table, plan.columns
-    is_feed = gtfs.is_staged(table.header)
+    if is_feed := gtfs.is_staged(table.header):
+        # GTFS says what each column is, however its values look.
+        roles = set(plan.declaration.roles) - plan.proposal.given
+        columns = columns | {column: column for column in table.header if column in roles}
     agency, valid_from = (
         table.cell(table.find(column) if is_feed else None) for column in ("agency", "valid_from")
     )

@@ -230,3 +230,11 @@ def test_counts_flows_and_visits_meet_a_feed_as_rides_do(workspace, coded):
     assert records(counted) == [("4", None), ("3", "4"), ("4", None)]
     assert dataset.query("FROM stops WHERE station = '4'").line.tolist() == ["y"]
     assert len(routing.legs(dataset)) == 1
+
+
+def test_stops_that_share_a_name_keep_it(workspace):
+    stops = [stop(id_, 20 * at, stop_name="Mill") for at, id_ in enumerate(["north", "south"])]
+    dataset = load(
+        workspace, feed(workspace, [*stops, stop("end", 900)], [("X", ["north", "end"])])
+    )
+    assert dataset.query("FROM stations")["name"].tolist() == ["Stop end", "Mill", "Mill"]

@@ -7,7 +7,7 @@ import pytest
 from ridelens.analytics.quality.analysis import Quality
 from ridelens.data import loading
 from ridelens.data.errors import InputError, Question
-from tests.support import load, records, rides_of, write
+from tests.support import load, real, records, rides_of, write
 
 
 def boardings(*origins, **more):
@@ -133,7 +133,10 @@ def test_where_both_readings_lie_in_a_town_the_country_or_the_user_decides(works
 
 def test_a_pair_of_coordinates_may_hold_a_whole_or_tiny_number(workspace):
     listed = "station,place\nA,POINT (0 51.48)\nB,POINT (-5e-05 51.49)"
-    assert places(load(workspace, listed)) == [("A", 51.48, 0), ("B", 51.49, -0.00005)]
+    assert places(load(workspace, listed, columns={"point": "place"})) == [
+        ("A", 51.48, 0),
+        ("B", 51.49, -0.00005),
+    ]
 
 
 def test_a_looser_likeness_lends_a_place_and_lines_but_merges_nothing(workspace):
@@ -166,3 +169,24 @@ def test_a_list_says_what_it_holds(workspace):
         "2 stations on 2 lines, 1 of them without coordinates.",
         "1,200 official boardings on 2 lines.",
     ]
+
+
+def test_accents_part_two_lines_only_in_a_short_code(workspace):
+    lines = ["Línea 1", "Línea 1", "linea 1", "A", "Å"]
+    assert load(workspace, boardings(*"PQRST", line=lines)).facts.lines == ("Línea 1", "A", "Å")
+
+
+def test_barts_codes_meet_its_feed_through_the_station_list(workspace):
+    names = ("Ridership_201810.xlsx", "stations.csv", "bart_gtfs.zip")
+    dataset = load(workspace, *(real(f"network/bart/{name}") for name in names))
+    used = dataset.query("FROM stations WHERE boardings > 0").set_index("station")
+    assert (len(used), used.lat.count(), used["name"]["EMBR"]) == (48, 48, "Embarcadero")
+
+
+def test_chicagos_platforms_are_the_stations_of_its_counts(workspace):
+    names = ("locations.csv", "data_2021.tsv.gz")
+    found = load(workspace, *(real(f"network/chicago/{name}") for name in names)).query(
+        "FROM stations"
+    )
+    assert len(found) == (found.boardings > 0).sum() == found["name"].nunique() == 143
+    assert found.lat.between(41.7, 42.1).all()
