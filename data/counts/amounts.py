@@ -44,6 +44,10 @@ def propose(proposal: Proposal, count: str) -> None:
     if proposal.spread or (count in proposal.columns):
         return
     free = [column for column in proposal.free() if column.may_be_riders]
+    if not free:
+        # A column called `trip` or `passenger` counts them, if no other does.
+        nouns = {"record", "trip", "user"}
+        free = [c for c in proposal.free("number") if c.words <= nouns and not c.is_row_number]
     named = [column for column in free if column.names_riders]
     wanted = {count: named or [c for c in free if c.words & {"total", "mean"}] or free}
     sided = [c for c in free if side(c.name) and (c.names_riders or not named)]
@@ -185,19 +189,26 @@ def file_direction(plan: Plan, amounts: list[Amount]) -> tuple[str, list[str]]:
     table, options = plan.table, cast(CountOptions, plan.options)
     if options.counted:
         return options.counted, []
-    both = [a.column for a in amounts if {"entry", "exit"} <= meanings(a.column)]
-    for text in (*both[:1], *titles.texts(table)):
+    for text in [amounts[0].column, *titles.texts(table)]:
+        is_heading = text == amounts[0].column
+        if is_heading and amounts[0].labels:
+            continue
         parts = re.findall(r"[^\W\d_]+", fold(text))
         plain = {side(w) for w in parts if len(w) > 3 or not w.isascii() or len(parts) == 1} - {
             None
         }
-        if len(plain) == 1:
+        is_both = "both" in meanings(text) or (is_heading and {"entry", "exit"} <= meanings(text))
+        if len(plain) == 1 and not is_both:
             return str(*plain), [f"Taken as {str(*plain)}, going by its name or title."]
-        if plain or {"out", "off"} & set(parts):
+        if plain or is_both or {"out", "off"} & set(parts):
             raise Question(
                 f"{table.name}: no column says whether these are entries or exits. Which are they?",
                 "counted",
-                {"entries": "Entries", "exits": "Exits"},
+                {
+                    "entries": "Entries",
+                    "exits": "Exits",
+                    "both": "Both together, so half are entries",
+                },
             )
     return "entries", []
 

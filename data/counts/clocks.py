@@ -123,8 +123,13 @@ def _month_order(plan: Plan) -> DateOrder | None:
 
 def _until(reader: times.TimeReader, column: str, clocks: Clocks) -> None:
     seen = survey(reader.table)[column]
-    end = reader.time(column, is_date=seen.looks == "date" or "minute" not in clocks.parts)
-    if "minute" not in clocks.parts:
+    is_date = (
+        seen.looks == "date"
+        or seen.is_within(1980_01_01, 2099_12_31)
+        or "minute" not in clocks.parts
+    )
+    end = reader.time(column, is_date=is_date)
+    if is_date:
         clocks.until = f"CAST({end.instant} AS DATE)"
         return
     minute = (
@@ -164,7 +169,9 @@ def _labels(con: sql.Connection, plan: Plan, options: CountOptions, role: str) -
     found, labels = _distinct(con, plan, role), {}
     for text in found:
         number = text.removesuffix(".0")
-        if role in ("month", "date") and number.isdigit() and len(number) <= 2:
+        if role == "month" and "quarter" in column.words and (first := periods.quarter(number)):
+            labels[text] = When(month=first, months=3).over(periods.read(number)[0])
+        elif role in ("month", "date") and number.isdigit() and len(number) <= 2:
             labels[text] = When(month=int(number)) if role == "month" else When(day=int(number))
         # Longer bare numbers may be minutes or fractions of a day, or days as a spreadsheet counts.
         elif role in ("month", "year") or not number.replace(".", "").isdigit() or len(number) < 3:
@@ -332,6 +339,9 @@ def _spans(dated: list[dt.date], are_ends: bool, are_months: bool) -> list[tuple
         return [(day, (day + length).date() - one) for day in dated]
     if all((day + one).day == 1 for day in dated):
         return [((day + one - length).date(), day) for day in dated]
+    if len(gaps) >= 3 and all(26 <= gap <= 33 for gap in gaps):
+        firsts = [day.replace(day=1) for day in dated]
+        return [(day, (day + length).date() - one) for day in firsts]
     if len(gaps) < 3 or min(gaps) < 7 or gaps.count(7) < 0.7 * len(gaps):
         return []
     if are_ends:

@@ -5,8 +5,10 @@ from ridelens.data.settings import setting
 
 
 class CountOptions(CoordinateOptions):
-    counted: Literal["entries", "exits"] | None = setting(
-        None, "The file counts", "For a file in which no column tells entries from exits."
+    counted: Literal["entries", "exits", "both"] | None = setting(
+        None,
+        "The file counts",
+        "If no column tells entries from exits. Of `both` together, half are taken as entries.",
     )
     count_columns: tuple[str, ...] = setting(
         (), "Columns of riders", "Those to add up, where several hold numbers."

@@ -176,22 +176,20 @@ def _take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
         by_row = f"CASE {action} WHEN 'other' THEN NULL WHEN 'void' THEN NULL WHEN 'exit' THEN 'exits' ELSE 'entries' END"
     elif plan.kind == "counts" and not all(amount.direction for amount in when.amounts):
         direction, notes = amounts.file_direction(plan, when.amounts)
-        by_row = sql.literal(direction)
+        by_row = sql.literal("entries" if direction == "both" else direction)
     cells = [_cell(plan, Amount(""), "1::DOUBLE", "by_row")]
     if when.amounts:
-        number, scale = (
-            values.riders(table, [a.column for a in when.amounts]),
-            amounts.scale(table, when.amounts),
-        )
+        number = values.riders(table, [amount.column for amount in when.amounts])
+        scale = amounts.scale(table, when.amounts)
+        if scale > 1:
+            notes.append(f"Each 1 stands for {scale:,.0f} riders, as a heading or title says.")
+        if options.counted == "both":
+            scale /= 2
+            notes.append("The numbers hold entries and exits together, so half of each is taken.")
         cells = [
-            _cell(plan, a, f"{number(table.cell(a.column))} * {scale}", "by_row")
-            for a in when.amounts
+            _cell(plan, amount, f"{number(table.cell(amount.column))} * {scale}", "by_row")
+            for amount in when.amounts
         ]
-        notes += (
-            [f"Each 1 stands for {scale:,.0f} riders, as a heading or title says."]
-            if scale > 1
-            else []
-        )
     if not options.year_starts and _has_split_years(con, when):
         raise Question(
             f"{table.name} has years that run over New Year. In which month do they start?",

@@ -11,7 +11,7 @@ import pandas as pd
 from ridelens.data.counts.sums import PLAIN_TOTAL
 from ridelens.data.reading import periods
 from ridelens.data.reading.periods import When
-from ridelens.data.reading.survey import NO_RIDERS, Column, are_unique, survey
+from ridelens.data.reading.survey import NO_RIDERS, OF_TIME, Column, are_unique, survey
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import TOTAL, key, meanings, words_of
 
@@ -35,7 +35,7 @@ def by_time(table: Table) -> dict[str, When]:
     groups: dict[object, dict[str, When]] = defaultdict(dict)
     for column in numeric:
         when, rest = periods.read(column.name)
-        is_other = meanings(rest) & NO_RIDERS - {"time", "date", "month", "year"}
+        is_other = meanings(rest) & NO_RIDERS - OF_TIME
         if when.known and not is_other and "%" not in column.name:
             shape = when.known - {"minutes"}
             groups[shape, other_words(rest), "mean" in column.words][column.name] = when
@@ -44,6 +44,8 @@ def by_time(table: Table) -> dict[str, When]:
         key=lambda own: (len(own), any(survey(table)[c].names_riders for c in own)),
         reverse=True,
     )
+    # Columns of 0 and 1 mark the days on which a service runs.
+    ranked = [own for own in ranked if not _are_marks(table, own)]
     found = _without_subtotals(ranked[0]) if ranked else {}
     times = set(found.values())
     are_bare = all(name.isdigit() for name in found)
@@ -58,6 +60,12 @@ def by_time(table: Table) -> dict[str, When]:
     if are_hours or all(when.known <= {"minute", "minutes"} for when in times):
         found = _run_on(found)
     return found | _also_needed(table, found)
+
+
+def _are_marks(table: Table, found: dict[str, When]) -> bool:
+    return all(
+        when.day_type and survey(table)[name].is_within(0, 1) for name, when in found.items()
+    )
 
 
 def _without_subtotals(found: dict[str, When]) -> dict[str, When]:
@@ -81,10 +89,11 @@ def _also_needed(table: Table, found: dict[str, When]) -> dict[str, When]:
     rest = [c for c in survey(table).values() if c not in own and c.may_be_riders]
     when = next(iter(found.values()))
     totals = [c for c in rest if (c.names_riders or "total" in c.words) and "mean" not in c.words]
-    if when.day_type and when.known == {"day_type"} and all("mean" in c.words for c in own):
-        return {
-            c.name: When() for c in totals if len(totals) == 1 and not periods.read(c.name)[0].known
-        }
+    if when.known == {"day_type"}:
+        # A total of the whole period is more than a week of such days.
+        week = sum(column.numbers.sum() for column in own) * 3
+        whole = [c for c in totals if c.numbers.sum() > week and not periods.read(c.name)[0].known]
+        return {column.name: When() for column in whole if len(whole) == 1}
     others = [c for c in rest if c not in totals]
     if when.known <= {"minute", "minutes", "part"} and not any(is_sum_of(c, own) for c in totals):
         if any(is_sum_of(total, own + others) for total in totals):
@@ -151,7 +160,7 @@ def by_place(table: Table, times: list[Column]) -> list[str]:
     if any(c.looks == "text" and c.words & {"station", "line"} and not c.says for c in columns):
         return []
     numbers = [c for c in columns if c.looks == "number" and _may_be_a_place(c)]
-    numbers = [c for c in numbers if not re.fullmatch(r"column \d+", c.name)]
+    numbers = [c for c in numbers if not c.is_unnamed]
     parts = [c for c in numbers if not is_sum_of(c, [other for other in numbers if other is not c])]
     if len(parts) == len(numbers) and (named := [c for c in numbers if c.names_riders]):
         parts = named if 2 * len(named) >= len(numbers) or len(numbers) < 6 else parts

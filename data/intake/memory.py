@@ -16,15 +16,6 @@ from ridelens.data.store.manifest import Load, Source
 
 OF_THE_LOAD = frozenset({"overlap", "replace"})
 """Options that say how a file joins those already loaded, and not how it is read."""
-OF_ONE_TABLE = ONE_FILE_ONLY | {
-    "period",
-    "matrix_rows",
-    "numbers",
-    "running",
-    "other_cells",
-    "only_rows",
-}
-"""Answers that like columns are no reason to carry over."""
 TRAVEL = {"rides", "taps"}
 
 
@@ -73,7 +64,7 @@ def recall(
         ]
         if alike := [source for source in alike if source.name == table.name] or alike:
             agreed = _agreed(alike)
-            specs = kinds()[alike[-1].kind].options.specs().keys() - OF_ONE_TABLE - OF_THE_LOAD
+            specs = kinds()[alike[-1].kind].options.specs().keys() - ONE_FILE_ONLY - OF_THE_LOAD
             answers = {name: text for name, text in agreed.items() if name in specs}
             return Memory(alike[-1], answers, agreed.get("date_order"))
     return None

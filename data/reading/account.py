@@ -16,6 +16,14 @@ def sentence(
     period = (
         words.period(first, last) if first and last else "in a period that the file does not give"
     )
+    if (
+        first
+        and last
+        and first.day == 1
+        and (last + dt.timedelta(1)).day == 1
+        and first.year == last.year
+    ):
+        period = {0: f"{first:%B %Y}", 11: str(first.year)}.get(last.month - first.month, period)
     if not by_hour:
         return f"{what}, {period}."
     busiest = max(sorted(by_hour), key=by_hour.__getitem__)

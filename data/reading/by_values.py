@@ -180,6 +180,10 @@ def refine_stations(table: Table, proposal: Proposal) -> None:
         # The same names, as written and tidied.
         proposal.drop("station", "name")
         proposal.choose("station", tied[:1])
+    if "station" not in proposal.found and (codes := proposal.of("code")):
+        proposal.drop("code")
+        proposal.choose("station", codes)
+    _coordinates(proposal)
     if "line" not in proposal.columns:
         proposal.drop("course")
     named = [c for c in proposal.free("text") if c.values.str.contains(r"\pL").mean() > 0.9]
@@ -201,6 +205,22 @@ def refine_stations(table: Table, proposal: Proposal) -> None:
         codes = [c for c in proposal.free("text", "number") if "id" in c.words]
         own = [c for c in codes if c.words <= {"id", "station"} and c.goes_with(station)]
         proposal.choose("code", own[:1])
+
+
+def _coordinates(proposal: Proposal) -> None:
+    """Two columns of fractions that lie close together. `coordinates` finds which is which."""
+    lacking = [axis for axis in ("lat", "lon") if axis not in proposal.found]
+    near = [
+        column
+        for column in proposal.free("number")
+        if column.values.str.fullmatch(r"-?\d{1,3}[.,]\d{4,}").mean() > 0.7
+        and column.numbers.abs().median() <= 180
+        and column.numbers.quantile(0.9) - column.numbers.quantile(0.1) < 10
+        and not column.words & {"measure", "mean", "riders"}
+    ]
+    if "point" not in proposal.found and len(near) == len(lacking):
+        for axis, column in zip(lacking, near, strict=True):
+            proposal.choose(axis, [column])
 
 
 def _parent(proposal: Proposal, station: Column) -> None:

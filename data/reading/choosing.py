@@ -11,6 +11,7 @@ from ridelens.data.reading.table import Table
 
 BY_DETAIL = ("visits", "flows", "counts", "rides", "taps", "totals", "stations")
 """The kinds that have no plain mark. Of two that account for a table, the first explains more."""
+MOST_UNREAD = 3
 
 
 def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question | None]:
@@ -47,7 +48,7 @@ def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question |
             return "taps", None
         return accounted[0], None
     possible = [name for name in order if not objections[name]] or order
-    likeliest = max(possible, key=lambda name: len(proposals[name].found))
+    likeliest = max(possible, key=lambda name: _likeness(able[name], proposals[name]))
     if own or len(order) == 1:
         return likeliest, None
     if "tracks" in able and not able["tracks"].missing_role(propose(table, able["tracks"])):
@@ -65,7 +66,14 @@ def _question(table: Table, cause: str, names: list[str]) -> Question:
 
 
 def _objection(kind: Kind, proposal: Proposal) -> str | None:
+    unread = [column for column in proposal.free() if column.is_unnamed and column.distinct > 1]
+    if len(unread) > MOST_UNREAD and all(column.is_unnamed for column in proposal.free()):
+        return f"{len(unread)} of its columns have no name and would go unread"
     return kind.objects(proposal) if kind.objects else None
+
+
+def _likeness(kind: Kind, proposal: Proposal) -> tuple[float, int]:
+    return -len(kind.missing_roles(proposal)) / len(kind.required), len(proposal.found)
 
 
 def _are_taps(rides: Proposal, taps: Proposal) -> bool:

@@ -11,7 +11,10 @@ from ridelens.data.settings import Settings, setting
 DateOrder = Literal["day_first", "month_first", "year_first"]
 ClockUnit = Literal["hours", "minutes", "seconds", "hhmm", "hhmmss", "day_fraction"]
 
-ONE_FILE_ONLY = frozenset({"encoding", "date", "line", "date_order", "counted", "swapped"})
+ONE_FILE_ONLY = frozenset({
+    "encoding", "date", "line", "date_order", "counted", "swapped", "period", "matrix_rows",
+    "numbers", "running", "other_cells", "only_rows",
+})  # fmt: skip
 """Answers that are not taken over for the next file with the same columns."""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 from ridelens.data.reading import dates
-from ridelens.data.reading.vocabulary import meanings, senses, spaced
+from ridelens.data.reading.vocabulary import meanings, senses, spaced, words_of
 
 DAY_MINUTES = 24 * 60
 
@@ -156,6 +156,7 @@ def _calendar(text: str, short_days: bool = True) -> tuple[When, str]:
             if short_year := re.fullmatch(r"[\W_]*(\d\d)[\W_]*", text):
                 text = f"{19 if short_year[1] >= '80' else 20}{short_year[1]}"
             break
+    text = re.sub(r"\bfy ?(\d\d) ?[-/] ?(\d\d)\b", r"20\1/\2", text)
     two = re.search(rf"{_YEAR} ?[-/–] ?(?:19|20)?(\d\d)(?!\d)", text)
     if two and (int(two[1]) + 1) % 100 == int(two[2]) and (int(two[2]) > 12 or "/" in two[0]):
         return replace(when, year=int(two[1]), months=12), _without(two)
@@ -202,6 +203,12 @@ def _minute(hour: str, minute: str | None, half: str | None) -> int:
     if half == "p":
         hours += 12
     return 60 * hours + int(minute or 0)
+
+
+def quarter(label: str) -> int | None:
+    """The first month of a quarter that is written as 3, Q3 or III."""
+    numbers = {"1": 1, "2": 4, "3": 7, "4": 10, "i": 1, "ii": 4, "iii": 7, "iv": 10}
+    return next((numbers[word] for word in words_of(label) if word in numbers), None)
 
 
 def day_text(heading: str) -> str:

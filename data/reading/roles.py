@@ -1,6 +1,6 @@
 """The roles that columns can have, and the words that suggest each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 TIME = frozenset({"instant", "clock", "number"})
 DATE = frozenset({"date", "instant", "number"})
@@ -23,7 +23,9 @@ class Role:
     """Whether the first of several columns that fit equally well is taken, with no question."""
 
 
-NO_PLACE = "time date lat lon x y type zone line card user riders fare total mean measure"
+NO_PLACE = (
+    "time date month year lat lon x y type zone line card user riders fare total mean measure"
+)
 
 
 def place(label: str, side: str, other: str) -> Role:
@@ -84,6 +86,12 @@ SERIAL = Role(
 NAME = Role(
     "Station name", "station name", f"id position {NO_PLACE}", common=False, any_will_do=True
 )
+STOP = Role("Station", "station id, station, station name", f"position parent load {NO_PLACE}")
+OF_A_STOP = {
+    "name": replace(NAME, signs="station name, station", holds=frozenset({"text"})),
+    "lat": Role("Latitude", "lat", holds=NUMBER, common=False, any_will_do=True),
+    "lon": Role("Longitude", "lon", holds=NUMBER, common=False, any_will_do=True),
+}
 
 RIDES = {
     "start": Role(

@@ -125,15 +125,15 @@ STANDARDS = (
     ),
     Standard(
         "GTFS-ride ridership",
-        "total_boardings ridership_start_date ridership_end_date",
+        "ridership_start_date ridership_end_date",
         {
             "counts": {
                 "station": "stop_id",
                 "line": "route_id",
                 "date": "ridership_start_date",
                 "until": "ridership_end_date",
-                "entries": "total_boardings",
-                "exits": "total_alightings",
+                "entries": "total_boardings avg_boardings average_boardings",
+                "exits": "total_alightings avg_alightings average_alightings",
             }
         },
     ),

@@ -18,33 +18,19 @@ CLOCK = r"\d[:h時时]\d|\d[ T]\d\d?\.\d\d|^\d{8}[ T_-]\d{4}|[-/.]\d+[ T]\d\d?$|
 MIDNIGHT = r"[ T](?:00?:00(?::00(?:\.0+)?)?(?:Z|\s?[+-]\d\d:?\d*)?|12:00(?::00)? ?AM)$"
 NO_NUMBER = r"(?i)^(?:[-–—.…:*x/]+|n\.?[ad]\.?|s/d|closed)$"
 """What tables of statistics write where there is no figure."""
-NO_RIDERS = frozenset(
-    [
-        "lat",
-        "lon",
-        "x",
-        "y",
-        "position",
-        "zone",
-        "parent",
-        "fare",
-        "birth",
-        "load",
-        "scheduled",
-        "measure",
-        "time",
-        "date",
-        "month",
-        "year",
-    ]
-)
+CENSORED = r"^(?:<|less than|fewer than|under) ?\d+$"
+OF_TIME = frozenset({"time", "date", "month", "quarter", "year"})
+OF_PLACE = frozenset({"lat", "lon", "x", "y", "position", "zone", "parent"})
+NO_RIDERS = OF_TIME | OF_PLACE | {"fare", "birth", "load", "scheduled", "measure"}
 """Meanings in a column's name that rule out a number of riders."""
 
 
 def looks_like(values: pd.Series) -> str:
     """What most of a column's values are: instant, date, clock, pair, number, text or empty."""
     values = values.dropna()
-    values = values[~values.str.contains(NO_NUMBER)] if values.nunique() > 1 else values
+    values = (
+        values[~values.str.contains(f"{NO_NUMBER}|{CENSORED}")] if values.nunique() > 1 else values
+    )
     values = values.iloc[:: max(len(values) // 200, 1)]
     if values.empty:
         return "empty"
@@ -91,6 +77,10 @@ class Column:
     @cached_property
     def words(self) -> frozenset[str]:
         return meanings(self.name)
+
+    @property
+    def is_unnamed(self) -> bool:
+        return bool(re.fullmatch(r"column \d+", self.name))
 
     @cached_property
     def looks(self) -> str:
@@ -160,7 +150,7 @@ class Column:
         if (self.numbers < 0).mean() > 0.05 or self.numbers.median() > 1e9 or self.is_row_number:
             return False
         if self.words & {"total", "mean"}:
-            return not self.words & (NO_RIDERS - {"time", "date", "month", "year"})
+            return not self.words & (NO_RIDERS - OF_TIME)
         labels = {"id", "card", "name", "type"}
         is_label = self.words <= {
             "station",

@@ -8,10 +8,10 @@ _ENTRIES = """entries boardings ons entradas subidas ingresos ascensos embarques
     montants einsteiger einsteigende instappers saliti nousijat"""
 _EXITS = """exits alightings offs salidas bajadas egresos descensos desembarques saidas descentes
     sorties descendants aussteiger aussteigende uitstappers discesi"""
-_ENTRY = f"""{_ENTRIES} in on enter entered entry entrance checkin tapin tapon touchin touchon board
+_ENTRY = f"""{_ENTRIES} in on incoming enter entered entry entrance checkin tapin tapon touchin touchon board
     boarding boarded boards entrada ingreso subida embarque entree montee einstieg eingang giris
     wejscia вход 上车 上車 进站 進站 入站 入閘 乗車 入場 승차"""
-_EXIT = f"""{_EXITS} out off exit exited checkout tapout tapoff touchout touchoff alight alighting
+_EXIT = f"""{_EXITS} out off outgoing exit exited checkout tapout tapoff touchout touchoff alight alighting
     alighted alights salida egreso bajada saida desembarque sortie descente ausstieg ausgang uit
     cikis wyjscia выход 下车 下車 出站 出閘 降車 出場 하차"""
 _TRIP = "trip journey run course fahrt viaje viagem corsa 班次"
@@ -19,10 +19,11 @@ _TRIP = "trip journey run course fahrt viaje viagem corsa 班次"
 MEANINGS = {
     "entry": _ENTRY,
     "exit": _EXIT,
-    "start": f"""{_ENTRY} start started starting begin began origin orig from fra depart departure
+    "both": "activity act movements 乗降 승하차",
+    "start": f"""{_ENTRY} start started starting begin began origin orig desde from fra depart departure
         departed o pickup rental inicio inicial origen retiro debut origine von abfahrt beginn
         partida origem partenza 起点 起始 开始 出发 開始 出発 借車 출발 시작 대여""",
-    "end": f"""{_EXIT} end ended ending finish destination dest to til arrive arrival arrived d dropoff
+    "end": f"""{_EXIT} end ended ending finish hasta destination dest to til arrive arrival arrived d dropoff
         return fin final destino llegada arribo arrivee nach ziel ende ankunft fim chegada arrivo
         终点 结束 到达 終了 到着 還車 도착 종료 반납""",
     "time": """time datetime timestamp ts at hour hours hr minute minutes hora horario heure horaire
@@ -30,13 +31,14 @@ MEANINGS = {
         시간 시각 일시""",
     "date": """date day dt dato fecha dia jour datum data tarih дата 日期 日付 年月日 利用日 일자 날짜""",
     "month": "month mo mes maned manad mois monat mese maand ay месяц 月 년월 월",
+    "quarter": "quarter qtr trimestre quartal kwartal квартал 季度 四半期 분기",
     "year": "year yr ano anio annee jahr anno jaar yil rok vuosi год 年 연도",
     "station": """station holdeplass hallplats stations stop stn st sta halt gare arret estacion estacio parada paradero
         estacao haltestelle bahnhof stazione fermata halte istasyon durak stacja przystanek asema
         pysakki станция 站点 车站 車站 站 駅 停留所 정류장 정류소 대여소 역""",
-    "id": """id no nr num number code cd key hash uid cod codigo numero nummer 编号 代码 号 番号 コード
+    "id": """id no nr num number code cd key hash uid cod codigo numero nummer 编号 編號 代碼 代码 号 番号 コード
         번호 코드""",
-    "name": "name nombre nom nome naam libelle adi nazwa 名称 名 명",
+    "name": "name nombre nom nome naam libelle adi nazwa 名称 名稱 名 명",
     "card": """card smartcard token tarjeta carte karte cartao tessera kaart 卡 カード 카드""",
     "user": """user rider passenger customer account person usuario usager nutzer kunde cliente
         pasajero 用户 乘客 利用者 사용자""",
@@ -50,7 +52,7 @@ MEANINGS = {
     "action": """action direction dir event transaction trx txn tap deal inout sentido movimiento
         sens richtung 交易 进出 入出場 승하차""",
     "lat": "lat latitude latitud breite breitengrad 纬度 緯度 위도",
-    "lon": "lon lng long longitude longitud lange langengrad 经度 経度 경도",
+    "lon": "lon lng long longitude longitud lange langengrad 经度 經度 経度 경도",
     "x": "x easting px posx xpos positionx xposition coordx xcoord xcoordinate worldx",
     "y": "y northing py posy ypos positiony yposition coordy ycoord ycoordinate worldy",
     "axis": """coord coordinate world center centre m cm mm meter metre meters metres centimeters

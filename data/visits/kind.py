@@ -2,7 +2,7 @@ from ridelens.data.counts import amounts
 from ridelens.data.reading import by_values, roles
 from ridelens.data.reading.coordinates import CoordinateOptions
 from ridelens.data.reading.declarations import Kind, Proposal
-from ridelens.data.reading.roles import NO_PLACE, NUMBER, TIME, Role
+from ridelens.data.reading.roles import NUMBER, TIME, Role
 from ridelens.data.reading.table import Table
 from ridelens.data.visits.reader import read_visits
 
@@ -14,7 +14,7 @@ ROLES = {
         "position action time date station riders total measure type start end name load",
         any_will_do=True,
     ),
-    "station": Role("Stop", "station id, station, station name", f"position load {NO_PLACE}"),
+    "station": roles.STOP,
     "scheduled": Role("Scheduled time", "scheduled start, scheduled", NO_CALL, TIME, False, True),
     "time": Role(
         "Time", "actual start, actual, start time, time, date", NO_CALL, TIME, any_will_do=True
@@ -33,16 +33,7 @@ ROLES = {
     ),
     "date": Role("Service date", "date", "end type", roles.DATE, any_will_do=True),
     "position": Role("Place in the trip", "position", holds=NUMBER, common=False, any_will_do=True),
-    "name": Role(
-        "Stop name",
-        "station name, station",
-        f"id position {NO_PLACE}",
-        frozenset({"text"}),
-        False,
-        True,
-    ),
-    "lat": Role("Latitude", "lat", holds=NUMBER, common=False, any_will_do=True),
-    "lon": Role("Longitude", "lon", holds=NUMBER, common=False, any_will_do=True),
+    **roles.OF_A_STOP,
     "event": Role("Boarding or alighting, in a list of events", common=False),
     "count": Role("Riders of that event", holds=NUMBER, common=False),
 }

@@ -1,0 +1,106 @@
+"""What a table holds that counts, or flows, would not account for."""
+
+from ridelens.data.counts import amounts, time_roles, wide
+from ridelens.data.reading import by_values, periods, titles
+from ridelens.data.reading.declarations import Proposal
+from ridelens.data.reading.survey import Column, are_unique, survey
+
+TIMES = tuple(time_roles.ROLES)
+NO_PLACE = frozenset({"time", "date", "riders", "total", "measure"})
+
+
+def to_counts(proposal: Proposal) -> str | None:
+    if wide.matrix(proposal.table):
+        return "its columns name the stations that its rows do"
+    if not {"entries", "exits"} <= proposal.found:
+        for column in proposal.free("text", "number"):
+            if _holds_destinations(column, proposal):
+                return f"it has destinations in {column.name}"
+    is_bare = not proposal.found & {"station", *TIMES} and not proposal.spread
+    if is_bare and not _is_typical(proposal):
+        return "it has no stations and no times"
+    return _single_riders(proposal) or _unnamed_numbers(proposal)
+
+
+def to_flows(proposal: Proposal) -> str | None:
+    if wide.matrix(proposal.table):
+        return None
+    if "destination" not in proposal.found:
+        return "it has no destinations"
+    ends = proposal.of("origin", "destination")
+    are_named = len(ends) == 2 and "start" in ends[0].words and "end" in ends[1].words
+    if len(ends) == 2 and not are_named and not ends[0].shares_values(ends[1]):
+        return f"{ends[0].name} and {ends[1].name} name different things"
+    if not are_named and proposal.table.rows > 5 and are_unique(proposal.of(*TIMES)):
+        return "it has only one row for each time"
+    if objection := by_values.calls_objection(proposal):
+        return objection
+    if "riders" not in proposal.found and not proposal.spread:
+        # Rides that have a weekday for a date are flows of one rider each.
+        is_dated = "date" in proposal.found or any(
+            c.looks == "instant" for c in proposal.of("time")
+        )
+        return "no column holds riders" if is_dated or "day_type" not in proposal.found else None
+    return _single_riders(proposal)
+
+
+def _holds_destinations(column: Column, proposal: Proposal) -> bool:
+    if {"end", "station"} <= column.words and not column.words & NO_PLACE:
+        return not column.may_be_riders
+    return column.looks == "text" and any(
+        column.shares_values(station) and not column.goes_with(station)
+        for station in proposal.of("station")
+    )
+
+
+def _is_typical(proposal: Proposal) -> bool:
+    table = proposal.table
+    return bool(
+        any("mean" in column.words for column in proposal.of(*amounts.ROLES))
+        or titles.when(table).day_type
+        or any(periods.read(name)[0].day_type for name in table.header)
+    )
+
+
+def _numbers(proposal: Proposal) -> list[Column]:
+    names = [*proposal.spread, *(name for own in proposal.several.values() for name in own)]
+    return proposal.of(*amounts.ROLES) or [survey(proposal.table)[name] for name in names]
+
+
+def _single_riders(proposal: Proposal) -> str | None:
+    """Why the rows are rides or taps, if they are."""
+    if cards := [c for c in proposal.free() if c.names_cards and c.distinct > 1]:
+        return f"it has cards in {cards[0].name}"
+    if wide.by_time(proposal.table):
+        return None
+    numbers = _numbers(proposal)
+    are_ones = bool(numbers) and all((column.numbers == 1).mean() > 0.8 for column in numbers)
+    is_counter = "direction" in proposal.found or (
+        bool(proposal.found & {"entries", "exits"}) and any(c.names_riders for c in numbers)
+    )
+    for times in proposal.of("time"):
+        if not by_values.is_on_grid(times) and (are_ones or not is_counter):
+            return f"the times in {times.name} are those of single riders"
+        cell = proposal.of(*TIMES, "station", "origin", "destination", "direction", "line")
+        if are_ones and not are_unique(cell):
+            return f"nearly every number in {numbers[0].name} is 1"
+    return None
+
+
+def _unnamed_numbers(proposal: Proposal) -> str | None:
+    """Numbers that are not called riders are taken for them only in a series of places and times."""
+    numbers = _numbers(proposal)
+    if not numbers or wide.by_time(proposal.table) or any(c.names_riders for c in numbers):
+        return None
+    unnamed = "and no column is named as riders"
+    if not proposal.found & set(TIMES) and not any("mean" in c.words for c in numbers):
+        return f"it has no times, {unnamed}"
+    if proposal.spread:
+        return None
+    if not proposal.found & {"station", "line"}:
+        return f"it has no stations, {unnamed}"
+    if any(5 <= len(c.values) < 2 * c.distinct for c in proposal.of("station")):
+        return f"it names each station about once, {unnamed}"
+    if all(c.distinct == 1 < len(c.values) and "?" in c.words for c in numbers):
+        return f"every number in {numbers[0].name} is the same"
+    return None
