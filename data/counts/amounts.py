@@ -60,6 +60,22 @@ def propose(proposal: Proposal, count: str) -> None:
         role: found for role, found in wanted.items() if role not in proposal.found | proposal.given
     }
     best = {role: _best(found, free, is_dated) for role, found in wanted.items()}
+    for column in best.get(count, [])[:1]:
+        # `Adult riders` beside `Pupils` and `Seniors` may be only a part.
+        others = [
+            c
+            for c in free
+            if not c.names_riders and c.distinct > 2 and c.words <= {"?", "ticket", "birth", "card"}
+        ]
+        others = [c for c in others if (c.numbers % 1 == 0).all()]
+        if (
+            "?" in column.words
+            and "total" not in column.words
+            and len(others) > 1
+            and column not in others
+            and not wide.is_sum_of(column, others)
+        ):
+            best[count] = [c for c in free if c in best[count] or c in others]
     if any(len(found) > 1 for found in best.values()):
         proposal.several = {role: [c.name for c in found] for role, found in best.items() if found}
     else:

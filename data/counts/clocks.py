@@ -1,10 +1,6 @@
 """When each number was counted: what its row says, with its heading and the file's titles."""
 
-import datetime as dt
-import itertools
 from dataclasses import dataclass, field, replace
-
-import pandas as pd
 
 from ridelens.data import sql, words
 from ridelens.data.counts.amounts import Amount
@@ -14,7 +10,7 @@ from ridelens.data.reading import dates, periods, times, titles, values
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.options import DateOrder
 from ridelens.data.reading.periods import When
-from ridelens.data.reading.survey import survey
+from ridelens.data.reading.survey import Column, survey
 from ridelens.data.reading.vocabulary import fold, meanings
 
 PARTS = {
@@ -68,7 +64,7 @@ def read_clocks(
     table, columns, surveyed = plan.table, plan.columns, survey(plan.table)
     reader = times.TimeReader(con, table, options, plan.rules.timezone)
     amounts, order = _settle_headings(plan, options, amounts)
-    clocks, by_month = Clocks(amounts=amounts), _month_order(plan)
+    clocks, by_month = Clocks(amounts=amounts), month_order(plan)
     for role in ("year", "month", "date", "time"):
         if role not in columns:
             continue
@@ -99,25 +95,20 @@ def read_clocks(
     return clocks
 
 
-def _month_order(plan: Plan) -> DateOrder | None:
+def month_order(plan: Plan) -> DateOrder | None:
     """The order in which the dates are all the first of a month, if they plainly stand for months."""
-    for column in plan.proposal.of("date")[:1]:
-        found = [dates.readings(periods.day_text(text)) for text in column.values.unique()[:200]]
-        found, titled = list(filter(None, found)), titles.when(plan.table)
+    for column in plan.proposal.of("date"):
+        texts = column.values.unique()[:200]
+        found = list(filter(None, (dates.readings(periods.day_text(text)) for text in texts)))
+        titled = titles.when(plan.table)
         for order in dates.ORDERS:
-            days = [each.get(order) for each in found]
-            if days and all(day and day.day == 1 for day in days):
-                is_titled = (
-                    all(day and day.month == titled.month for day in days) and not titled.day
-                )
-                if (
-                    len(days) > 12
-                    or len(set(found[0].values())) == 1
-                    and len(days) > 1
-                    or is_titled
-                    or "month" in column.words
-                ):
-                    return order
+            days = [each[order] for each in found if order in each and each[order].day == 1]
+            if not days or len(days) < len(found):
+                continue
+            is_series = len(days) > 12 or (len(days) > 1 and len(set(found[-1].values())) == 1)
+            is_titled = not titled.day and all(day.month == titled.month for day in days)
+            if is_series or is_titled or "month" in column.words:
+                return order
     return None
 
 
@@ -144,11 +135,11 @@ def _until(reader: times.TimeReader, column: str, clocks: Clocks) -> None:
 def _looked_up(cell: str, labels: dict[str, When]) -> dict[str, str]:
     texts = ", ".join(map(sql.literal, labels))
     place = f"enum_code(TRY_CAST({cell} AS ENUM({texts}))) + 1"
-    return {
-        part: f"([{', '.join(sql.literal(getattr(when, part)) for when in labels.values())}]::{kind}[])[{place}]"
-        for part, kind in PARTS.items()
-        if any(part in when.known for when in labels.values())
-    }
+    found = {}
+    for part in frozenset[str]().union(*(when.known for when in labels.values())):
+        listed = ", ".join(sql.literal(getattr(when, part)) for when in labels.values())
+        found[part] = f"([{listed}]::{PARTS[part]}[])[{place}]"
+    return found
 
 
 def _distinct(con: sql.Connection, plan: Plan, role: str) -> dict[str, int]:
@@ -161,36 +152,33 @@ def _distinct(con: sql.Connection, plan: Plan, role: str) -> dict[str, int]:
 
 
 def _labels(con: sql.Connection, plan: Plan, options: CountOptions, role: str) -> dict[str, When]:
-    """A column of labels such as '7', '07 ~ 08', 'March' or '2025-03'. None if it holds dates or
+    """A column of labels such as '7', '07 ~ 08', 'March' or '2025-03'. Empty if it holds dates or
     times, which `TimeReader` reads."""
     column = survey(plan.table)[plan.columns[role]]
     if column.looks in ("date", "instant") or (role == "time" and options.clock_unit):
         return {}
-    found, labels = _distinct(con, plan, role), {}
-    for text in found:
-        number = text.removesuffix(".0")
-        if role == "month" and "quarter" in column.words and (first := periods.quarter(number)):
-            labels[text] = When(month=first, months=3).over(periods.read(number)[0])
-        elif role in ("month", "date") and number.isdigit() and len(number) <= 2:
-            labels[text] = When(month=int(number)) if role == "month" else When(day=int(number))
-        # Longer bare numbers may be minutes or fractions of a day, or days as a spreadsheet counts.
-        elif role in ("month", "year") or not number.replace(".", "").isdigit() or len(number) < 3:
-            when, rest = periods.read(number)
-            if when.known and not when.day and (role == "time" or when.minute is None):
-                labels[text] = when
-            elif (
-                role == "time"
-                and column.says
-                and "total" not in meanings(text)
-                and column.name != plan.columns.get("station")
-                and column.looks == "text"
-                and "part" in column.says
-            ):
-                labels[text] = When(part=rest)
+    found = _distinct(con, plan, role)
+    labels = {text: when for text in found if (when := _label(column, role, text)).known}
     is_outline = column.name == plan.columns.get("station")
-    if 2 * sum(found[text] for text in labels) <= sum(found.values()) and not is_outline:
+    is_most = 2 * sum(found[text] for text in labels) > sum(found.values())
+    if len(found) == MOST_LABELS or not (is_most or is_outline):
         return {}
     return _marked_by_start(plan, options, labels) if role == "time" else labels
+
+
+def _label(column: Column, role: str, text: str) -> When:
+    text = text.removesuffix(".0")
+    when, rest = periods.read(text)
+    if role == "month" and "quarter" in column.words and (first := periods.quarter(text)):
+        return When(when.year, first, months=3)
+    if role in ("month", "date") and text.isdigit() and len(text) <= 2:
+        return When(month=int(text)) if role == "month" else When(day=int(text))
+    if role in ("date", "time") and text.replace(".", "").isdigit() and len(text) > 2:
+        # Minutes, a fraction of a day, or days as a spreadsheet counts them.
+        return When()
+    if role == "time" and not when.known and "part" in column.says:
+        return When(part=rest)
+    return When() if when.day or (role != "time" and when.minute is not None) else when
 
 
 def _marked_by_start(plan: Plan, options: CountOptions, labels: dict[str, When]) -> dict[str, When]:
@@ -262,7 +250,7 @@ def _from_titles(plan: Plan, options: CountOptions, clocks: Clocks) -> When:
             raise InputError(f"period cannot be {options.period}: write it as 2025 or 2025-03.")
     if options.date:
         said = When.on(options.date)
-    if clocks.knows("day_type") or (clocks.knows("day") and not _month_order(plan)):
+    if clocks.knows("day_type") or (clocks.knows("day") and not month_order(plan)):
         said = replace(said, day_type=None, day=None)
     if clocks.knows("year"):
         said = When(day_type=said.day_type)
@@ -292,62 +280,7 @@ def _is_mean(plan: Plan, options: CountOptions, clocks: Clocks, amount: Amount) 
         said = meanings(text.replace("(", " ").replace(")", " "))
         if "mean" in said:
             return True
-        if "total" in said and not amount.when.day_type:
+        if "sum" in said and not amount.when.day_type:
             are_whole = (survey(plan.table)[amount.column].numbers % 1 == 0).all()
             return is_typed and not ("year" in clocks.parts and are_whole)
     return is_typed
-
-
-def days(clocks: Clocks, options: CountOptions) -> str:
-    """SQL for first_day and last_day, from the PARTS as columns."""
-    starts = options.year_starts or 1
-    month = f"coalesce(month, CASE WHEN months = 12 THEN {starts} ELSE 1 END)"
-    year = f"year + (months = 12 AND {month} < {starts})::INTEGER".replace(
-        "months = 12", "coalesce(months = 12, false)"
-    )
-    first = f"try(make_date({year}, {month}, coalesce(day, 1)))"
-    length = "CASE WHEN month IS NULL THEN 12 WHEN months = 3 THEN 3 ELSE 1 END"
-    last = f"CASE WHEN day IS NOT NULL THEN {first} ELSE CAST({first} + to_months({length}) AS DATE) - 1 END"
-    return f"{first} AS first_day, coalesce(until, {last}) AS last_day"
-
-
-def widen_periods(con: sql.Connection, plan: Plan) -> None:
-    """In `counted`, dates that are a week, a month, a quarter or a year apart stand for those."""
-    found = con.execute(
-        "SELECT DISTINCT first_day FROM counted WHERE first_day = last_day ORDER BY 1"
-    )
-    dated: list[dt.date] = [day for (day,) in found.fetchall()]
-    said = meanings(" ".join(column.name for column in plan.proposal.of("date", "time")))
-    is_daily = sql.row(con, "FROM counted WHERE minute IS NOT NULL AND day_type IS NULL LIMIT 1")
-    if dated and not is_daily and (spans := _spans(dated, "end" in said, bool(_month_order(plan)))):
-        con.register(
-            "spans", pd.DataFrame(spans, dated, ["first", "last"]).reset_index(names="day")
-        )
-        con.execute(
-            "UPDATE counted SET first_day = first, last_day = last FROM spans WHERE first_day = day"
-        )
-
-
-def _spans(dated: list[dt.date], are_ends: bool, are_months: bool) -> list[tuple[dt.date, dt.date]]:
-    """The first and last day of the period that each date stands for; none if they are days."""
-    one, gaps = dt.timedelta(1), [(b - a).days for a, b in itertools.pairwise(dated)]
-    if not gaps and not are_months:
-        return []
-    months = next(n for n, least in {12: 365, 3: 89, 1: 0}.items() if min(gaps, default=0) >= least)
-    length = pd.DateOffset(months=months)
-    if all(day.day == 1 for day in dated):
-        return [(day, (day + length).date() - one) for day in dated]
-    if all((day + one).day == 1 for day in dated):
-        return [((day + one - length).date(), day) for day in dated]
-    if len(gaps) >= 3 and all(26 <= gap <= 33 for gap in gaps):
-        firsts = [day.replace(day=1) for day in dated]
-        return [(day, (day + length).date() - one) for day in firsts]
-    if len(gaps) < 3 or min(gaps) < 7 or gaps.count(7) < 0.7 * len(gaps):
-        return []
-    if are_ends:
-        return [(day - 6 * one, day) for day in dated]
-    # A series of weeks may go on by months.
-    return [
-        (day, (day + length).date() - one if day.day == 1 and 28 <= gap <= 31 else day + 6 * one)
-        for day, gap in zip(dated, [*gaps, gaps[-1]], strict=True)
-    ]

@@ -3,6 +3,10 @@
 from ridelens.data import sql
 from ridelens.data.errors import Question
 
+NOTE = (
+    "The numbers are readings of running counters, so riders are the steps between them. Resets "
+    "are left out."
+)
 MOST_A_MINUTE = 100
 """No gate lets more through. A larger step is a counter that was reset or replaced."""
 LONGEST_GAP_MINUTES = 7 * 24 * 60
@@ -35,7 +39,7 @@ STEPS = """(
     SELECT number, number - lag(number) OVER w AS step,
            date_diff('minute', lag(time) OVER w, time) AS gap, hash(station, line, rest, direction) AS series
     FROM (SELECT *, first_day + to_minutes(coalesce(minute, 0)::BIGINT) AS time FROM counted
-          WHERE first_day = last_day LIMIT 200000)
+          WHERE first_day = last_day AND row <= 200000)
     WINDOW w AS (PARTITION BY station, line, rider_type, rest, direction ORDER BY time)
     QUALIFY gap > 0)"""
 """Over the first rows of the table `counted`."""

@@ -31,6 +31,15 @@ def to_flows(proposal: Proposal) -> str | None:
     are_named = len(ends) == 2 and "start" in ends[0].words and "end" in ends[1].words
     if len(ends) == 2 and not are_named and not ends[0].shares_values(ends[1]):
         return f"{ends[0].name} and {ends[1].name} name different things"
+    tied = [survey(proposal.table)[name] for name in proposal.rivals.get("destination", [])]
+    if tied and ends and not any(column.shares_values(ends[0]) for column in tied):
+        return "it has no destinations"
+    if (
+        not are_named
+        and not proposal.found & set(TIMES)
+        and not any(c.names_riders for c in _numbers(proposal))
+    ):
+        return "it has no times, and no column is named as riders"
     if not are_named and proposal.table.rows > 5 and are_unique(proposal.of(*TIMES)):
         return "it has only one row for each time"
     if objection := by_values.calls_objection(proposal):

@@ -92,6 +92,7 @@ def _station(proposal: Proposal) -> None:
     labels = [c for c in proposal.free("text") if not c.says and not c.tells_sides]
     labels = [c for c in labels if c.distinct > 1 and not c.words & NO_STATION]
     ids = [c for c in proposal.free("number") if c.words == {"id"} and not c.is_row_number]
+    ids = [c for c in ids if not (are_unique([c]) and proposal.found & time_roles.ROLES.keys())]
     lines = proposal.of("line")
     found = [c for c in [*ids, *labels] if all(c.distinct > 1.2 * line.distinct for line in lines)]
     if not found:

@@ -14,13 +14,19 @@ PLAIN_TOTAL = (
     r"^(all|all stations|todos|todas|전체|계)$|(合计|合計|总计|總計|小计|小計|총계|합계|소계)$"
 )
 """A label that can be nothing else. One that merely starts like a total may be a station: Suma."""
-ROUNDING = 0.001
 WHEN = "first_day, last_day, day_type, minute, part"
 KEY = f"station, destination, line, rider_type, rest, direction, {WHEN}"
+AT_CLOCK_CHANGE = """coalesce(floor(minute / 60) IN (1, 2) AND isodow(first_day) = 7
+                              AND month(first_day) IN (3, 4, 10, 11), false)"""
+TRIED_ROWS = 500_000
+
+
+def is_plain_total(text: str) -> str:
+    return f"coalesce(regexp_matches({text}, '{PLAIN_TOTAL}'), false)"
 
 
 def is_total(text: str) -> str:
-    return f"coalesce(regexp_matches({text}, '{PLAIN_TOTAL}') OR regexp_matches({text}, '{TOTAL}'), false)"
+    return f"({is_plain_total(text)} OR coalesce(regexp_matches({text}, '{TOTAL}'), false))"
 
 
 def drop_total_stations(con: sql.Connection) -> int:
@@ -46,15 +52,14 @@ def drop_repeats(con: sql.Connection, name: str, options: CountOptions) -> list[
     are added if they lie in the hour that a change of clocks repeats; otherwise the user says."""
     con.execute(f"""
         CREATE TABLE repeated AS
-        SELECT hash({KEY}) AS key, min(row) AS first, max(row) AS last, min(number) <> max(number) AS differ,
-               coalesce(any_value(minute // 60 IN (1, 2) AND isodow(first_day) = 7 AND month(first_day) IN (3, 4, 10, 11)), false) AS at_clock_change
+        SELECT hash({KEY}) AS key, min(row) AS first, max(row) AS last,
+               min(number) <> max(number) AS differ, bool_or({AT_CLOCK_CHANGE}) AS at_clock_change
         FROM counted GROUP BY key HAVING first < last""")
     clash = sql.row(
         con,
-        """SELECT first, last, coalesce(station, line, 'the network'), first_day, minute FROM repeated JOIN counted ON row = first AND key = hash("""
-        + KEY
-        + """)
-           WHERE differ AND NOT at_clock_change ORDER BY first, first_day, minute LIMIT 1""",
+        f"""SELECT first, last, coalesce(station, line, 'the network'), first_day, minute
+            FROM repeated JOIN counted ON row = first AND key = hash({KEY})
+            WHERE differ AND NOT at_clock_change ORDER BY first, first_day, minute LIMIT 1""",
     )
     if clash and not options.repeated_rows:
         first, last, station, day, minute = clash
@@ -77,24 +82,27 @@ def drop_repeats(con: sql.Connection, name: str, options: CountOptions) -> list[
 
 
 def drop_hidden_totals(con: sql.Connection) -> list[str]:
-    """A station or line that is not marked as a total, yet is the sum of all the others."""
+    """A station or line that is not marked as a total, yet is the sum of all the others. Published
+    numbers are rounded, so it need not be exactly, least of all if it is called `All` something."""
     for label in ("station", "line"):
-        found = con.execute(f"""
-            WITH sizes AS (SELECT {label} AS label, sum(number) AS size FROM counted GROUP BY 1)
-            SELECT label FROM sizes
-            QUALIFY size >= 40 AND label IS NOT NULL AND abs(2 * size - sum(size) OVER ()) <= {ROUNDING} * size AND count(*) OVER () > 3""").fetchall()
-        if len(found) == 1 and _is_always_a_sum(con, label, found[0][0]):
-            con.execute(f"DELETE FROM counted WHERE {label} = {sql.literal(found[0][0])}")
-            return [f"{found[0][0]} is the sum of the other rows, and is left out."]
+        sizes = con.sql(f"SELECT {label}, sum(number) FROM counted GROUP BY 1 ORDER BY 2 DESC")
+        (name, size), *others = sizes.fetchall()
+        if name is None or len(others) < 3 or size < 40:
+            continue
+        gap = abs(size - sum(number for _, number in others)) / size
+        is_called_all = name.lower().startswith("all ") and gap <= 0.1
+        if is_called_all or (gap <= 0.01 and _is_always_a_sum(con, label, name)):
+            con.execute(f"DELETE FROM counted WHERE {label} = {sql.literal(name)}")
+            return [f"{name} is the sum of the other rows, and is left out."]
     return []
 
 
 def _is_always_a_sum(con: sql.Connection, label: str, total: str) -> bool:
     groups, sums, others = sql.row(
         con,
-        f"""SELECT count(*), count_if(abs(2 * own - whole) <= 1 + {ROUNDING} * own), max(parts) FROM (
-                SELECT sum(number) FILTER ({label} = {sql.literal(total)}) AS own, sum(number) AS whole,
-                       count_if(number > 0) - 1 AS parts
+        f"""SELECT count(*), count_if(abs(2 * own - whole) <= 1 + 0.005 * own), max(parts) FROM (
+                SELECT sum(number) FILTER ({label} = {sql.literal(total)}) AS own,
+                       sum(number) AS whole, count_if(number > 0) - 1 AS parts
                 FROM counted GROUP BY destination, direction, {WHEN})""",
     )
     return sums >= 0.9 * groups and groups * others >= 8
@@ -110,7 +118,8 @@ def refuse_hidden_totals(con: sql.Connection, name: str) -> None:
             con,
             f"""SELECT count(*), count_if(is_sum), min(row) FILTER (is_sum) FROM (
                     SELECT 2 * max(number) = sum(number) AS is_sum, arg_max(row, number) AS row
-                    FROM counted GROUP BY {within}, destination, direction, {WHEN}
+                    FROM counted WHERE row <= {TRIED_ROWS}
+                    GROUP BY {within}, destination, direction, {WHEN}
                     HAVING count_if(number > 0) >= {fewest} AND sum(number) >= 40)""",
         )
         if groups >= 10 and halves >= 0.9 * groups:

@@ -4,7 +4,7 @@ Rows that differ in a gate or a branch are different riders, and add up. Rows th
 they measure, or in a year, do not, so the user says which to read.
 """
 
-from typing import cast
+from typing import NoReturn, cast
 
 from ridelens.data import sql, words
 from ridelens.data.counts.amounts import Amount
@@ -13,7 +13,7 @@ from ridelens.data.counts.sums import KEY
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import periods, values
 from ridelens.data.reading.declarations import Plan
-from ridelens.data.reading.survey import Column, survey
+from ridelens.data.reading.survey import OF_TIME, Column, survey
 from ridelens.data.reading.vocabulary import meanings
 from ridelens.data.settings import as_text
 
@@ -60,11 +60,12 @@ def conditions(plan: Plan) -> list[str]:
     ]
 
 
-def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> list[str]:
-    """Put the columns that are needed into `rest` and `meter` of `counted`, and return them."""
+def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> tuple[list[str], bool]:
+    """Put the columns that are needed into `rest` and `meter` of `counted`. Returns them, and
+    whether any rows were alike without them."""
     (repeated,) = sql.row(con, f"SELECT count(*) - count(DISTINCT hash({KEY})) FROM counted")
     if not repeated or not others:
-        return []
+        return [], bool(repeated)
     cells = {column: values.identifier(plan.table, column) for column in others}
     con.execute(f"""
         CREATE TABLE tried AS
@@ -88,29 +89,38 @@ def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> list[str]:
         chosen, known = [*chosen, best], found[best]
     apart = [others[at] for at in sorted(chosen)]
     for column in apart:
-        if column not in _answers(plan):
-            _check_additive(plan, survey(plan.table)[column])
+        if column not in _answers(plan) and not _may_be_added(survey(plan.table)[column]):
+            _ask_which_rows(plan, survey(plan.table)[column])
     if apart:
         con.execute(f"""
             UPDATE counted SET meter = own.meter, rest = hash(counted.rest, own.meter)
             FROM (SELECT row, concat_ws(' ', {", ".join(cells[c] for c in apart)}) AS meter FROM labelled) own
             WHERE own.row = counted.row""")
-    return apart
+    return apart, True
 
 
-def _check_additive(plan: Plan, column: Column) -> None:
-    seen = list(column.values.value_counts().index)
-    if column.looks != "text" and not column.words & {"year", "month", "date"}:
-        return
+def _may_be_added(column: Column) -> bool:
+    """Not if its values are other days or years, or other things that were measured."""
+    seen = column.values.unique()
+    if column.words & {"station", "line", "name", "start", "end", "vehicle", "trip"}:
+        return True
+    read = [periods.read(text)[0].known for text in seen[:MOST_CHOICES]]
+    if any(known & {"part", "minute"} for known in read) and column.looks != "number":
+        return True
+    dated = sum(bool(known & {"year", "month", "day_type"}) for known in read)
+    is_dated = dated >= max(2, 0.5 * len(read)) and column.values.str.contains(r"\pL|\d{4}").all()
+    if column.words & (OF_TIME - {"time"}) or is_dated:
+        return False
     said = [meanings(text) for text in seen]
     measures = any(
         each & {"measure", "mean", "load", "scheduled"} or each == {"fare"} for each in said
     )
-    counts = 0 < sum("riders" in each for each in said) < len(said)
-    times = all(periods.read(text)[0].known - {"minute", "minutes", "part"} for text in seen)
-    is_place = column.words & {"station", "line", "name", "start", "end", "vehicle"}
-    if is_place or not (measures or counts or times) or (len(seen) > MOST_CHOICES and not times):
-        return
+    counts_others = 0 < sum("riders" in each for each in said) < len(said)
+    return len(seen) > MOST_CHOICES or not (measures or counts_others)
+
+
+def _ask_which_rows(plan: Plan, column: Column) -> NoReturn:
+    seen = list(column.values.value_counts().index)
     before = cast(CountOptions, plan.options).only_rows
     choices = {
         as_text([*before, f"{column.name}={text}"]): f"Only {text}" for text in seen[:MOST_CHOICES]

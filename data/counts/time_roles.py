@@ -1,6 +1,7 @@
 """The columns of a table of counts or flows that say when. They are found by their values, since
 a column called `month` may hold dates, and one called `date` hours."""
 
+from ridelens.data.reading import periods
 from ridelens.data.reading.declarations import Proposal
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.survey import OF_TIME, Column, are_unique
@@ -26,7 +27,8 @@ def propose(proposal: Proposal) -> None:
             _month_and_year(proposal)
         _clock(proposal)
     coded = [c for c in proposal.free() if {"date", "type"} <= c.words and 0 < c.distinct <= 10]
-    _first(proposal, "day_type", _saying(proposal, "day_type") or coded)
+    partly = [c for c in proposal.free("text") if c.distinct <= 10 and _names_some_days(c)]
+    _first(proposal, "day_type", _saying(proposal, "day_type") or coded or partly)
 
 
 def _first(proposal: Proposal, role: str, columns: list[Column]) -> None:
@@ -54,6 +56,11 @@ def _saying(proposal: Proposal, part: str) -> list[Column]:
     return [column for column in proposal.free() if part in column.says]
 
 
+def _names_some_days(column: Column) -> bool:
+    read = [periods.read(text) for text in column.values.unique()]
+    return sum(bool(when.day_type and not rest) for when, rest in read) >= 2
+
+
 def _are_months(column: Column) -> bool:
     """Written like 202503."""
     return column.is_within(1980_01, 2099_12) and bool((column.numbers % 100).between(1, 12).all())
@@ -68,7 +75,7 @@ def _date(proposal: Proposal) -> None:
 
 def _month_and_year(proposal: Proposal) -> None:
     packed = [c for c in proposal.free() if _are_months(c) and not c.names_riders]
-    quarters = [c for c in proposal.free() if "quarter" in c.words and 0 < c.distinct <= 4]
+    quarters = [c for c in proposal.free() if "quarter" in c.words and 0 < c.distinct <= 5]
     months = _saying(proposal, "month") or _numbers(proposal, "month", 1, 12) or packed
     _first(proposal, "month", months or quarters)
     if any("year" in column.says or column in packed for column in proposal.of("month")):

@@ -95,9 +95,11 @@ def _also_needed(table: Table, found: dict[str, When]) -> dict[str, When]:
         whole = [c for c in totals if c.numbers.sum() > week and not periods.read(c.name)[0].known]
         return {column.name: When() for column in whole if len(whole) == 1}
     others = [c for c in rest if c not in totals]
-    if when.known <= {"minute", "minutes", "part"} and not any(is_sum_of(c, own) for c in totals):
-        if any(is_sum_of(total, own + others) for total in totals):
-            return {column.name: When(part=column.name) for column in others}
+    is_short = when.known <= {"minute", "minutes", "part"} and not any(
+        is_sum_of(c, own) for c in totals
+    )
+    if is_short and any(is_sum_of(total, own + others) for total in totals):
+        return {column.name: When(part=column.name) for column in others}
     return {}
 
 

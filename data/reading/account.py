@@ -30,12 +30,9 @@ def sentence(
     return f"{what}, {period}. The busiest hour starts at {words.clock(busiest)}."
 
 
-def directions(
-    entries: float | None,
-    exits: float | None,
-    nouns: tuple[str, str, str, str] = ("entry", "entries", "exit", "exits"),
+def both_ways(
+    entries: float | None, exits: float | None, one_way: tuple[str, str], other: tuple[str, str]
 ) -> str:
-    counted = ((entries, *nouns[:2]), (exits, *nouns[2:]))
-    return " and ".join(
-        words.count(round(n), one, many) for n, one, many in counted if n is not None
-    )
+    """'3 entries and 1 exit', with each noun in the singular and the plural. None is not counted."""
+    counted = ((entries, one_way), (exits, other))
+    return " and ".join(words.count(round(n), *nouns) for n, nouns in counted if n is not None)

@@ -6,21 +6,24 @@ import itertools
 import pandas as pd
 
 from ridelens.data import words
-from ridelens.data.reading import directions
+from ridelens.data.reading import directions, gtfs
 from ridelens.data.reading.declarations import Proposal
 from ridelens.data.reading.survey import Column, are_unique, survey
 from ridelens.data.reading.table import Table
-from ridelens.data.reading.vocabulary import key, side
+from ridelens.data.reading.vocabulary import key, side, words_of
 
 ON_A_GRID = r"(?:^|[ T])\d\d?(?:[:h][0-5][05](?::00(?:\.0+)?)?)?(?: ?[AaPp][Mm]|Z|[+-][\d:]+)?$"
 """A time on the five minutes, or a bare hour."""
 
 
 def refine_rides(table: Table, proposal: Proposal) -> None:
+    timed = proposal.free("instant") or proposal.free("clock")
+    if len(timed) == 2 and not {"start", "end"} & {*proposal.columns, *proposal.given}:
+        for start, end in itertools.permutations(timed):
+            if _follows(end, start):
+                proposal.drop("start", "end")
+                proposal.choose("start", [start])
     both_ends(proposal)
-    unnamed = proposal.free("instant") or proposal.free("clock")
-    if len(unnamed) == 2 and not {"start", "end"} & (proposal.found | proposal.given):
-        proposal.choose("start", [min(unnamed, key=lambda column: tuple(column.values))])
     _times(proposal, "start")
     for start in proposal.of("start"):
         if "destination" in proposal.found:
@@ -28,7 +31,20 @@ def refine_rides(table: Table, proposal: Proposal) -> None:
         # An 'arrival time' may be the arrival at the boarding stop, which is no end.
         if any("arri" in key(end.name) and _precedes(end, start) for end in proposal.of("end")):
             proposal.drop("end")
+        _origin_by_word(proposal, start)
     _weight(proposal)
+
+
+def _origin_by_word(proposal: Proposal, start: Column) -> None:
+    """Of two columns of stations, the origin shares a word with the start, in any language."""
+    tied = [survey(proposal.table)[name] for name in proposal.rivals.get("origin", [])]
+    origins = [c for c in tied if set(words_of(c.name)) & set(words_of(start.name)) - {"column"}]
+    if len(tied) == 2 and len(origins) == 1 and tied[0].shares_values(tied[1]):
+        proposal.drop("origin", "destination")
+        proposal.choose("origin", origins)
+        proposal.choose("destination", [column for column in tied if column not in origins])
+        ends = [column for column in proposal.free(start.looks) if _follows(column, start)]
+        proposal.choose("end", ends)
 
 
 def refine_taps(table: Table, proposal: Proposal) -> None:
@@ -54,9 +70,14 @@ def both_ends(proposal: Proposal) -> None:
             )
     if not {"origin", "destination"} & proposal.found:
         for pair in itertools.combinations([c for c in labels if c.looks == "text"], 2):
-            if pair[0].shares_values(pair[1]) and not pair[0].cells.equals(pair[1].cells):
+            if pair[0].shares_values(pair[1]) and not _are_one(*pair):
                 proposal.choose("origin", list(pair))
                 proposal.choose("destination", list(pair))
+
+
+def _are_one(a: Column, b: Column) -> bool:
+    """As a name in two languages is."""
+    return bool((a.cells == b.cells).mean() > 0.3 and a.goes_with(b))
 
 
 def _holds_actions(column: Column) -> bool:
@@ -173,6 +194,8 @@ def calls_objection(proposal: Proposal) -> str | None:
 
 
 def refine_stations(table: Table, proposal: Proposal) -> None:
+    if gtfs.is_staged(table.header):
+        return
     if "lat" not in proposal.columns:
         proposal.choose("point", proposal.free("pair")[:1])
     tied = [survey(table)[name] for name in proposal.rivals.get("station", [])]
@@ -192,15 +215,11 @@ def refine_stations(table: Table, proposal: Proposal) -> None:
         varied = [c for c in [*ids, *named] if c.distinct > len(c.cells) / 2]
         proposal.choose("station", varied[:1])
     for station in proposal.of("station"):
+        is_named = "id" not in station.words and station.looks == "text"
         for name in proposal.of("name"):
-            if (
-                name.words <= {"name", "?"}
-                and "id" not in station.words
-                and station.looks == "text"
-            ):
+            if is_named and name.words <= {"name", "?"} and not station.goes_with(name):
                 # The station has a name already, so this is the name of something else.
-                if station.distinct != name.distinct or not station.goes_with(name):
-                    proposal.drop("name")
+                proposal.drop("name")
         _parent(proposal, station)
         codes = [c for c in proposal.free("text", "number") if "id" in c.words]
         own = [c for c in codes if c.words <= {"id", "station"} and c.goes_with(station)]
@@ -244,6 +263,15 @@ def stations_objection(proposal: Proposal) -> str | None:
     table, free = proposal.table, proposal.free()
     if riders := [column for column in free if column.names_riders and column.may_be_riders]:
         return f"it has riders in {riders[0].name}"
+    for column in free:
+        # Stations differ in their riders far more than in their docks or their height.
+        size = column.numbers if column.may_be_riders else pd.Series([0])
+        if (
+            size.median() >= 100
+            and size.quantile(0.95) > 5 * size.median()
+            and "id" not in column.words
+        ):
+            return f"the numbers in {column.name} may be riders"
     for station in proposal.of("station", "name")[:1]:
         timed = [c for c in free if c.looks in ("instant", "date", "clock") or c.says]
         changing = [

@@ -122,7 +122,6 @@ class Plan:
     options: ReadOptions
     order_hint: DateOrder | None = None
     """How dates ran in other files with these columns."""
-    remembered: bool = False
     recalled: Mapping[str, str] = field(default_factory=dict)
     """The answers that were taken over from an earlier file."""
     rules: Rules = field(default_factory=Rules)

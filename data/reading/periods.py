@@ -31,7 +31,7 @@ _DAY_TYPES = {
 """In the order in which they are tried: `Sunday and holiday` is Sunday."""
 _SHORT_DAYS = {name[:3].lower(): name for name in list(_DAY_TYPES)[2:9]} | {
     "tues": "Tuesday", "thur": "Thursday", "thurs": "Thursday", "wk": "working", "wd": "working",
-    "week": "working", "mtwt": "working", "mtf": "working",
+    "week": "working", "mtwt": "working", "mtt": "working", "twt": "working", "mtf": "working",
 }  # fmt: skip
 _MONTHS = (
     "jan|january|janvier|januar|januari|janeiro|ene|enero|gennaio|gener",
@@ -103,13 +103,14 @@ def _without(found: re.Match[str]) -> str:
 @lru_cache(maxsize=16_384)
 def read(label: str) -> tuple[When, str]:
     """What a heading or a cell says of time, and its other words."""
-    if ":" not in day_text(label) and (found := dates.readings(day_text(label))):
-        only = len(set(found.values())) == 1 or "day_first" not in found
-        if not re.fullmatch(r"\d{5,7}", label):
-            return When.on(next(iter(found.values())) if only else found["day_first"]), ""
-    if (band := re.fullmatch(r"(\d{4}) ?- ?(\d{4})", label)) and int(band[2]) - int(band[1]) != 1:
-        if (clock := span(label)) and clock[1] % 5 == 0:
-            return When(minute=clock[0], minutes=clock[1]), ""
+    is_date = ":" not in day_text(label) and not re.fullmatch(r"\d{5,7}", label)
+    if is_date and (found := dates.readings(day_text(label))):
+        # Which order holds is settled later, over all the labels together.
+        return When.on(next(iter(found.values()))), ""
+    # 2000-2015 is a quarter of an hour, and 2015-2016 a year.
+    band = re.fullmatch(r"(\d{4}) ?- ?(\d{4})", label) and span(label)
+    if band and band[1] % 5 == 0:
+        return When(minute=band[0], minutes=band[1]), ""
     when, text = _calendar(re.sub(_SPREADSHEET_EPOCH, "", spaced(label)))
     plain = " ".join(word for word in text.split() if not _is_about_riders(word))
     if clock := span(plain):

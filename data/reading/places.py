@@ -8,7 +8,10 @@ from ridelens.data.reading import coordinates, positions, values
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.table import Table
 
-NO_STATION = r"(?i)^[\[(]?(?:no (?:exit|entry|touch|tap)[ -]?\w*|unknown|not (?:known|available|applicable)|\?+)[\])]?$"
+NO_STATION = (
+    r"(?i)^[\[(]?(?:no (?:exit|entry|touch|tap)[ -]?\w*|unknown|"
+    r"not (?:known|available|applicable)|\?+)[\])]?$"
+)
 """What exports write in place of a station."""
 
 

@@ -65,6 +65,8 @@ class Column:
     name: str
     cells: pd.Series
     """Of the table's sample."""
+    rows: int
+    """Of the whole table."""
 
     @cached_property
     def values(self) -> pd.Series:
@@ -151,7 +153,7 @@ class Column:
             return False
         if self.words & {"total", "mean"}:
             return not self.words & (NO_RIDERS - OF_TIME)
-        labels = {"id", "card", "name", "type"}
+        labels = {"id", "name", "type"} | ({"card"} if self.numbers.median() > 1e6 else set())
         is_label = self.words <= {
             "station",
             "line",
@@ -168,11 +170,10 @@ class Column:
     @cached_property
     def is_row_number(self) -> bool:
         """As programs add in front of a table."""
-        numbers = self.numbers if self.looks == "number" else pd.Series()
-        counts_up = len(numbers) >= 3 and numbers.is_unique and numbers.is_monotonic_increasing
-        return bool(
-            counts_up
-            and (numbers.iloc[0] <= 1 or re.match(r"(?i)(column|unnamed:?) [01]$", self.name))
+        if self.looks != "number" or len(self.numbers) < 3 or not self.numbers.is_unique:
+            return False
+        return 0.9 * self.rows - 2 <= self.numbers.max() <= self.rows + 2 and (
+            self.numbers.is_monotonic_increasing or self.rows > 20
         )
 
     def shares_values(self, other: "Column") -> bool:
@@ -194,7 +195,7 @@ def survey(table: Table) -> dict[str, Column]:
     sample = table.sample
     if standards.of(table):
         sample = sample.mask(sample == "NA")
-    return {name: Column(name, sample[name]) for name in table.header}
+    return {name: Column(name, sample[name], table.rows) for name in table.header}
 
 
 def are_unique(columns: list[Column]) -> bool:

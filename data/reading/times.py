@@ -114,7 +114,7 @@ class TimeReader:
     def rows(self, hint: DateOrder | None) -> str:
         """Call this last: it settles the order of day and month over all the columns."""
         found, self.order = dates.settle(
-            self.table.name, self._spellings, self.options.date_order, hint
+            self.table.name, self._spellings, self.options.date_order, self._titled_order() or hint
         )
         self.con.register("spelled", pd.DataFrame({"text": found.keys(), "date": found.values()}))
         self.con.execute(
@@ -126,6 +126,21 @@ class TimeReader:
             for name in self._texts
         )
         return f"(SELECT *{parts} FROM {self.table.source}) AS cells{joins}"
+
+    def _titled_order(self) -> DateOrder | None:
+        """The order in which all the dates lie in the month that the file's name gives."""
+        titled, read = titles.when(self.table), [dates.readings(s.text) for s in self._spellings]
+        fitting = [
+            order
+            for order in dates.ORDERS
+            if all(
+                order in found
+                and (found[order].year, found[order].month) == (titled.year, titled.month)
+                for found in read
+                if found
+            )
+        ]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _text(self, text: str, stamps: str | None = None) -> Time:
         plain = f"{text} LIKE '{ISO}' AND TRY_CAST({text} AS TIMESTAMP) IS NOT NULL"
@@ -277,8 +292,7 @@ def _seconds_ahead(mark: str) -> int:
 
 def zone_question(cause: str) -> Question:
     return Question(
-        f"{cause} In which time zone did the rides take place? (Answer UTC if the times are "
-        "local already.)",
+        f"{cause} In which time zone was it recorded? (Answer UTC if the times are local already.)",
         "timezone",
         example="Europe/Madrid",
     )

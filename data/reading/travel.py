@@ -120,10 +120,11 @@ def _account(con: sql.Connection, kind: str, reading: Reading) -> None:
     reading.first_day, reading.last_day = hours["first"].min().date(), hours["last"].max().date()
     what = words.count(round(hours.starting.sum()), "ride")
     if kind == "taps":
-        what = account.directions(
+        what = account.both_ways(
             hours.starting.sum(),
             hours.exits.sum() or None,
-            ("tap on", "taps on", "tap off", "taps off"),
+            ("tap on", "taps on"),
+            ("tap off", "taps off"),
         )
     reading.account = account.sentence(
         what,

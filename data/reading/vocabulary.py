@@ -4,51 +4,55 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_ENTRIES = """entries boardings ons entradas subidas ingresos ascensos embarques montees entrees
-    montants einsteiger einsteigende instappers saliti nousijat"""
-_EXITS = """exits alightings offs salidas bajadas egresos descensos desembarques saidas descentes
-    sorties descendants aussteiger aussteigende uitstappers discesi"""
-_ENTRY = f"""{_ENTRIES} in on incoming enter entered entry entrance checkin tapin tapon touchin touchon board
-    boarding boarded boards entrada ingreso subida embarque entree montee einstieg eingang giris
-    wejscia вход 上车 上車 进站 進站 入站 入閘 乗車 入場 승차"""
-_EXIT = f"""{_EXITS} out off outgoing exit exited checkout tapout tapoff touchout touchoff alight alighting
-    alighted alights salida egreso bajada saida desembarque sortie descente ausstieg ausgang uit
-    cikis wyjscia выход 下车 下車 出站 出閘 降車 出場 하차"""
+_ENTRIES = """entries boardings boards ons entradas subidas ingresos ascensos embarques montees
+    entrees montants einsteiger einsteigende instappers saliti nousijat"""
+_EXITS = """exits alightings alights offs salidas bajadas egresos descensos desembarques saidas
+    descentes sorties descendants aussteiger aussteigende uitstappers discesi"""
+_ENTRY = f"""{_ENTRIES} in on incoming enter entered entry entrance checkin tapin tapon touchin
+    touchon board boarding boarded entrada ingreso subida embarque entree montee einstieg eingang
+    giris wejscia вход 上车 上車 进站 進站 入站 入閘 乗車 入場 승차"""
+_EXIT = f"""{_EXITS} out off outgoing exit exited checkout tapout tapoff touchout touchoff alight
+    alighting alighted salida egreso bajada saida desembarque sortie descente ausstieg ausgang
+    uit cikis wyjscia выход 下车 下車 出站 出閘 降車 出場 하차"""
+_SUM = "total totals tot sum totale totales summe gesamt 合计 合計 总计 總計 합계 총"
 _TRIP = "trip journey run course fahrt viaje viagem corsa 班次"
 
 MEANINGS = {
     "entry": _ENTRY,
     "exit": _EXIT,
     "both": "activity act movements 乗降 승하차",
-    "start": f"""{_ENTRY} start started starting begin began origin orig desde from fra depart departure
-        departed o pickup rental inicio inicial origen retiro debut origine von abfahrt beginn
-        partida origem partenza 起点 起始 开始 出发 開始 出発 借車 출발 시작 대여""",
-    "end": f"""{_EXIT} end ended ending finish hasta destination dest to til arrive arrival arrived d dropoff
-        return fin final destino llegada arribo arrivee nach ziel ende ankunft fim chegada arrivo
-        终点 结束 到达 終了 到着 還車 도착 종료 반납""",
-    "time": """time datetime timestamp ts at hour hours hr minute minutes hora horario heure horaire
-        zeit uhrzeit stunde ora tijd saat godzina tunti час время 时间 時間 時刻 日時 时刻 時段 时段 小时
-        시간 시각 일시""",
-    "date": """date day dt dato fecha dia jour datum data tarih дата 日期 日付 年月日 利用日 일자 날짜""",
+    "start": f"""{_ENTRY} start started starting begin began origin orig desde from fra depart
+        departure departed o pickup rental inicio inicial origen retiro debut origine von abfahrt
+        beginn partida origem partenza 起点 起始 开始 出发 開始 出発 借車 출발 시작 대여""",
+    "end": f"""{_EXIT} end ended ending finish hasta destination dest to til arrive arrival
+        arrived d dropoff return fin final destino llegada arribo arrivee nach ziel ende ankunft
+        fim chegada arrivo 终点 结束 到达 終了 到着 還車 도착 종료 반납""",
+    "time": """time datetime timestamp ts at hour hours hr minute minutes hora horario heure
+        horaire zeit uhrzeit stunde ora tijd saat godzina tunti час время 时间 時間 時刻 日時
+        时刻 時段 时段 小时 시간 시각 일시""",
+    "date": """date day dt dato fecha dia jour datum data tarih дата 日期 日付 年月日 利用日 일자
+        날짜""",
     "month": "month mo mes maned manad mois monat mese maand ay месяц 月 년월 월",
     "quarter": "quarter qtr trimestre quartal kwartal квартал 季度 四半期 분기",
     "year": "year yr ano anio annee jahr anno jaar yil rok vuosi год 年 연도",
-    "station": """station holdeplass hallplats stations stop stn st sta halt gare arret estacion estacio parada paradero
-        estacao haltestelle bahnhof stazione fermata halte istasyon durak stacja przystanek asema
-        pysakki станция 站点 车站 車站 站 駅 停留所 정류장 정류소 대여소 역""",
-    "id": """id no nr num number code cd key hash uid cod codigo numero nummer 编号 編號 代碼 代码 号 番号 コード
-        번호 코드""",
+    "station": """station holdeplass hallplats stations stop stn st sta halt gare arret estacion
+        estacio parada paradero estacao haltestelle bahnhof stazione fermata halte istasyon durak
+        stacja przystanek asema pysakki станция 站点 车站 車站 站 駅 停留所 정류장 정류소 대여소
+        역""",
+    "id": """id no nr num number code cd key hash uid cod codigo numero nummer 编号 編號 代碼
+        代码 号 番号 コード 번호 코드""",
     "name": "name nombre nom nome naam libelle adi nazwa 名称 名稱 名 명",
-    "card": """card smartcard token tarjeta carte karte cartao tessera kaart 卡 カード 카드""",
+    "card": "card smartcard token tarjeta carte karte cartao tessera kaart 卡 カード 카드",
     "user": """user rider passenger customer account person usuario usager nutzer kunde cliente
         pasajero 用户 乘客 利用者 사용자""",
-    "line": """line linje route rte linea ruta ligne linie linha lijn linia linja hat линия маршрут 线路
-        路线 線路 路線 系統 노선 호선""",
+    "line": """line linje route rte linea ruta ligne linie linha lijn linia linja hat линия
+        маршрут 线路 路线 線路 路線 系統 노선 호선""",
     "type": """type category class kind group product profile tipo categoria categorie typ art
         类型 种类 类别 種別 区分 유형 종류 구분""",
-    "ticket": "ticket payment pago pass concession member membership tarif tarifa titre 票 券種 권종",
-    "fare": """fare amount price paid money charge revenue cost importe monto prix betrag 金额 票价
-        運賃 요금""",
+    "ticket": """ticket payment pago pass concession member membership tarif tarifa titre 票 券種
+        권종""",
+    "fare": """fare amount price paid money charge revenue cost importe monto prix betrag 金额
+        票价 運賃 요금""",
     "action": """action direction dir event transaction trx txn tap deal inout sentido movimiento
         sens richtung 交易 进出 入出場 승하차""",
     "lat": "lat latitude latitud breite breitengrad 纬度 緯度 위도",
@@ -57,8 +61,8 @@ MEANINGS = {
     "y": "y northing py posy ypos positiony yposition coordy ycoord ycoordinate worldy",
     "axis": """coord coordinate world center centre m cm mm meter metre meters metres centimeters
         centimetres millimeters millimetres px pixel pixels""",
-    "walker": """track tracking traj trajectory ped pedestrian pers person agent obj object target
-        walk walker pid""",
+    "walker": """track tracking traj trajectory ped pedestrian pers person agent obj object
+        target walk walker pid""",
     "elapsed": "t elapsed second seconds sec secs milliseconds tiempo temps",
     "frame": "frame frames fr",
     "recording": "recording scene video trial run",
@@ -67,29 +71,30 @@ MEANINGS = {
     "width": "width",
     "height": "height",
     "abnormal": "abnormal",
-    "position": "position pos sequence seq order sort index rank orden ordre 序号 顺序 順番 순번 연번",
+    "position": """position pos sequence seq order sort index rank orden ordre 序号 顺序 順番
+        순번 연번""",
     "zone": "zone district area location zona bezirk 区域 地区 지역",
     "parent": "parent complex interchange",
     "record": f"{_TRIP} row record ride label rental",
     "trip": _TRIP,
-    "riders": f"""{_ENTRIES} {_EXITS} riders passengers pax ridership patronage rides trips journeys
-        taps validations transactions upt pasajeros viajeros viajes usuarios validaciones afluencia
-        demanda passageiros viagens voyageurs trafic frequentation vald fahrgaste reisende
-        passeggeri passasjerer passagerer resenarer matkustajat reizigers yolcu pasazerowie пассажиров 人数 人數 人次 人員 客流 運量 인원 승객""",
-    "total": """total totals tot sum count counts cnt n nb qty quantity volume cantidad totale
-        anzahl aantal sayisi 合计 合計 总计 總計 합계 총""",
-    "mean": """daily avg ave average averages mean typical promedio moyen moyenne durchschnitt gemiddeld
-        平均 평균""",
+    "riders": f"""{_ENTRIES} {_EXITS} riders passengers pax ridership patronage rides trips
+        journeys taps validations transactions upt pasajeros viajeros viajes usuarios
+        validaciones afluencia demanda passageiros viagens voyageurs trafic frequentation vald
+        fahrgaste reisende passeggeri passasjerer passagerer resenarer matkustajat reizigers
+        yolcu pasazerowie пассажиров 人数 人數 人次 人員 客流 運量 인원 승객""",
+    "sum": _SUM,
+    "total": f"{_SUM} count counts cnt n nb qty quantity volume cantidad anzahl aantal sayisi",
+    "mean": """daily avg ave average averages mean typical promedio moyen moyenne durchschnitt
+        gemiddeld 平均 평균""",
     "birth": "birth born age nacimiento naissance edad",
-    "vehicle": """vehicle bus bike bikes car rideable device gate media turnstile door mode
-        molinete""",
+    "vehicle": "vehicle bus bike bikes car rideable device gate media turnstile door mode molinete",
     "load": "load ombord besetzung aboard occupancy onboard",
     "scheduled": "scheduled planlagt schedule sched planned timetable soll",
     "actual": "actual faktisk real observed performed ist",
-    "measure": """duration distance length km miles meters metres seconds sec secs speed dwell delay
-        percent percentage pct pourc share rate ratio change growth capacity docks available temp
-        temperature humidity rain precipitation wind min max std samples days wheelchair ramp lift
-        zip zipcode postcode elevation altitude balance duracion duree dauer""",
+    "measure": """duration distance length km miles meters metres seconds sec secs speed dwell
+        delay percent percentage pct pourc share rate ratio change growth capacity docks
+        available temp temperature humidity rain precipitation wind min max std samples days
+        wheelchair ramp lift zip zipcode postcode elevation altitude balance duracion duree dauer""",
 }
 """A word may have several meanings: `boardings` are riders, at the start."""
 FILLERS = frozenset({"de", "del", "la", "el", "of", "the", "du", "der"})

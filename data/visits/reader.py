@@ -145,8 +145,8 @@ def _account(con: sql.Connection, visits: str, reading: Reading) -> Reading:
     by_hour = con.execute(
         f"SELECT hour(time), coalesce(sum(entries), 0) FROM {visits} GROUP BY 1"
     ).fetchall()
-    counted = account.directions(
-        entries or 0, exits, ("boarding", "boardings", "alighting", "alightings")
+    counted = account.both_ways(
+        entries or 0, exits, ("boarding", "boardings"), ("alighting", "alightings")
     )
     what = f"{counted} at {words.count(stops, 'stop')}, counted on {words.count(trips, 'vehicle trip')}"
     reading.account = account.sentence(what, reading.first_day, reading.last_day, dict(by_hour))

@@ -1,0 +1,129 @@
+"""From the labelled rows to the table `counted`, with a row for each cell that holds a number."""
+
+from dataclasses import asdict
+from typing import cast
+
+from ridelens.data import sql, words
+from ridelens.data.counts import amounts, spans
+from ridelens.data.counts.amounts import Amount
+from ridelens.data.counts.clocks import PARTS, Clocks
+from ridelens.data.counts.labelling import LABELS
+from ridelens.data.counts.options import CountOptions
+from ridelens.data.errors import InputError, Question
+from ridelens.data.reading import dates, directions, values
+from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.survey import NO_NUMBER
+
+
+def take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
+    """Create `counted`: row, the LABELS, rest, meter, direction, number, first_day, last_day,
+    day_type, minute, minutes, part, is_mean."""
+    notes: list[str] = []
+    direction = _direction(con, plan, when, notes)
+    cells = _cells(plan, when.amounts, notes)
+    # What a heading says holds for its cell, then what the row says, then what the titles say.
+    headed = {name for a in when.amounts for name in (*a.when.known, *a.labels)}
+    merged = [
+        f"coalesce({f'cell.{name}' if name in headed else 'NULL'}, {name}, "
+        f"{sql.literal(getattr(when.titled, name, None))}) AS {name}"
+        for name in (*LABELS, *PARTS)
+    ]
+    cell = cells[0] if len(cells) == 1 else f"unnest([{', '.join(cells)}])"
+    con.execute(f"""
+        CREATE TABLE counted AS
+        SELECT row, {", ".join(LABELS)}, rest, NULL::TEXT AS meter, direction, number,
+               {spans.days(con, plan, when)}, day_type, minute, minutes, part, is_mean,
+               CASE WHEN coalesce(number, -1) < 0
+                    THEN '“' || left(text, 60) || '” in ' || heading END AS no_number,
+               coalesce({_is_untimed(when)}, false) AS no_time
+        FROM (SELECT row, rest, until, {", ".join(merged)}, cell.heading, cell.text, cell.number,
+                     cell.is_mean, coalesce(cell.direction, row_direction) AS direction
+              FROM (SELECT *, {cell} AS cell, {direction} AS row_direction
+                    FROM labelled WHERE NOT is_sum))
+        WHERE text IS NOT NULL AND direction IS NOT NULL
+          AND CASE WHEN number IS NULL THEN NOT regexp_matches(text, '{NO_NUMBER}') ELSE true END""")
+    _check(con, plan)
+    rows = "(SELECT count(*) FROM labelled WHERE NOT is_sum)"
+    (blank,) = sql.row(con, f"SELECT {rows} * {len(cells)} - count(*) FROM counted")
+    if blank and (len(cells) > 1 or "direction" not in plan.columns):
+        notes.append(
+            f"No number in {words.count(blank, 'cell')}: read as no riders, or as a gap where much "
+            "of a usual day is blank."
+        )
+    return notes
+
+
+def _direction(con: sql.Connection, plan: Plan, when: Clocks, notes: list[str]) -> str:
+    """SQL for a row's direction, for cells whose heading gives none. NULL if it is no travel."""
+    if "direction" in plan.columns:
+        rows = "labelled WHERE NOT is_sum"
+        action, _ = directions.action(con, plan.table, plan.columns, plan.options, rows)
+        return f"""CASE {action} WHEN 'exit' THEN 'exits' WHEN 'lone_exit' THEN 'exits'
+                                 WHEN 'entry' THEN 'entries' WHEN 'boarding' THEN 'entries' END"""
+    if plan.kind == "flows" or all(amount.direction for amount in when.amounts):
+        return "'entries'"
+    counted, why = amounts.file_direction(plan, when.amounts)
+    notes += why
+    return "'exits'" if counted == "exits" else "'entries'"
+
+
+def _cells(plan: Plan, found: list[Amount], notes: list[str]) -> list[str]:
+    """SQL for each column's cell of a row. With no such column, a row is one rider."""
+    table = plan.table
+    if not found:
+        return [_cell(Amount(""), "'1'", "1::DOUBLE")]
+    number = values.riders(table, [amount.column for amount in found])
+    scale = amounts.scale(table, found)
+    if scale > 1:
+        notes.append(f"Each 1 stands for {scale:,.0f} riders, as a heading or title says.")
+    if cast(CountOptions, plan.options).counted == "both":
+        scale /= 2
+        notes.append("The numbers hold entries and exits together, so half of each is taken.")
+    texts = [f"nullif({table.cell(amount.column)}, 'NA')" for amount in found]
+    return [
+        _cell(a, text, f"{number(text)} * {scale}") for a, text in zip(found, texts, strict=True)
+    ]
+
+
+def _cell(amount: Amount, text: str, number: str) -> str:
+    said = {name: f"{sql.literal(v)}::{PARTS[name]}" for name, v in asdict(amount.when).items()}
+    said |= {role: f"{sql.literal(amount.labels.get(role))}::TEXT" for role in LABELS}
+    said |= {
+        "heading": sql.literal(amount.column),
+        "text": text,
+        "number": number,
+        "is_mean": sql.literal(amount.is_mean),
+        "direction": f"{sql.literal(amount.direction)}::TEXT",
+    }
+    return "{" + ", ".join(f"'{name}': {value}" for name, value in said.items()) + "}"
+
+
+def _is_untimed(when: Clocks) -> str:
+    """SQL for whether a cell lacks a part of the time that the others have."""
+    faults = [f"year(first_day) NOT BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"]
+    faults += [f"{part} IS NULL" for part in when.parts.keys() & {"day", "day_type"}]
+    if when.knows("year"):
+        faults.append("first_day IS NULL")
+    if "minute" in when.parts:
+        faults.append("minute IS NULL AND part IS NULL")
+    return " OR ".join(faults)
+
+
+def _check(con: sql.Connection, plan: Plan) -> None:
+    name = plan.table.name
+    # The 31st of a short month, and a note under the table, hold no riders.
+    con.execute("DELETE FROM counted WHERE no_time AND coalesce(number, 0) = 0")
+    (row,) = sql.row(con, "SELECT min(row) FROM counted WHERE no_time")
+    if row:
+        (written,) = sql.row(con, f"SELECT written FROM labelled WHERE row = {row}")
+        raise InputError(f"{name}, row {row:,}: “{written[:60]}” is not a date and time.")
+    faulty = "FROM counted WHERE no_number IS NOT NULL"
+    row, first, cells = sql.row(con, f"SELECT min(row), arg_min(no_number, row), count(*) {faulty}")
+    if cells and not cast(CountOptions, plan.options).other_cells:
+        raise Question(
+            f"{name}, row {row:,}: {first} is not a number of riders. Mend the file, or shall such "
+            f"cells count as blank? It has {cells:,}.",
+            "other_cells",
+            {"blank": "Count them as blank"},
+        )
+    con.execute(f"DELETE {faulty}")
