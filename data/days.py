@@ -16,7 +16,6 @@ DayType = Literal[
     "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday", "Holiday"
 ]
 DAY_TYPES: tuple[str, ...] = get_args(DayType)
-WORKING_DAYS = DAY_TYPES[:5]
 HOLIDAY = DAY_TYPES[7]
 WEEK = DAY_TYPES[:7]
 WORKING, WEEKEND = "working", "weekend"

@@ -29,8 +29,6 @@ MOST_TALLIED_CELLS = 20_000_000
 """Days by hours by fare types by stations or their pairs. More would hardly shorten the rows."""
 LARGE_FROM_RIDES = 2_000_000
 """A scan of so many takes seconds, so what it leaves is cached on disk."""
-PEOPLE = "count(DISTINCT card) + count(*) FILTER (card IS NULL) AS people"
-"""A ride with no card id counts as a card of its own."""
 
 
 class TableSource(Protocol):
@@ -80,7 +78,7 @@ class Rows:
     def people_column(self) -> str:
         """SQL for the column `people`: the cards, and the riders of rows that have no card."""
         if self.riders == "1":
-            return PEOPLE
+            return "count(DISTINCT card) + count(*) FILTER (card IS NULL) AS people"
         cardless = f"coalesce(sum({self.riders}) FILTER (card IS NULL), 0)"
         return f"round(count(DISTINCT card) + {cardless}, {DECIMALS}) AS people"
 
@@ -249,18 +247,13 @@ def _tally(dataset: Dataset, query: str) -> dict[str, pa.Table]:
 def _cells(dataset: Dataset, ends: int) -> int:
     stations = dataset.select("FROM stations WHERE used")
     types = max(len(dataset.facts.rider_types), 1)
-    return 24 * len(days_with_rides(dataset)) * types * len(stations) ** ends
+    return 24 * len(Rows(dataset).tallied().select("day")) * types * len(stations) ** ends
 
 
 def count(rows: Rows, condition: str) -> float:
     """The riders of the rows that meet the condition, from a tally."""
     meeting = rows.tallied(f"{condition} AS meets").only("meets")
     return meeting.select(f"coalesce({rows.summed()}, 0) AS riders").riders[0].item()
-
-
-def days_with_rides(dataset: Dataset, where: str = "true") -> pd.DataFrame:
-    """day, day_type."""
-    return Rows(dataset, where).tallied().select("day, day_type::TEXT AS day_type")
 
 
 UNPAIRED = "coalesce(origin = destination, true)"

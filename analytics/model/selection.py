@@ -76,17 +76,17 @@ class Selection:
     def on_working_days(self) -> "Selection | None":
         """Its working days alone, if it has any and the source tells them from the rest."""
         calendar, asked = self.source.dataset.calendar, self.filters.day_types
-        if asked and WORKING not in asked:
-            names = tuple(name for name in asked if name in calendar.working)
-        else:
-            names = (WORKING,)
+        names: list[str] = [name for name in asked if name in calendar.working]
+        if not asked or WORKING in asked:
+            names = [WORKING]
         working = self.changed(day_types=names)
         return working if names and not working.obstacle and working.days else None
 
     def on_whole_days(self, rows: Rows) -> Rows:
         """Those of the rows that may be divided by `days`."""
-        partial = self.source.part_days() if "dates" in self.source.has else []
-        return rows.only(f"NOT {sql.one_of('day', partial.date)}") if len(partial) else rows
+        if "dates" not in self.source.has or (partial := self.source.part_days()).empty:
+            return rows
+        return rows.only(f"NOT {sql.one_of('day', partial.date)}")
 
     @property
     def days(self) -> int | None:
