@@ -31,12 +31,12 @@ def percent(part: float, whole: float = 1) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def listing(items: Iterable[object], most: int = 5) -> str:
+def listing(items: Iterable[object], most: int = 5, joint: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more'."""
     texts = [str(item) for item in items]
     if len(texts) > most:
         texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def date(day: dt.date) -> str:

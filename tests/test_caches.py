@@ -126,7 +126,9 @@ def test_a_new_holiday_in_the_code_leaves_no_old_answer_on_disk(workspace, monke
         return Regularity.of(workspace.open(name)).summary.trips.sum()
 
     before = trips()
-    monkeypatch.setattr(days, "calendar_between", lambda *_: days.Calendar(holidays=(dt.date(2025, 3, 4),)))
+    monkeypatch.setattr(
+        days, "calendar_between", lambda *_: days.Calendar(holidays=(dt.date(2025, 3, 4),))
+    )
     assert trips() < before
 
 

@@ -2,10 +2,6 @@
 
 from ridelens.analytics.engine.analysis import Need
 
-RIDES = Need(
-    lambda d: d.facts.rides > 0,
-    "This needs single rides, and this dataset has no rides yet. Load rides or taps.",
-)
 DESTINATIONS = Need(
     lambda d: d.facts.with_destination > 0,
     "This needs to know where rides end. Load rides with a destination column, or taps with "

@@ -24,9 +24,9 @@ DETAILS: dict[Detail, str] = {
     "cards": "card ids",
 }
 FILES = {
-    "rides": "rides or taps",
+    "rides": "rides",
     "flows": "an origin-destination table",
-    "counts": "counts",
+    "counts": "station counts",
     "visits": "counts on vehicles",
 }
 
@@ -339,7 +339,7 @@ class Wanted:
             and ("pairs" not in self.details or kind in ("rides", "flows"))
         ]
         details = [DETAILS[detail] for detail in self.details if detail != "entries"]
-        load = f"Load {', or '.join(FILES[kind] for kind in kinds)}"
+        load = f"Load {words.listing((FILES[kind] for kind in kinds), joint='or')}"
         load += f", with {words.listing(details)}." if details else "."
         reasons = [
             f"The {source.name} {self._lacks(source)}." for source in every if not source.parts

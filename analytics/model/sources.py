@@ -199,6 +199,8 @@ def _counted(dataset: Dataset, shape: Any, shapes: pd.DataFrame) -> RiderSource:
 def _name(shape: Any, noun: str) -> str:
     if shape.grain == "typical":
         return f"{noun} for a typical day"
+    if shape.grain == "period" and not shape.has_period:
+        return f"{noun.removesuffix(' without dates')} without dates"
     if shape.grain == "period":
         return f"monthly {noun}" if shape.is_monthly else f"{noun} for a whole period"
     is_as_counted = (shape.kind, shape.grain) == ("visits", "hour")

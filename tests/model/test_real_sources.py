@@ -49,7 +49,7 @@ def test_chicago_before_and_after_two_stations_closed(chicago):
 
 
 def test_barts_typical_days_stay_apart_from_each_other_and_from_the_month(shelf):
-    bart = load(shelf, real("network/bart/Ridership_201810.xlsx"), matrix_rows="exits")
+    bart = load(shelf, real("network/bart/Ridership_201810.xlsx"), matrix_rows="destinations")
     result = Overview.of(bart)
     assert result.finding.startswith("426,829 rides on an average working day in October 2018")
     assert result.periods.rides.tolist() == pytest.approx([426_828.82, 178_174.75, 127_129.75])
