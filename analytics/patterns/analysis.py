@@ -108,7 +108,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
         if rider_type := self.settings.patterns_of:
             return self._finding_for(rider_type)
         first, count = self.patterns.iloc[0], len(self.patterns)
-        covers = f"{words.percent(self.covered, self.rides)} of {words.count(self.rides, 'ride')}"
+        covers = f"{words.percent(self.covered, self.rides)} of {self._so_many(self.rides)}"
         text = (
             f"{count:,} travel patterns cover {covers}; the largest is “{first['name']}”, with "
             f"{words.percent(first.share)}."
@@ -116,6 +116,14 @@ class Patterns(RiderAnalysis[PatternSettings]):
         if count == 1:
             text = f"One travel pattern covers {covers}: “{first['name']}”."
         return Sentence(text, self._cite(1))
+
+    def _so_many(self, rides: float) -> str:
+        text = words.count(rides, "ride")
+        if usage.is_of_a_week(self.selection):
+            return f"{text} in an average week"
+        return (
+            f"{text} a {self.selection.day}" if self.selection.source.grain == "typical" else text
+        )
 
     def _finding_for(self, rider_type: str) -> Sentence:
         own = self.members[self.members.rider_type == rider_type]
@@ -128,7 +136,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
         main = own.groupby("pattern").rides.sum().idxmax()
         return Sentence(
             f"{rider_type}: {words.percent(own.drop_duplicates('group').rides.sum(), rides)} of "
-            f"their {words.count(rides, 'ride')} fall in {words.count(len(self.listed), 'pattern')}, "
+            f"their {self._so_many(rides)} fall in {words.count(len(self.listed), 'pattern')}, "
             f"most in “{self.pattern(main)['name']}”.",
             self._cite(main),
             self.rows.only(sql.one_of(self._group_of_ride(), own.group.unique().tolist())),
@@ -193,10 +201,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
     def notes(self) -> list[Sentence]:
         notes = left_out(super().rows, "ride", self.evidence.usage().unpaired)
         if self.selection.source.grain == "typical":
-            text = (
-                "Rides are those of one average day of each type. The method takes them for "
-                "counts, so it finds less evidence than in the days that they are the mean of."
-            )
+            text = "The method takes means for counts, so they give less evidence than their days would."
             notes.append(Sentence(text))
         if self.is_of_rides and (inferred := self.dataset.facts.inferred):
             share = words.percent(inferred, self.dataset.facts.with_destination)

@@ -60,6 +60,21 @@ def day_type(selection: Selection) -> str:
     return f"coalesce(day_type, '{ANY_DAY}')::ENUM({', '.join(map(sql.literal, DAYS))})"
 
 
+def is_of_a_week(selection: Selection) -> bool:
+    """Typical days of several types are weighted to an average week, where one working day stands
+    for five. Simply added, they would give a Saturday the weight of all working days."""
+    return selection.source.grain == "typical" and selection.periods.day_type.nunique() > 1
+
+
+def _riders(selection: Selection) -> str:
+    """SQL for what a tallied row adds to its group."""
+    if not is_of_a_week(selection):
+        return "n"
+    calendar = selection.source.dataset.calendar
+    return f"""n * CASE day_type WHEN '{WORKING}' THEN {len(calendar.working)}
+                                WHEN '{WEEKEND}' THEN {len(calendar.weekend)} ELSE 1 END"""
+
+
 @cached
 def count(selection: Selection) -> Usage:
     tables = scanned(_scan, selection.source.dataset, selection)
@@ -84,7 +99,7 @@ def _scan(dataset: Dataset, selection: Selection) -> dict[str, pd.DataFrame]:
         con.execute(f"""
             CREATE TABLE summed AS
             SELECT {day_type(selection)} AS day_type, hour, {rider_type(selection)} AS rider_type,
-                   origin, destination, {rows.summed()} AS rides, count(*) AS rows
+                   origin, destination, {rows.summed(_riders(selection))} AS rides, count(*) AS rows
             FROM {rows.sql()} WHERE hour IS NOT NULL GROUP BY ALL;
             CREATE VIEW cells AS FROM summed WHERE origin <> destination;
             CREATE TABLE groups AS

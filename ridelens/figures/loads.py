@@ -59,7 +59,8 @@ def _stop_axis(run: pd.DataFrame) -> dict:
 def profile(result: Loads) -> go.Figure:
     """Where the way back has the same stops, both directions share one axis."""
     runs = result.directions
-    mirrored = len(runs) == 2 and runs[0].origin.tolist() == runs[1].destination.tolist()[::-1]
+    there, back = runs[0].origin_name.tolist(), runs[-1].destination_name.tolist()
+    mirrored = len(runs) == 2 and there == back[::-1]
     rows = 1 if mirrored else len(runs)
     amounts, bars, axes = _along_line(result, _stretches(result)), [], {}
     title = {"text": f"Riders {result.per}", "font_size": theme.FONT_SIZE}

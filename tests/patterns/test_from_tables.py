@@ -45,7 +45,7 @@ def test_a_table_gives_the_patterns_of_its_rides(workspace, seed, threshold, hou
     assert "no dates to resample" in stability.why_not_resampled(undated.evidence)
 
 
-def test_average_days_keep_their_fractions_and_their_types(workspace):
+def test_average_days_keep_their_fractions_and_are_weighted_to_a_week(workspace):
     table = by_day_type(made_rides(1, 6000)).query("origin != destination")
     table = table.assign(day_type=table.day_type.isin(["Saturday", "Sunday"]))
     table = table.groupby(["day_type", "hour", *KEYS], as_index=False).riders.sum()
@@ -56,9 +56,12 @@ def test_average_days_keep_their_fractions_and_their_types(workspace):
     )
     result = Patterns.of(add(workspace, "means", "flows", table), threshold=0.5)
     groups = result.evidence.usage().groups
-    assert groups.groupby("day_type").rides.sum().to_dict() == pytest.approx(
-        table.groupby("day_type").riders.sum().to_dict()
-    )
+    means = table.groupby("day_type").riders.sum()
+    week = {"working": 5 * means["working"], "weekend": 2 * means["weekend"]}
+    assert groups.groupby("day_type").rides.sum().to_dict() == pytest.approx(week)
+    assert f"{sum(week.values()):,.0f} rides in an average week" in result.finding
+    working = result.with_settings(day_types=["working"])
+    assert f"{means['working']:,.0f} rides a working day" in working.finding
     assert set(result.members.day_type) == {"working", "weekend"}
     assert result.patterns["name"].str.contains("week").all()
 
