@@ -52,6 +52,9 @@ def load(workspace, *contents, kind="auto", name=None, columns=None, **settings)
         content if isinstance(content, Path) else write(workspace, content, f"file{number}.csv")
         for number, content in enumerate(contents, 1)
     ]
+    if name and workspace.has(name) and not any(isinstance(own, Path) for own in contents):
+        # The names that were made up above recur in every load, and mean nothing.
+        settings = {"replace": False} | settings
     texts = {key: str(value) for key, value in settings.items()}
     return load_files(workspace, name or new_id(), kind, paths, columns, texts)
 

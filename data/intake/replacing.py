@@ -52,9 +52,10 @@ def riders(facts: Facts) -> list[float]:
 
 
 def _continues(new: Source, old: Source) -> bool:
-    """Whether each has days that the other lacks, as the next export of a series does."""
+    """Whether each has days that the other lacks, as the next export of a series does. A period
+    that has moved by a day may be the same one, with its clock put right."""
     if not (new.first_day and new.last_day and old.first_day and old.last_day):
         return False
-    return (old.first_day < new.first_day and old.last_day < new.last_day) or (
-        new.first_day < old.first_day and new.last_day < old.last_day
-    )
+    start, end = (new.first_day - old.first_day).days, (new.last_day - old.last_day).days
+    is_shifted = abs(start) == abs(end) == 1 and (old.last_day - old.first_day).days > 2
+    return start * end > 0 and not is_shifted

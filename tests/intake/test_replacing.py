@@ -33,6 +33,11 @@ def test_a_file_that_has_dropped_rows_is_asked_about_and_nothing_changes(workspa
     assert (asked.value.option, len(workspace.open("x").manifest.loads)) == ("replace", 1)
 
 
+def test_times_that_were_shifted_past_midnight_are_no_later_export(again):
+    with pytest.raises(Question, match="take that file's place"):
+        again(rides(range(9, 14)).replace("08:00", "23:00"))
+
+
 def test_rows_dropped_by_the_third_version_are_asked_about_too(again):
     again(rides(range(10, 16)))
     with pytest.raises(Question, match="take that file's place"):
@@ -52,8 +57,9 @@ def test_both_are_kept_if_the_user_says_so_and_that_is_not_remembered(again):
 
 def test_counts_that_were_mended_are_loaded_unasked(workspace):
     counts = "time,station,entries\n2025-03-10 07:00,A,{}\n2025-03-10 08:00,A,20"
-    load(workspace, counts.format(999), name="c")
-    assert load(workspace, counts.format(10), name="c").facts.holdings[0].entries == 30
+    load(workspace, write(workspace, counts.format(999)), name="c")
+    mended = load(workspace, write(workspace, counts.format(10)), name="c")
+    assert (mended.facts.holdings[0].entries, len(mended.manifest.sources)) == (30, 1)
 
 
 def test_an_official_total_below_the_rides_is_refused_in_a_load_and_as_a_rule(workspace, again):
