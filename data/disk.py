@@ -38,7 +38,9 @@ def write_errors() -> Iterator[None]:
         raise
     except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        advice = "Check that its disk has room"
+        if isinstance(error, PermissionError):
+            advice = "Close any program that has its files open, and check that you may write there"
         raise StoreError(
-            f"The workspace could not be written: {cause}. Check that its disk has room. "
-            "Nothing was changed."
+            f"The workspace could not be written: {cause}. {advice}. Nothing was changed."
         ) from error

@@ -212,8 +212,10 @@ def sources_in_force(loads: tuple[Load, ...]) -> list[Source]:
     for source in (source for load in loads for source in load.sources):
         alike = places.setdefault(source.digest, [])
         if again := [place for place in alike if source.reads_again(in_force[place])]:
-            named = (place for place in again if in_force[place].name == source.name)
-            in_force[next(named, again[0])] = source
+            unlike = [
+                (in_force[p].name != source.name, in_force[p].kind != source.kind) for p in again
+            ]
+            in_force[again[unlike.index(min(unlike))]] = source
         else:
             alike.append(len(in_force))
             in_force.append(source)

@@ -214,10 +214,6 @@ def test_a_damaged_demo_is_made_again(workspace):
     assert change_a_rule(workspace).facts.rides > 0
 
 
-def counts(dataset):
-    return dataset.select(f"FROM {sql.parquet(*dataset.parts('counts', 'counts'))}").number.sum()
-
-
 def districts(dataset):
     return len(dataset.select(f"FROM {sql.parquet(*dataset.parts('districts', 'zones'))}"))
 
@@ -225,7 +221,6 @@ def districts(dataset):
 WALL = {"type": "LineString", "coordinates": [[0, 0], [9, 0]]}
 WALK = "track,t,x,y\n" + "".join(f"7,{t},{1.2 * t},1\n" for t in range(30))
 OTHER_KINDS = {
-    "counts": ("c.csv", "station,time,entries\nA,2025-03-10 08:00,5\nA,2025-03-10 09:00,6", counts),
     "districts": ("d.geojson", concourse.geojson({"North": (1, 1, 1.1, 1.1)}), districts),
     "zones": ("z.geojson", concourse.geojson({"Door": (0, 0, 5, 5)}), stored.zones),
     "tracks": ("t.csv", WALK, lambda dataset: stored.read(dataset).points.x.tolist()),
@@ -255,6 +250,33 @@ def test_a_source_that_is_queried_as_it_was_read_is_named_and_mended(workspace, 
     harm(path)
     assert f"load {name} into this dataset again" in refusal(read, dataset)
     assert read(load(workspace, file, kind=kind, name=NAME)) == expected
+
+
+COUNTED = {
+    "counts": "station,time,entries\nA,2025-03-10 08:00,5\nA,2025-03-10 09:00,6",
+    "flows": "origin,destination,riders\nA,B,5\nB,A,6",
+    "visits": "trip,station,time,entries\n1,A,2025-03-10 08:00,5\n1,B,2025-03-10 08:05,6",
+}
+
+
+def counted(dataset):
+    return dataset.query("FROM counted").riders.sum()
+
+
+@pytest.mark.parametrize("kind", COUNTED)
+def test_counted_riders_are_built_again_or_loaded_again(workspace, kind):
+    file = write(workspace, COUNTED[kind], "c.csv")
+    dataset = load(workspace, file, kind=kind, name=NAME)
+    overwrite_all_but_the_footer(dataset.tables / "counted.parquet")
+    follow(refusal(counted, dataset))
+    dataset = workspace.open(NAME)
+    assert counted(dataset) == 11
+
+    remove(dataset.tables / "visits.parquet")
+    assert "Press Repair" in refusal(counted, dataset)
+    cut_short(source_file(dataset, "c.csv", kind))
+    assert "load c.csv into this dataset again" in refusal(loading.repair, workspace, NAME)
+    assert counted(load(workspace, file, kind=kind, name=NAME)) == 11
 
 
 @every_harm
