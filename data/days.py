@@ -105,10 +105,6 @@ def day_types(days: ArrayLike, holidays: Sequence[dt.date]) -> NDArray[np.int8]:
     return (types[:, None] == np.array(DAY_TYPES)).argmax(axis=1).astype(np.int8)
 
 
-def holidays_between(rules: Rules, first: dt.date, last: dt.date) -> list[dt.date]:
-    return list(calendar_between(rules, first, last).holidays)
-
-
 @lru_cache(maxsize=64)
 def calendar_between(rules: Rules, first: dt.date | None, last: dt.date | None) -> Calendar:
     """Without dates, it has only the weekend that the country keeps today."""

@@ -25,6 +25,7 @@ from ridelens.data.store.manifest import (
     Source,
     ride_sources,
     sources_in_force,
+    without,
 )
 from ridelens.data.store.workspace import Workspace, new_id
 
@@ -191,7 +192,7 @@ def undo(
         gone = old.loads[-1].number if number is None else number
         if gone not in (numbers := [load.number for load in old.loads]):
             raise InputError(f"{name} has no load {gone}. It has: {', '.join(map(str, numbers))}.")
-        return tuple(load for load in old.loads if load.number != gone), old.rules
+        return without(old.loads, old.loads[numbers.index(gone)].source_ids), old.rules
 
     return _change(workspace, name, without_load, progress)
 

@@ -105,6 +105,11 @@ def one_of(expression: str, values: Iterable[object]) -> str:
     return f"{expression} IN ({listed})" if listed else "false"
 
 
+def agree(one: str, other: str, *columns: str) -> str:
+    """Whether two rows are equal in these columns, as far as both have a value."""
+    return " AND ".join(f"coalesce({one}.{c} = {other}.{c}, true)" for c in columns)
+
+
 def parquet(*paths: Path, options: str = "") -> str:
     """A table expression for exactly these files, whatever characters their paths hold."""
     listed = ", ".join(literal(glob.escape(str(path))) for path in paths)

@@ -135,7 +135,7 @@ def build(
 ) -> Build:
     """Write the tables that `Dataset` describes into the new folder `out`.
 
-    Raises a Question if it is unclear whether a source whose id is in `asking` has the rides of an
+    Raises a Question if it is unclear whether a source whose id is in `asking` has the riders of an
     earlier one. So a build with no new source asks nothing.
     """
     travel = writing("rows", sources)
@@ -166,7 +166,7 @@ def build(
         for table in ("rides", "set_aside"):
             con.execute(f"CREATE VIEW {table} AS FROM {sql.parquet(*out.glob(f'{table}-*'))}")
         con.execute("SET preserve_insertion_order = false")
-        holdings = counted.store(con, job.spelling, rules, out)
+        holdings = counted.store(con, sources, job.spelling, rules, asking, out)
         facts.write_network(con, holdings, out)
         return Build(
             id=new_id(), shards=len(shards), facts=facts.gather(con, sources, holdings, rules)

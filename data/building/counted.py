@@ -4,33 +4,44 @@ A holding is the rows of one kind and grain. Where two of its files speak of the
 direction and time, the newer holds. Files of different lines, fare types or day types add.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ridelens.data import days, sql
+from ridelens.data import days, sql, words
+from ridelens.data.building import visits
 from ridelens.data.building.spelling import Respelling
 from ridelens.data.counts import meters
+from ridelens.data.errors import Question
 from ridelens.data.rules import Rules
-from ridelens.data.store.manifest import Holding
+from ridelens.data.store.manifest import Holding, Source
 
 HOLDING = "kind, grain, has_stations, has_hours"
 """The columns that tell one holding from another."""
 HOURLY_FROM = 0.95
 """A file has hours if they are known for this share of its riders. So a file stays in one holding
 when a few of its intervals are longer or shorter than the rest."""
-SAME_VISIT_MINUTES = 10
+ROUNDING = 0.5
+"""Two numbers of riders that lie this near are one number, rounded."""
+FEW_CELLS = 3
 
 Overlaps = dict[tuple[object, ...], tuple[int, int]]
 """By the values of HOLDING: how many rows gave way to a newer file, and how many of them differ."""
 
 
-def store(con: sql.Connection, spelling: Respelling, rules: Rules, out: Path) -> list[Holding]:
+def store(
+    con: sql.Connection,
+    sources: Sequence[Source],
+    spelling: Respelling,
+    rules: Rules,
+    asking: Collection[str],
+    out: Path,
+) -> list[Holding]:
     """Write visits.parquet and counted.parquet, and create the view `counted` over the latter."""
-    visits = _store_visits(con, spelling, rules, out / "visits.parquet")
+    replaced_visits = visits.store(con, spelling, rules, out / "visits.parquet")
     _create_given(con, spelling, rules, sql.parquet(out / "visits.parquet"))
-    overlaps = _resolve_overlaps(con)
+    overlaps = _resolve_overlaps(con, sources, asking)
     columns = f"""{HOLDING}, is_exit, origin, destination, line, rider_type, day, hour, first_day,
-        last_day, day_type, source"""
+        last_day, day_type, middle_hour, source"""
     sql.write_parquet(
         con,
         f"""SELECT {columns}, riders FROM held WHERE kind = 'flows' AND riders <> 0
@@ -39,39 +50,7 @@ def store(con: sql.Connection, spelling: Respelling, rules: Rules, out: Path) ->
         out / "counted.parquet",
     )
     con.execute(f"CREATE VIEW counted AS FROM {sql.parquet(out / 'counted.parquet')}")
-    return _holdings(con, overlaps, visits)
-
-
-def _agree(*columns: str) -> str:
-    """Whether the rows `old` and `new` agree in these columns, as far as both say."""
-    return " AND ".join(f"coalesce(old.{column} = new.{column}, true)" for column in columns)
-
-
-def _store_visits(
-    con: sql.Connection, spelling: Respelling, rules: Rules, path: Path
-) -> tuple[int, int]:
-    """Returns how many visits gave way to those of a newer file, and how many of them differ."""
-    time = "coalesce(time, scheduled)"
-    con.execute(f"""
-        CREATE VIEW all_visits AS
-        SELECT * REPLACE (coalesce(day, {days.service_day(time, rules.day_start)}) AS day),
-               {days.service_hour(time, rules.day_start)} AS hour
-        FROM ({spelling.applied(con, "read_visits", "station")});
-        CREATE TABLE replaced_visits AS
-        WITH shared AS MATERIALIZED (
-            FROM all_visits v SEMI JOIN (
-                SELECT day, trip FROM all_visits GROUP BY ALL HAVING min(source) < max(source)) s
-            ON v.trip = s.trip AND v.day IS NOT DISTINCT FROM s.day)
-        SELECT old.source, old.row,
-               bool_and((old.entries, old.exits) IS DISTINCT FROM (new.entries, new.exits)) AS differs
-        FROM shared old JOIN shared new
-          ON old.trip = new.trip AND old.day IS NOT DISTINCT FROM new.day
-         AND old.station IS NOT DISTINCT FROM new.station AND old.source < new.source
-        WHERE {_agree("line", "direction")}
-          AND coalesce(abs(date_diff('minute', old.time, new.time)) <= {SAME_VISIT_MINUTES}, true)
-        GROUP BY ALL""")
-    sql.write_parquet(con, "FROM all_visits ANTI JOIN replaced_visits USING (source, row)", path)
-    return sql.row(con, "SELECT count(*), count(*) FILTER (differs) FROM replaced_visits")
+    return _holdings(con, overlaps, replaced_visits)
 
 
 def _placed(rows: str, day_start: int) -> str:
@@ -89,6 +68,7 @@ def _placed(rows: str, day_start: int) -> str:
                CASE WHEN time IS NULL THEN ((hour + {24 - day_start}) % 24 + {day_start})::TINYINT
                     WHEN coalesce(minutes, 0) <= 60 THEN {days.service_hour(middle, day_start)}
                     END AS hour,
+               {days.service_hour(middle, day_start)} AS middle_hour,
                CASE WHEN timing <> 'dated' THEN first_day END AS first_day,
                CASE WHEN timing <> 'dated' THEN last_day END AS last_day,
                CASE WHEN timing <> 'dated' THEN day_type END AS day_type,
@@ -103,7 +83,7 @@ def _placed(rows: str, day_start: int) -> str:
               FROM ({rows}))"""
 
 
-def _create_given(con: sql.Connection, spelling: Respelling, rules: Rules, visits: str) -> None:
+def _create_given(con: sql.Connection, spelling: Respelling, rules: Rules, calls: str) -> None:
     """Create the view `given`, of all rows, and the table `shares`, with a row for the part that
     each source has in each holding."""
     con.execute(f"CREATE VIEW spelled_counts AS {spelling.applied(con, 'read_counts', 'station')}")
@@ -117,7 +97,7 @@ def _create_given(con: sql.Connection, spelling: Respelling, rules: Rules, visit
         SELECT *, 'flows' AS kind, false AS is_exit, false AS is_metered
         FROM ({spelling.applied(con, "read_flows", "origin", "destination")})"""
     visited = """
-        SELECT 'visits' AS kind, source, line, day, hour, false AS is_metered,
+        SELECT 'visits' AS kind, source, line, day, hour, hour AS middle_hour, false AS is_metered,
                CASE WHEN day IS NULL THEN 'period' ELSE 'dated' END AS timing"""
     con.execute(f"""
         CREATE TABLE placed_counts AS {_placed(counts, rules.day_start)};
@@ -125,9 +105,9 @@ def _create_given(con: sql.Connection, spelling: Respelling, rules: Rules, visit
         FROM (FROM placed_counts
               UNION ALL BY NAME {_placed(flows, rules.day_start)}
               UNION ALL BY NAME {visited}, false AS is_exit, entries AS riders, station AS origin
-                                FROM {visits}
+                                FROM {calls}
               UNION ALL BY NAME {visited}, true AS is_exit, exits AS riders, station AS destination
-                                FROM {visits})
+                                FROM {calls})
         WHERE riders NOT NULL;
         CREATE TABLE shares AS
         SELECT source, kind, timing,
@@ -144,7 +124,9 @@ def _create_given(con: sql.Connection, spelling: Respelling, rules: Rules, visit
         FROM placed JOIN shares USING (source, timing)""")
 
 
-def _resolve_overlaps(con: sql.Connection) -> Overlaps:
+def _resolve_overlaps(
+    con: sql.Connection, sources: Sequence[Source], asking: Collection[str]
+) -> Overlaps:
     """Create the view `held`: the rows of `given` that no newer file replaces.
 
     Only the days that files share are compared. The steps of running counters are one series
@@ -165,17 +147,20 @@ def _resolve_overlaps(con: sql.Connection) -> Overlaps:
     keys = (*HOLDING.split(", "), "is_exit", "origin", "destination", "day", "hour")
     con.execute(f"""
         CREATE TABLE contested AS FROM given g SEMI {on_shared_day};
-        CREATE TABLE replaced AS
-        SELECT old.rowid AS id, bool_and(
-                   (old.line, old.rider_type, old.since, old.until)
-                   IS NOT DISTINCT FROM (new.line, new.rider_type, new.since, new.until)
-                   AND old.riders <> new.riders) AS differs
+        CREATE TABLE clashes AS
+        SELECT old.rowid AS id, old.source AS earlier, new.source AS later,
+               (old.line, old.rider_type, old.since, old.until)
+               IS NOT DISTINCT FROM (new.line, new.rider_type, new.since, new.until)
+               AND abs(old.riders - new.riders) > {ROUNDING} AS differs,
+               old.riders = 0 AND new.riders = 0 AS is_empty
         FROM contested old JOIN contested new
           ON {" AND ".join(f"old.{key} IS NOT DISTINCT FROM new.{key}" for key in keys)}
         WHERE old.source < new.source AND NOT (old.is_metered AND new.is_metered)
-          AND {_agree("line", "rider_type", "day_type")}
-          AND coalesce(old.since < new.until AND new.since < old.until, true)
-        GROUP BY ALL;
+          AND {sql.agree("old", "new", "line", "rider_type", "day_type")}
+          AND coalesce(old.since < new.until AND new.since < old.until, true)""")
+    _part_other_riders(con, sources, asking)
+    con.execute(f"""
+        CREATE TABLE replaced AS SELECT id, bool_and(differs) AS differs FROM clashes GROUP BY id;
         CREATE VIEW held AS
         FROM given g ANTI {on_shared_day}
         UNION ALL FROM contested WHERE rowid NOT IN (SELECT id FROM replaced)""")
@@ -185,7 +170,35 @@ def _resolve_overlaps(con: sql.Connection) -> Overlaps:
     return {holding: (rows, differing) for holding, rows, differing in found}
 
 
-def _holdings(con: sql.Connection, overlaps: Overlaps, visits: tuple[int, int]) -> list[Holding]:
+def _part_other_riders(
+    con: sql.Connection, sources: Sequence[Source], asking: Collection[str]
+) -> None:
+    """Of two tables in one load, neither is newer. So if they mostly give different numbers, the
+    user says whether they are of other riders. Then they do not clash."""
+    at_odds = con.execute(f"""
+        SELECT earlier, later, count_if(differs) AS differing FROM clashes WHERE NOT is_empty
+        GROUP BY earlier, later HAVING differing > {FEW_CELLS} AND 2 * differing > count(*)
+        ORDER BY later, earlier""").fetchall()
+    for first, second, differing in at_odds:
+        earlier, later = sources[first], sources[second]
+        answer = later.options.get("overlap")
+        if answer == "different":
+            con.execute(f"DELETE FROM clashes WHERE earlier = {first} AND later = {second}")
+        elif not answer and earlier.id in asking and later.id in asking:
+            question = Question(
+                f"{earlier.name} and {later.name} give different numbers for the same place, "
+                f"direction and time, in {words.count(differing, 'case')}. Are they of the same riders?",
+                "overlap",
+                {
+                    "same": f"The same riders: {later.name} holds",
+                    "different": "Different riders: add them",
+                },
+            )
+            question.about = later.name
+            raise question
+
+
+def _holdings(con: sql.Connection, overlaps: Overlaps, of_visits: tuple[int, int]) -> list[Holding]:
     """The one with the most riders comes first."""
     con.execute(f"""
         CREATE TABLE sums AS
@@ -204,7 +217,7 @@ def _holdings(con: sql.Connection, overlaps: Overlaps, visits: tuple[int, int]) 
         key = tuple(facts[column] for column in HOLDING.split(", "))
         replaced, differing = overlaps.get(key, (0, 0))
         if facts["kind"] == "visits":
-            (replaced, differing), visits = visits, (0, 0)
+            (replaced, differing), of_visits = of_visits, (0, 0)
         mine = f"(FROM sums WHERE ({HOLDING}) = ({', '.join(map(sql.literal, key))}))"
         holdings.append(
             Holding(

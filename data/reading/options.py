@@ -49,7 +49,7 @@ class ReadOptions(Settings):
     )
     line: str | None = setting(None, "Line of the rides", "For a file that has no line column.")
     overlap: Literal["same", "different"] | None = setting(
-        None, "Rides alike in an earlier file are", "For files without cards that overlap a little."
+        None, "Riders alike in an earlier file are", "For files whose overlap is unclear."
     )
     replace: bool | None = setting(
         None, "Replace the earlier file", "For a file with the name and period of a loaded one."

@@ -27,7 +27,8 @@ class Dataset:
     - counted: the riders of flows, counts and visits. Each of `facts.holdings` picks its rows by
       kind, grain, has_stations and has_hours. is_exit, riders, origin (an entry's station),
       destination (an exit's), line, rider_type, day, hour, first_day and last_day (where there is
-      no day), day_type, source
+      no day), day_type, source, middle_hour (the hour at the middle of the row's interval, however
+      long: it shows where a file begins and ends, and is no hour of travel)
     - visits: trip, station, line, direction, position, day, hour, day_type, time, scheduled,
       entries, exits, load, source, row
     - set_aside: source (an index into `ride_sources`), row, reason, and as the file has them card,
@@ -68,9 +69,7 @@ class Dataset:
             return self
         for name in names:
             self._check_readable(name)
-        narrowed = replace(self, readable=names)
-        narrowed.__dict__["holidays"] = self.holidays
-        return narrowed
+        return replace(self, readable=names)
 
     def _check_readable(self, document: str) -> None:
         if self.readable is not None and document not in self.readable:
@@ -121,8 +120,7 @@ class Dataset:
 
     @cached_property
     def holidays(self) -> list[dt.date]:
-        first, last = self.facts.first_day, self.facts.last_day
-        return days.holidays_between(self.rules, first, last) if first and last else []
+        return list(self.calendar.holidays)
 
     @contextmanager
     def connect(self, shard: int | None = None) -> Iterator[sql.Connection]:

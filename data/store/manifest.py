@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import os
 import uuid
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -221,6 +222,31 @@ def sources_in_force(loads: tuple[Load, ...]) -> list[Source]:
             in_force.append(source)
     replaced = {source.replaces for load in loads for source in load.sources}
     return [source for source in in_force if source.id not in replaced]
+
+
+def without(loads: tuple[Load, ...], gone: Collection[str]) -> tuple[Load, ...]:
+    """The loads without the sources of these ids. A load that has no other is left out.
+
+    What one of them had put out of force stays out, if a later source took that one's place.
+    """
+    earlier: list[Source] = []
+    instead: dict[str, str] = {}
+    kept = []
+    for load in loads:
+        sources = []
+        for source in load.sources:
+            last = next((old for old in reversed(earlier) if source.reads_again(old)), None)
+            replaces = instead.get(source.replaces, source.replaces)
+            if last and last.id in gone:
+                replaces = replaces or last.replaces
+            earlier.append(source.model_copy(update={"replaces": replaces}))
+            if source.id in gone:
+                instead[source.id] = instead.get(last.id, last.id) if last else replaces
+            else:
+                sources.append(earlier[-1])
+        if sources:
+            kept.append(load.model_copy(update={"sources": tuple(sources)}))
+    return tuple(kept)
 
 
 def ride_sources(loads: tuple[Load, ...]) -> list[Source]:

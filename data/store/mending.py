@@ -6,7 +6,7 @@ from ridelens.data import words
 from ridelens.data.store import soundness
 from ridelens.data.store.damage import document_title
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.manifest import Load
+from ridelens.data.store.manifest import Load, without
 
 REMAINS = "damaged"
 """The folder, in a dataset's own, for what is left of damaged documents."""
@@ -14,12 +14,10 @@ REMAINS = "damaged"
 
 def without_damaged_sources(dataset: Dataset) -> tuple[Load, ...]:
     """The dataset's loads with only their sound sources. A load that has none is left out."""
-    loads = []
-    for load in dataset.manifest.loads:
-        damaged = soundness.damaged_sources(dataset.folder, load.sources, thorough=True)
-        if sound := tuple(source for source in load.sources if source not in damaged):
-            loads.append(load.model_copy(update={"sources": sound}))
-    return tuple(loads)
+    loads = dataset.manifest.loads
+    every = (source for load in loads for source in load.sources)
+    damaged = soundness.damaged_sources(dataset.folder, every, thorough=True)
+    return without(loads, {source.id for source in damaged})
 
 
 def set_damaged_documents_aside(dataset: Dataset) -> dict[str, str]:

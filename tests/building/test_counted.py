@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ridelens.data.errors import Question
 from ridelens.data.store.manifest import new_id
 from tests.building.written import add
 from tests.support import load, records
@@ -97,7 +98,7 @@ def test_the_newest_file_holds_and_other_lines_and_fare_types_add(workspace, fil
         if not is_replaced(key, files[place + 1 :])
     ]
     rows = ([row(*key, number) for key, number in file.items()] for file in files)
-    (holding,) = add(workspace, new_id(), kind, *rows).facts.holdings
+    (holding,) = add(workspace, new_id(), kind, *rows, options={"overlap": "same"}).facts.holdings
     assert (holding.entries, holding.overlaps) == (sum(kept), sum(map(len, files)) - len(kept))
 
 
@@ -107,6 +108,27 @@ def test_an_overlap_is_told_with_the_counts_that_differ(workspace):
     assert holding.overlap_note == (
         "Files overlap in 2 hourly counts, which count once; in 1 they differ, and the newest holds."
     )
+
+
+def test_two_tables_of_one_load_that_disagree_are_asked_about(workspace):
+    first, second, rounded = ([hourly(n, hour) for hour in range(6, 12)] for n in (10, 20, 10.2))
+    with pytest.raises(Question, match=r"different numbers .* in 6 cases"):
+        add(workspace, "x", "counts", first, second)
+    for answer, entries in (("same", 120), ("different", 180)):
+        dataset = add(workspace, answer, "counts", first, second, options={"overlap": answer})
+        assert totals(dataset) == {("counts", "hour"): entries}
+    assert add(workspace, "x", "counts", rounded, first).facts.holdings[0].differing == 0
+    assert totals(add(workspace, "x", "counts", second)) == {("counts", "hour"): 120}
+
+
+def test_a_trip_under_another_id_counts_once_but_not_one_that_meets_it_by_chance(workspace):
+    def trip(name, stations):
+        times = (at(8) + dt.timedelta(minutes=minute) for minute in range(3))
+        calls = zip(stations, times, strict=True)
+        return [{"trip": name, "station": s, "time": time, "entries": 1} for s, time in calls]
+
+    files = trip("1", "ABC"), trip("other id", "ABC"), trip("2", "XBY")
+    assert totals(add(workspace, "x", "visits", *files)) == {("visits", "hour"): 6}
 
 
 def test_parts_of_a_day_add_and_its_total_replaces_them(workspace):
@@ -120,7 +142,9 @@ def test_a_running_counter_is_bridged_across_files(workspace):
         return [count(1000 + 10 * hour, meter=meter, time=at(hour)) for hour in hours]
 
     files = readings("1", 4, 8, 12), readings("1", 16, 20), readings("2", 5, 9, 10)
-    assert totals(add(workspace, "x", "counts", *files)) == {("counts", "day"): 160 + 50}
+    dataset = add(workspace, "x", "counts", *files)
+    assert totals(dataset) == {("counts", "day"): 160 + 50}
+    assert counted(dataset, "min(middle_hour), max(middle_hour), max(hour)") == [(6, 18, None)]
 
 
 def test_one_missed_reading_leaves_an_hourly_counter_whole(workspace):

@@ -45,6 +45,15 @@ def test_a_replaced_file_comes_back_with_an_undo(workspace):
     assert riders(loading.undo(workspace, "x")) == [(2, 0)]
 
 
+def test_undoing_the_middle_of_three_versions_does_not_bring_back_the_first(workspace):
+    replaces = ""
+    for number in (1, 2, 3):
+        dataset = add(workspace, "x", "counts", [day(number, number)], replaces=replaces)
+        replaces = dataset.manifest.sources[-1].id
+    assert riders(loading.undo(workspace, "x", 2)) == [(3, 0)]
+    assert riders(loading.undo(workspace, "x")) == [(1, 0)]
+
+
 def test_a_namesake_has_the_name_and_some_of_the_days(workspace):
     files = [day(1), day(9)], [day(10), day(19)], [day(9), day(9)]
     first, second, third = (

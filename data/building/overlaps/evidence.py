@@ -31,7 +31,7 @@ WHOLE_RIDE = "card, finish - start, origin, destination, line, riders, action"
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Resemblance:
     """How alike two files are, in their start times and in some other columns."""
 
     fewer: float = 0
@@ -68,8 +68,8 @@ class Likeness:
         return self.chance < part * self.meetings
 
 
-def verdict(whole: Likeness, boarding: Likeness, card: Likeness) -> Verdict | None:
-    """None if it is unclear. The likenesses are in the whole ride, in its card and origin, and in
+def verdict(whole: Resemblance, boarding: Resemblance, card: Resemblance) -> Verdict | None:
+    """None if it is unclear. The resemblances are in the whole ride, in its card and origin, and in
     its card alone. The last is empty unless both files have cards, and minutes."""
     if whole.is_high:
         return "same"
@@ -98,16 +98,16 @@ def judge(con: sql.Connection, sources: Sequence[Source], asking: Collection[str
     """Create `verdicts`: `pairs` with their verdict and with `by_id`, which says whether the rides
     that share an id agree otherwise. Only the sources whose ids are in `asking` are asked about."""
     _create_sample(con)
-    whole = _likeness(con, WHOLE_RIDE)
-    boarding = _likeness(con, "card, origin, line, action")
-    card = _likeness(con, "card, action", f"card NOT NULL AND unit < {pairs.HOUR}")
+    whole = _resemblance(con, WHOLE_RIDE)
+    boarding = _resemblance(con, "card, origin, line, action")
+    card = _resemblance(con, "card, action", f"card NOT NULL AND unit < {pairs.HOUR}")
     by_id = _agreeing_ids(con)
     found = []
     for pair in sql.records(con, "FROM pairs ORDER BY later, earlier"):
         # A coarser file has either cut its times off, or rounded them.
         ways = (pair["pair"], 0), (pair["pair"], pair["unit"] // 2)
-        way = max(ways, key=lambda way: boarding.get(way, Likeness()).twins)
-        alike = [each.get(way, Likeness()) for each in (whole, boarding, card)]
+        way = max(ways, key=lambda way: boarding.get(way, Resemblance()).twins)
+        alike = [each.get(way, Resemblance()) for each in (whole, boarding, card)]
         said = verdict(*alike)
         if said is None:
             said = "different" if way in by_id else _settle(pair, alike, sources, asking)
@@ -119,7 +119,10 @@ def judge(con: sql.Connection, sources: Sequence[Source], asking: Collection[str
 
 
 def _settle(
-    pair: dict[str, Any], alike: list[Likeness], sources: Sequence[Source], asking: Collection[str]
+    pair: dict[str, Any],
+    alike: list[Resemblance],
+    sources: Sequence[Source],
+    asking: Collection[str],
 ) -> Verdict:
     """An unclear pair. If nobody can be asked, it is the same rides if most rows have a twin."""
     earlier, later = sources[pair["earlier"]], sources[pair["later"]]
@@ -155,9 +158,9 @@ def _create_sample(con: sql.Connection) -> None:
     con.execute(f"CREATE TABLE sampled AS {pairs.sides(ways, hours)}")
 
 
-def _likeness(
+def _resemblance(
     con: sql.Connection, columns: str, where: str = "true"
-) -> dict[tuple[int, int], Likeness]:
+) -> dict[tuple[int, int], Resemblance]:
     """By pair and rounding.
 
     Chance is the larger of two estimates: the meetings if times and the other columns were
@@ -184,7 +187,7 @@ def _likeness(
         JOIN {summed("start", "sum(a * b) AS same_time")} USING (pair, rounding)
         JOIN {summed(key, keys, "true")} USING (pair, rounding)
         WHERE a * b > 0""").fetchall()
-    return {(pair, rounding): Likeness(*numbers) for pair, rounding, *numbers in found}
+    return {(pair, rounding): Resemblance(*numbers) for pair, rounding, *numbers in found}
 
 
 def _agreeing_ids(con: sql.Connection) -> set[tuple[int, int]]:
