@@ -57,6 +57,7 @@ def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question |
     nearest = max(fitting, key=lambda name: len(proposals[name].columns), default=None)
     if nearest and proposals[nearest].columns:
         cause = f"It is not plainly {nearest}, since {objections[nearest]}."
+        likeliest = likeliest if likeliest == "tracks" else nearest
     return likeliest, _question(table, cause, [likeliest, *BY_DETAIL, *kinds()])
 
 

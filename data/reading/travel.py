@@ -113,8 +113,9 @@ def _riders(con: sql.Connection, table: Table, column: str) -> str:
 
 def _account(con: sql.Connection, kind: str, reading: Reading) -> None:
     hours = con.sql("""
-        SELECT hour(start) AS hour, min(start) AS first, max(start) AS last, sum(riders) AS riders,
-               coalesce(sum(riders) FILTER (coalesce(action, 'entry') IN ('entry', 'boarding')), 0) AS starting,
+        SELECT hour(start) AS hour, min(start) AS first, max(start) AS last,
+               coalesce(sum(riders) FILTER (action IS NULL OR action IN ('entry', 'boarding')), 0)
+                   AS starting,
                coalesce(sum(riders) FILTER (action IN ('exit', 'lone_exit')), 0) AS exits
         FROM typed WHERE problem IS NULL GROUP BY 1""").df()
     reading.first_day, reading.last_day = hours["first"].min().date(), hours["last"].max().date()

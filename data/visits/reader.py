@@ -35,22 +35,26 @@ def read_visits(plan: Plan, folder: Path) -> Reading:
             WHERE NOT {values.is_caption(table)}""")
         _check(con, plan, used)
         notes = _leave_out(con)
-        # Several events make one call, and a row that is there twice counts once.
-        calls = f"""SELECT min(row) AS row, {CALL}, max(time) AS time, min(scheduled) AS scheduled,
-                           sum(entries) AS entries, sum(exits) AS exits, max(load) AS load
-                    FROM counted GROUP BY {CALL}"""
-        if "event" not in columns:
-            calls = f"SELECT min(row) AS row, {CALL}, time, scheduled, entries, exits, load FROM counted GROUP BY ALL"
-        kept = sql.write_parquet(con, f"{calls} ORDER BY row", path)
-        (rows_left,) = sql.row(con, "SELECT count(*) FROM counted")
-        if "event" not in columns and kept < rows_left:
-            notes.append(f"{words.count(rows_left - kept, 'repeated row')} counted once.")
+        notes += _write(con, "event" in columns, path)
         places.write_counted(con, plan, folder / "places.parquet")
         reading = _account(con, sql.parquet(path), Reading(table.rows, notes=notes))
     reading.date_order, reading.from_utc = reader.order, reader.from_utc
     read = {*columns.values(), *used, *spare}
     reading.unused = tuple(column for column in table.header if column not in read)
     return reading
+
+
+def _write(con: sql.Connection, are_events: bool, path: Path) -> list[str]:
+    """Several events make one call. A call that is there twice counts once."""
+    figures = "time, scheduled, entries, exits, load"
+    if are_events:
+        figures = """max(time) AS time, min(scheduled) AS scheduled, sum(entries) AS entries,
+                     sum(exits) AS exits, max(load) AS load"""
+    calls = f"SELECT min(row) AS row, {CALL}, {figures} FROM counted GROUP BY ALL ORDER BY row"
+    kept = sql.write_parquet(con, calls, path)
+    (repeats,) = sql.row(con, f"SELECT count(*) - {kept} FROM counted")
+    note = f"{words.count(repeats, 'repeated row')} counted once."
+    return [note] if repeats and not are_events else []
 
 
 def _times(reader: times.TimeReader, plan: Plan) -> tuple[dict[str, str], list[str]]:
@@ -131,7 +135,8 @@ def _leave_out(con: sql.Connection) -> list[str]:
     lacking = "FROM counted WHERE time IS NULL OR station IS NULL OR trip IS NULL"
     rows, entries = sql.row(con, f"SELECT count(*), coalesce(sum(entries), 0) {lacking}")
     con.execute(f"DELETE {lacking}")
-    text = f"{words.count(rows, 'row')} with no trip, stop or time left out, with {words.count(entries, 'boarding')}."
+    held = words.count(entries, "boarding")
+    text = f"{words.count(rows, 'row')} with no trip, stop or time left out, with {held}."
     return [text] if rows else []
 
 

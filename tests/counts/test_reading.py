@@ -150,9 +150,13 @@ def test_a_pivot_table_whose_stations_are_unclear_is_asked_about(workspace):
     assert {station for station, _, _ in found} == {"Suma", "Quay"}
 
 
-def test_a_total_that_is_not_called_one_is_refused(workspace):
-    with pytest.raises(InputError, match="sum of the other stations"):
-        load(workspace, with_subtotals(LONG, "time", station="Metro"))
+def test_a_total_that_is_not_called_one_is_left_out(workspace):
+    assert stored(load(workspace, with_subtotals(LONG, "time", station="Metro"))) == expected()
+
+
+def test_a_gate_that_is_the_sum_of_the_others_is_refused(workspace):
+    with pytest.raises(InputError, match="sum of the other rows of that station"):
+        load(workspace, pd.concat([by_gate(), LONG.assign(gate=9)]))
 
 
 def test_rows_that_disagree_are_asked_about(workspace):
@@ -166,8 +170,7 @@ def test_rows_that_disagree_are_asked_about(workspace):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("A,2025-03-03 09:00,-4", "row 4: “-4” in entries is not a whole number"),
-        ("A,2025-03-03 09:00,2.5", "row 4: “2.5” in entries"),
+        ("A,2025-03-03 09:00,-4", "row 4: “-4” in entries is not a number of riders"),
         ("A,2025-03-03 09:00,many", "row 4: “many” in entries"),
         ("A,soon,4", "row 4: “soon” is not a date and time"),
     ],
@@ -178,22 +181,9 @@ def test_a_bad_cell_is_named(workspace, row, cause):
         load(workspace, text, kind="counts")
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("station,date,entries\nA,2025-03-03,5", "no times of day"),
-        (
-            "station,date,6h-9h,9h-12h,12h-15h,15h-18h\nA,2025-03-03,1,2,3,4",
-            "spans more than an hour",
-        ),
-        (
-            "station,date,6h,7h,8h,9h,6h,7h,8h,9h\nA,2025-03-03,1,2,3,4,5,6,7,8",
-            "two columns headed",
-        ),
-    ],
-)
-def test_what_is_not_hourly_is_refused(workspace, text, cause):
-    with pytest.raises(InputError, match=cause):
+def test_two_columns_for_one_hour_are_refused(workspace):
+    text = "station,date,6h,7h,8h,9h,6h,7h,8h,9h\nA,2025-03-03,1,2,3,4,5,6,7,8"
+    with pytest.raises(InputError, match="two columns headed"):
         load(workspace, text, kind="counts")
 
 

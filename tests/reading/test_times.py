@@ -3,7 +3,7 @@ import pytest
 
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.data.errors import Question
-from tests.support import load, rides_of
+from tests.support import load, rides_of, write
 
 
 def table(**columns):
@@ -100,14 +100,32 @@ def test_epoch_times_need_a_zone_and_follow_its_summer_time(workspace):
     ]
 
 
-def test_utc_times_that_put_the_rush_in_the_night_are_asked_about(workspace):
-    local = pd.date_range("2025-03-10 07:00", "2025-03-10 20:00", freq="3min")
-    in_utc = table(start=(local - pd.Timedelta(hours=9)).strftime("%Y-%m-%dT%H:%M:%SZ"))
+@pytest.mark.parametrize(
+    ("heading", "spelling"),
+    [("start", "%Y-%m-%dT%H:%M:%SZ"), ("start", "%Y-%m-%d %H:%M+00:00"), ("start_utc", "%F %T")],
+)
+def test_utc_is_never_taken_for_local_time(workspace, heading, spelling):
+    local = pd.date_range("2025-03-10 07:00", "2025-03-10 12:00", freq="31min")
+    in_utc = table(**{heading: (local - pd.Timedelta(hours=1)).strftime(spelling)})
     assert question(workspace, in_utc).option == "timezone"
-    assert starts(load(workspace, in_utc, timezone="Asia/Tokyo")) == list(map(str, local))
-    assert starts(load(workspace, table(start=local.strftime("%Y-%m-%dT%H:%M:%SZ")))) == list(
-        map(str, local)
-    )
+    assert starts(load(workspace, in_utc, timezone="Europe/Madrid")) == list(map(str, local))
+
+
+def test_rows_in_utc_follow_the_one_offset_of_the_others(workspace):
+    mixed = table(start=["2025-06-16T08:00:00+02:00", "2025-06-16T06:05:00Z"])
+    assert starts(load(workspace, mixed)) == ["2025-06-16 08:00:00", "2025-06-16 08:05:00"]
+
+
+def test_the_name_of_a_file_gives_its_date_and_the_order_of_its_dates(workspace):
+    undated = write(workspace, table(time=["08:15"]), "taps_2025-03-10.csv")
+    ambiguous = write(workspace, table(start=["8/1/2023 08:15"]), "RidesAug2023.csv")
+    assert starts(load(workspace, undated)) == ["2025-03-10 08:15:00"]
+    assert starts(load(workspace, ambiguous)) == ["2023-08-01 08:15:00"]
+
+
+def test_a_date_in_three_columns(workspace):
+    parts = table(yr=["25"], mo=["3"], day=["10"], time=["08:15:07"])
+    assert starts(load(workspace, parts)) == ["2025-03-10 08:15:07"]
 
 
 def test_a_missing_date_is_asked_and_not_remembered(workspace):
