@@ -1,6 +1,6 @@
 """The roles in tables of counts and flows that follow from values."""
 
-from ridelens.data.counts import amounts, time_roles, wide
+from ridelens.data.counts import amounts, telling, time_roles, wide
 from ridelens.data.reading import by_values, periods
 from ridelens.data.reading.declarations import Proposal
 from ridelens.data.reading.survey import Column, are_unique, survey
@@ -91,6 +91,7 @@ def _station(proposal: Proposal) -> None:
     """With no column named so: the labels that tell most rows apart, unless they describe a line."""
     labels = [c for c in proposal.free("text") if not c.says and not c.tells_sides]
     labels = [c for c in labels if c.distinct > 1 and not c.words & NO_STATION]
+    labels = list(filter(telling.may_be_added, labels))
     ids = [c for c in proposal.free("number") if c.words == {"id"} and not c.is_row_number]
     ids = [c for c in ids if not (are_unique([c]) and proposal.found & time_roles.ROLES.keys())]
     lines = proposal.of("line")

@@ -89,7 +89,7 @@ def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> tuple[list
         chosen, known = [*chosen, best], found[best]
     apart = [others[at] for at in sorted(chosen)]
     for column in apart:
-        if column not in _answers(plan) and not _may_be_added(survey(plan.table)[column]):
+        if column not in _answers(plan) and not may_be_added(survey(plan.table)[column]):
             _ask_which_rows(plan, survey(plan.table)[column])
     if apart:
         con.execute(f"""
@@ -99,7 +99,7 @@ def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> tuple[list
     return apart, True
 
 
-def _may_be_added(column: Column) -> bool:
+def may_be_added(column: Column) -> bool:
     """Not if its values are other days or years, or other things that were measured."""
     seen = column.values.unique()
     if column.words & {"station", "line", "name", "start", "end", "vehicle", "trip"}:

@@ -173,7 +173,11 @@ def by_place(table: Table, times: list[Column]) -> list[str]:
 
 def _may_be_a_place(column: Column) -> bool:
     """`Main Station` and `Line 2` are places, and `station` and `line` are not."""
-    is_name = "?" in column.words and not column.words & {"measure", "fare", "load"}
+    is_name = bool("?" in column.words or column.name.lower() == "bus") and not column.words & {
+        "measure",
+        "fare",
+        "load",
+    }
     is_count = bool((column.numbers >= 0).all()) and "%" not in column.name
     return column.may_be_riders or (
         is_name and is_count and not column.is_row_number and "id" not in column.words

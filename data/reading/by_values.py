@@ -217,7 +217,7 @@ def refine_stations(table: Table, proposal: Proposal) -> None:
     for station in proposal.of("station"):
         is_named = "id" not in station.words and station.looks == "text"
         for name in proposal.of("name"):
-            if is_named and name.words <= {"name", "?"} and not station.goes_with(name):
+            if is_named and name.words <= {"name", "?"} and not _is_fixed(name, station):
                 # The station has a name already, so this is the name of something else.
                 proposal.drop("name")
         _parent(proposal, station)

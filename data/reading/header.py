@@ -67,8 +67,7 @@ def _heads_a_matrix(rows: Sequence[tuple[str, ...]], index: int) -> bool:
         across = [cell for cell in rows[index][column + 1 :] if cell][:6]
         down = [row[column] for row in rows[index + 1 :] if len(row) > column and row[column]]
         across, down = ([re.sub(r"\.0+$", "", cell) for cell in cells] for cells in (across, down))
-        length = min(len(across), len(down), 5)
-        if length >= 3 and across[:length] == down[:length] and len(set(down[:length])) == length:
+        if len(set(down[:3])) == 3 and across[:3] == down[:3]:
             return True
     return False
 

@@ -12,7 +12,7 @@ from ridelens.data.reading.vocabulary import UNKNOWN, meanings, senses, side
 
 NUMBER = r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?"
 GROUPED = r"[1-9]\d?\d?(?:[.,'’ \x{a0}\x{202f}]\d{3})+(?:[.,]\d+)?"
-PAIR = r"(?i)^(?:point\s*)?[(\[]?\s*(-?\d{1,3}\.\d+)[\s,;]+(-?\d{1,3}\.\d+)\s*[)\]]?$"
+PAIR = r"(?i)^(?:point\s*)?[(\[]?\s*(-?\d{1,3}(?:\.\d+)?)[\s,;]+(-?\d{1,3}(?:\.\d+)?)\s*[)\]]?$"
 """Both coordinates in one cell."""
 CLOCK = r"\d[:h時时]\d|\d[ T]\d\d?\.\d\d|^\d{8}[ T_-]\d{4}|[-/.]\d+[ T]\d\d?$|\d\s?[AaPp][Mm]$"
 MIDNIGHT = r"[ T](?:00?:00(?::00(?:\.0+)?)?(?:Z|\s?[+-]\d\d:?\d*)?|12:00(?::00)? ?AM)$"
@@ -41,7 +41,7 @@ def looks_like(values: pd.Series) -> str:
     signed = f"[-−]?\\p{{Sc}}?(?:{NUMBER}|{GROUPED}|\\.\\d+)(?:\\s?\\p{{Sc}})?"
     if most(values.str.fullmatch(signed)):
         return "number"
-    if most(values.str.fullmatch(PAIR)):
+    if most(values.str.fullmatch(PAIR) & values.str.contains(".", regex=False)):
         return "pair"
     dated = most(values.str.contains(r"^\d|\d{4}")) and most(
         values.map(

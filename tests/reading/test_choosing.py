@@ -78,7 +78,7 @@ def test_a_price_is_no_weight(workspace):
 
 def test_large_numbers_beside_a_cards_rides_are_asked_about(workspace):
     text = "card,start,origin,destination,trips\nk,2025-03-17 08:01:07,A,B,40"
-    with pytest.raises(Question, match="(?i)riders in the row"):
+    with pytest.raises(Question, match=r"(?i)riders in the row"):
         load(workspace, text)
     rides = [load(workspace, text, columns={"riders": name}).facts.rides for name in ("trips", "")]
     assert rides == [40, 1]
