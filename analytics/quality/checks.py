@@ -3,7 +3,6 @@
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.filters import calendar_of
 from ridelens.analytics.model.ridership import scan
 from ridelens.analytics.model.sources import RiderSource, sources_of
 from ridelens.data import words
@@ -92,7 +91,7 @@ def days_without_riders(dataset: Dataset) -> pd.DataFrame:
         return pd.DataFrame(columns=list(columns)).astype(columns)
     rows, first, last = source.rows(), source.first_day, source.last_day
     # With under four weeks of rides, there are too few Mondays to know what a Monday is like.
-    pooled = calendar_of(dataset).condition([WORKING]) if (last - first).days < 27 else "false"
+    pooled = dataset.calendar.condition([WORKING]) if (last - first).days < 27 else "false"
     return scan(
         dataset,
         f"""
