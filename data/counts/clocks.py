@@ -1,8 +1,10 @@
 """When each number was counted: what its row says, with its heading and the file's titles."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ridelens.data import sql, words
+from ridelens.data.counts import time_roles
 from ridelens.data.counts.amounts import Amount
 from ridelens.data.counts.options import CountOptions
 from ridelens.data.errors import InputError, Question
@@ -11,6 +13,7 @@ from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.options import DateOrder
 from ridelens.data.reading.periods import When
 from ridelens.data.reading.survey import Column, survey
+from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold, meanings
 
 PARTS = {
@@ -59,10 +62,13 @@ class Clocks:
 
 
 def read_clocks(
-    con: sql.Connection, plan: Plan, options: CountOptions, amounts: list[Amount]
+    con: sql.Connection, plan: Plan, options: CountOptions, amounts: list[Amount], folder: Path
 ) -> Clocks:
     table, columns, surveyed = plan.table, plan.columns, survey(plan.table)
-    reader = times.TimeReader(con, table, options, plan.rules.timezone)
+    timed = [columns[role] for role in time_roles.ROLES if role in columns]
+    reader = times.TimeReader(
+        con, _each_time_once(con, table, timed, folder), options, plan.rules.timezone
+    )
     amounts, order = _settle_headings(plan, options, amounts)
     clocks, by_month = Clocks(amounts=amounts), month_order(plan)
     for role in ("year", "month", "date", "time"):
@@ -88,11 +94,34 @@ def read_clocks(
         _until(reader, columns["until"], clocks)
     if "day_type" in columns and (by_month or not clocks.knows("day")):
         clocks.parts |= _looked_up(table.cell(columns["day_type"]), _day_types(con, plan, options))
-    clocks.rows = reader.rows(by_month or plan.order_hint)
+    _join_times(con, table, timed, reader.rows(by_month or plan.order_hint), clocks)
+    reader.table.path.unlink()
     clocks.order, clocks.from_utc = order or reader.order, reader.from_utc
     clocks.titled = _from_titles(plan, options, clocks)
     clocks.amounts = [replace(a, is_mean=_is_mean(plan, options, clocks, a)) for a in amounts]
     return clocks
+
+
+def _each_time_once(con: sql.Connection, table: Table, timed: list[str], folder: Path) -> Table:
+    """The first row of each different time. Millions of rows share a few thousand."""
+    cells, path = ", ".join(map(table.cell, timed)) or "()", folder / "times.parquet"
+    firsts = f"SELECT min(row) FROM {table.source} GROUP BY {cells}"
+    rows = sql.write_parquet(con, f"FROM {sql.parquet(table.path)} WHERE row IN ({firsts})", path)
+    return replace(table, path=path, rows=rows)
+
+
+def _join_times(
+    con: sql.Connection, table: Table, timed: list[str], rows: str, clocks: Clocks
+) -> None:
+    """Work out the clocks' expressions on those few `rows`, and point them at the results."""
+    found = clocks.parts | {"offset": clocks.offset, "until": clocks.until}
+    keys = {f"key{at}": table.cell(column) for at, column in enumerate(timed)}
+    listed = ", ".join(f"{value} AS of_{name}" for name, value in (found | keys).items())
+    con.execute(f"CREATE TABLE times AS SELECT {listed} FROM {rows}")
+    same = " AND ".join(f"of_{name} IS NOT DISTINCT FROM {cell}" for name, cell in keys.items())
+    clocks.rows = f"{table.source} AS cells JOIN times ON {same or 'true'}"
+    clocks.parts = {part: f"of_{part}" for part in clocks.parts}
+    clocks.offset, clocks.until = "of_offset", "of_until"
 
 
 def month_order(plan: Plan) -> DateOrder | None:

@@ -32,7 +32,7 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
         lists.refuse_overflow(con, plan)
         for role in {"station", "origin", "destination"} & columns.keys():
             values.check_whole(con, table, columns[role])
-        when = clocks.read_clocks(con, plan, options, amounts.of(plan))
+        when = clocks.read_clocks(con, plan, options, amounts.of(plan), folder)
         others = telling.other_labels(plan, when.amounts)
         notes = labelling.label_rows(con, plan, when, others)
         notes += cells.take_numbers(con, plan, when)
