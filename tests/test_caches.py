@@ -24,7 +24,7 @@ from ridelens.analytics.regularity.analysis import Regularity
 from ridelens.data import days
 from ridelens.data.store import results
 from tests.patterns.test_analysis import made_rides
-from tests.support import load, records
+from tests.support import load, records, write
 from tests.trips import slow
 
 
@@ -43,9 +43,8 @@ def test_a_restart_finds_the_scans_of_a_large_dataset_and_a_load_does_not(worksp
     with monkeypatch.context() as patched:
         patched.setattr(results, "_write", None)
         assert all(a.equals(b) for a, b in zip(before, tables(dataset), strict=True))
-    assert (
-        tables(load(workspace, made_rides(1), name=dataset.name))[0].rides[0] > before[0].rides[0]
-    )
+    more = load(workspace, write(workspace, made_rides(1), "more.csv"), name=dataset.name)
+    assert tables(more)[0].rides[0] > before[0].rides[0]
 
 
 def test_results_are_bounded_by_the_bytes_that_they_hold(monkeypatch):
