@@ -27,18 +27,16 @@ class LoadSettings(SegmentFilter):
 class WantedForLoads(Wanted):
     """Pairs of stations on listed lines, or else what counters on vehicles tell."""
 
-    def _lacks(self, source: RiderSource) -> str:
+    def lacks(self, source: RiderSource) -> str:
         if source.kind == "visits" and "cards" not in self.details:
             has_loads = not counted_lines(source.dataset).hops.empty
             return "" if has_loads else "have neither loads nor alightings along a trip"
         is_ordered = POSITIONS.is_met(source.dataset)
-        return super()._lacks(source) or ("" if is_ordered else "lack the order of the stops")
+        return super().lacks(source) or ("" if is_ordered else "lack the order of the stops")
 
-    def _none_has_it(self, every: tuple[RiderSource, ...]) -> str:
-        if "cards" in self.details or not every:
-            return super()._none_has_it(every)
-        reasons = [f"The {own.name} {self._lacks(own)}." for own in every if not own.parts]
-        return " ".join([*reasons, WHAT_TO_LOAD])
+    @property
+    def what_to_load(self) -> str:
+        return super().what_to_load if "cards" in self.details else WHAT_TO_LOAD
 
 
 class Loads(RiderAnalysis[LoadSettings]):

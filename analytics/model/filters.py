@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import field_validator, model_validator
 
 from ridelens.analytics.engine.sending import Sentence
-from ridelens.data import days, sql, words
+from ridelens.data import sql, words
 from ridelens.data.days import WEEKEND, WORKING, DayType
 from ridelens.data.errors import InputError
 from ridelens.data.settings import Settings, setting
@@ -20,10 +20,6 @@ DAY_GROUPS = {WORKING: "Working days", WEEKEND: "Weekends"}
 HOURS = 36
 """Every hour of a service day is under this, however late the day starts."""
 MOST_NAMED = 12
-
-
-def calendar_of(dataset: Dataset) -> days.Calendar:
-    return dataset.calendar
 
 
 class Filters(Settings):

@@ -156,7 +156,8 @@ class Counted:
         return f"""(
             SELECT NULL::TEXT AS card, origin, destination, line, rider_type, false AS inferred,
                    {self.riders} AS riders, NULL::DOUBLE AS fare, day, {day_type} AS day_type,
-                   {"hour" if self.has_hours else "NULL::TINYINT"} AS hour, first_day, last_day
+                   {"hour" if self.has_hours else "NULL::TINYINT"} AS hour, middle_hour,
+                   first_day, last_day
             FROM counted WHERE {self.where})"""
 
 

@@ -292,7 +292,7 @@ class Wanted:
     def able(self, dataset: Dataset) -> list[RiderSource]:
         """The sources that have it, the best first. Raises `CannotAnswer` if there is none."""
         every = sources_of(dataset)
-        able = [source for source in every if not self._lacks(source)]
+        able = [source for source in every if not self.lacks(source)]
         if not able:
             raise CannotAnswer(self._none_has_it(every))
         return sorted(
@@ -314,7 +314,7 @@ class Wanted:
             if any(source in able for source in chosen):
                 able = [source for source in able if source in chosen]
             else:
-                passed_over = f"The {chosen[0].name} {self._lacks(chosen[0])}."
+                passed_over = f"The {chosen[0].name} {self.lacks(chosen[0])}."
         unchosen = filters.changed(counted_from=None)
         options = [
             Selection(source, unchosen, self.day_types_apart, passed_over) for source in able
@@ -326,12 +326,24 @@ class Wanted:
             (option for option in possible if _reaches(option.source, filters)), possible[0]
         )
 
-    def _lacks(self, source: RiderSource) -> str:
+    def lacks(self, source: RiderSource) -> str:
+        """Why the source will not do, to follow its name. Empty if it will."""
         if lacking := [DETAILS[detail] for detail in self.details if detail not in source.has]:
             return f"have no {' and no '.join(lacking)}"
         return "" if source.kind in self.kinds else "cannot answer this"
 
     def _none_has_it(self, every: tuple[RiderSource, ...]) -> str:
+        """What each source lacks, and what to load."""
+        lacking: dict[str, list[str]] = {}
+        for source in (source for source in every if not source.parts):
+            lacking.setdefault(self.lacks(source), []).append(f"the {source.name}")
+        reasons = [
+            words.capital(f"{words.listing(names)} {lack}.") for lack, names in lacking.items()
+        ]
+        return " ".join([*(reasons or ["This dataset has no rides yet."]), self.what_to_load])
+
+    @property
+    def what_to_load(self) -> str:
         kinds = [
             kind
             for kind in self.kinds
@@ -339,12 +351,8 @@ class Wanted:
             and ("pairs" not in self.details or kind in ("rides", "flows"))
         ]
         details = [DETAILS[detail] for detail in self.details if detail != "entries"]
-        load = f"Load {words.listing((FILES[kind] for kind in kinds), joint='or')}"
-        load += f", with {words.listing(details)}." if details else "."
-        reasons = [
-            f"The {source.name} {self._lacks(source)}." for source in every if not source.parts
-        ]
-        return " ".join([*(reasons or ["This dataset has no rides yet."]), load])
+        files = words.listing((FILES[kind] for kind in kinds), joint="or")
+        return f"Load {files}, with {words.listing(details)}." if details else f"Load {files}."
 
 
 def chosen_sources(dataset: Dataset, counted_from: str) -> list[RiderSource]:

@@ -87,7 +87,10 @@ class RiderSource:
     def coverage(self) -> pd.Series:
         """For each of its dates, whether it is a whole day: see `whole_days`."""
         rows = self.rows(exits="entries" not in self.has).only("day IS NOT NULL")
-        hourly = rows.tallied().select("day, hour, sum(n)::DOUBLE AS riders")
+        # Intervals of several hours have no hour, but they do show where a file begins and ends.
+        hour = "hour" if "hours" in self.has else "middle_hour"
+        counted = rows.tallied() if "hours" in self.has else rows.tallied(hour)
+        hourly = counted.select(f"day, {hour} AS hour, sum(n)::DOUBLE AS riders")
         found = whole_days.coverage(hourly, self.dataset.calendar)
         for part in self.parts:
             found.update(part.coverage())

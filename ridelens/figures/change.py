@@ -74,7 +74,11 @@ def _ranking(
 
 
 @exhibit(
-    "change.hours", "Hours that rose and fell", "with 95% intervals", main=True, when=_with("hours")
+    "change.hours",
+    "Hours that rose and fell",
+    "with 95% intervals",
+    main=True,
+    for_source=_with("hours"),
 )
 def hours(result: Change) -> go.Figure:
     rows = result.hours
@@ -92,7 +96,7 @@ def hours(result: Change) -> go.Figure:
     "Where it changed",
     lambda r: "boardings and flows" if "flows" in r.filled else _at_stations(r).lower(),
     main=True,
-    when=_with("stations"),
+    for_source=_with("stations"),
 )
 def change_map(result: Change) -> Map:
     plan, rows = Map(), result.mapped_stations.dropna(subset="change").set_index("station")
@@ -125,13 +129,13 @@ def flows(result: Change) -> go.Figure:
     return _ranking(result, rows, charts.pair_names(rows, 17), 40)
 
 
-@exhibit("change.stations", lambda r: f"{_at_stations(r)} by station", when=_with("stations"))
+@exhibit("change.stations", lambda r: f"{_at_stations(r)} by station", for_source=_with("stations"))
 def stations(result: Change) -> go.Figure:
     rows = result.ranked_stations
     return _ranking(result, rows, rows.station_name)
 
 
-@exhibit("change.lines", "Lines", when=_with("lines"))
+@exhibit("change.lines", "Lines", for_source=_with("lines"))
 def lines(result: Change) -> go.Figure:
     rows = result.ranked_lines
     return _ranking(result, rows, rows.line)
@@ -142,7 +146,7 @@ def lines(result: Change) -> go.Figure:
     lambda r: f"{r.unit} a day",
     "with like days weighted alike",
     main=True,
-    when=lambda r: "hours" not in r.filled,
+    for_source=lambda r: "hours" not in r.filled,
 )
 def total(result: Change) -> go.Figure:
     names = [words.period(*period) for period in result.periods]
@@ -157,7 +161,7 @@ def rider_types(result: Change) -> go.Figure:
     return _ranking(result, rows, rows.rider_type)
 
 
-@exhibit("change.day", "The day, before and after", when=_with("hours"))
+@exhibit("change.day", "The day, before and after", for_source=_with("hours"))
 def day(result: Change) -> go.Figure:
     rows = result.hours
     curves = [

@@ -38,9 +38,14 @@ class Exhibit:
     """Whether it shows rides weighted to the official totals, where those are loaded."""
     when: Callable[[Any], bool] | None = field(compare=False)
     """Whether the result has anything for it to show."""
+    for_source: Callable[[Any], bool] | None = field(compare=False)
+    """Whether the source of riders has what it shows. Unlike `when`, this computes no result."""
+
+    def suits_source(self, result: Any) -> bool:
+        return not self.for_source or self.for_source(result)
 
     def applies_to(self, result: Any) -> bool:
-        return not self.when or self.when(result)
+        return self.suits_source(result) and (not self.when or self.when(result))
 
     def draw(self, result: Any) -> Picture:
         self._check(result)
@@ -72,8 +77,9 @@ def exhibit(
     main: bool = False,
     expands: bool = False,
     when: Callable[[Any], bool] | None = None,
+    for_source: Callable[[Any], bool] | None = None,
 ) -> Callable[[Any], Exhibit]:
-    return lambda make: Exhibit(name, make, title, aside, main, expands, when)
+    return lambda make: Exhibit(name, make, title, aside, main, expands, when, for_source)
 
 
 def exhibits(analysis: str) -> dict[str, Exhibit]:

@@ -41,7 +41,7 @@ def _band(low: pd.Series, high: pd.Series) -> go.Scatter:
     return go.Scatter(x=x, y=y, name="80% band", **style)
 
 
-@exhibit("forecast.hourly", "Hour by hour", _what, main=True, when=lambda r: r.has_hours)
+@exhibit("forecast.hourly", "Hour by hour", _what, main=True, for_source=lambda r: r.has_hours)
 def hourly(result: Forecast) -> go.Figure:
     ahead, counted, when = result.hours_ahead, result.counted_hours, f"{DAY}, %H:%M"
     forecast, low, high = (_series(ahead, name) for name in ("forecast", "low", "high"))
@@ -156,7 +156,9 @@ def _tested(result: Forecast) -> str:
     return f"the paper’s method, tested from {words.date(day)}" if day else ""
 
 
-@exhibit("forecast.clustered_or_not", "Does clustering help?", _tested, when=lambda r: r.has_hours)
+@exhibit(
+    "forecast.clustered_or_not", "Does clustering help?", _tested, for_source=lambda r: r.has_hours
+)
 def clustered_or_not(result: Forecast) -> go.Figure:
     rows = result.comparison
     bars = [

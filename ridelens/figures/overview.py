@@ -44,7 +44,9 @@ def _day_name(day_type: str) -> str:
     return DAYS[day_type][0] if day_type in DAYS else day_type
 
 
-@exhibit("overview.rides_by_day", lambda r: f"{_unit(r)} by day", main=True, when=_with("days"))
+@exhibit(
+    "overview.rides_by_day", lambda r: f"{_unit(r)} by day", main=True, for_source=_with("days")
+)
 def rides_by_day(result: Overview) -> go.Figure:
     assert result.span
     first, last = map(pd.Timestamp, result.span)
@@ -78,7 +80,7 @@ def rides_by_day(result: Overview) -> go.Figure:
     "overview.periods",
     lambda r: f"{_unit(r)} {'on an average day' if r.basis else 'by period'}",
     main=True,
-    when=_with("periods"),
+    for_source=_with("periods"),
 )
 def periods(result: Overview) -> go.Figure:
     """Types of day lie side by side, and are never stacked."""
@@ -111,7 +113,7 @@ def periods(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("overview.week", "The week, hour by hour", main=True, when=_with("week"))
+@exhibit("overview.week", "The week, hour by hour", main=True, for_source=_with("week"))
 def week(result: Overview) -> go.Figure:
     """Without any whole day it shows the riders as counted, and not a mean."""
     rows, unit = result.week, _unit(result)
@@ -138,7 +140,7 @@ def week(result: Overview) -> go.Figure:
     lambda r: f"{_unit(r)} by hour",
     _basis,
     main=True,
-    when=lambda r: "hours" in r.filled and "week" not in r.filled,
+    for_source=lambda r: "hours" in r.filled and "week" not in r.filled,
 )
 def hours(result: Overview) -> go.Figure:
     rows = result.hours
@@ -159,7 +161,7 @@ def hours(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("overview.lines", "Busiest lines", _basis, when=_with("lines"))
+@exhibit("overview.lines", "Busiest lines", _basis, for_source=_with("lines"))
 def lines(result: Overview) -> go.Figure:
     busiest = result.lines.head(RANKED_LINES)
     return charts.ranking(busiest.line, busiest.rides, _unit(result))
@@ -198,7 +200,7 @@ def _station_noun(result: Overview) -> str:
     "overview.station_map",
     lambda r: f"{words.several(_station_noun(r)).capitalize()} by station",
     _basis,
-    when=_with("stations"),
+    for_source=_with("stations"),
 )
 def station_map(result: Overview) -> Map:
     plan, (used, riders) = Map(), _at_stations(result)
@@ -208,12 +210,14 @@ def station_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("overview.busiest_stations", "Busiest stations", _basis, when=_with("stations"))
+@exhibit("overview.busiest_stations", "Busiest stations", _basis, for_source=_with("stations"))
 def busiest_stations(result: Overview) -> go.Figure:
     types = len(result.dataset.facts.rider_types) if "rider_types" in result.filled else 0
     most, (used, riders) = max(11 - min(types + 1, 8), 4), _at_stations(result)
     unit = words.several(_station_noun(result)).capitalize()
-    return charts.ranking(used["name"].head(most), riders.head(most), unit, most=34)
+    is_shared = used["name"].duplicated(keep=False)
+    names = used["name"].mask(is_shared, used["name"] + " (" + used.station + ")")
+    return charts.ranking(names.head(most), riders.head(most), unit, most=34)
 
 
 @exhibit(

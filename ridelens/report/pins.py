@@ -19,7 +19,8 @@ def revive(dataset: Dataset, pin: Pin) -> tuple[Exhibit, Analysis]:
 
 
 def main_pins(links: dict[str, str], allowed_by: Dataset | None = None) -> list[Pin]:
-    """The main figures of every analysis, with those of these settings that it has."""
+    """The main figures of every analysis, with those of these settings that it has. If
+    `allowed_by` a dataset, only those that its sources of riders can fill."""
     pins = []
     for analysis in catalog.in_order():
         if allowed_by and not analysis.can_answer(allowed_by):
@@ -31,7 +32,15 @@ def main_pins(links: dict[str, str], allowed_by: Dataset | None = None) -> list[
             for name, exhibit in exhibits(analysis.name).items()
             if exhibit.main
         ]
-    return pins
+    return [pin for pin in pins if not allowed_by or _suits_source(allowed_by, pin)]
+
+
+def _suits_source(dataset: Dataset, pin: Pin) -> bool:
+    """A pin that fails stays, so that the reason is shown in its place."""
+    with suppress(RidelensError):
+        exhibit, result = revive(dataset, pin)
+        return exhibit.suits_source(result)
+    return True
 
 
 def repeats_finding(dataset: Dataset, result: Analysis, earlier: Sequence[Pin]) -> bool:

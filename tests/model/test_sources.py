@@ -10,7 +10,7 @@ from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.figures.exhibit import exhibits
-from ridelens.report import sentences, slides
+from ridelens.report import pins, sentences, slides
 from ridelens.report.deck import make_deck
 from tests.building.written import add
 from tests.support import records
@@ -247,3 +247,4 @@ def test_the_main_findings_of_counts_leave_out_what_does_not_apply(workspace):
         "Boardings by period"
     ]
     assert not [why for why in deck.missing if why.startswith("Overview")]
+    assert [pin.exhibit for pin in pins.main_pins({}, deck.dataset)] == ["overview.periods"]

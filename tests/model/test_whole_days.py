@@ -8,6 +8,7 @@ from ridelens.analytics.engine.redaction import MARK, Redacted
 from ridelens.analytics.model import whole_days
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data.days import Calendar
+from tests.building.written import add
 from tests.support import load
 
 BY_CLOCK = [
@@ -111,3 +112,16 @@ def test_part_days_count_in_totals_and_in_no_mean_or_default_period(workspace):
     # Beside the total, the mean of all days would give the two stray rides away.
     sent = Redacted(result).table("totals").iloc[0]
     assert (sent.per_day, sent.per_working_day) == (MARK, 10)
+
+
+def test_four_hourly_counts_have_no_hours_but_show_where_they_begin_and_end(workspace):
+    starts = pd.date_range("2025-03-01", "2025-03-07 12:00", freq="4h")
+    counts = [
+        {"station": "A", "direction": "entries", "number": 100, "time": time, "minutes": 240}
+        for time in starts
+    ]
+    add(workspace, "city", "counts", counts)
+    result = Overview.of(workspace.open("city"))
+    totals = result.totals.iloc[0]
+    assert (totals.rides, totals.whole_days, totals.per_working_day) == (4000, 6, 600)
+    assert result.hours.empty
