@@ -136,7 +136,7 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
     options = {
         "use_dictionary": [name for name in schema.names if name not in steady],
         "column_encoding": dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
-        "write_statistics": [field.name for field in schema if field.type == "int16"],
+        "write_statistics": False,
     }
     with ExitStack() as stack:
         writers = [stack.enter_context(pq.ParquetWriter(path, schema, **options)) for path in paths]

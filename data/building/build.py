@@ -69,7 +69,7 @@ class Job:
         """With the rows of one part or of all: `written_rows` as read, and `rows` respelled."""
         with sql.connect(self.work) as con:
             con.execute("SET preserve_insertion_order = false")
-            attach(con, self.sources, self.folders, self.rules.timezone)
+            attach(con, self.sources, self.folders, self.rules.timezone, ["rows"])
             rows = "read_rows"
             if self.is_partitioned and part is not None:
                 files = list(self.work.glob(f"partitioned-*/shard={part}/*.parquet"))

@@ -68,14 +68,14 @@ class ZoneClock:
         """SQL for the true time between two wall-clock times, which may say their own offsets.
         Where one of them is unsure, it is the shortest that is not negative."""
         shown = f"(epoch_us({end}) - epoch_us({start})) / 1e6"
-        by_zone = shown
-        if self.changes:
-            starts, ends = ([self.offset(t, late) for late in (False, True)] for t in (start, end))
-            readings = (f"{shown} - ({b}) + ({a})" for a in starts for b in ends)
-            possible = ", ".join(f"CASE WHEN {each} >= 0 THEN {each} END" for each in readings)
-            by_zone = f"""CASE WHEN {starts[0]} = {ends[1]} AND {starts[1]} = {ends[0]} THEN {shown}
-                               ELSE coalesce(least({possible}), {shown}) END"""
-        return f"coalesce({shown} - ({end_offset} - {start_offset}), {by_zone})"
+        if not self.changes:
+            return f"{shown} - coalesce({end_offset} - {start_offset}, 0)"
+        starts, ends = ([self.offset(t, late) for late in (False, True)] for t in (start, end))
+        shifts = (f"({b}) - ({a})" for a in starts for b in ends)
+        possible = ", ".join(f"CASE WHEN {shift} <= {shown} THEN {shift} END" for shift in shifts)
+        by_zone = f"""CASE WHEN {starts[0]} <> {ends[1]} OR {starts[1]} <> {ends[0]}
+                           THEN greatest({possible}) END"""
+        return f"{shown} - coalesce({end_offset} - {start_offset}, {by_zone}, 0)"
 
     def in_order(self, con: sql.Connection, taps: str, max_minutes: int) -> str:
         """The query `taps`, with `moment`, which orders each card's taps as they happened.

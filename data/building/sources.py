@@ -1,6 +1,6 @@
 """The sources of a dataset as views."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ridelens.data import sql
@@ -15,14 +15,18 @@ def writing(table: str, sources: Sequence[Source]) -> dict[int, Source]:
 
 
 def attach(
-    con: sql.Connection, sources: Sequence[Source], folders: Mapping[str, Path], zone: str
+    con: sql.Connection,
+    sources: Sequence[Source],
+    folders: Mapping[str, Path],
+    zone: str,
+    tables: Iterable[str] = SOURCE_TABLES,
 ) -> None:
     """A view `read_<table>` over each kind of source file. `zone` is the dataset's time zone."""
-    for table, columns in SOURCE_TABLES.items():
+    for table in tables:
         if numbered := writing(table, sources):
             con.execute(f"CREATE VIEW read_{table} AS {read(con, table, numbered, folders, zone)}")
         else:
-            con.execute(f"CREATE TABLE read_{table} ({columns}, source INTEGER)")
+            con.execute(f"CREATE TABLE read_{table} ({SOURCE_TABLES[table]}, source INTEGER)")
 
 
 def read(
