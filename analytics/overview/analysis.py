@@ -269,6 +269,7 @@ class Overview(RiderAnalysis[OverviewSettings]):
             "lines": source.lines,
             "rider_types": source.rider_types,
             "stations": self.has("stations"),
+            "od": self.has("pairs"),
         }
         return frozenset(name for name, can_fill in tables.items() if can_fill)
 

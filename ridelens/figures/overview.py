@@ -225,6 +225,7 @@ def busiest_stations(result: Overview) -> go.Figure:
     "The top flows",
     _basis,
     when=lambda result: result.has_flows,
+    for_source=_with("od"),
     main=True,
     expands=True,
 )

@@ -248,3 +248,29 @@ def test_the_main_findings_of_counts_leave_out_what_does_not_apply(workspace):
     ]
     assert not [why for why in deck.missing if why.startswith("Overview")]
     assert [pin.exhibit for pin in pins.main_pins({}, deck.dataset)] == ["overview.periods"]
+
+
+def test_a_missed_reading_counts_in_the_day_and_in_no_hour(workspace):
+    missed = {"station": "B", "direction": "entries", "number": 60, "minutes": 180}
+    add(workspace, "city", "counts", [*FILES["hourly"][1], missed | {"time": "2025-03-05 10:00"}])
+    result = Overview.of(workspace.open("city"))
+    assert (result.totals.rides[0], result.hours.rides.sum()) == (2300, 2240)
+    assert result.totals.per_working_day[0] == 83
+    assert slides.slide(exhibits("overview")["overview.week"], result).figure is not None
+    assert Change.of(result.dataset).hours.hour.tolist() == [8, 17]
+
+
+def test_rides_come_before_counts_unless_they_miss_the_period_or_have_too_few_days(workspace):
+    add(workspace, "city", "rides", [{"start": "2025-02-03 08:00", "origin": "A"}] * 6)
+    dataset = holding(workspace, "daily")
+    assert total(dataset, "rides") == 6
+    assert total(dataset, "rides", from_date="2025-03-01") == 1120
+    assert Change.of(dataset).total.before[0] == pytest.approx(40)
+
+
+def test_another_dataset_is_compared_as_far_as_both_sources_go(workspace):
+    add(workspace, "earlier", "counts", daily("2024-03-04", "2024-03-31", A=30, B=10))
+    result = Change.of(holding(workspace, "hourly"), before_dataset="earlier")
+    assert result.finding.startswith("Entries a day rose by 100%")
+    assert result.hours.empty
+    assert any(note.startswith("Before is from the daily counts") for note in result.notes)
