@@ -274,7 +274,7 @@ def write(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step: readers see the old dataset or the new one."""
     draft = folder / f"{FILE_NAME}.new"
     draft.touch(mode=0o600)
-    with patiently(draft.open, "wb") as file:
+    with patiently(lambda: draft.open("wb")) as file:
         file.write(manifest.model_dump_json(indent=1).encode() + b"\n")
         file.flush()
         os.fsync(file.fileno())
