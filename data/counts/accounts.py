@@ -14,8 +14,7 @@ DAYS = {
     "weekend": ("day of the weekend", "weekends"),
     "Holiday": ("holiday", "holidays"),
 }
-GRAINS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
-"""With the most days that each has."""
+GRAINS = {"day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
 
 
 def describe(con: sql.Connection, plan: Plan, path: Path, reading: Reading) -> None:
@@ -41,7 +40,9 @@ def describe(con: sql.Connection, plan: Plan, path: Path, reading: Reading) -> N
         what += f" {'from' if plan.kind == 'flows' else 'at'} {words.count(stations, 'station')}"
     else:
         what += f" on {words.count(lines, 'line')}" if lines else " in the whole network"
-    grains = ["hour"] if is_hourly else [name for name, most in GRAINS.items() if days <= most + 2]
+    grains = (
+        ["hour"] if is_hourly else [n for n, size in GRAINS.items() if 0.85 <= days / size <= 1.3]
+    )
     if first and grains and not has_means:
         what += f", by {grains[0]}"
     by_hour = con.sql(f"""

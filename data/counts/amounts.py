@@ -169,7 +169,7 @@ def _by_place(names: list[str], options: CountOptions) -> list[Amount]:
     sides = defaultdict(set)
     for name in names:
         sides[bare[name]].add(side(name))
-    paired = all(found == {"entries", "exits"} for found in sides.values())
+    paired = 2 * sum(len(found - {None}) == 2 for found in sides.values()) > len(sides)
     lines = [name for name in names if "line" in meanings(name) or re.search(MODES, name)]
     guess = "lines" if 2 * len(lines) >= len(names) else "stations"
     role = {"stations": "station", "lines": "line", "fare_types": "rider_type"}[

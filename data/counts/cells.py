@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import cast
 
+import pyarrow as pa
+
 from ridelens.data import sql, words
 from ridelens.data.counts import amounts, spans
 from ridelens.data.counts.amounts import Amount
@@ -20,15 +22,16 @@ def take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
     day_type, minute, minutes, part, is_mean."""
     notes: list[str] = []
     direction = _direction(con, plan, when, notes)
-    cells = _cells(plan, when.amounts, notes)
+    found = when.amounts or [Amount("")]
+    _create_headings(con, found)
+    # With no column of numbers, a row is one rider.
+    texts = [plan.table.cell(amount.column) if amount.column else "'1'" for amount in found]
+    cells = f"unnest([{', '.join(texts)}]) AS text, unnest(range({len(texts)})) AS place"
     # What a heading says holds for its cell, then what the row says, then what the titles say.
-    headed = {name for a in when.amounts for name in (*a.when.known, *a.labels)}
     merged = [
-        f"coalesce({f'cell.{name}' if name in headed else 'NULL'}, {name}, "
-        f"{sql.literal(getattr(when.titled, name, None))}) AS {name}"
+        f"coalesce(h.{name}, r.{name}, {sql.literal(getattr(when.titled, name, None))}) AS {name}"
         for name in (*LABELS, *PARTS)
     ]
-    cell = cells[0] if len(cells) == 1 else f"unnest([{', '.join(cells)}])"
     con.execute(f"""
         CREATE TABLE counted AS
         SELECT row, {", ".join(LABELS)}, rest, NULL::TEXT AS meter, direction, number,
@@ -36,16 +39,19 @@ def take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
                CASE WHEN coalesce(number, -1) < 0
                     THEN '“' || left(text, 60) || '” in ' || heading END AS no_number,
                coalesce({_is_untimed(when)}, false) AS no_time
-        FROM (SELECT row, rest, until, {", ".join(merged)}, cell.heading, cell.text, cell.number,
-                     cell.is_mean, coalesce(cell.direction, row_direction) AS direction
-              FROM (SELECT *, {cell} AS cell, {direction} AS row_direction
-                    FROM labelled WHERE NOT is_sum))
-        WHERE text IS NOT NULL AND direction IS NOT NULL
+        FROM (SELECT row, rest, until, {", ".join(merged)}, heading, text, is_mean,
+                     {_number(plan, when.amounts, notes)} AS number,
+                     coalesce(h.direction, r.direction) AS direction
+              FROM (SELECT row, rest, until, {", ".join([*LABELS, *PARTS])}, {direction} AS direction,
+                           {cells if len(texts) > 1 else f"{texts[0]} AS text, 0 AS place"}
+                    FROM labelled WHERE NOT is_sum) r
+              JOIN headings h USING (place) WHERE text <> 'NA')
+        WHERE direction IS NOT NULL
           AND CASE WHEN number IS NULL THEN NOT regexp_matches(text, '{NO_NUMBER}') ELSE true END""")
     _check(con, plan)
     rows = "(SELECT count(*) FROM labelled WHERE NOT is_sum)"
-    (blank,) = sql.row(con, f"SELECT {rows} * {len(cells)} - count(*) FROM counted")
-    if blank and (len(cells) > 1 or "direction" not in plan.columns):
+    (blank,) = sql.row(con, f"SELECT {rows} * {len(found)} - count(*) FROM counted")
+    if blank and (len(found) > 1 or "direction" not in plan.columns):
         notes.append(
             f"No number in {words.count(blank, 'cell')}: read as no riders, or as a gap where much "
             "of a usual day is blank."
@@ -67,40 +73,38 @@ def _direction(con: sql.Connection, plan: Plan, when: Clocks, notes: list[str]) 
     return "'exits'" if counted == "exits" else "'entries'"
 
 
-def _cells(plan: Plan, found: list[Amount], notes: list[str]) -> list[str]:
-    """SQL for each column's cell of a row. With no such column, a row is one rider."""
-    table = plan.table
+def _create_headings(con: sql.Connection, found: list[Amount]) -> None:
+    """A row for each column of numbers, with all that its heading says."""
+    types = {"place": "BIGINT", "heading": "TEXT", "direction": "TEXT", "is_mean": "BOOLEAN"}
+    types |= dict.fromkeys(LABELS, "TEXT") | PARTS
+    rows = [
+        {"place": place, "heading": a.column, "direction": a.direction, "is_mean": a.is_mean}
+        | dict.fromkeys(LABELS)
+        | a.labels
+        | asdict(a.when)
+        for place, a in enumerate(found)
+    ]
+    con.register("said", pa.Table.from_pylist(rows))
+    typed = ", ".join(f"{name}::{kind} AS {name}" for name, kind in types.items())
+    con.execute(f"CREATE TABLE headings AS SELECT {typed} FROM said")
+
+
+def _number(plan: Plan, found: list[Amount], notes: list[str]) -> str:
+    """SQL for the riders in the cell `text`."""
     if not found:
-        return [_cell(Amount(""), "'1'", "1::DOUBLE")]
-    number = values.riders(table, [amount.column for amount in found])
-    scale = amounts.scale(table, found)
+        return "1::DOUBLE"
+    scale = amounts.scale(plan.table, found)
     if scale > 1:
         notes.append(f"Each 1 stands for {scale:,.0f} riders, as a heading or title says.")
     if cast(CountOptions, plan.options).counted == "both":
         scale /= 2
         notes.append("The numbers hold entries and exits together, so half of each is taken.")
-    texts = [f"nullif({table.cell(amount.column)}, 'NA')" for amount in found]
-    return [
-        _cell(a, text, f"{number(text)} * {scale}") for a, text in zip(found, texts, strict=True)
-    ]
-
-
-def _cell(amount: Amount, text: str, number: str) -> str:
-    said = {name: f"{sql.literal(v)}::{PARTS[name]}" for name, v in asdict(amount.when).items()}
-    said |= {role: f"{sql.literal(amount.labels.get(role))}::TEXT" for role in LABELS}
-    said |= {
-        "heading": sql.literal(amount.column),
-        "text": text,
-        "number": number,
-        "is_mean": sql.literal(amount.is_mean),
-        "direction": f"{sql.literal(amount.direction)}::TEXT",
-    }
-    return "{" + ", ".join(f"'{name}': {value}" for name, value in said.items()) + "}"
+    return f"{values.riders(plan.table, [amount.column for amount in found])('text')} * {scale}"
 
 
 def _is_untimed(when: Clocks) -> str:
     """SQL for whether a cell lacks a part of the time that the others have."""
-    faults = [f"year(first_day) NOT BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"]
+    faults = [f"day IS NOT NULL AND year NOT BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"]
     faults += [f"{part} IS NULL" for part in when.parts.keys() & {"day", "day_type"}]
     if when.knows("year"):
         faults.append("first_day IS NULL")

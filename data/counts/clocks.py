@@ -98,6 +98,10 @@ def read_clocks(
     reader.table.path.unlink()
     clocks.order, clocks.from_utc = order or reader.order, reader.from_utc
     clocks.titled = _from_titles(plan, options, clocks)
+    is_dated = any(Clocks(parts=clocks.parts, amounts=amounts).knows(p) for p in ("year", "month"))
+    if not (is_dated or options.date or options.period) and (span := titles.span(table)):
+        clocks.titled = replace(When.on(span[0]), day_type=clocks.titled.day_type)
+        clocks.until = f"DATE '{span[1]}'"
     clocks.amounts = [replace(a, is_mean=_is_mean(plan, options, clocks, a)) for a in amounts]
     return clocks
 
@@ -207,6 +211,9 @@ def _label(column: Column, role: str, text: str) -> When:
         return When()
     if role == "time" and not when.known and "part" in column.says:
         return When(part=rest)
+    if role == "date" and when.day and not dates.readings(text):
+        # A week, by its Monday.
+        return when
     return When() if when.day or (role != "time" and when.minute is not None) else when
 
 

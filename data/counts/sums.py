@@ -18,6 +18,7 @@ WHEN = "first_day, last_day, day_type, minute, part"
 KEY = f"station, destination, line, rider_type, rest, direction, {WHEN}"
 AT_CLOCK_CHANGE = """coalesce(floor(minute / 60) IN (1, 2) AND isodow(first_day) = 7
                               AND month(first_day) IN (3, 4, 10, 11), false)"""
+FEW = 0.05
 TRIED_ROWS = 500_000
 
 
@@ -49,12 +50,25 @@ def drop_total_stations(con: sql.Connection) -> int:
 
 def drop_repeats(con: sql.Connection, name: str, options: CountOptions) -> list[str]:
     """Of rows that are alike in everything, one counts. Those that differ only in their numbers
-    are added if they lie in the hour that a change of clocks repeats; otherwise the user says."""
+    may be two gates, or a figure and its correction, so the user says. But they are added if they
+    lie in the hour that a change of clocks repeats, if all but one are too small to be another
+    figure for the same riders, or if they are a few among totals of long periods, where a line
+    passes a stop twice."""
     con.execute(f"""
         CREATE TABLE repeated AS
         SELECT hash({KEY}) AS key, min(row) AS first, max(row) AS last,
-               min(number) <> max(number) AS differ, bool_or({AT_CLOCK_CHANGE}) AS at_clock_change
+               min(number) <> max(number) AS differ, bool_or({AT_CLOCK_CHANGE}) AS at_clock_change,
+               sum(number) <= 1.05 * max(number) AS is_stray,
+               bool_or(first_day = last_day) AS is_day
         FROM counted GROUP BY key HAVING first < last""")
+    rows, clashes, days, strays = sql.row(
+        con,
+        """SELECT (SELECT count(*) FROM counted), count(*), count_if(is_day), count_if(is_stray)
+           FROM repeated WHERE differ AND NOT at_clock_change""",
+    )
+    are_few = 0 < clashes <= FEW * rows
+    if are_few and not options.repeated_rows and (not days or strays == clashes):
+        return [f"In {words.count(clashes, 'case')}, rows of one place and time are added up."]
     clash = sql.row(
         con,
         f"""SELECT first, last, coalesce(station, line, 'the network'), first_day, minute

@@ -14,7 +14,7 @@ from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import periods, values
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.survey import OF_TIME, Column, survey
-from ridelens.data.reading.vocabulary import meanings
+from ridelens.data.reading.vocabulary import meanings, side
 from ridelens.data.settings import as_text
 
 TRIED_ROWS = 200_000
@@ -89,8 +89,9 @@ def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> tuple[list
         chosen, known = [*chosen, best], found[best]
     apart = [others[at] for at in sorted(chosen)]
     for column in apart:
-        if column not in _answers(plan) and not may_be_added(survey(plan.table)[column]):
-            _ask_which_rows(plan, survey(plan.table)[column])
+        seen = survey(plan.table)[column]
+        if column not in _answers(plan) and (not may_be_added(seen) or _may_be_sides(plan, seen)):
+            _ask_which_rows(plan, seen)
     if apart:
         con.execute(f"""
             UPDATE counted SET meter = own.meter, rest = hash(counted.rest, own.meter)
@@ -117,6 +118,15 @@ def may_be_added(column: Column) -> bool:
     )
     counts_others = 0 < sum("riders" in each for each in said) < len(said)
     return len(seen) > MOST_CHOICES or not (measures or counts_others)
+
+
+def _may_be_sides(plan: Plan, column: Column) -> bool:
+    """Two or three unknown labels may mean entry and exit, unless something else tells those."""
+    names = [*plan.proposal.spread, *(c.name for c in plan.proposal.of("count"))]
+    is_told = plan.kind == "flows" or plan.columns.keys() & {"direction", "entries", "exits"}
+    if is_told or any(map(side, names)) or "station" not in plan.columns:
+        return False
+    return column.distinct <= 3 and column.words <= {"?", "type", "action", "id"}
 
 
 def _ask_which_rows(plan: Plan, column: Column) -> NoReturn:

@@ -23,8 +23,8 @@ def propose(proposal: Proposal) -> None:
     _first(proposal, "time", proposal.free("instant") or stamps)
     if not any(column.looks == "instant" or column in stamps for column in proposal.of("time")):
         _date(proposal)
-        if "date" not in proposal.found:
-            _month_and_year(proposal)
+        if all(column.distinct == 1 for column in proposal.of("date")):
+            _instead_of_one_date(proposal)
         _clock(proposal)
     coded = [c for c in proposal.free() if {"date", "type"} <= c.words and 0 < c.distinct <= 10]
     partly = [c for c in proposal.free("text") if c.distinct <= 10 and _names_some_days(c)]
@@ -34,11 +34,18 @@ def propose(proposal: Proposal) -> None:
 def _first(proposal: Proposal, role: str, columns: list[Column]) -> None:
     """Of a start and an end, the start. Otherwise the one that tells most rows apart."""
 
-    def rank(column: Column) -> tuple[bool, bool, bool, int]:
+    def rank(column: Column) -> tuple[bool, bool, bool, bool, int]:
         said = column.words
-        return "end" in said, not said & OF_TIME, "scheduled" in said, -column.distinct
+        is_named = bool(said & {*OF_TIME, "start"})
+        return (
+            "end" in said,
+            not is_named,
+            "scheduled" in said,
+            "start" not in said,
+            -column.distinct,
+        )
 
-    ranked = sorted(columns, key=rank)
+    ranked = sorted((column for column in columns if "filed" not in column.words), key=rank)
     if role not in proposal.found:
         proposal.choose(role, ranked[:1])
     if role in ("date", "time") and role in proposal.found:
@@ -71,6 +78,28 @@ def _date(proposal: Proposal) -> None:
     packed = [c for c in proposal.free() if c.is_within(1980_01_01, 2099_12_31)]
     packed = [c for c in packed if "id" not in c.words and not c.names_riders]
     _first(proposal, "date", proposal.free("date") or named or packed or _saying(proposal, "day"))
+
+
+def _instead_of_one_date(proposal: Proposal) -> None:
+    """A date that is the same on every row may be that of the export, beside the true months."""
+    dates = proposal.of("date")
+    if dates and "date" in proposal.given:
+        return
+    until = proposal.of("until")
+    proposal.drop("date", "until")
+    _month_and_year(proposal)
+    months = proposal.of("month", "year")
+    if dates and not any(
+        column.distinct > 1 or _is_other_month(column, dates[0]) for column in months
+    ):
+        proposal.drop("date", "month", "year")
+        proposal.choose("date", dates)
+        proposal.choose("until", until)
+
+
+def _is_other_month(months: Column, dates: Column) -> bool:
+    month, day = (periods.read(column.values.iloc[0])[0] for column in (months, dates))
+    return bool(month.year and month.month and day.day and month.month not in (day.month, day.day))
 
 
 def _month_and_year(proposal: Proposal) -> None:

@@ -13,12 +13,13 @@ from ridelens.data.reading import periods
 from ridelens.data.reading.periods import When
 from ridelens.data.reading.survey import NO_RIDERS, OF_TIME, Column, are_unique, survey
 from ridelens.data.reading.table import Table
-from ridelens.data.reading.vocabulary import TOTAL, key, meanings, words_of
+from ridelens.data.reading.vocabulary import TOTAL, key, meanings, side, words_of
 
 FEWEST_HOURS = 4
 ABOUT_RIDERS = frozenset({"entry", "exit", "riders", "total", "mean", "user", "action"})
 
 
+@lru_cache(maxsize=4096)
 def is_total(heading: str) -> bool:
     return bool(pd.Series([heading], dtype="str").str.contains(f"{PLAIN_TOTAL}|{TOTAL}").iloc[0])
 
@@ -51,6 +52,12 @@ def by_time(table: Table) -> dict[str, When]:
     are_bare = all(name.isdigit() for name in found)
     are_hours = all(when.minute is not None and not when.minutes for when in times)
     if len(times) < (FEWEST_HOURS if are_hours else 2):
+        return {}
+    is_numbered = are_hours and not any(
+        re.search(r"[:h시時时]|[ap]m", name.lower()) for name in found
+    )
+    if is_numbered and 2 * len(found) < sum(column.may_be_riders for column in numeric):
+        # Among many stations, a few may have numbers for their codes.
         return {}
     if are_bare and are_hours:
         # Among 1900 and 2100, 2000 is no year.
@@ -91,8 +98,8 @@ def _also_needed(table: Table, found: dict[str, When]) -> dict[str, When]:
     totals = [c for c in rest if (c.names_riders or "total" in c.words) and "mean" not in c.words]
     if when.known == {"day_type"}:
         # A total of the whole period is more than a week of such days.
-        week = sum(column.numbers.sum() for column in own) * 3
-        whole = [c for c in totals if c.numbers.sum() > week and not periods.read(c.name)[0].known]
+        week = sum(column.total for column in own) * 3
+        whole = [c for c in totals if c.total > week and not periods.read(c.name)[0].known]
         return {column.name: When() for column in whole if len(whole) == 1}
     others = [c for c in rest if c not in totals]
     is_short = when.known <= {"minute", "minutes", "part"} and not any(
@@ -162,13 +169,22 @@ def by_place(table: Table, times: list[Column]) -> list[str]:
     if any(c.looks == "text" and c.words & {"station", "line"} and not c.says for c in columns):
         return []
     numbers = [c for c in columns if c.looks == "number" and _may_be_a_place(c)]
-    numbers = [c for c in numbers if not c.is_unnamed]
+    numbers = [c for c in numbers if not c.is_unnamed and not _are_years(c)]
+    if 2 * len(sided := [c for c in numbers if side(c.name)]) > len(numbers):
+        numbers = sided
     parts = [c for c in numbers if not is_sum_of(c, [other for other in numbers if other is not c])]
     if len(parts) == len(numbers) and (named := [c for c in numbers if c.names_riders]):
         parts = named if 2 * len(named) >= len(numbers) or len(numbers) < 6 else parts
     parts = [c for c in parts if not is_total(c.name)] or parts
     whole = [c for c in parts if (c.numbers % 1 == 0).mean() > 0.9 or c.names_riders]
     return [c.name for c in whole] if len(whole) >= max(2, 0.8 * len(parts)) else []
+
+
+def _are_years(column: Column) -> bool:
+    return (
+        column.is_within(1980, 2099)
+        and column.numbers.max() - column.numbers.min() < column.distinct
+    )
 
 
 def _may_be_a_place(column: Column) -> bool:
@@ -179,17 +195,20 @@ def _may_be_a_place(column: Column) -> bool:
         "load",
     }
     is_count = bool((column.numbers >= 0).all()) and "%" not in column.name
-    return column.may_be_riders or (
-        is_name and is_count and not column.is_row_number and "id" not in column.words
+    return (
+        column.may_be_riders
+        or bool(side(column.name) and is_count and other_words(column.name))
+        or (is_name and is_count and not column.is_row_number and "id" not in column.words)
     )
 
 
 def is_sum_of(column: Column, others: list[Column], within: float = 0.002) -> bool:
     """With only two others that can be chance, unless its name says so too."""
     is_named = column.names_riders or "total" in column.words
-    if len(others) < (2 if is_named else 3) or (
-        not is_named and sum(o.numbers.any() for o in others) < 2
-    ):
+    parts = [other.total for other in others if other.total]
+    if len(others) < (2 if is_named else 3) or len(parts) < (1 if is_named else 2):
+        return False
+    if column.total < 0.5 * sum(parts):
         return False
     total = pd.concat([other.numbers for other in others], axis=1).sum(axis=1)
     gap = (column.numbers - total.reindex(column.numbers.index)).abs()

@@ -61,6 +61,9 @@ def refine_taps(table: Table, proposal: Proposal) -> None:
 def both_ends(proposal: Proposal) -> None:
     """Two columns with the same values are where riders come from and go to."""
     labels = [c for c in proposal.free("text", "number") if not c.says and not c.may_be_riders]
+    tied = [survey(proposal.table)[name] for name in proposal.rivals.get("origin", [])]
+    if len(tied) == 2 and tied[0].shares_values(tied[1]) and not _are_one(*tied):
+        proposal.choose("destination", tied)
     if "destination" in proposal.found and "origin" in proposal.found:
         return
     for role, other in (("origin", "destination"), ("destination", "origin")):
@@ -172,6 +175,9 @@ def travel_objection(proposal: Proposal) -> str | None:
     is_bare = not proposal.found & {"card", "end", "destination"}
     if is_bare and len(places) > 1 and all(are_unique([place]) for place in places[:2]):
         return "each of its rows is another place"
+    for column in [] if "destination" in proposal.found else proposal.free("text", "number"):
+        if {"end", "station"} <= column.words and column.distinct > 1:
+            return f"it has destinations in {column.name}"
     if objection := calls_objection(proposal):
         return objection
     weights = [*proposal.of("riders"), *(c for c in proposal.free() if c.may_be_riders)]

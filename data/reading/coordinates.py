@@ -86,6 +86,8 @@ def _are_swapped(plan: Plan, lat: float, lon: float, named: str, is_labelled: bo
             return False
     elif swapped.away_m > FAR_FROM_TOWN_M or written.people > LIKELIER * swapped.people:
         return False
+    elif swapped.people > LIKELIER * written.people:
+        return True
     if written.away_m > IN_TOWN_M and swapped.people > LIKELIER**2 * written.people:
         return True
     if not isinstance(options, CoordinateOptions):

@@ -53,13 +53,14 @@ _QUARTERS = {
 _PARTS_OF_DAY = r"""(very )?(early|late) \w+|(am|pm|morning|evening|off|inter)[ -]?peak|peak|am|pm|
     midday|morning|afternoon|evening|night|owl|early|late"""
 
-_YEAR = r"(?<!\d)(19[89]\d|20\d\d)"
+_YEAR = r"(?<!\d)(19[6-9]\d|20\d\d)"
 _TIME = r"(\d\d?)(?:(?:[:.h]|(?<=\d\d))([0-5]\d))?(?::[0-5]\d)?\s*(?:[시時时h]|([ap])\.?m\.?)?"
 _SPAN = re.compile(
     rf"(before|after|hour|hora|hr|h)?\s*{_TIME}(?:\s*(?:[-~〜–— ]|to|a)\s*h?{_TIME})?"
     r"\s*(이전|이후|시간대|台|\+)?"
 )
-_SPREADSHEET_EPOCH = r"^(1899-12-3\d|1900-01-01)[ t]"
+NO_DATE = r"^(?:1899-12-3\d|1900-01-01)[ tT]"
+"""What programs put before a time of day that has no date."""
 
 
 @dataclass(frozen=True)
@@ -107,11 +108,14 @@ def read(label: str) -> tuple[When, str]:
     if is_date and (found := dates.readings(day_text(label))):
         # Which order holds is settled later, over all the labels together.
         return When.on(next(iter(found.values()))), ""
+    if week := re.fullmatch(rf"{_YEAR} ?-?w(?:eek)? ?(0?[1-9]|[1-4]\d|5[0-3])", spaced(label)):
+        first = dt.date.fromisocalendar(int(week[1]), 1, 1)
+        return When.on(first + dt.timedelta(weeks=int(week[2]) - 1)), ""
     # 2000-2015 is a quarter of an hour, and 2015-2016 a year.
     band = re.fullmatch(r"(\d{4}) ?- ?(\d{4})", label) and span(label)
     if band and band[1] % 5 == 0:
         return When(minute=band[0], minutes=band[1]), ""
-    when, text = _calendar(re.sub(_SPREADSHEET_EPOCH, "", spaced(label)))
+    when, text = _calendar(re.sub(NO_DATE, "", spaced(label)))
     plain = " ".join(word for word in text.split() if not _is_about_riders(word))
     if clock := span(plain):
         rest = " ".join(filter(_is_about_riders, text.split()))
@@ -121,21 +125,29 @@ def read(label: str) -> tuple[When, str]:
     return when, " ".join(re.findall(r"[^\W_]+", text))
 
 
+def days_in(title: str) -> list[dt.date]:
+    """The dates that a title holds, in order. One that can be read in two ways counts as both."""
+    text = spaced(title)
+    stated = re.findall(rf"{_YEAR}([-./ ]?)(\d\d)\2(\d\d)(?!\d)", text)
+    written = [f"{year}-{month}-{day}" for year, _, month, day in stated]
+    written += re.findall(r"(?<!\d)\d\d?[-./]\d\d?[-./]20\d\d(?!\d)", text)
+    written += re.findall(r"(?<![\d-])\d\d? [a-z]{3,10} 20\d\d(?!\d)", text)
+    written += re.findall(r"[a-z]{3,10}\.? \d\d?,? ?20\d\d(?!\d)", text)
+    return sorted({day for each in written for day in dates.readings(each).values()})
+
+
 def in_title(title: str) -> When:
     """The date, month, year and day type that a file's name or a title gives. A title that names
     several, such as `2015-2019`, gives none of them."""
     text = spaced(title)
-    stated = re.findall(rf"{_YEAR}([-./ ]?)(\d\d)\2(\d\d)(?!\d)", text)
-    days = [dates.readings(f"{year}-{month}-{day}") for year, _, month, day in stated]
-    days += map(dates.readings, re.findall(r"(?<!\d)\d\d?[-./]\d\d?[-./]20\d\d(?!\d)", text))
-    days += map(dates.readings, re.findall(r"(?<![\d-])\d\d? [a-z]{3,10} 20\d\d(?!\d)", text))
-    days += map(dates.readings, re.findall(r"[a-z]{3,10} \d\d?, 20\d\d(?!\d)", text))
-    dated = {day for found in days for day in found.values()}
+    dated = days_in(title)
     when, rest = _calendar(text, short_days=False)
     if _calendar(rest, short_days=False)[0].day_type not in (None, "Holiday", when.day_type):
         when = replace(when, day_type=None)
+    is_range = re.search(r"\d ?(?:-|to|al|bis|thru|through) +\w|\d\d? ?- ?\d\d? [a-z]{3}", text)
     if dated:
-        return replace(When.on(dated.pop()) if len(dated) == 1 else When(), day_type=when.day_type)
+        is_one = len(dated) == 1 and not is_range
+        return replace(When.on(dated[0]) if is_one else When(), day_type=when.day_type)
     if not when.year or set(re.findall(_YEAR, rest)) - {str(when.year)}:
         return When(day_type=when.day_type)
     return replace(when, month=None) if _calendar(rest)[0].month else when

@@ -26,7 +26,8 @@ def propose(table: Table, kind: Kind, given: Mapping[str, str] | None = None) ->
     if kind.spread:
         proposal.spread = [c for c in kind.spread(table) if c not in proposal.columns.values()]
     for role, description in kind.roles.items():
-        named = [column for column in proposal.free() if column.name == table.find(role)]
+        name = table.find(role)
+        named = [column for column in proposal.free() if column.name == name]
         proposal.choose(role, [c for c in named if _may_hold(table, role, description, c)])
     for role, description in kind.roles.items():
         scores = {column: _score(description, column) for column in proposal.free()}

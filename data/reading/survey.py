@@ -41,6 +41,8 @@ def looks_like(values: pd.Series) -> str:
     signed = f"[-−]?\\p{{Sc}}?(?:{NUMBER}|{GROUPED}|\\.\\d+)(?:\\s?\\p{{Sc}})?"
     if most(values.str.fullmatch(signed)):
         return "number"
+    if values.str.contains(periods.NO_DATE).all() and values.nunique() > 1:
+        return "clock"
     if most(values.str.fullmatch(PAIR) & values.str.contains(".", regex=False)):
         return "pair"
     dated = most(values.str.contains(r"^\d|\d{4}")) and most(
@@ -94,6 +96,10 @@ class Column:
         grouped = self.values.str.fullmatch(GROUPED) & self.values.str.contains(r"\D\d{3}$")
         text = self.values.mask(grouped, self.values.str.replace(r"\D", "", regex=True))
         return pd.to_numeric(text.str.replace(",", "."), errors="coerce").dropna().astype(float)
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.numbers.sum())
 
     def is_within(self, low: float, high: float) -> bool:
         """Whether it holds whole numbers between these, but for a stray few."""

@@ -55,3 +55,11 @@ def date(table: Table) -> dt.date | None:
     return (
         dt.date(said.year, said.month, said.day) if said.year and said.month and said.day else None
     )
+
+
+def span(table: Table) -> tuple[dt.date, dt.date] | None:
+    """The first and last day, if a title gives both in a way that leaves no doubt."""
+    for text in texts(table):
+        if len(days := periods.days_in(text)) == 2 and len(re.findall(r"(?:19|20)\d\d", text)) >= 2:
+            return days[0], days[1]
+    return None

@@ -8,10 +8,10 @@ _ENTRIES = """entries boardings boards ons entradas subidas ingresos ascensos em
     entrees montants einsteiger einsteigende instappers saliti nousijat"""
 _EXITS = """exits alightings alights offs salidas bajadas egresos descensos desembarques saidas
     descentes sorties descendants aussteiger aussteigende uitstappers discesi"""
-_ENTRY = f"""{_ENTRIES} in on incoming enter entered entry entrance checkin tapin tapon touchin
+_ENTRY = f"""{_ENTRIES} in on ent subidos instap incoming enter entered entry entrance checkin tapin tapon touchin
     touchon board boarding boarded entrada ingreso subida embarque entree montee einstieg eingang
     giris wejscia вход 上车 上車 进站 進站 入站 入閘 乗車 入場 승차"""
-_EXIT = f"""{_EXITS} out off outgoing exit exited checkout tapout tapoff touchout touchoff alight
+_EXIT = f"""{_EXITS} out off ext bajados uitstap outgoing exit exited checkout tapout tapoff touchout touchoff alight
     alighting alighted salida egreso bajada saida desembarque sortie descente ausstieg ausgang
     uit cikis wyjscia выход 下车 下車 出站 出閘 降車 出場 하차"""
 _SUM = "total totals tot sum totale totales summe gesamt 合计 合計 总计 總計 합계 총"
@@ -22,7 +22,7 @@ MEANINGS = {
     "exit": _EXIT,
     "both": "activity act movements 乗降 승하차",
     "start": f"""{_ENTRY} start started starting begin began origin orig desde from fra depart
-        departure departed o pickup rental inicio inicial origen retiro debut origine von abfahrt
+        departure departed o pickup beginning inicio inicial origen retiro debut origine von abfahrt
         beginn partida origem partenza 起点 起始 开始 出发 開始 出発 借車 출발 시작 대여""",
     "end": f"""{_EXIT} end ended ending finish hasta destination dest to til arrive arrival
         arrived d dropoff return fin final destino llegada arribo arrivee nach ziel ende ankunft
@@ -49,7 +49,7 @@ MEANINGS = {
         маршрут 线路 路线 線路 路線 系統 노선 호선""",
     "type": """type category class kind group product profile tipo categoria categorie typ art
         类型 种类 类别 種別 区分 유형 종류 구분""",
-    "ticket": """ticket payment pago pass concession member membership tarif tarifa titre 票 券種
+    "ticket": """ticket subscriber payment pago pass concession member membership tarif tarifa titre 票 券種
         권종""",
     "fare": """fare amount price paid money charge revenue cost importe monto prix betrag 金额
         票价 運賃 요금""",
@@ -91,6 +91,7 @@ MEANINGS = {
     "load": "load ombord besetzung aboard occupancy onboard",
     "scheduled": "scheduled planlagt schedule sched planned timetable soll",
     "actual": "actual faktisk real observed performed ist",
+    "filed": "updated modified created published loaded extracted 작업 등록 更新",
     "measure": """duration distance length km miles meters metres seconds sec secs speed dwell
         delay percent percentage pct pourc share rate ratio change growth capacity docks
         available temp temperature humidity rain precipitation wind min max std samples days
@@ -129,6 +130,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+@lru_cache(maxsize=4096)
 def key(text: str) -> str:
     """What is left of a name when case, accents, spaces and punctuation are ignored."""
     return re.sub(r"[\W_]+", "", fold(text)) or text

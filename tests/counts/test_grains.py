@@ -182,3 +182,37 @@ def test_a_column_shows_which_mark_is_its_decimal_mark(workspace, cells, numbers
 def test_the_hour_that_comes_twice_counts_twice(workspace):
     text = "station,time,entries\nA,2025-11-02T01:00:00-04:00,7\nA,2025-11-02T01:00:00-05:00,7"
     assert held(load(workspace, text), "origin") == [("A", 14)]
+
+
+def test_a_title_gives_the_first_and_last_day(workspace):
+    path = write(workspace, "stop_id,boardings\nA,70", "By stop, Mar 13,2025 - June 30, 2025.csv")
+    assert held(load(workspace, path)) == [("A", "period", "2025-03-13", "2025-06-30", 70)]
+
+
+def test_the_date_of_the_export_is_not_that_of_the_riders(workspace):
+    text = "month,station,entries,stamp\n202401,A,10,20240303\n202401,B,20,20240303"
+    assert held(load(workspace, text)) == [("A", *JANUARY, 10), ("B", *JANUARY, 20)]
+
+
+def test_weeks_by_their_numbers(workspace):
+    text = "week,line,riders\n" + "".join(f"2019W0{n},Bus,{n}\n" for n in (4, 2, 3, 1))
+    assert held(load(workspace, text), PERIOD)[0] == ("period", "2018-12-31", "2019-01-06", 1)
+
+
+def test_stations_with_numbers_for_codes_are_no_hours(workspace):
+    codes = ["12", "16", "19", "24", "RM", "EN", "EP", "NB", "BK"]
+    headings = [f"{side} {code}" for side in ("Entries", "Exits") for code in codes]
+    rows = pd.DataFrame([range(50, 68), range(40, 58)], columns=headings)
+    dataset = load(workspace, rows.assign(date=["2025-03-17", "2025-03-18"], FY=2025))
+    assert [row[:2] for row in held(dataset, "origin, hour")] == [(c, None) for c in sorted(codes)]
+
+
+def test_unknown_codes_that_may_mean_entry_and_exit_are_not_added(workspace):
+    text = "station,date,AEI,riders\nA,2025-03-17,A,50\nA,2025-03-17,E,40"
+    assert asked(workspace, text).option == "only_rows"
+
+
+def test_a_stop_that_a_line_passes_twice_adds_up(workspace):
+    stops = [*range(30), 0]
+    rows = pd.DataFrame({"stop_id": stops, "avg_weekday_boardings": range(10, 41)})
+    assert held(load(workspace, rows), "origin", "origin = '0'") == [("0", 50)]
