@@ -105,7 +105,7 @@ def _number(plan: Plan, found: list[Amount], notes: list[str]) -> str:
 def _is_untimed(when: Clocks) -> str:
     """SQL for whether a cell lacks a part of the time that the others have."""
     faults = [f"day IS NOT NULL AND year NOT BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"]
-    faults += [f"{part} IS NULL" for part in when.parts.keys() & {"day", "day_type"}]
+    faults += [f"{part} IS NULL" for part in when.parts.keys() & {"month", "day", "day_type"}]
     if when.knows("year"):
         faults.append("first_day IS NULL")
     if "minute" in when.parts:

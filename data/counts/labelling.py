@@ -13,6 +13,8 @@ from ridelens.data.reading.table import Table
 
 LABELS = ("station", "destination", "name", "line", "rider_type")
 TIME_ROLES = ("year", "month", "date", "day_type", "time")
+NO_MONTH = r"(\d{4})?"
+"""Among months and days, a row that has only a year, or no time at all, is a sum."""
 MERGED_CELLS = 0.3
 """A column of labels with this share of blanks names each label once, above its rows."""
 
@@ -47,7 +49,8 @@ def label_rows(con: sql.Connection, plan: Plan, when: Clocks, others: list[str])
     con.execute(f"""
         CREATE TABLE labelled AS
         SELECT * REPLACE (CASE WHEN is_sum OR {placeless} THEN true
-                               WHEN {undated} THEN written = '' OR {sums.is_total("station")}
+                               WHEN {undated} THEN regexp_full_match(written, '{NO_MONTH}')
+                                                   OR {sums.is_total("station")}
                                ELSE false END AS is_sum)
         FROM (SELECT cells.*, {", ".join(f"{value} AS {name}" for name, value in found.items())},
                      {when.until} AS until, hash({heading}, {when.offset}) AS rest,

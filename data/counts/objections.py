@@ -25,24 +25,7 @@ def to_counts(proposal: Proposal) -> str | None:
 def to_flows(proposal: Proposal) -> str | None:
     if wide.matrix(proposal.table):
         return None
-    if "destination" not in proposal.found:
-        return "it has no destinations"
-    ends = proposal.of("origin", "destination")
-    are_named = len(ends) == 2 and "start" in ends[0].words and "end" in ends[1].words
-    if len(ends) == 2 and not are_named and not ends[0].shares_values(ends[1]):
-        return f"{ends[0].name} and {ends[1].name} name different things"
-    tied = [survey(proposal.table)[name] for name in proposal.rivals.get("destination", [])]
-    if tied and ends and not any(column.shares_values(ends[0]) for column in tied):
-        return "it has no destinations"
-    if (
-        not are_named
-        and not proposal.found & set(TIMES)
-        and not any(c.names_riders for c in _numbers(proposal))
-    ):
-        return "it has no times, and no column is named as riders"
-    if not are_named and proposal.table.rows > 5 and are_unique(proposal.of(*TIMES)):
-        return "it has only one row for each time"
-    if objection := by_values.calls_objection(proposal):
+    if objection := _no_pairs(proposal) or by_values.calls_objection(proposal):
         return objection
     if "riders" not in proposal.found and not proposal.spread:
         # Rides that have a weekday for a date are flows of one rider each.
@@ -50,7 +33,30 @@ def to_flows(proposal: Proposal) -> str | None:
             c.looks == "instant" for c in proposal.of("time")
         )
         return "no column holds riders" if is_dated or "day_type" not in proposal.found else None
+    if not proposal.spread and not any(
+        c.names_riders or "total" in c.words for c in _numbers(proposal)
+    ):
+        if "until" in proposal.found:
+            return "it has start and end times, and no column is named as riders"
+        if not proposal.found & set(TIMES) and proposal.free("text", "number"):
+            return "it has no times, and no column is named as riders"
     return _single_riders(proposal)
+
+
+def _no_pairs(proposal: Proposal) -> str | None:
+    ends = proposal.of("origin", "destination")
+    tied = [survey(proposal.table)[name] for name in proposal.rivals.get("destination", [])]
+    if "destination" not in proposal.found or (
+        tied and ends and not any(map(ends[0].shares_values, tied))
+    ):
+        return "it has no destinations"
+    if len(ends) == 2 and "start" in ends[0].words and "end" in ends[1].words:
+        return None
+    if len(ends) == 2 and not ends[0].shares_values(ends[1]):
+        return f"{ends[0].name} and {ends[1].name} name different things"
+    if proposal.table.rows > 5 and are_unique(proposal.of(*TIMES)):
+        return "it has only one row for each time"
+    return None
 
 
 def _holds_destinations(column: Column, proposal: Proposal) -> bool:
@@ -82,6 +88,9 @@ def _single_riders(proposal: Proposal) -> str | None:
         return f"it has cards in {cards[0].name}"
     if wide.by_time(proposal.table):
         return None
+    stamps = [c for c in proposal.free("number") if c.words <= {"start", "time"} and c.total]
+    if stamps and not proposal.found & set(TIMES):
+        return f"the times in {stamps[0].name} are those of single riders"
     numbers = _numbers(proposal)
     are_ones = bool(numbers) and all((column.numbers == 1).mean() > 0.8 for column in numbers)
     is_counter = "direction" in proposal.found or (

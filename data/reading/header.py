@@ -89,5 +89,5 @@ def _are_headings(cells: Sequence[str], known: int) -> bool:
 
 
 def _is_label(cell: str) -> bool:
-    words = senses(cell) if len(cell) <= 40 and not cell.endswith(":") else ()
+    words = senses(cell) if 1 < len(cell) <= 40 and not cell.endswith(":") else ()
     return 0 < len(words) <= 5 and 2 * words.count(UNKNOWN) <= len(words)

@@ -159,7 +159,7 @@ class Column:
             return False
         if self.words & {"total", "mean"}:
             return not self.words & (NO_RIDERS - OF_TIME)
-        labels = {"id", "name", "type"} | ({"card"} if self.numbers.median() > 1e6 else set())
+        labels = {"id", "card", "name", "type"}
         is_label = self.words <= {
             "station",
             "line",

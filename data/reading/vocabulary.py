@@ -8,10 +8,12 @@ _ENTRIES = """entries boardings boards ons entradas subidas ingresos ascensos em
     entrees montants einsteiger einsteigende instappers saliti nousijat"""
 _EXITS = """exits alightings alights offs salidas bajadas egresos descensos desembarques saidas
     descentes sorties descendants aussteiger aussteigende uitstappers discesi"""
-_ENTRY = f"""{_ENTRIES} in on ent subidos instap incoming enter entered entry entrance checkin tapin tapon touchin
+_ENTRY = f"""{_ENTRIES} in on ent subidos instap
+    incoming enter entered entry entrance checkin tapin tapon touchin
     touchon board boarding boarded entrada ingreso subida embarque entree montee einstieg eingang
     giris wejscia вход 上车 上車 进站 進站 入站 入閘 乗車 入場 승차"""
-_EXIT = f"""{_EXITS} out off ext bajados uitstap outgoing exit exited checkout tapout tapoff touchout touchoff alight
+_EXIT = f"""{_EXITS} out off ext bajados uitstap
+    outgoing exit exited checkout tapout tapoff touchout touchoff alight
     alighting alighted salida egreso bajada saida desembarque sortie descente ausstieg ausgang
     uit cikis wyjscia выход 下车 下車 出站 出閘 降車 出場 하차"""
 _SUM = "total totals tot sum totale totales summe gesamt 合计 合計 总计 總計 합계 총"

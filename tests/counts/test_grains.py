@@ -31,6 +31,7 @@ MONTHLY = {
     "last days": "station,date,rides\nA,2024-01-31,10\nA,2024-02-29,20",
     "a column each": "station,Jan 2024,Feb 2024,Total\nA,10,20,30",
     "a column each, beside the year": "station,year,January,February\nA,2024,10,20",
+    "with the year's sum": "station,month,riders\nA,2024-01,10\nA,2024-02,20\nA,2024,30",
     "in thousands": "station,month,riders (thousands)\nA,2024-01,0.01\nA,2024-02,0.02",
 }
 

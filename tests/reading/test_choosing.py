@@ -38,6 +38,14 @@ KINDS = {
     "boardings by line": ("line,boardings\nRed,500\nBlue,700", "totals"),
     "boardings by line and year": ("line,year,boardings\nRed,2024,500\nBlue,2024,700", "counts"),
     "pairs with no time": ("origin,destination,riders\nA,B,5.5\nB,A,7", "flows"),
+    "cards that are small numbers": (
+        "card,start,origin,destination\n1,2025-03-17 08:00,A,B\n2,2025-03-17 09:00,B,A",
+        "rides",
+    ),
+    "round times, and a number that is no count": (
+        "start,end,origin,destination,zzz\n2025-03-17 08:00,2025-03-17 08:20,A,B,35",
+        "rides",
+    ),
     "parties": (
         "start,origin,destination,passengers\n2025-03-17 08:01:07,A,B,2\n2025-03-17 08:03:41,B,A,1",
         "rides",
