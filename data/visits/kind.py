@@ -55,16 +55,12 @@ def _refine(table: Table, proposal: Proposal) -> None:
 
 
 def _objection(proposal: Proposal) -> str | None:
-    (time,) = proposal.of("time") or [None]
-    if time and time.looks != "instant" and "date" not in proposal.found:
-        return "it has no dates"
-    if (
-        time
-        and time.looks != "instant"
-        and by_values.is_on_grid(time)
-        and time.distinct <= 24 < len(time.values)
-    ):
-        return f"{time.name} gives only hours"
+    for time in proposal.of("time"):
+        if time.looks != "instant" and "date" not in proposal.found:
+            return "it has no dates"
+        is_coarse = time.looks != "instant" and time.distinct <= 24 < len(time.values)
+        if is_coarse and by_values.is_on_grid(time):
+            return f"{time.name} gives only hours"
     if cards := [column for column in proposal.free() if column.names_cards]:
         return f"it has cards in {cards[0].name}"
     return None

@@ -83,7 +83,7 @@ def _times(reader: times.TimeReader, plan: Plan) -> tuple[dict[str, str], list[s
 def _counts(con: sql.Connection, plan: Plan) -> tuple[dict[str, str], list[str]]:
     """SQL for entries, exits and load, and the columns that they come from."""
     table, columns = plan.table, plan.columns
-    own = {
+    own: dict[str, list[str]] = {
         role: doors(columns[role], table.header)
         for role in ("entries", "exits", "load", "count")
         if role in columns
