@@ -44,8 +44,8 @@ def propose(proposal: Proposal, count: str) -> None:
     if proposal.spread or (count in proposal.columns):
         return
     free = [column for column in proposal.free() if column.may_be_riders]
-    if not free:
-        # A column called `trip` or `passenger` counts them, if no other does.
+    if not free and "time" not in proposal.found:
+        # Beside dates alone, a column called `trip` or `passenger` counts them, if no other does.
         nouns = {"record", "trip", "user"}
         free = [c for c in proposal.free("number") if c.words <= nouns and not c.is_row_number]
     named = [column for column in free if column.names_riders]

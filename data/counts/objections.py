@@ -99,6 +99,13 @@ def _single_riders(proposal: Proposal) -> str | None:
     for times in proposal.of("time"):
         if not by_values.is_on_grid(times) and (are_ones or not is_counter):
             return f"the times in {times.name} are those of single riders"
+        for column in numbers:
+            if (
+                not column.names_riders
+                and column.values.is_unique
+                and column.numbers.median() > 1e5
+            ):
+                return f"the numbers in {column.name} look like ids"
         cell = proposal.of(*TIMES, "station", "origin", "destination", "direction", "line")
         if are_ones and not are_unique(cell):
             return f"nearly every number in {numbers[0].name} is 1"

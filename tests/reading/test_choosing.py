@@ -46,6 +46,10 @@ KINDS = {
         "start,end,origin,destination,zzz\n2025-03-17 08:00,2025-03-17 08:20,A,B,35",
         "rides",
     ),
+    "round times beside numbers for users and trips": (
+        "user,trip,start,origin,destination\n7,31,2025-03-17 08:00,A,B\n9,44,2025-03-17 09:00,B,A",
+        "rides",
+    ),
     "parties": (
         "start,origin,destination,passengers\n2025-03-17 08:01:07,A,B,2\n2025-03-17 08:03:41,B,A,1",
         "rides",
