@@ -137,6 +137,7 @@ def of(plan: Plan) -> list[Amount]:
     if plan.kind == "flows" and (matrix := wide.matrix(table)):
         return [Amount(name, labels={"destination": name}) for name in matrix.columns]
     _check_total(table, spread)
+    _check_fellows(table, spread)
     if set(spread) <= (by_time := wide.by_time(table)).keys():
         return [Amount(name, side(name), by_time[name]) for name in spread]
     return _by_place(spread, options)
@@ -158,6 +159,31 @@ def _check_total(table: Table, spread: list[str]) -> None:
             "count_columns",
             {as_text(spread): listed, as_text([totals[0].name]): totals[0].name},
         )
+
+
+def _check_fellows(table: Table, spread: list[str]) -> None:
+    """Beside columns of entries for some times, a like column of entries may be of another."""
+    columns, timed = survey(table), wide.by_time(table)
+    sizes = [columns[name].total for name in spread if name in timed and side(name)]
+    for column in columns.values() if sizes else ():
+        is_alike = (
+            column.may_be_riders
+            and side(column.name)
+            and min(sizes) / 2 < column.total < 1.5 * max(sizes)
+        )
+        is_known = column.name in spread or periods.read(column.name)[0].known
+        if (
+            is_alike
+            and not is_known
+            and wide.other_words(column.name)
+            and "mean" not in column.words
+        ):
+            raise Question(
+                f"{table.name}: the heading {column.name} names no time that is known. Rename it, "
+                "or shall the file be read without that column?",
+                "count_columns",
+                {as_text(spread): "Read it without"},
+            )
 
 
 def _by_place(names: list[str], options: CountOptions) -> list[Amount]:
@@ -238,7 +264,7 @@ def rows_are_origins(plan: Plan) -> bool:
     above = [row[at] for row in reversed(table.preamble[-3:-1]) if len(row) > at]
     for text in (labels, *above):
         said = [sense & {"start", "end"} for sense in senses(text)]
-        if len(said) <= 4 and any(said):
+        if len(said) <= 6 and any(said):
             return "start" in next(filter(None, said))
     row = survey(table)[labels].values.iloc[0]
     column = next(name for name in plan.proposal.spread if name != row)

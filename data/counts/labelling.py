@@ -95,7 +95,9 @@ def _signs_of_sums(
     signs += [f"{table.cell(columns[r])} IS NULL" for r in columns.keys() & {"direction", "time"}]
     for column in sorted(places | times | details):
         text, _ = table.halves(column)
-        is_total = sums.is_total(text) if column in times else sums.is_plain_total(text)
+        is_total = sums.is_plain_total(text)
+        if column in times:
+            is_total = f"({sums.is_total(text)} OR {text} ILIKE 'all %')"
         totals, other_labels = sql.row(
             con,
             f"""SELECT list({text}) FILTER ({is_total} OR {text} = {sql.literal(column)}),

@@ -4,6 +4,7 @@ from ridelens.data.counts import amounts, time_roles, wide
 from ridelens.data.reading import by_values, periods, titles
 from ridelens.data.reading.declarations import Proposal
 from ridelens.data.reading.survey import Column, are_unique, survey
+from ridelens.data.reading.vocabulary import meanings
 
 TIMES = tuple(time_roles.ROLES)
 NO_PLACE = frozenset({"time", "date", "riders", "total", "measure"})
@@ -16,6 +17,9 @@ def to_counts(proposal: Proposal) -> str | None:
         for column in proposal.free("text", "number"):
             if _holds_destinations(column, proposal):
                 return f"it has destinations in {column.name}"
+    for station in proposal.of("station"):
+        if station.values.str.contains("→|->|=>|⇒").mean() > 0.9:
+            return f"{station.name} holds pairs of stations, which need a column each"
     is_bare = not proposal.found & {"station", *TIMES} and not proposal.spread
     if is_bare and not _is_typical(proposal):
         return "it has no stations and no times"
@@ -116,6 +120,9 @@ def _unnamed_numbers(proposal: Proposal) -> str | None:
     """Numbers that are not called riders are taken for them only in a series of places and times."""
     numbers = _numbers(proposal)
     if not numbers or wide.by_time(proposal.table) or any(c.names_riders for c in numbers):
+        return None
+    captions = [column.values.iloc[0] for column in proposal.free("text") if column.distinct == 1]
+    if len(numbers) == 1 and any(meanings(text) & {"riders", "user"} for text in captions):
         return None
     unnamed = "and no column is named as riders"
     if not proposal.found & set(TIMES) and not any("mean" in c.words for c in numbers):

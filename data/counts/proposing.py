@@ -100,7 +100,7 @@ def _station(proposal: Proposal) -> None:
         return
     best = max(found, key=lambda column: column.distinct)
     names_modes = best.values.str.contains(amounts.MODES).mean() > 0.5
-    if not lines and (names_modes or best.words & {"type", "vehicle"}):
+    if not lines and (names_modes or best.words & {"type", "vehicle", "operator"}):
         proposal.choose("line", [best])
         return
     proposal.choose("station", [best])

@@ -28,7 +28,8 @@ def propose(proposal: Proposal) -> None:
         _clock(proposal)
     coded = [c for c in proposal.free() if {"date", "type"} <= c.words and 0 < c.distinct <= 10]
     partly = [c for c in proposal.free("text") if c.distinct <= 10 and _names_some_days(c)]
-    _first(proposal, "day_type", _saying(proposal, "day_type") or coded or partly)
+    if not any(periods.read(name)[0].day_type for name in proposal.spread):
+        _first(proposal, "day_type", _saying(proposal, "day_type") or coded or partly)
 
 
 def _first(proposal: Proposal, role: str, columns: list[Column]) -> None:

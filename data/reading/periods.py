@@ -14,7 +14,7 @@ DAY_MINUTES = 24 * 60
 _DAY_TYPES = {
     "weekend": """week ?ends?|sat(urday)?s? ?(-|/|&|and)? ?sun(day)?s?|fin de semana|fim de semana|
         wochenende|non[ -]?work(ing)?( ?days?)?|주말|週末|周末|土休日""",
-    "working": """week ?days?|wkdy|wkday|work(ing)? ?days?|working|business days?|mon(day)? ?(-|to)
+    "working": """week ?days?|wkdy|wkday|work(ing)? ?days?|working|business days?|midweek|(mon|tue)\\w* ?(-|to)
         ? ?(fri|thu)\\w*|laborables?|laboral|habil(es)?|dias? ute?i[sl]|ouvres?|werktag\\w*|werkdag\\w*|
         feriale|평일|平日|工作日""",
     "Monday": "mondays?|lunes|lundi|montag|segunda-feira|lunedi|maandag|월요일|月曜日?|星期一",
@@ -159,8 +159,9 @@ def _calendar(text: str, short_days: bool = True) -> tuple[When, str]:
     for pattern, name in [*((p, n) for n, p in _DAY_TYPES.items()), *short.items()]:
         if found := _word(pattern, text):
             when, text = When(day_type=name), _without(found)
-            if name != "Holiday" and (found := _word(_DAY_TYPES["Holiday"], text)):
-                text = _without(found)
+            # As in `Sunday and holiday`, or `Midweek (Tue-Thu)`.
+            for more in (_DAY_TYPES["Holiday"], _DAY_TYPES.get(name, pattern)):
+                text = _without(found) if (found := _word(more, text)) else text
             break
     named = [(pattern, at, None) for at, pattern in enumerate(_MONTHS, 1)]
     for pattern, month, months in [*named, *((p, first, 3) for p, first in _QUARTERS.items())]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ridelens.data.errors import InputError
 from ridelens.data.reading import standards
 from ridelens.data.reading.declarations import Kind, Proposal
-from ridelens.data.reading.roles import TIME, Role
+from ridelens.data.reading.roles import LABEL, TIME, Role
 from ridelens.data.reading.survey import Column, survey
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import senses
@@ -72,6 +72,8 @@ def _may_hold(table: Table, role: str, description: Role, column: Column) -> boo
 
 def _score(description: Role, column: Column) -> float:
     if column.looks not in description.holds or column.words & set(description.unless.split()):
+        return 0
+    if description.holds == LABEL and column.looks == "clock" and "minute" in column.says:
         return 0
     if description.holds == TIME and column.looks == "number" and "time" not in column.words:
         # A bare number is a time only if it is large enough to hold a date too.

@@ -43,7 +43,7 @@ MEANINGS = {
         역""",
     "id": """id no nr num number code cd key hash uid cod codigo numero nummer 编号 編號 代碼
         代码 号 番号 コード 번호 코드""",
-    "name": "name nombre nom nome naam libelle adi nazwa 名称 名稱 名 명",
+    "name": "name title nombre nom nome naam libelle adi nazwa 名称 名稱 名 명",
     "card": "card smartcard token tarjeta carte karte cartao tessera kaart 卡 カード 카드",
     "user": """user rider passenger customer account person usuario usager nutzer kunde cliente
         pasajero 用户 乘客 利用者 사용자""",
@@ -90,6 +90,7 @@ MEANINGS = {
         gemiddeld 平均 평균""",
     "birth": "birth born age nacimiento naissance edad",
     "vehicle": "vehicle bus bike bikes car rideable device gate media turnstile door mode molinete",
+    "operator": "service operator agency",
     "load": "load ombord besetzung aboard occupancy onboard",
     "scheduled": "scheduled planlagt schedule sched planned timetable soll",
     "actual": "actual faktisk real observed performed ist",

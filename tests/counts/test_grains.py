@@ -217,3 +217,27 @@ def test_a_stop_that_a_line_passes_twice_adds_up(workspace):
     stops = [*range(30), 0]
     rows = pd.DataFrame({"stop_id": stops, "avg_weekday_boardings": range(10, 41)})
     assert held(load(workspace, rows), "origin", "origin = '0'") == [("0", 50)]
+
+
+def test_times_from_and_to_are_no_stations(workspace):
+    text = (
+        "fecha,desde,hasta,estacion,total\n2025-03-17,08:00,08:15,A,5\n2025-03-17,08:15,08:30,A,7"
+    )
+    assert held(load(workspace, text), "kind, origin, hour") == [("counts", "A", 8, 12)]
+
+
+def test_a_column_of_entries_is_not_dropped_for_its_heading(workspace):
+    text = "Station,Monday Entries,{} Entries,Sunday Entries\nA,50,60,30"
+    assert asked(workspace, text.format("Zzz")).option == "count_columns"
+    assert held(load(workspace, text.format("Midweek (Tue-Thu)")), "day_type")[-1] == (
+        "working",
+        60,
+    )
+
+
+def test_a_label_on_every_row_says_what_the_values_are(workspace):
+    rows = "".join(
+        f"Bus passengers,2024,{m}\n" for m in ("January,10", "February,20", "All months,30")
+    )
+    dataset = load(workspace, "Statistic,Year,Month,VALUE\n" + rows)
+    assert held(dataset, PERIOD) == [(*JANUARY, 10), (*FEBRUARY, 20)]
