@@ -140,7 +140,26 @@ def of(plan: Plan) -> list[Amount]:
     _check_fellows(table, spread)
     if set(spread) <= (by_time := wide.by_time(table)).keys():
         return [Amount(name, side(name), by_time[name]) for name in spread]
+    _check_places(plan, spread)
     return _by_place(spread, options)
+
+
+def _check_places(plan: Plan, spread: list[str]) -> None:
+    """Columns are taken for stations only if they are all of a kind. A report that has a column for
+    each of its figures has others beside them: sums of some, distances, waits."""
+    parts = [survey(plan.table)[name] for name in spread]
+    others = [c for c in plan.proposal.free("number") if not wide.is_beside_places(c, parts)]
+    if all(column.names_riders for column in parts):
+        others = [column for column in others if column.names_riders]
+    elif not cast(CountOptions, plan.options).headings:
+        others += [c for c in parts if c.words & {"ticket", "card", "sum", "mean"}]
+    if others:
+        singly = [c.name for c in (*parts, *others) if c.names_riders or "sum" in c.words]
+        choices = {as_text([name]): name for name in singly}
+        choices[as_text(spread)] = f"All of {words.listing(spread, 4)}"
+        listed = words.listing(dict.fromkeys(c.name for c in (*others[:2], *parts)), 5)
+        text = f"{plan.table.name} has numbers of several kinds, in {listed}. Which are the riders?"
+        raise Question(text, "count_columns", choices)
 
 
 def _check_total(table: Table, spread: list[str]) -> None:

@@ -131,6 +131,8 @@ def _unnamed_numbers(proposal: Proposal) -> str | None:
         return None
     if not proposal.found & {"station", "line"}:
         return f"it has no stations, {unnamed}"
+    if "time" in proposal.found and all("total" in column.words for column in numbers):
+        return None
     if any(5 <= len(c.values) < 2 * c.distinct for c in proposal.of("station")):
         return f"it names each station about once, {unnamed}"
     if all(c.distinct == 1 < len(c.values) and "?" in c.words for c in numbers):

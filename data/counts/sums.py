@@ -98,7 +98,7 @@ def drop_repeats(con: sql.Connection, name: str, options: CountOptions) -> list[
 def drop_hidden_totals(con: sql.Connection) -> list[str]:
     """A station or line that is not marked as a total, yet is the sum of all the others. Published
     numbers are rounded, so it need not be exactly, least of all if it is called `All` something."""
-    for label in ("station", "line"):
+    for label in ("station", "destination", "line"):
         sizes = con.sql(f"SELECT {label}, sum(number) FROM counted GROUP BY 1 ORDER BY 2 DESC")
         (name, size), *others = sizes.fetchall()
         if name is None or len(others) < 3 or size < 40:
@@ -112,12 +112,13 @@ def drop_hidden_totals(con: sql.Connection) -> list[str]:
 
 
 def _is_always_a_sum(con: sql.Connection, label: str, total: str) -> bool:
+    across = "station" if label == "destination" else "destination"
     groups, sums, others = sql.row(
         con,
         f"""SELECT count(*), count_if(abs(2 * own - whole) <= 1 + 0.005 * own), max(parts) FROM (
                 SELECT sum(number) FILTER ({label} = {sql.literal(total)}) AS own,
                        sum(number) AS whole, count_if(number > 0) - 1 AS parts
-                FROM counted GROUP BY destination, direction, {WHEN})""",
+                FROM counted GROUP BY {across}, direction, {WHEN})""",
     )
     return sums >= 0.9 * groups and groups * others >= 8
 

@@ -57,6 +57,7 @@ def _first(proposal: Proposal, role: str, columns: list[Column]) -> None:
 def _numbers(proposal: Proposal, meaning: str, low: float, high: float) -> list[Column]:
     named = [c for c in proposal.free("number") if meaning in c.words]
     named = [c for c in named if not c.words & {"riders", "total", "mean", "measure", "birth"}]
+    named = [c for c in named if "per" not in c.words or c.distinct <= 25]
     return [column for column in named if column.is_within(low, high)]
 
 

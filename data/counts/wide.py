@@ -36,7 +36,7 @@ def by_time(table: Table) -> dict[str, When]:
     groups: dict[object, dict[str, When]] = defaultdict(dict)
     for column in numeric:
         when, rest = periods.read(column.name)
-        is_other = meanings(rest) & NO_RIDERS - OF_TIME
+        is_other = meanings(rest) & (NO_RIDERS - OF_TIME)
         if when.known and not is_other and "%" not in column.name:
             shape = when.known - {"minutes"}
             groups[shape, other_words(rest), "mean" in column.words][column.name] = when
@@ -152,7 +152,11 @@ def matrix(table: Table) -> Matrix | None:
         shared = [name for name in across if key(name) in named]
         if len(shared) >= max(2, 0.6 * len(across)) and len(shared) >= 0.5 * len(named):
             others = [c for c in across if c not in shared and not _is_sum_heading(c)]
-            others = [c for c in others if survey(table)[c].may_be_riders]
+            others = [
+                c
+                for c in others
+                if survey(table)[c].may_be_riders and not survey(table)[c].is_unnamed
+            ]
             return Matrix(labels.name, tuple(c for c in across if c in shared or c in others))
     return None
 
@@ -178,6 +182,16 @@ def by_place(table: Table, times: list[Column]) -> list[str]:
     parts = [c for c in parts if not is_total(c.name)] or parts
     whole = [c for c in parts if (c.numbers % 1 == 0).mean() > 0.9 or c.names_riders]
     return [c.name for c in whole] if len(whole) >= max(2, 0.8 * len(parts)) else []
+
+
+def is_beside_places(column: Column, places: list[Column]) -> bool:
+    """Whether a column of numbers is one that a table of stations may have: a part of the date, a
+    row's number, a share, or the sum of all."""
+    is_label = column.is_unnamed or column.is_row_number or column.words <= {*OF_TIME, "id"}
+    is_sum = is_sum_of(column, places, 0.02) or (
+        bool(side(column.name)) and not other_words(column.name)
+    )
+    return is_label or is_sum or _are_years(column) or "%" in column.name or not column.total
 
 
 def _are_years(column: Column) -> bool:

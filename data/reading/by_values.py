@@ -149,11 +149,11 @@ def _weight(proposal: Proposal) -> None:
 
 
 def is_tabulated(proposal: Proposal) -> bool:
-    """Whether the times are those of intervals, and no card or end marks a row as one rider's."""
+    """Whether the times are those of intervals, and no card or arrival marks a row as one rider's."""
     times = proposal.of("start", "time")
-    if not times or {"card", "end"} & proposal.found:
+    if not times or "card" in proposal.found or {"end", "destination"} <= proposal.found:
         return False
-    return is_on_grid(times[0])
+    return all(map(is_on_grid, [times[0], *proposal.of("end")]))
 
 
 def is_on_grid(times: Column) -> bool:

@@ -14,7 +14,8 @@ DAY_MINUTES = 24 * 60
 _DAY_TYPES = {
     "weekend": """week ?ends?|sat(urday)?s? ?(-|/|&|and)? ?sun(day)?s?|fin de semana|fim de semana|
         wochenende|non[ -]?work(ing)?( ?days?)?|주말|週末|周末|土休日""",
-    "working": """week ?days?|wkdy|wkday|work(ing)? ?days?|working|business days?|midweek|(mon|tue)\\w* ?(-|to)
+    "working": """week ?days?|wkdy|wkday|work(ing)? ?days?|working|
+        business days?|midweek|(mon|tue)\\w* ?(-|to)
         ? ?(fri|thu)\\w*|laborables?|laboral|habil(es)?|dias? ute?i[sl]|ouvres?|werktag\\w*|werkdag\\w*|
         feriale|평일|平日|工作日""",
     "Monday": "mondays?|lunes|lundi|montag|segunda-feira|lunedi|maandag|월요일|月曜日?|星期一",

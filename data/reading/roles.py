@@ -72,7 +72,7 @@ RIDER_TYPE = Role(
 )
 LAT = Role("Latitude", "lat, station y, y", holds=NUMBER)
 LON = Role("Longitude", "lon, station x, x", holds=NUMBER)
-DAY = Role("Date, if apart", "start date, date", "end birth", DATE, common=False)
+DAY = Role("Date, if apart", "start date, date", "end birth per riders measure", DATE, common=False)
 RIDERS = Role("Riders in the row", holds=NUMBER, common=False)
 FARE = Role("Fare paid", "fare", "type id", NUMBER, common=False, any_will_do=True)
 SERIAL = Role(
@@ -95,7 +95,7 @@ OF_A_STOP = {
 
 RIDES = {
     "start": Role(
-        "Start time", "start time, start, time, date", "end station id measure riders", TIME
+        "Start time", "start time, start, time, date", "end station id measure riders per", TIME
     ),
     "end": Role("End time", "end time, end, station time", "start id measure riders", TIME),
     "origin": place("From station", "start", "end"),

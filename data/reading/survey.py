@@ -112,7 +112,9 @@ class Column:
         """The parts of a `When` that its values give, if they are labels of times and no more."""
         if self.looks not in ("text", "clock"):
             return frozenset()
-        seen = self.values.value_counts().head(60)
+        seen = (
+            self.values[~self.values.str.contains(r"(?i)^(?:all|total)\b")].value_counts().head(60)
+        )
         read = [(*periods.read(text), rows) for text, rows in seen.items()]
         timely = [(w, rows) for w, rest, rows in read if w.known and len(rest.split()) <= 1]
         if sum(rows for _, rows in timely) < 0.8 * seen.sum():

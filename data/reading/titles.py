@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from ridelens.data.reading import periods
 from ridelens.data.reading.periods import When
+from ridelens.data.reading.survey import survey
 from ridelens.data.reading.table import Table
+from ridelens.data.reading.vocabulary import meanings
 
 ABOUT_THE_FILE = (
     r"(?i)©|\b(copyright|printed|updated|generated|published|created|as of|run date|source)\b"
@@ -26,7 +28,10 @@ def texts(table: Table) -> list[str]:
     rows = [row for row in rows if not re.search(ABOUT_THE_FILE, row)]
     names = [re.sub(r"(\.\w{2,7})+$", "", part) for part in reversed(file.split("/"))]
     names = [re.split(ABOUT_THE_FILE, name)[0] for name in names]
-    return [text for text in (sheet, *rows, *names) if text]
+    # A column with one label all through may say what the table counts.
+    labels = [c.values.iloc[0] for c in survey(table).values() if c.distinct == 1 < len(c.values)]
+    labels = [label for label in labels if "riders" in meanings(label)]
+    return [text for text in (*labels, sheet, *rows, *names) if text]
 
 
 def when(table: Table) -> When:

@@ -79,14 +79,14 @@ MEANINGS = {
     "parent": "parent complex interchange",
     "record": f"{_TRIP} row record ride label rental",
     "trip": _TRIP,
-    "riders": f"""{_ENTRIES} {_EXITS} riders passengers pax ridership patronage rides trips
+    "riders": f"""{_ENTRIES} {_EXITS} riders customers passengers pax ridership patronage rides trips
         journeys taps validations transactions upt pasajeros viajeros viajes usuarios
         validaciones afluencia demanda passageiros viagens voyageurs trafic frequentation vald
         fahrgaste reisende passeggeri passasjerer passagerer resenarer matkustajat reizigers
         yolcu pasazerowie пассажиров 人数 人數 人次 人員 客流 運量 인원 승객""",
     "sum": _SUM,
     "total": f"{_SUM} count counts cnt n nb qty quantity volume cantidad anzahl aantal sayisi",
-    "mean": """daily avg ave average averages mean typical promedio moyen moyenne durchschnitt
+    "mean": """daily avg average averages mean typical promedio moyen moyenne durchschnitt
         gemiddeld 平均 평균""",
     "birth": "birth born age nacimiento naissance edad",
     "vehicle": "vehicle bus bike bikes car rideable device gate media turnstile door mode molinete",
@@ -94,8 +94,10 @@ MEANINGS = {
     "load": "load ombord besetzung aboard occupancy onboard",
     "scheduled": "scheduled planlagt schedule sched planned timetable soll",
     "actual": "actual faktisk real observed performed ist",
+    "per": "per",
     "filed": "updated modified created published loaded extracted 작업 등록 更新",
-    "measure": """duration distance length km miles meters metres seconds sec secs speed dwell
+    "measure": """duration kilometres kilometers vehicles
+        distance length km miles meters metres seconds sec secs speed dwell
         delay percent percentage pct pourc share rate ratio change growth capacity docks
         available temp temperature humidity rain precipitation wind min max std samples days
         wheelchair ramp lift zip zipcode postcode elevation altitude balance duracion duree dauer""",

@@ -79,3 +79,8 @@ def test_without_a_header_the_ends_are_asked_for(workspace):
     assert raised.value.option == "origin"
     dataset = load(workspace, text, columns={"origin": "column 4"})
     assert flows(dataset) == [("ALD", "BIR", 25), ("BIR", "ALD", 81)]
+
+
+def test_a_column_of_totals_with_no_heading_is_no_station(workspace):
+    text = MATRIX.format("Origin").replace("C,Total", "C,")
+    assert flows(load(workspace, text)) == FROM_ROWS

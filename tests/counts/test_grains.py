@@ -241,3 +241,16 @@ def test_a_label_on_every_row_says_what_the_values_are(workspace):
     )
     dataset = load(workspace, "Statistic,Year,Month,VALUE\n" + rows)
     assert held(dataset, PERIOD) == [(*JANUARY, 10), (*FEBRUARY, 20)]
+
+
+def test_the_figures_of_a_daily_report_are_no_stations(workspace):
+    text = "date,calls,served,distance km\n2025-03-17,50,40,310.5\n2025-03-18,60,45,290.1"
+    assert asked(workspace, text).option == "count_columns"
+    assert held(load(workspace, text, count_columns="served"), "origin") == [(None, 85)]
+
+
+def test_a_label_on_every_row_says_that_they_are_means(workspace):
+    rows = "".join(f"Average weekday ridership,2024,{m}\n" for m in ("Jan,10", "Feb,20"))
+    assert held(load(workspace, "Measure,Year,Period,Value\n" + rows), "grain, day_type") == [
+        ("typical", "working", 30)
+    ]
