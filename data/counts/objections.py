@@ -1,7 +1,7 @@
 """What a table holds that counts, or flows, would not account for."""
 
 from ridelens.data.counts import amounts, time_roles, wide
-from ridelens.data.reading import by_values, periods, titles
+from ridelens.data.reading import periods, titles, travel_roles
 from ridelens.data.reading.declarations import Proposal
 from ridelens.data.reading.survey import Column, are_unique, survey
 from ridelens.data.reading.vocabulary import meanings
@@ -29,7 +29,7 @@ def to_counts(proposal: Proposal) -> str | None:
 def to_flows(proposal: Proposal) -> str | None:
     if wide.matrix(proposal.table):
         return None
-    if objection := _no_pairs(proposal) or by_values.calls_objection(proposal):
+    if objection := _no_pairs(proposal) or travel_roles.calls_objection(proposal):
         return objection
     if "riders" not in proposal.found and not proposal.spread:
         # Rides that have a weekday for a date are flows of one rider each.
@@ -101,7 +101,7 @@ def _single_riders(proposal: Proposal) -> str | None:
         bool(proposal.found & {"entries", "exits"}) and any(c.names_riders for c in numbers)
     )
     for times in proposal.of("time"):
-        if not by_values.is_on_grid(times) and (are_ones or not is_counter):
+        if not travel_roles.is_on_grid(times) and (are_ones or not is_counter):
             return f"the times in {times.name} are those of single riders"
         for column in numbers:
             if (

@@ -1,7 +1,7 @@
 """The roles in tables of counts and flows that follow from values."""
 
 from ridelens.data.counts import amounts, telling, time_roles, wide
-from ridelens.data.reading import by_values, periods
+from ridelens.data.reading import periods, travel_roles
 from ridelens.data.reading.declarations import Proposal
 from ridelens.data.reading.survey import Column, are_unique, survey
 from ridelens.data.reading.table import Table
@@ -43,7 +43,7 @@ def refine_flows(table: Table, proposal: Proposal) -> None:
         proposal.drop("origin", "destination", "origin_name", "destination_name")
         proposal.choose("origin", [survey(table)[matrix.labels]])
     else:
-        by_values.both_ends(proposal)
+        travel_roles.both_ends(proposal)
     time_roles.propose(proposal)
     amounts.propose(proposal, "riders")
 

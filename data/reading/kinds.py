@@ -12,7 +12,7 @@ from ridelens.data.reading.declarations import Kind
 def kinds() -> dict[str, Kind]:
     """By name: those below, and the KINDS of every data/<folder>/kind.py."""
     # Imported here, so that a command which reads no file does not wait for the readers.
-    from ridelens.data.reading import by_values, coordinates, lists, travel
+    from ridelens.data.reading import coordinates, list_roles, lists, travel, travel_roles
 
     found = [
         Kind(
@@ -23,8 +23,8 @@ def kinds() -> dict[str, Kind]:
             travel.read_travel,
             writes=("rows", "places"),
             options=coordinates.CoordinateOptions,
-            refine=by_values.refine_rides,
-            objects=by_values.travel_objection,
+            refine=travel_roles.refine_rides,
+            objects=travel_roles.travel_objection,
         ),
         Kind(
             "taps",
@@ -34,8 +34,8 @@ def kinds() -> dict[str, Kind]:
             travel.read_travel,
             writes=("rows", "places"),
             options=coordinates.CoordinateOptions,
-            refine=by_values.refine_taps,
-            objects=by_values.travel_objection,
+            refine=travel_roles.refine_taps,
+            objects=travel_roles.travel_objection,
         ),
         Kind(
             "stations",
@@ -45,8 +45,8 @@ def kinds() -> dict[str, Kind]:
             lists.read_stations,
             writes=("stations",),
             options=coordinates.CoordinateOptions,
-            refine=by_values.refine_stations,
-            objects=by_values.stations_objection,
+            refine=list_roles.refine_stations,
+            objects=list_roles.stations_objection,
         ),
         Kind(
             "totals",
@@ -55,7 +55,7 @@ def kinds() -> dict[str, Kind]:
             (("boardings",),),
             lists.read_totals,
             writes=("totals",),
-            objects=by_values.totals_objection,
+            objects=list_roles.totals_objection,
         ),
     ]
     for path in sorted(Path(__file__).parent.parent.glob("*/kind.py")):

@@ -1,5 +1,5 @@
 from ridelens.data.counts import amounts
-from ridelens.data.reading import by_values, roles
+from ridelens.data.reading import roles, travel_roles
 from ridelens.data.reading.coordinates import CoordinateOptions
 from ridelens.data.reading.declarations import Kind, Proposal
 from ridelens.data.reading.roles import NUMBER, TIME, Role
@@ -59,7 +59,7 @@ def _objection(proposal: Proposal) -> str | None:
         if time.looks != "instant" and "date" not in proposal.found:
             return "it has no dates"
         is_coarse = time.looks != "instant" and time.distinct <= 24 < len(time.values)
-        if is_coarse and by_values.is_on_grid(time):
+        if is_coarse and travel_roles.is_on_grid(time):
             return f"{time.name} gives only hours"
     if cards := [column for column in proposal.free() if column.names_cards]:
         return f"it has cards in {cards[0].name}"
