@@ -53,9 +53,12 @@ def propose(proposal: Proposal, count: str) -> None:
     sided = [c for c in free if side(c.name) and (c.names_riders or not named)]
     if count == "count" and (sided or {"entries", "exits"} & proposal.found):
         wanted = {role: [c for c in sided if side(c.name) == role] for role in ("entries", "exits")}
-    is_dated = any(
-        c.distinct > 1 for c in proposal.of("date", "time") if c.looks != "number" and not c.says
+    # Of a total and a mean, the total is taken where it has a period of its own.
+    has_days = any(c.looks in ("date", "instant") for c in proposal.of("date", "time"))
+    has_months = (
+        bool(proposal.found & {"date", "month", "year"}) and "day_type" not in proposal.found
     )
+    is_dated = has_days or has_months
     wanted = {
         role: found for role, found in wanted.items() if role not in proposal.found | proposal.given
     }
@@ -118,12 +121,14 @@ def of(plan: Plan) -> list[Amount]:
         for lacking in (name for name in options.count_columns if not table.find(name)):
             raise InputError(f"{table.name} has no column {lacking}.")
         chosen = [str(table.find(name)) for name in options.count_columns]
+        timed = {name: periods.read(name)[0] for name in chosen}
+        timed = {name: when for name, when in timed.items() if when.year} | wide.by_time(table)
         if (
             columns.keys() & {"station", "line", "origin"}
             or len(chosen) == 1
-            or set(chosen) <= wide.by_time(table).keys()
+            or set(chosen) <= timed.keys()
         ):
-            return [Amount(c, side(c), wide.by_time(table).get(c, When())) for c in chosen]
+            return [Amount(name, side(name), timed.get(name, When())) for name in chosen]
         return _by_place(chosen, options)
     if roles := [role for role in ROLES if role in columns]:
         return [
@@ -138,6 +143,7 @@ def of(plan: Plan) -> list[Amount]:
         return [Amount(name, labels={"destination": name}) for name in matrix.columns]
     _check_total(table, spread)
     _check_fellows(table, spread)
+    _check_blocks(table, spread)
     if set(spread) <= (by_time := wide.by_time(table)).keys():
         return [Amount(name, side(name), by_time[name]) for name in spread]
     _check_places(plan, spread)
@@ -178,6 +184,24 @@ def _check_total(table: Table, spread: list[str]) -> None:
             "count_columns",
             {as_text(spread): listed, as_text([totals[0].name]): totals[0].name},
         )
+
+
+def _check_blocks(table: Table, spread: list[str]) -> None:
+    """A sheet may have several blocks of columns for the same years, each of another figure."""
+    blocks = defaultdict(list)
+    for column in survey(table).values():
+        when, rest = periods.read(column.name)
+        if when.year and column.names_riders and column.looks == "number":
+            blocks[wide.other_words(rest), "mean" in column.words].append(column.name)
+    alike = {said: names for said, names in blocks.items() if len(names) >= len(spread) > 1}
+    if len(alike) > 1 and not any(
+        names == spread for (other, _), names in alike.items() if not other
+    ):
+        choices = {as_text(names): words.listing(names, 2) for names in alike.values()}
+        text = (
+            f"{table.name} has several blocks of columns for the same years. Which are the riders?"
+        )
+        raise Question(text, "count_columns", choices)
 
 
 def _check_fellows(table: Table, spread: list[str]) -> None:

@@ -196,7 +196,9 @@ def _labels(con: sql.Connection, plan: Plan, options: CountOptions, role: str) -
     is_most = 2 * sum(found[text] for text in labels) > sum(found.values())
     if len(found) == MOST_LABELS or not (is_most or is_outline):
         return {}
-    return _marked_by_start(plan, options, labels) if role == "time" else labels
+    return (
+        _marked_by_start(plan, options, labels) if role == "time" else periods.as_one_series(labels)
+    )
 
 
 def _label(column: Column, role: str, text: str) -> When:
@@ -312,6 +314,10 @@ def _is_mean(plan: Plan, options: CountOptions, clocks: Clocks, amount: Amount) 
         return False
     if options.numbers:
         return options.numbers == "mean"
+    means = [c.name for c in survey(plan.table).values() if c.names_riders and "mean" in c.words]
+    if means and not is_typed and not amount.labels:
+        # The headings say which columns are means.
+        return amount.column in means
     for text in ([] if amount.labels else [amount.column]) + titles.texts(plan.table):
         said = meanings(text.replace("(", " ").replace(")", " "))
         if "mean" in said:

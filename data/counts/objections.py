@@ -58,6 +58,8 @@ def _no_pairs(proposal: Proposal) -> str | None:
         return None
     if len(ends) == 2 and not ends[0].shares_values(ends[1]):
         return f"{ends[0].name} and {ends[1].name} name different things"
+    if proposal.table.rows > 20 and any(are_unique([end]) for end in ends):
+        return "it has only one row for each station"
     if proposal.table.rows > 5 and are_unique(proposal.of(*TIMES)):
         return "it has only one row for each time"
     return None

@@ -2,7 +2,7 @@
 station or destination."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -34,8 +34,9 @@ def by_time(table: Table) -> dict[str, When]:
     """The largest set of columns whose headings differ only in their time and direction."""
     numeric = [c for c in survey(table).values() if c.looks in ("number", "empty")]
     groups: dict[object, dict[str, When]] = defaultdict(dict)
+    whens = periods.as_one_series({c.name: periods.read(c.name)[0] for c in numeric})
     for column in numeric:
-        when, rest = periods.read(column.name)
+        when, rest = whens[column.name], periods.read(column.name)[1]
         is_other = meanings(rest) & (NO_RIDERS - OF_TIME)
         if when.known and not is_other and "%" not in column.name:
             shape = when.known - {"minutes"}
@@ -176,12 +177,22 @@ def by_place(table: Table, times: list[Column]) -> list[str]:
     numbers = [c for c in numbers if not c.is_unnamed and not _are_years(c)]
     if 2 * len(sided := [c for c in numbers if side(c.name)]) > len(numbers):
         numbers = sided
+    if _are_figures(sided):
+        return []
     parts = [c for c in numbers if not is_sum_of(c, [other for other in numbers if other is not c])]
     if len(parts) == len(numbers) and (named := [c for c in numbers if c.names_riders]):
         parts = named if 2 * len(named) >= len(numbers) or len(numbers) < 6 else parts
     parts = [c for c in parts if not is_total(c.name)] or parts
     whole = [c for c in parts if (c.numbers % 1 == 0).mean() > 0.9 or c.names_riders]
     return [c.name for c in whole] if len(whole) >= max(2, 0.8 * len(parts)) else []
+
+
+def _are_figures(sided: list[Column]) -> bool:
+    """Whether these are the ons and offs of one place, and not each place's."""
+    if len({side(column.name) for column in sided}) < 2:
+        return False
+    labels = Counter(other_words(column.name) for column in sided)
+    return any("mean" in c.words for c in sided) or sum(n == 2 for n in labels.values()) < 2
 
 
 def is_beside_places(column: Column, places: list[Column]) -> bool:

@@ -94,9 +94,10 @@ class Planner:
         for table in tables:
             if table.path not in self._looks:
                 self._looks[table.path] = memory.looks(table)
-            alike[table.layout, self._looks[table.path], said[table.name].about_columns].append(
-                table
-            )
+            # Walls, zones and districts have the same columns, and differ in their shapes.
+            own = table.name if table.find("geometry") else ""
+            columns = table.layout, self._looks[table.path], said[table.name].about_columns
+            alike[(*columns, own)].append(table)
         return list(alike.values())
 
     def _draft(self, table: Table, answers: Answers, model: Draft | None) -> Draft:

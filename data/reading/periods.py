@@ -126,6 +126,18 @@ def read(label: str) -> tuple[When, str]:
     return when, " ".join(re.findall(r"[^\W_]+", text))
 
 
+def as_one_series(whens: dict[str, When]) -> dict[str, When]:
+    """Among 2008-09, 2009-10 and 2010-11, none is a month: each is a year that runs into the next."""
+    dated = [when for when in whens.values() if when.year]
+    runs_on = all(when.months == 12 or when.month == ((when.year or 0) + 1) % 100 for when in dated)
+    if not runs_on or len({when.year for when in dated}) < 2 or any(when.day for when in dated):
+        return whens
+    return {
+        label: replace(when, month=None, months=12) if when.year else when
+        for label, when in whens.items()
+    }
+
+
 def days_in(title: str) -> list[dt.date]:
     """The dates that a title holds, in order. One that can be read in two ways counts as both."""
     text = spaced(title)
@@ -172,8 +184,13 @@ def _calendar(text: str, short_days: bool = True) -> tuple[When, str]:
                 text = f"{19 if short_year[1] >= '80' else 20}{short_year[1]}"
             break
     text = re.sub(r"\bfy ?(\d\d) ?[-/] ?(\d\d)\b", r"20\1/\2", text)
+    is_financial = _word("financial|fiscal|fy", text)
     two = re.search(rf"{_YEAR} ?[-/–] ?(?:19|20)?(\d\d)(?!\d)", text)
-    if two and (int(two[1]) + 1) % 100 == int(two[2]) and (int(two[2]) > 12 or "/" in two[0]):
+    if (
+        two
+        and (int(two[1]) + 1) % 100 == int(two[2])
+        and (int(two[2]) > 12 or "/" in two[0] or is_financial)
+    ):
         return replace(when, year=int(two[1]), months=12), _without(two)
     if not when.month:
         for pattern in (

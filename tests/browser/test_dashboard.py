@@ -140,7 +140,7 @@ def test_names_from_files_stay_text_on_every_page(site, tab, shelf):
     rides = "\n".join(["card,start,origin,destination,rider_type,line", *rows])
     load(shelf, rides, "\n".join(["station,lat,lon", *stops]), name="Odd names")
     tab.open(f"{site}/overview?dataset=Odd+names")
-    assert any(HOSTILE[1] in text for text in tab.page.locator(".ytick").all_text_contents())
+    expect(tab.page.locator(".ytick").filter(has_text=HOSTILE[1]).first).to_be_attached()
     for title in re.findall(r'title="(.*?)"', (ROOT / "app.py").read_text()):
         tab.go_to(title)
         assert not tab.page.locator("img[src*=evil], a[href*=evil], a[*|href*=evil]").count()

@@ -11,7 +11,7 @@ def test_another_source_is_chosen_in_the_sidebar_and_kept_in_the_link(site, shel
     tab.choose("Work from", "Flows for a typical day").sees("150 rides on an average working day")
     assert "counted_from=typical_flows" in tab.page.url
     tab.page.get_by_text("Filters", exact=True).click()
-    tab.choose("Days", "Saturday").sees("40 rides on an average Saturday")
+    tab.settle().choose("Days", "Saturday").sees("40 rides on an average Saturday")
 
 
 def test_the_period_of_monthly_totals_moves_by_whole_months(site, shelf, tab):

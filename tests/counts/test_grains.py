@@ -254,3 +254,19 @@ def test_a_label_on_every_row_says_that_they_are_means(workspace):
     assert held(load(workspace, "Measure,Year,Period,Value\n" + rows), "grain, day_type") == [
         ("typical", "working", 30)
     ]
+
+
+def test_years_that_look_like_months_and_blocks_of_other_figures(workspace):
+    years = ["2008-09", "2009-10"]
+    headings = [f"{what} entries {year}" for what in ("Annual", "Average busy") for year in years]
+    rows = pd.DataFrame([["A", 900, 950, 3, 4]], columns=["Station", *headings])
+    block = next(iter(asked(workspace, rows).choices))
+    assert held(load(workspace, rows, count_columns=block, year_starts=7), PERIOD) == [
+        ("period", "2008-07-01", "2009-06-30", 900),
+        ("period", "2009-07-01", "2010-06-30", 950),
+    ]
+
+
+def test_the_ons_and_offs_of_a_network_are_no_stations(workspace):
+    text = "month,APC Boards,APC Alights,APC Avg Boards\n2024-01,310,300,10\n2024-02,580,570,20"
+    assert held(load(workspace, text), "origin, grain") == [(None, "period", 890)]
