@@ -151,12 +151,16 @@ def _runs(passes: pd.DataFrame) -> pd.DataFrame:
     for (line, way), own in sums.groupby(WAY):
         usual = own.sort_values("vehicles", ascending=False, kind="stable")
         fullest = own.sort_values("riders", ascending=False, kind="stable")
-        links = list(zip(usual.origin, usual.destination, strict=True))
+        after = usual.groupby("origin").destination.agg(list).to_dict()
+        before = usual.groupby("destination").origin.agg(list).to_dict()
         starts = own.groupby("origin").position.min().to_dict()
         held: set[tuple[str, str]] = set()
         for stretch in zip(fullest.origin, fullest.destination, strict=True):
             if stretch not in held:
-                calls, run = _extended(stretch, links, starts), rows[-1][0] + 1 if rows else 0
+                calls, run = (
+                    _extended(stretch, after, before, starts),
+                    rows[-1][0] + 1 if rows else 0,
+                )
                 held.update(pairwise(calls))
                 rows += [
                     (run, line, way, calls[-1], at, *ends)
@@ -167,16 +171,19 @@ def _runs(passes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _extended(
-    stretch: tuple[str, str], links: list[tuple[str, str]], positions: dict[str, float]
+    stretch: tuple[str, str],
+    after: dict[str, list[str]],
+    before: dict[str, list[str]],
+    positions: dict[str, float],
 ) -> list[str]:
-    """The stations before and after a stretch, by the first of the links that lead to a new one.
+    """The stations before and after a stretch, each the first of its neighbours that is new.
     A ring starts and ends at the station with the lowest position."""
     calls = list(stretch)
-    while ahead := [b for a, b in links if a == calls[-1] and b not in calls]:
+    while ahead := [station for station in after.get(calls[-1], []) if station not in calls]:
         calls.append(ahead[0])
-    while behind := [a for a, b in links if b == calls[0] and a not in calls]:
+    while behind := [station for station in before.get(calls[0], []) if station not in calls]:
         calls.insert(0, behind[0])
-    if len(calls) > 2 and (calls[-1], calls[0]) in links:
+    if len(calls) > 2 and calls[0] in after.get(calls[-1], []):
         at = calls.index(min(calls, key=positions.__getitem__))
         return [*calls[at:], *calls[: at + 1]]
     return calls

@@ -33,13 +33,19 @@ def propose(table: Table, kind: Kind, given: Mapping[str, str] | None = None) ->
         scores = {column: _score(description, column) for column in proposal.free()}
         top = max(scores.values(), default=0)
         best = [column for column, score in scores.items() if score == top > 0]
-        is_one = description.any_will_do or all(
-            c.distinct > 2 and c.goes_with(best[0]) for c in best
-        )
-        proposal.choose(role, best[:1] if is_one and not description.holds & {"instant"} else best)
+        proposal.choose(role, _untied(description, best))
     if kind.refine:
         kind.refine(table, proposal)
     return proposal
+
+
+def _untied(description: Role, best: list[Column]) -> list[Column]:
+    """Of columns whose names fit equally well: one, if it makes no difference which."""
+    if description.holds == LABEL:
+        best = [column for column in best if "?" not in column.words] or best
+    are_one = all(len(c.values) > 2 and c.distinct != 2 and c.goes_with(best[0]) for c in best)
+    is_one = (description.any_will_do or are_one) and "instant" not in description.holds
+    return best[:1] if is_one else best
 
 
 def _as_given(table: Table, kind: Kind, given: Mapping[str, str]) -> Proposal:

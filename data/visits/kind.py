@@ -40,6 +40,11 @@ ROLES = {
 
 
 def _refine(table: Table, proposal: Proposal) -> None:
+    for trip in proposal.of("trip"):
+        # Of a trip's id and its number in the vehicle's day, the one that tells more apart.
+        alike = [trip, *(column for column in proposal.free() if column.words == trip.words)]
+        proposal.drop("trip")
+        proposal.choose("trip", [max(alike, key=lambda column: column.distinct)])
     proposal.choose(
         "time",
         proposal.free("instant")[:1] or proposal.free("clock")[:1] or proposal.of("scheduled"),

@@ -35,6 +35,7 @@ def read_visits(plan: Plan, folder: Path) -> Reading:
             WHERE NOT {values.is_caption(table)}""")
         _check(con, plan, used)
         notes = _leave_out(con)
+        notes += _split_runs(con) if "position" in columns else []
         notes += _write(con, "event" in columns, path)
         places.write_counted(con, plan, folder / "places.parquet")
         reading = _account(con, sql.parquet(path), Reading(table.rows, notes=notes))
@@ -42,6 +43,30 @@ def read_visits(plan: Plan, folder: Path) -> Reading:
     read = {*columns.values(), *used, *spare}
     reading.unused = tuple(column for column in table.header if column not in read)
     return reading
+
+
+def _split_runs(con: sql.Connection) -> list[str]:
+    """What a file calls a trip may be a vehicle's whole day, in which the positions start again
+    and again. Each time that they fall to half or less, another trip begins."""
+    run = "trip, line, direction, day"
+    (split,) = sql.row(
+        con,
+        f"""UPDATE counted SET trip = trip || '/' || lap FROM (
+                SELECT row AS own, 1 + count(*) FILTER (restarts) OVER so_far AS lap
+                FROM (SELECT row, {run}, time, 2 * position <= lag(position) OVER so_far
+                             AND position + 2 < lag(position) OVER so_far AS restarts
+                      FROM counted SEMI JOIN (
+                          SELECT hash({run}) AS twice FROM counted GROUP BY twice, position
+                          HAVING max(time) - min(time) > INTERVAL 10 MINUTE) ON twice = hash({run})
+                      WINDOW so_far AS (PARTITION BY {run} ORDER BY time, row))
+                WINDOW so_far AS (PARTITION BY {run} ORDER BY time, row))
+            WHERE row = own AND lap > 1""",
+    )
+    return (
+        ["Where the positions of a trip start again, it is taken as the next trip."]
+        if split
+        else []
+    )
 
 
 def _write(con: sql.Connection, are_events: bool, path: Path) -> list[str]:

@@ -68,3 +68,14 @@ def test_a_void_takes_back_the_entry(workspace):
 def test_a_number_along_a_trip_is_no_station_of_other_trips(workspace):
     text = transactions("Enter,,k,2,t1,1", "Enter,,m,2,t2,1")
     assert rides_of(load(workspace, text), "origin") == [("Trip t1, stop 1",), ("Trip t2, stop 1",)]
+
+
+def test_a_vehicles_whole_run_is_split_into_its_trips(workspace):
+    rows = [
+        f"2025-03-17,65,{at},S{at},2025-03-17 0{hour}:0{at}:07,1"
+        for hour in (7, 8)
+        for at in range(1, 6)
+    ]
+    dataset = load(workspace, "\n".join(["date,run,sequence,stop_id,time,ons", *rows]))
+    trips = dataset.query("SELECT trip, min(hour), count(*) FROM visits GROUP BY 1 ORDER BY 1")
+    assert records(trips) == [("65", 7, 5), ("65/2", 8, 5)]
