@@ -269,6 +269,29 @@ def scale(table: Table, amounts: list[Amount]) -> float:
     return 1
 
 
+def trips_column(plan: Plan, amounts: list[Amount]) -> str | None:
+    """The column of vehicle trips that the numbers are multiplied by, if they are means of one."""
+    trips = [
+        column.name
+        for column in plan.proposal.free("number")
+        if "trips" in words_of(column.name) and column.words <= {"riders", "id", "total"}
+    ]
+    said = [meanings(a.column) | set(words_of(a.column)) for a in amounts if not a.when.known]
+    are_means = said and all(
+        "mean" in each and not each & {"sum", "daily", "date"} for each in said
+    )
+    per_trip = cast(CountOptions, plan.options).per_trip
+    if trips and are_means and per_trip is None:
+        raise Question(
+            f"{plan.table.name}: is {amounts[0].column} the mean of one vehicle trip?",
+            "per_trip",
+            {"true": f"Yes: multiply it by {trips[0]}", "false": "No: it is of all those trips"},
+        )
+    if per_trip and not trips:
+        raise InputError(f"{plan.table.name} has no column with the number of trips.")
+    return trips[0] if per_trip else None
+
+
 def file_direction(plan: Plan, amounts: list[Amount]) -> tuple[str, list[str]]:
     """What a table counts when no column says so: its sheet, its name or its title may."""
     table, options = plan.table, cast(CountOptions, plan.options)

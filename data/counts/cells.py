@@ -27,6 +27,9 @@ def take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
     # With no column of numbers, a row is one rider.
     texts = [plan.table.cell(amount.column) if amount.column else "'1'" for amount in found]
     cells = f"unnest([{', '.join(texts)}]) AS text, unnest(range({len(texts)})) AS place"
+    trips = amounts.trips_column(plan, when.amounts)
+    times = values.riders(plan.table, [trips])(plan.table.cell(trips)) if trips else "1"
+    notes += [f"The means of one trip are multiplied by {trips}."] if trips else []
     # What a heading says holds for its cell, then what the row says, then what the titles say.
     merged = [
         f"coalesce(h.{name}, r.{name}, {sql.literal(getattr(when.titled, name, None))}) AS {name}"
@@ -40,9 +43,10 @@ def take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
                     THEN '“' || left(text, 60) || '” in ' || heading END AS no_number,
                coalesce({_is_untimed(when)}, false) AS no_time
         FROM (SELECT row, rest, until, {", ".join(merged)}, heading, text, is_mean,
-                     {_number(plan, when.amounts, notes)} AS number,
+                     {_number(plan, when.amounts, notes)} * times AS number,
                      coalesce(h.direction, r.direction) AS direction
               FROM (SELECT row, rest, until, {", ".join([*LABELS, *PARTS])}, {direction} AS direction,
+                           {times} AS times,
                            {cells if len(texts) > 1 else f"{texts[0]} AS text, 0 AS place"}
                     FROM labelled WHERE NOT is_sum) r
               JOIN headings h USING (place) WHERE text <> 'NA')

@@ -24,6 +24,9 @@ class CountOptions(CoordinateOptions):
     numbers: Literal["total", "mean"] | None = setting(
         None, "Each number is a", "The total over its period, or the mean of one day in it."
     )
+    per_trip: bool | None = setting(
+        None, "Means of one vehicle trip", "If so, they are multiplied by the column of trips."
+    )
     period: str | None = setting(
         None, "Period of the file", "Such as 2025 or 2025-03, for a file that does not give it."
     )

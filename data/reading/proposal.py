@@ -42,7 +42,7 @@ def propose(table: Table, kind: Kind, given: Mapping[str, str] | None = None) ->
 def _untied(description: Role, best: list[Column]) -> list[Column]:
     """Of columns whose names fit equally well: one, if it makes no difference which."""
     if description.holds == LABEL:
-        best = [column for column in best if "?" not in column.words] or best
+        best = [column for column in best if not column.words & {"?", "action"}] or best
     are_one = all(len(c.values) > 2 and c.distinct != 2 and c.goes_with(best[0]) for c in best)
     is_one = (description.any_will_do or are_one) and "instant" not in description.holds
     return best[:1] if is_one else best

@@ -270,3 +270,9 @@ def test_years_that_look_like_months_and_blocks_of_other_figures(workspace):
 def test_the_ons_and_offs_of_a_network_are_no_stations(workspace):
     text = "month,APC Boards,APC Alights,APC Avg Boards\n2024-01,310,300,10\n2024-02,580,570,20"
     assert held(load(workspace, text), "origin, grain") == [(None, "period", 890)]
+
+
+def test_means_of_one_trip_are_not_taken_for_a_days(workspace):
+    text = "stop_id,day_type,average_ons,num_trips\nA,weekday,2.5,10\nB,weekday,1.5,20"
+    assert asked(workspace, text).option == "per_trip"
+    assert held(load(workspace, text, per_trip=True), "origin") == [("A", 25), ("B", 30)]
