@@ -37,12 +37,13 @@ def take_numbers(con: sql.Connection, plan: Plan, when: Clocks) -> list[str]:
     ]
     con.execute(f"""
         CREATE TABLE counted AS
-        SELECT row, {", ".join(LABELS)}, rest, NULL::TEXT AS meter, direction, number,
+        SELECT row, {", ".join(LABELS)}, hash(rest, twin) AS rest, nullif(twin, 0)::TEXT AS meter,
+               direction, number,
                {spans.days(con, plan, when)}, day_type, minute, minutes, part, is_mean,
                CASE WHEN coalesce(number, -1) < 0
                     THEN '“' || left(text, 60) || '” in ' || heading END AS no_number,
                coalesce({_is_untimed(when)}, false) AS no_time
-        FROM (SELECT row, rest, until, {", ".join(merged)}, heading, text, is_mean,
+        FROM (SELECT row, rest, until, {", ".join(merged)}, heading, text, is_mean, twin,
                      {_number(plan, when.amounts, notes)} * times AS number,
                      coalesce(h.direction, r.direction) AS direction
               FROM (SELECT row, rest, until, {", ".join([*LABELS, *PARTS])}, {direction} AS direction,
@@ -78,11 +79,20 @@ def _direction(con: sql.Connection, plan: Plan, when: Clocks, notes: list[str]) 
 
 
 def _create_headings(con: sql.Connection, found: list[Amount]) -> None:
-    """A row for each column of numbers, with all that its heading says."""
-    types = {"place": "BIGINT", "heading": "TEXT", "direction": "TEXT", "is_mean": "BOOLEAN"}
+    """A row for each column of numbers, with all that its heading says. Columns whose headings say
+    the same, as those of two doors do, are told apart by `twin`."""
+    said = [(a.direction, a.when, a.labels) for a in found]
+    types = {
+        "place": "BIGINT",
+        "heading": "TEXT",
+        "direction": "TEXT",
+        "is_mean": "BOOLEAN",
+        "twin": "BIGINT",
+    }
     types |= dict.fromkeys(LABELS, "TEXT") | PARTS
     rows = [
         {"place": place, "heading": a.column, "direction": a.direction, "is_mean": a.is_mean}
+        | {"twin": said[:place].count(said[place])}
         | dict.fromkeys(LABELS)
         | a.labels
         | asdict(a.when)

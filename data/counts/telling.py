@@ -94,7 +94,8 @@ def tell_apart(con: sql.Connection, plan: Plan, others: list[str]) -> tuple[list
             _ask_which_rows(plan, seen)
     if apart:
         con.execute(f"""
-            UPDATE counted SET meter = own.meter, rest = hash(counted.rest, own.meter)
+            UPDATE counted SET meter = concat_ws(' ', counted.meter, own.meter),
+                               rest = hash(counted.rest, own.meter)
             FROM (SELECT row, concat_ws(' ', {", ".join(cells[c] for c in apart)}) AS meter FROM labelled) own
             WHERE own.row = counted.row""")
     return apart, True

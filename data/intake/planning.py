@@ -10,7 +10,7 @@ from ridelens.data.intake import memory
 from ridelens.data.intake.answers import LEAVE_OUT, NOTHING, Answers
 from ridelens.data.intake.memory import Memory
 from ridelens.data.progress import Progress, silent
-from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.declarations import NO_COLUMN, Plan
 from ridelens.data.reading.plan import AUTO, make_plan, roles_meant_for
 from ridelens.data.reading.survey import survey
 from ridelens.data.reading.table import Table
@@ -178,12 +178,10 @@ def _about_roles(plan: Plan) -> Question:
         which = "Which one is it?" if len(lacking) == 1 else "Which ones are they?"
         text = f"no column was recognised as {labels}. {which}"
     offered = [name for name in table.header if any(name in own for own in candidates.values())]
-    question = Question(
-        f"{table.name}: {text}",
-        next(iter(candidates)),
-        {column: _described(table, column) for column in offered},
-        is_role=True,
-    )
+    choices = {column: _described(table, column) for column in offered}
+    if any("" in own for own in candidates.values()):
+        choices[""] = NO_COLUMN
+    question = Question(f"{table.name}: {text}", next(iter(candidates)), choices, is_role=True)
     question.roles = candidates
     if lacking:
         settled = {*candidates, *proposal.found, *proposal.given}

@@ -12,6 +12,7 @@ from ridelens.data.reading.survey import Column, survey
 from ridelens.data.reading.table import Table
 from ridelens.data.rules import Rules
 
+NO_COLUMN = "None of them"
 WIDE = "wide"
 """In `Kind.required`: the columns of a wide table."""
 
@@ -145,7 +146,7 @@ class Plan:
         table, roles = self.table, self.declaration.roles
         for role, columns in self.proposal.rivals.items():
             text = f"{table.name}: which column holds the {roles[role].label.lower()}?"
-            choices = {column: column or "None of them" for column in columns}
+            choices = {column: column or NO_COLUMN for column in columns}
             return Question(text, role, choices, is_role=True)
         if lacking := self.declaration.missing_role(self.proposal):
             label = roles[lacking].label.lower()

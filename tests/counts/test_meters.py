@@ -61,3 +61,11 @@ def test_daily_numbers_that_only_rise_are_asked_about(workspace):
         load(workspace, rows)
     totals = [held(load(workspace, rows, running=answer), "origin") for answer in (True, False)]
     assert totals == [[("A", 1900)], [("A", rows.entries.sum())]]
+
+
+def test_columns_that_are_added_up_are_no_rising_series(workspace):
+    days = pd.date_range("2025-03-01", periods=20)
+    rows = pd.DataFrame(
+        {"line": "X", "date": days, "full": [900, 800] * 10, "free": [200, 300] * 10}
+    )
+    assert held(load(workspace, rows, count_columns="full,free"), "line") == [("X", 22_000)]

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ridelens.data.errors import Question
-from tests.support import load, records, rides_of
+from tests.support import cli, load, records, rides_of, write
 
 
 def source(workspace, content, **settings):
@@ -92,6 +92,9 @@ def test_large_numbers_beside_a_cards_rides_are_asked_about(workspace):
     text = "card,start,origin,destination,trips\nk,2025-03-17 08:01:07,A,B,40"
     with pytest.raises(Question, match=r"(?i)riders in the row"):
         load(workspace, text)
+    assert (
+        "--column riders=  (None of them)" in cli("load", "a", "auto", write(workspace, text)).err
+    )
     rides = [load(workspace, text, columns={"riders": name}).facts.rides for name in ("trips", "")]
     assert rides == [40, 1]
 

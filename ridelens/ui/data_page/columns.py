@@ -11,7 +11,7 @@ from ridelens.data import words
 from ridelens.data.intake.answers import LEAVE_OUT, NOTHING, Answers
 from ridelens.data.intake.planning import Draft
 from ridelens.data.reading import proposal
-from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.declarations import NO_COLUMN, Plan
 from ridelens.data.reading.kinds import kinds
 from ridelens.ui import controls
 from ridelens.ui.data_page.intake import Dialogue
@@ -55,8 +55,14 @@ def choose_roles(draft: Draft, dialogues: Sequence[Dialogue]) -> None:
                 hint = "Choose" if name in needed else "Not in the file"
                 if several := found.several.get(name):
                     hint = f"{len(several)} columns"
+                none = [""] if "" in needed.get(name, ()) else []
                 widget = partial(
-                    place.selectbox, roles[name].label, plan.table.header, None, placeholder=hint
+                    place.selectbox,
+                    roles[name].label,
+                    [*plan.table.header, *none],
+                    None,
+                    lambda column: column or NO_COLUMN,
+                    placeholder=hint,
                 )
                 key = f"{dialogues[0].key}-{plan.kind}-role-{name}"
                 controls.bound(widget, key, found.columns.get(name), partial(store, name))
