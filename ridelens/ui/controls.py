@@ -1,7 +1,9 @@
 """A control for each setting, made from its declaration."""
 
 import datetime as dt
+import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -19,7 +21,7 @@ def plain(choice: str) -> str:
     return choice.replace("_", " ").capitalize()
 
 
-def widget_for(spec: Spec, options: Sequence[Any] = ()) -> Callable[..., Any]:
+def widget_for(spec: Spec, options: Sequence[Any] = ()) -> partial[Any]:
     """The Streamlit widget that suits a setting, lacking only its key."""
     shared: dict[str, Any] = {"label": label(spec), "help": spec.help}
     if spec.annotation is bool:
@@ -41,12 +43,42 @@ def widget_for(spec: Spec, options: Sequence[Any] = ()) -> Callable[..., Any]:
     return partial(st.text_input, **shared)
 
 
-def bound(widget: Callable[..., Any], key: str, value: Any, store: Callable[[Any], None]) -> None:
-    """Draw a widget that shows `value`, and hands what the user picks to `store`."""
-    key = f"control-{key}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(key=key, on_change=lambda: store(st.session_state[key]))
+@dataclass
+class _Drawn:
+    """The widget that stands for a control in this browser, and the value that it shows."""
+
+    number: int
+    value: Any
+
+
+def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], None]) -> None:
+    """Draw a widget that shows `value`, and hands what the user picks to `store`.
+
+    When anything else changes the value, a new widget takes the old one's place. Were the old one
+    set instead, a browser that lags behind would send its last value back, as if the user had
+    chosen it.
+    """
+    every = st.session_state.setdefault("controls", {})
+    if (drawn := every.setdefault(key, _Drawn(0, value))).value != value:
+        drawn = every[key] = _Drawn(drawn.number + 1, value)
+    own = f"control-{key}-{drawn.number}"
+
+    def changed() -> None:
+        # Streamlit also calls this for a widget that it had forgotten, and hears of again.
+        if (picked := st.session_state[own]) != drawn.value:
+            drawn.value = picked
+            store(picked)
+
+    signature = inspect.signature(widget.func)
+    given = signature.bind_partial(*widget.args, **widget.keywords).arguments
+    if "index" not in signature.parameters:
+        given["default" if "default" in signature.parameters else "value"] = value
+    elif given.get("index", 0) is None or value is None:
+        # Only a list that starts empty can be emptied again, so it is told its value each time.
+        given["index"], st.session_state[own] = None, value
+    else:
+        given["index"] = list(given["options"]).index(value)
+    widget.func(**given, key=own, on_change=changed)
 
 
 def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -39,9 +40,5 @@ def pick_station(
     labels = {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
     at = None if settings.station is None else places.index[find_station(places, settings.station)]
     widget = widget_for(replace(settings.specs()["station"], label=noun.capitalize()), list(labels))
-    bound(
-        lambda **bind: widget(index=None, placeholder=placeholder, format_func=labels.get, **bind),
-        "station",
-        at,
-        lambda picked: state.put("station", picked),
-    )
+    picker = partial(widget, index=None, placeholder=placeholder, format_func=labels.get)
+    bound(picker, "station", at, partial(state.put, "station"))

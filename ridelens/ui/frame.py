@@ -29,6 +29,7 @@ A = TypeVar("A", bound=Analysis)
 HERE = Path(__file__).parent
 STARTED, FOLDED = "started", "folded"
 FOLD_SECONDS = 0.12
+HISTORY = (HERE / "history.js").read_text("utf-8")
 
 
 def start(pages: dict[str, list[Any]]) -> None:
@@ -40,6 +41,9 @@ def start(pages: dict[str, list[Any]]) -> None:
     st.set_page_config(page_title=f"{page.title} · ridelens")
     st.logo(str(HERE / "logo.svg"), size="large")
     st.html(HERE / "style.css")
+    with st.container(key="history"):
+        st.html(f"<script>{HISTORY}</script>", unsafe_allow_javascript=True)
+    state.follow_history()
     page.run()
 
 

@@ -6,6 +6,7 @@ A setting's name means one thing across the dashboard, so analyses that share a 
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ridelens.analytics import catalog
 from ridelens.data.errors import InputError
@@ -13,18 +14,24 @@ from ridelens.data.settings import Settings, as_text
 
 S = TypeVar("S", bound=Settings)
 
-DATASET, BOARD, SLIDE = "dataset", "board", "slide"
+DATASET, BOARD, SLIDE, TAB = PLACES = "dataset", "board", "slide", "tab"
+"""What an address holds beside the settings."""
 
 
 def values() -> dict[str, str]:
     """By name, as a link spells them. A new browser session starts from its address."""
     if "values" not in st.session_state:
         st.session_state["values"] = st.query_params.to_dict()
-        for name in sorted(
-            st.session_state["values"].keys() - {DATASET, BOARD, SLIDE} - catalog.links()
-        ):
+        for name in sorted(st.session_state["values"].keys() - {*PLACES, *catalog.links()}):
             drop(name, f"There is no setting {name}.")
     return st.session_state["values"]
+
+
+def follow_history() -> None:
+    """After the browser's Back or Forward, the address holds the values."""
+    run = get_script_run_ctx()
+    if run and run.is_history_navigation and st.query_params:
+        st.session_state.pop("values", None)
 
 
 def put(name: str, value: Any, default: Any = None) -> None:

@@ -94,16 +94,16 @@ def _seek_slider(player: Player, played: sources.Recording) -> None:
     stops = [played.start + at * step for at in range(int(span // step) + 1)] + [played.end + 1]
     spell = partial(wording.stamp if span > 80_000 else wording.clock, is_clock=played.is_clock)
 
-    def jump(position: float) -> None:
-        player.position, player.has_jumped = position, True
+    key = f"replay-seek-{played.start}-{played.end}"
 
-    controls.bound(
-        partial(
-            st.select_slider, "Jump to", stops, format_func=spell, label_visibility="collapsed"
-        ),
-        f"replay-seek-{played.start}-{played.end}",
-        min(stops, key=lambda stop: abs(stop - player.position)),
-        jump,
+    def jump() -> None:
+        player.position, player.has_jumped = st.session_state[key], True
+
+    nearest = min(stops, key=lambda stop: abs(stop - player.position))
+    if st.session_state.get(key) != nearest:
+        st.session_state[key] = nearest
+    st.select_slider(
+        "Jump to", stops, format_func=spell, key=key, on_change=jump, label_visibility="collapsed"
     )
     if player.has_jumped:
         player.has_jumped = False
