@@ -4,11 +4,20 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 
+AREA = " area"
+"""What follows a station's name, to name the stations round it."""
+
 
 def count(number: float, noun: str, plural: str = "") -> str:
-    """'1 ride', '2,500 rides'. A fraction is rounded, but never to nothing."""
-    figure = f"{number:.1g}" if 0 < number < 0.95 else f"{number:,.0f}"
-    return f"{figure} {noun if figure == '1' else plural or several(noun)}"
+    """'1 ride', '2,500 rides'."""
+    return f"{figure(number)} {noun if figure(number) == '1' else plural or several(noun)}"
+
+
+def figure(number: float) -> str:
+    """'2,500', '3.4', '0.02'. A fraction is rounded, but never to nothing."""
+    if 0 < number < 0.095:
+        return f"{number:.1g}"
+    return f"{number:.1f}".removesuffix(".0") if abs(number) < 10 else f"{number:,.0f}"
 
 
 def several(noun: str) -> str:
@@ -72,8 +81,22 @@ def hour_spans(hours: Iterable[int]) -> str:
     return ", ".join(f"{a % 24:02d}–{b % 24 + 1:02d}" for a, b in zip(starts, ends, strict=True))
 
 
+def dates(days: Iterable[dt.date], most: int = 4) -> str:
+    """'9 Mar 2016 and 21 Mar 2016 to 26 Mar 2016': runs of days are joined."""
+    held, day = sorted(set(days)), dt.timedelta(1)
+    firsts = [each for each in held if each - day not in held]
+    lasts = [each for each in held if each + day not in held]
+    return listing(map(period, firsts, lasts), most)
+
+
+def without_code(name: str) -> str:
+    """A station's name without a code in brackets before it."""
+    return re.sub(r"^[(\[][\w -]*\d[)\]]\s*(?=\S)", "", name)
+
+
 def shorten(name: str, most: int) -> str:
-    """A long name loses first a code in brackets before it, then its end."""
+    """A long name loses first a code in brackets before it, then its end. An area stays an area."""
     if len(name) > most:
-        name = re.sub(r"^[(\[][\w -]*\d[)\]]\s*(?=\S)", "", name)
-    return name if len(name) <= most else name[: most - 1].rstrip() + "…"
+        name = without_code(name)
+    end = AREA if name.endswith(AREA) else ""
+    return name if len(name) <= most else name[: most - 1 - len(end)].rstrip() + "…" + end

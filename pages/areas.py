@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from ridelens.analytics.areas.analysis import Areas
@@ -37,40 +39,24 @@ with frame.page("Areas and flows", segments=True) as page:
                 )
 
     headline = st.empty()
-    if "hours" in result.selection.source.has:
-        hours.bar(result.dataset, result.hours_with_trips)
+    hours.bar(result, result.hours_with_trips)
     with headline:
         blocks.finding(result.finding)
+    ways = [figures.origins, figures.destinations]
+    own, other = ways if settings.heading == "arriving" else ways[::-1]
     left, right = st.columns([6, 5], gap="medium")
     with left:
-        blocks.show(
-            figures.flow_map,
-            result,
-            width=510,
-            height=440,
-            on_click=lambda area: state.put("area", area),
-        )
+        choose = partial(state.put, "area")
+        blocks.show(figures.flow_map, result, width=510, height=370, on_click=choose)
     with right:
+        blocks.show(own if result.area else figures.largest, result)
+        blocks.note(result.reach)
         if result.area:
-            blocks.show(
-                figures.origins if settings.heading == "arriving" else figures.destinations, result
-            )
-            st.button(
-                "Back to all areas",
-                icon=":material/close:",
-                on_click=state.put,
-                args=("area", None),
-            )
-        else:
-            blocks.show(figures.matrix, result)
+            st.button("Back to all areas", icon=":material/close:", on_click=choose, args=(None,))
     page.fold()
     blocks.note("Click an area for its own flows.", *result.notes)
-    if result.area:
-        blocks.side_by_side(
-            result,
-            figures.destinations if settings.heading == "arriving" else figures.origins,
-            figures.matrix,
-        )
-    elif len(result.between):
-        blocks.show(figures.largest, result)
+    distances = figures.distances if result.has_distances else None
+    if result.area or distances:
+        blocks.side_by_side(result, distances, other if result.area else None)
+    blocks.show(figures.matrix, result)
     hours.play_on(result.hours_with_trips)

@@ -2,10 +2,11 @@ from functools import partial
 
 import streamlit as st
 
-from ridelens.analytics.change.analysis import SIDES, Change, DateRange
+from ridelens.analytics.change.analysis import Change
+from ridelens.analytics.change.sides import SIDES, DateRange
 from ridelens.figures import change as figures
 from ridelens.ui import blocks, frame, state
-from ridelens.ui.controls import bound, control
+from ridelens.ui.controls import bound, control, controls
 
 
 def store(side: str, shown: tuple[DateRange, DateRange], picked: DateRange) -> None:
@@ -30,7 +31,7 @@ with frame.page("Before and after") as page:
             control(
                 settings, "before_dataset", options=others, index=None, placeholder="No, this one"
             )
-        control(settings, "false_share")
+        controls(settings, "false_share", "keep_unusual")
         for side, dataset, period in zip(
             SIDES, (result.before, result.dataset), result.periods, strict=True
         ):
@@ -45,19 +46,22 @@ with frame.page("Before and after") as page:
     blocks.finding(finding)
     has_map = "stations" in result.filled and bool(result.places.lat.notna().any())
     tables = {
-        "hours": figures.hours,
-        "flows": figures.flows,
         "stations": figures.stations,
+        "flows": figures.flows,
         "lines": figures.lines,
         "rider_types": figures.rider_types,
     }
-    shown = [figures.change_map] if has_map else []
-    shown += [figure for name, figure in tables.items() if len(result[name])]
-    shown.append(figures.day if len(result.hours) else figures.total)
-    blocks.side_by_side(result, *shown[:2])
+    first = [figures.change_map if has_map else figures.days]
+    if result.leading:
+        first.append(tables.pop(result.leading))
+    blocks.side_by_side(result, *first)
     blocks.note(*result.notes)
     page.fold()
-    for first in range(2, len(shown), 2):
-        blocks.side_by_side(result, *shown[first : first + 2])
+    if has_map:
+        blocks.show(figures.days, result)
+    rest = [figures.hours, figures.day] if len(result.hours) else [figures.total]
+    rest += [figure for name, figure in tables.items() if len(result[name])]
+    for at in range(0, len(rest), 2):
+        blocks.side_by_side(result, *rest[at : at + 2])
     if "stations" in result.filled and not has_map:
         blocks.no_map()

@@ -9,11 +9,11 @@ with frame.page("Line loads", segments=True) as page:
     @page.controls
     def _() -> None:
         if len(lines := sorted(set(result.fullest.line))) > 1:
-            control(result.settings.changed(load_line=result.line), "load_line", options=lines)
+            shown = result.settings.changed(load_line=result.line)
+            control(shown, "load_line", options=lines, format_func=result.called.line)
 
     blocks.finding(result.finding)
-    if result.has_hours:
-        hours.bar(result.dataset)
+    hours.bar(result)
 
     blocks.show(figures.profile, result)
     page.fold()

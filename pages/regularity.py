@@ -23,10 +23,13 @@ with frame.page("Regular riders") as page:
         blocks.side_by_side(result, figures.cards_by_days, figures.trips_by_days)
         page.fold()
         blocks.show(figures.hours, result)
+        if result.has_usual_times:
+            blocks.show(figures.hours_by_days, result)
         if len(result.places):
             if result.dataset.facts.located_stations:
                 blocks.side_by_side(result, figures.morning_map, figures.evening_map)
             blocks.side_by_side(result, figures.morning_places, figures.evening_places)
+            blocks.side_by_side(result, figures.morning_by_days, figures.evening_by_days)
         if len(result.irregular):
             blocks.show(figures.irregular, result)
         blocks.side_by_side(result, figures.over_share, figures.over_eps)

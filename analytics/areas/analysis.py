@@ -1,93 +1,68 @@
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ridelens.analytics.areas import pairs, wording
+from ridelens.analytics.areas.settings import AreaSettings
 from ridelens.analytics.engine.analysis import drawn, lazy, table
-from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.engine.sending import (
-    WHOLE,
-    Cells,
-    Cited,
-    Follows,
-    Sentence,
-    Total,
-    Whole,
-)
-from ridelens.analytics.model import expansion, network
+from ridelens.analytics.engine.sending import WHOLE, Cells, Cited, Sentence, Total, Whole
+from ridelens.analytics.model import areas as station_areas
+from ridelens.analytics.model import daily, expansion, network
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.areas import AreaSize, Grouping, by_district, by_radius, districts
 from ridelens.analytics.model.filters import HOURS
-from ridelens.analytics.model.habits.kinds import LABELS, RegularitySettings, RiderKind, habits
+from ridelens.analytics.model.habits.kinds import LABELS, habits
+from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.analytics.model.ridership import (
     DECIMALS,
     NO_RIDES_LEFT,
     PAIRS,
+    UNPAIRED,
     Rows,
+    count,
     left_out,
     looked_up,
 )
-from ridelens.analytics.model.segments.filter import SegmentFilter
 from ridelens.analytics.model.selection import Selection, Wanted
 from ridelens.analytics.model.trips import trip_rows
 from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
-from ridelens.data.settings import setting
 
 MATRIX_AREAS = 12
+AMOUNTS = ["trips", "expanded", "as_shown"]
+MANY_UNPAIRED = 0.25
+"""From this share of trips without a second station, the finding itself says so."""
+ENDS = {"leaving": "origin", "arriving": "destination"}
+FLOWS = Cells(
+    "flows",
+    PAIRS,
+    "trips",
+    lambda r: r._people_by(origin="origin", destination="destination"),
+    totals=(
+        Total(("origin",), "areas.leaving", ("area",)),
+        Total(("destination",), "areas.arriving", ("area",)),
+        Total(lambda r: r._parts(), "totals"),
+    ),
+    anonymous=True,
+)
+TOTALS = Cells("totals", ("part",), "trips", lambda r: r._people_in_parts(), totals=())
+DISTANCES = Cells("distances", ("km",), "trips", lambda r: r._people_by_distance())
+AS_ITS_FLOW = daily.follows("flows", PAIRS)
 
 
-class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
-    use_districts: bool = setting(
-        True, "Use the loaded districts", "In place of areas by distance."
+def of_areas(heading: str) -> tuple[Cells, Cells]:
+    """The rules for the trips that leave each area, or arrive there."""
+    end, column = ENDS[heading], f"{heading}_as_shown"
+    total = Cells(
+        f"totals of those {heading}{' in' if heading == 'arriving' else ''} an area",
+        ("area",),
+        heading,
+        lambda r: r._people_by(area=end),
+        columns=(heading,),
     )
-    area: str | None = setting(
-        None, "Area", "Show only the flows of this area. A click on the map sets it too."
-    )
-    heading: Literal["arriving", "leaving"] = setting(
-        "arriving", "Its riders", "Whether the map shows where they come from, or where they go."
-    )
-    rider_kinds: tuple[RiderKind, ...] = setting(
-        (), "Kinds of rider", "Regular in time and place, in one of them, or in neither."
-    )
-    most_flows: int = setting(
-        30,
-        "Flows on the map",
-        "The largest are drawn; the rest are stated below it.",
-        low=5,
-        high=300,
-        step=5,
-    )
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """Trips by hour and pair of stations, which are rows of the dataset's stations. The hour is
-    HOURS where it is not known."""
-
-    hour: np.ndarray
-    origin: np.ndarray
-    destination: np.ndarray
-    trips: np.ndarray
-    expanded: np.ndarray
-
-
-@cached
-def pairs(rows: Rows, weight: str) -> Pairs:
-    """`weight` is SQL for what a trip is expanded by."""
-    counted = rows.tallied(*PAIRS)
-    found = counted.scan(f"""
-        WITH numbered AS (
-            SELECT station, (row_number() OVER (ORDER BY station) - 1)::INTEGER AS number FROM stations)
-        SELECT hour, a.number AS origin, b.number AS destination, trips, expanded
-        FROM (SELECT coalesce(hour, {HOURS})::TINYINT AS hour, origin, destination,
-                     {rows.summed()} AS trips, sum(n * {weight}) AS expanded
-              FROM {counted.sql()} WHERE origin <> destination GROUP BY ALL)
-        JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""")
-    return Pairs(*(found[column].to_numpy() for column in found))
+    return total, daily.mean_day_cells(total, lambda r: r._people_by(True, area=end), column=column)
 
 
 class Areas(RiderAnalysis[AreaSettings]):
@@ -106,50 +81,46 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def finding(self) -> Sentence:
-        if self.area is not None:
-            return self._finding_for(self.grouping.areas["name"][self.area])
-        total = self._so_many(self.flows.expanded.sum())
-        if self.between.empty:
-            return Sentence(f"All {total} stay within their area. Make the areas smaller.")
-        top = self.between.iloc[0]
-        return Sentence(
-            f"Of {total} among {words.count(len(self.areas), 'area')}, the largest flow runs from "
-            f"{top.origin_name} to {top.destination_name}: {top.expanded:,.0f}.",
-            Cited("flows", [top.name]),
-        )
+        flows, heading = self._in_view, self.settings.heading
+        trips = f"{words.count(flows.as_shown.sum(), self.noun)} {self.mean_day.per}"
+        if self.area is None:
+            found = wording.largest_flow(self.between, trips, len(self.areas))
+            found = Sentence(found, *found.rests_on, *daily.cite("totals", [0]))
+        else:
+            lead = f"{trips} {wording.WAYS[heading][0]} {station_areas.phrase(self._area_name)}"
+            whole = self._total_of(heading), self._total_of(f"{heading}_as_shown")
+            found = Sentence(f"{lead}.", *whole)
+            if len(flows):
+                found = wording.partners(self._shared(flows), lead, heading, whole)
+        if self.area is None and flows.empty:
+            found = Sentence(f"These filters leave {trips}. Choose other days.")
+        every = self._trips(self.settings.hours)
+        unpaired = count(every, UNPAIRED)
+        if unpaired < MANY_UNPAIRED * (every_trip := unpaired + self.flows.trips.sum()):
+            return found
+        share = words.percent(unpaired, every_trip)
+        text = f"{found} {share} of all {self.noun}s have no second station, and are left out."
+        return Sentence(text, *found.rests_on, every.only(UNPAIRED))
 
-    def _so_many(self, trips: float) -> str:
-        is_mean = self.selection.source.grain == "typical"
-        return words.count(trips, self.noun) + (f" a {self.selection.day}" if is_mean else "")
-
-    def _finding_for(self, name: str) -> Sentence:
-        verb, side, way = ("arrive in", "origin", "come from")
-        if self.settings.heading == "leaving":
-            verb, side, way = ("leave", "destination", "go to")
-        own, whole = self._in_view, self._total_of(self.settings.heading)
-        if own.empty:
-            return Sentence(f"No {self.noun}s {verb} {name} with these filters.")
-        total, is_within = own.expanded.sum(), own.origin == own.destination
-        lead = f"{self._so_many(total)} {verb} {name}"
-        if is_within.all():
-            return Sentence(f"{lead}, all within the area.", whole, Cited("flows", own.index))
-        top, inside = own[~is_within].iloc[0], own.expanded[is_within].sum()
-        partner = f"{words.percent(top.expanded, total)}, {way} {top[f'{side}_name']}"
-        if inside > top.expanded:
-            within = words.percent(inside, total)
-            text = f"{lead}; {within} stay within it, and the next largest share, {partner}."
-            return Sentence(text, whole, Cited("flows", [top.name, *own.index[is_within]]))
-        return Sentence(f"{lead}; the largest share, {partner}.", whole, Cited("flows", [top.name]))
+    @property
+    def reach(self) -> Sentence:
+        """How far most of the trips in view go. Empty without coordinates."""
+        ways = {"arriving": "come from", "leaving": "go to places"}
+        subject = ways[self.settings.heading] if self.area else f"of {self.noun}s end"
+        return wording.reach(self.distances, subject)
 
     @property
     def notes(self) -> list[Sentence]:
-        _, on_map, hidden, within = self.totals.expanded
+        _, on_map, hidden, within = self.totals.as_shown
         text = (
-            f"Drawn: {words.count(on_map, self.noun)} in {words.count(len(self.mapped), 'flow')}. "
-            f"Not drawn: {hidden:,.0f} in other flows, and {within:,.0f} within an area."
+            f"Drawn: {words.count(on_map, self.noun)} {self.mean_day.per} in "
+            f"{words.count(len(self.mapped), 'flow')}. Not drawn: {words.figure(hidden)} in other "
+            f"flows, and {words.figure(within)} within an area."
         )
         notes = [
-            Sentence(text, Cited("totals", self.totals.index)),
+            Sentence(self.mean_day.note),
+            Sentence(text, *daily.cite("totals", self.totals.index)),
+            self.reach,
             *left_out(self._trips(self.settings.hours), self.noun),
             *super().notes,
         ]
@@ -159,7 +130,7 @@ class Areas(RiderAnalysis[AreaSettings]):
                 "into trips, so a rider who leaves the gates to change counts twice."
             )
             notes.append(Sentence(text))
-        return notes
+        return list(filter(None, notes))
 
     @property
     def scope(self) -> dict[str, Sentence]:
@@ -168,7 +139,7 @@ class Areas(RiderAnalysis[AreaSettings]):
             kinds = words.listing(LABELS[kind].lower() for kind in settings.rider_kinds)
             phrases["rider_kinds"] = Sentence(f"Kinds of rider: {kinds}")
         if self.area is not None:
-            phrases["area"] = Sentence(f"Area: {self.grouping.areas['name'][self.area]}")
+            phrases["area"] = Sentence(f"Area: {self._area_name}")
         return phrases
 
     @drawn(WHOLE)
@@ -182,10 +153,10 @@ class Areas(RiderAnalysis[AreaSettings]):
         return self._trips(self.settings.hours).only("origin <> destination")
 
     @property
-    def _pairs(self) -> Pairs:
+    def _pairs(self) -> pairs.Pairs:
         """Within every filter but the hours, which are applied in memory."""
         weight = expansion.weight(self.dataset) if self.is_of_rides else "1::DOUBLE"
-        return pairs(self._trips(hours=()), weight)
+        return pairs.count(self._trips(hours=()), weight, self.mean_day)
 
     def _trips(self, hours: tuple[int, ...]) -> Rows:
         settings, dataset = self.settings, self.dataset
@@ -199,17 +170,26 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def has_districts(self) -> bool:
-        return not districts(self.dataset).empty
+        return not station_areas.districts(self.dataset).empty
 
     @drawn(WHOLE)
     def by_district(self) -> bool:
         return self.settings.use_districts and self.has_districts
 
+    @property
+    def subjects(self) -> Subjects:
+        radius_m = None if self.by_district else self.settings.radius_m
+        return station_areas.subjects(self.dataset, self.called, radius_m)
+
     @drawn(WHOLE)
-    def grouping(self) -> Grouping:
+    def grouping(self) -> station_areas.Grouping:
         if self.by_district:
-            return by_district(self.dataset)
-        return by_radius(self.dataset, self.settings.radius_m)
+            return station_areas.by_district(self.dataset).called(self.subjects)
+        return station_areas.by_radius(self.dataset, self.settings.radius_m).called(self.subjects)
+
+    @property
+    def _area_name(self) -> str:
+        return self.grouping.areas["name"][self.area]
 
     @drawn(WHOLE)
     def area(self) -> str | None:
@@ -221,32 +201,45 @@ class Areas(RiderAnalysis[AreaSettings]):
     def _area_numbers(self) -> np.ndarray:
         return self.grouping.areas.index.get_indexer(self.grouping.area_of).astype(np.int32)
 
-    def _people_by(self, **ends: str) -> pd.DataFrame:
+    def _people(self, rows: Rows, apart: bool, **keys: str) -> pd.DataFrame:
+        """`apart` counts those on the days of the mean apart from the rest."""
+        return rows.people_by(**keys, **({"is_in_mean": self.mean_day.where} if apart else {}))
+
+    def _people_by(self, apart: bool = False, **ends: str) -> pd.DataFrame:
         """By the area at these ends of a trip."""
         area_of = self.grouping.area_of
-        return self.rows.people_by(**{name: looked_up(end, area_of) for name, end in ends.items()})
+        keys = {name: looked_up(end, area_of) for name, end in ends.items()}
+        return self._people(self.rows, apart, **keys)
+
+    @property
+    def _rows_in_view(self) -> Rows:
+        if self.area is None:
+            return self.rows
+        area_of = self.grouping.area_of
+        own = area_of.index[area_of == self.area]
+        return self.rows.only(sql.one_of(ENDS[self.settings.heading], own))
+
+    def _people_by_distance(self, apart: bool = False) -> pd.DataFrame:
+        return self._people(self._rows_in_view, apart, km=pairs.band_end(self.dataset))
 
     def _parts(self) -> pd.DataFrame:
         """part: for each flow in view, the two rows of `totals` that it counts in."""
-        flows = self._in_view
+        flows = self._counted
         conditions = [flows.origin == flows.destination, flows.index.isin(self.mapped.index)]
         own = np.select(conditions, ["within", "drawn"], "not drawn")
         return pd.concat(pd.DataFrame({"part": part}, flows.index) for part in ("all", own))
 
-    def _people_in_parts(self) -> pd.DataFrame:
+    def _people_in_parts(self, apart: bool = False) -> pd.DataFrame:
         origin, destination = (looked_up(end, self.grouping.area_of) for end in PAIRS)
-        rows, end = self.rows, destination if self.settings.heading == "arriving" else origin
-        if self.area is not None:
-            rows = rows.only(sql.one_of(end, [self.area]))
         on_map = sql.one_of(
             f"{origin} || '|' || {destination}", self.mapped.origin + "|" + self.mapped.destination
         )
         own = f"""CASE WHEN {origin} = {destination} THEN 'within'
                        WHEN {on_map} THEN 'drawn' ELSE 'not drawn' END"""
-        return rows.people_by(part=f"unnest(['all', {own}])")
+        return self._people(self._rows_in_view, apart, part=f"unnest(['all', {own}])")
 
-    def _total_of(self, heading: str) -> Cited:
-        return Cited(f"areas.{heading}", self.areas.index[self.areas.area == self.area])
+    def _total_of(self, column: str) -> Cited:
+        return Cited(f"areas.{column}", self.areas.index[self.areas.area == self.area])
 
     @table(WHOLE)
     def members(self) -> pd.DataFrame:
@@ -254,62 +247,64 @@ class Areas(RiderAnalysis[AreaSettings]):
         members = self.named(self.grouping.area_of.reset_index(), "station")
         return members.assign(area_name=members.area.map(self.grouping.areas["name"]))
 
+    @property
+    def _within_hours(self) -> np.ndarray:
+        """Of the `_pairs`."""
+        has_no_filter = not self.settings.hours
+        return np.append(self.settings.keeps_hours(range(HOURS)), has_no_filter)[self._pairs.hour]
+
     @table(
-        Cells(
-            "flows",
-            PAIRS,
-            "trips",
-            lambda r: r._people_by(origin="origin", destination="destination"),
-            totals=(
-                Total(("origin",), "areas.leaving", ("area",)),
-                Total(("destination",), "areas.arriving", ("area",)),
-                Total(lambda r: r._parts(), "totals"),
+        FLOWS,
+        daily.mean_day_cells(
+            FLOWS,
+            lambda r: r._people_by(True, origin="origin", destination="destination"),
+            (
+                Total(("origin",), "areas.leaving_as_shown", ("area",)),
+                Total(("destination",), "areas.arriving_as_shown", ("area",)),
+                Total(lambda r: r._parts(), "totals.as_shown"),
             ),
-            anonymous=True,
-        )
+        ),
     )
     def flows(self) -> pd.DataFrame:
-        """origin, destination, trips, expanded (weighted to the official totals), origin_name,
-        destination_name. Largest first. Trips within an area have it as both ends."""
-        found, areas = self._pairs, self.grouping.areas
-        keep = (
-            np.append(self.settings.keeps_hours(range(HOURS)), False)[found.hour]
-            if self.settings.hours
-            else slice(None)
-        )
+        """origin, destination, trips (over all days), expanded (weighted to the official totals),
+        as_shown (expanded, on the day that the page names), origin_name, destination_name. Largest
+        `expanded` first. Trips within an area have it as both ends."""
+        found, known = self._pairs, self.grouping.areas
+        keep = self._within_hours if self.settings.hours else slice(None)
         ends = self._area_numbers[found.origin[keep]], self._area_numbers[found.destination[keep]]
-        trips, expanded = (
-            sparse.csr_array((amount[keep], ends), (len(areas),) * 2).tocoo()
-            for amount in (found.trips, found.expanded)
+        trips, expanded, as_shown = (
+            sparse.csr_array((getattr(found, amount)[keep], ends), (len(known),) * 2).tocoo()
+            for amount in AMOUNTS
         )
         if not trips.nnz:
             raise CannotAnswer(NO_RIDES_LEFT)
         order = np.argsort(-expanded.data, kind="stable")
-        a, b, ids, names = (
-            trips.row[order],
-            trips.col[order],
-            areas.index.array,
-            areas["name"].array,
-        )
+        a, b = trips.row[order], trips.col[order]
+        ids, names = known.index.array, known["name"].array
         return pd.DataFrame({
-            "origin": ids.take(a), "destination": ids.take(b),
-            "trips": trips.data[order], "expanded": expanded.data[order],
+            "origin": ids.take(a), "destination": ids.take(b), "trips": trips.data[order],
+            "expanded": expanded.data[order], "as_shown": as_shown.data[order].round(DECIMALS),
             "origin_name": names.take(a), "destination_name": names.take(b),
         })  # fmt: skip
 
-    @drawn(Follows("flows", PAIRS))
+    @lazy
+    def _ranked(self) -> pd.DataFrame:
+        """The flows of the mean day, largest first."""
+        flows = self.flows[self.flows.as_shown > 0]
+        return flows.sort_values("as_shown", ascending=False, kind="stable")
+
+    @drawn(*AS_ITS_FLOW)
     def between(self) -> pd.DataFrame:
-        return self.flows[self.flows.origin != self.flows.destination]
+        return self._ranked[self._ranked.origin != self._ranked.destination]
 
     def of_area(self, heading: str) -> pd.DataFrame:
-        side = "destination" if heading == "arriving" else "origin"
-        return self.flows[self.flows[side] == self.area]
+        return self._ranked[self._ranked[ENDS[heading]] == self.area]
 
     @property
     def _in_view(self) -> pd.DataFrame:
-        return self.flows if self.area is None else self.of_area(self.settings.heading)
+        return self._ranked if self.area is None else self.of_area(self.settings.heading)
 
-    @drawn(Follows("flows", PAIRS))
+    @drawn(*AS_ITS_FLOW)
     def mapped(self) -> pd.DataFrame:
         """The flows that the map shows."""
         located = self.grouping.areas.dropna(subset="lat").index
@@ -321,69 +316,93 @@ class Areas(RiderAnalysis[AreaSettings]):
         ]
         return flows.head(self.settings.most_flows)
 
-    @table(Cells("totals", ("part",), "trips", lambda r: r._people_in_parts(), totals=()))
+    @property
+    def _counted(self) -> pd.DataFrame:
+        """`_in_view`, and the flows that only other days have."""
+        flows = self.flows
+        return flows if self.area is None else flows[flows[ENDS[self.settings.heading]] == self.area]
+
+    @table(TOTALS, daily.mean_day_cells(TOTALS, lambda r: r._people_in_parts(True), ()))
     def totals(self) -> pd.DataFrame:
-        """part, trips, expanded: `all` is `drawn` on the map, plus `not drawn`, plus `within` an
-        area. With an area chosen, they are of its flows."""
-        flows, amounts = self._in_view, ["trips", "expanded"]
-        whole, on_map = flows[amounts].sum(), self.mapped[amounts].sum()
-        within = flows.loc[flows.origin == flows.destination, amounts].sum()
+        """part, trips, expanded, as_shown: `all` is `drawn` on the map, plus `not drawn`, plus
+        `within` an area. With an area chosen, they are of its flows."""
+        flows = self._counted
+        whole, on_map = flows[AMOUNTS].sum(), self.mapped[AMOUNTS].sum()
+        within = flows.loc[flows.origin == flows.destination, AMOUNTS].sum()
         parts = {
             "all": whole,
             "drawn": on_map,
             "not drawn": whole - on_map - within,
             "within": within,
         }
-        totals = pd.DataFrame(parts).T.round({"trips": DECIMALS}).clip(lower=0)
-        return totals.astype({"trips": flows.trips.dtype}).reset_index(names="part")
+        totals = pd.DataFrame(parts).T.round({"trips": DECIMALS, "as_shown": DECIMALS})
+        return totals.clip(lower=0).astype({"trips": flows.trips.dtype}).reset_index(names="part")
 
-    @table(
-        Cells(
-            "totals of those leaving an area",
-            ("area",),
-            "leaving",
-            lambda r: r._people_by(area="origin"),
-            columns=("leaving",),
-        ),
-        Cells(
-            "totals of those arriving in an area",
-            ("area",),
-            "arriving",
-            lambda r: r._people_by(area="destination"),
-            columns=("arriving",),
-        ),
-        optional=True,
-    )
+    @table(*of_areas("leaving"), *of_areas("arriving"), optional=True)
     def areas(self) -> pd.DataFrame:
-        """area, name, lat, lon, stations, leaving, arriving: those with trips, busiest first."""
-        ends = {"leaving": "origin", "arriving": "destination"}
-        counts = pd.DataFrame(
-            {k: self.flows.groupby(v).expanded.sum() for k, v in ends.items()}
-        ).fillna(0)
-        order = counts.sum(axis=1).sort_values(ascending=False, kind="stable").index
+        """area, name, lat, lon, stations, leaving and arriving (expanded, over all days),
+        leaving_as_shown, arriving_as_shown: those with trips, busiest first."""
+        counts = pd.DataFrame({
+            f"{heading}{suffix}": self.flows.groupby(end)[amount].sum()
+            for suffix, amount in (("", "expanded"), ("_as_shown", "as_shown"))
+            for heading, end in ENDS.items()
+        }).fillna(0)  # fmt: skip
+        order = (counts.leaving + counts.arriving).sort_values(ascending=False, kind="stable").index
         return self.grouping.areas.loc[order].join(counts).reset_index(names="area")
 
-    @drawn(Whole(lambda r: r._total_of("arriving")), Follows("flows", PAIRS))
+    @table(
+        DISTANCES,
+        replace(
+            daily.mean_day_cells(DISTANCES, lambda r: r._people_by_distance(True)),
+            columns=("as_shown", "share"),
+        ),
+    )
+    def distances(self) -> pd.DataFrame:
+        """km (where the band ends), trips, as_shown, share (of as_shown): by the straight distance
+        between a trip's two stations, where both have coordinates. With an area chosen, they are
+        of its flows."""
+        found, keep = self._pairs, self._within_hours
+        if self.area is not None:
+            at = self._area_numbers[getattr(found, ENDS[self.settings.heading])]
+            keep = keep & (at == self.grouping.areas.index.get_loc(self.area))
+        band, size = pairs.bands(self.dataset, found)[keep], len(pairs.BANDS_KM)
+        sums = {
+            amount: np.bincount(band, getattr(found, amount)[keep], size)[:size].round(DECIMALS)
+            for amount in ("trips", "as_shown")
+        }
+        rows = pd.DataFrame({"km": pairs.BANDS_KM, **sums}).astype({"trips": found.trips.dtype})
+        rows = rows[rows.trips > 0].reset_index(drop=True)
+        return rows.assign(share=rows.as_shown / (rows.as_shown.sum() or 1))
+
+    @drawn(WHOLE)
+    def has_distances(self) -> bool:
+        return bool(self.distances.as_shown.any())
+
+    @staticmethod
+    def _shared(flows: pd.DataFrame) -> pd.DataFrame:
+        return flows.assign(share=flows.as_shown / flows.as_shown.sum())
+
+    @drawn(Whole(lambda r: r._total_of("arriving_as_shown")), *AS_ITS_FLOW)
     def origins(self) -> pd.DataFrame:
         """The flows into the chosen area, each with its `share` of them."""
-        return self.of_area("arriving").assign(share=lambda own: own.expanded / own.expanded.sum())
+        return self._shared(self.of_area("arriving"))
 
-    @drawn(Whole(lambda r: r._total_of("leaving")), Follows("flows", PAIRS))
+    @drawn(Whole(lambda r: r._total_of("leaving_as_shown")), *AS_ITS_FLOW)
     def destinations(self) -> pd.DataFrame:
         """The flows out of the chosen area, each with its `share` of them."""
-        return self.of_area("leaving").assign(share=lambda own: own.expanded / own.expanded.sum())
+        return self._shared(self.of_area("leaving"))
 
     @drawn(WHOLE)
     def matrix_areas(self) -> pd.Index:
         busiest = self.areas.area.head(MATRIX_AREAS)
         among = self.flows[self.flows.origin.isin(busiest) & self.flows.destination.isin(busiest)]
-        return network.traffic(among, "expanded").nlargest(MATRIX_AREAS).index
+        return network.traffic(among, "as_shown").nlargest(MATRIX_AREAS).index
 
     @drawn(WHOLE)
     def areas_all_day(self) -> pd.DataFrame:
         """name, lat, lon, stations; by area, busiest first. They hold still while the hours play."""
         every = self.with_settings(hours=(), area=None).areas
-        return every.set_index("area").drop(columns=["leaving", "arriving"])
+        return every.set_index("area")[["name", "lat", "lon", "stations"]]
 
     @drawn(WHOLE)
     def mapped_all_day(self) -> set[str]:
@@ -407,7 +426,7 @@ class Areas(RiderAnalysis[AreaSettings]):
             ) == self.grouping.areas.index.get_loc(self.area)
         cells = found.hour[keep].astype(np.int64) * count + a[keep], b[keep]
         return float(
-            sparse.csr_array((found.expanded[keep], cells), ((HOURS + 1) * count, count)).data.max(
-                initial=1
+            sparse.csr_array((found.as_shown[keep], cells), ((HOURS + 1) * count, count)).data.max(
+                initial=1e-6
             )
         )

@@ -1,8 +1,10 @@
-import datetime as dt
+from functools import cached_property
 
 import pandas as pd
 
-from ridelens.analytics.change import estimate
+from ridelens.analytics.change import estimate, sides
+from ridelens.analytics.change.settings import ChangeSettings
+from ridelens.analytics.change.sides import SIDES, DateRange, Side, kind_of_day
 from ridelens.analytics.engine.analysis import drawn, lazy, table
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import (
@@ -17,25 +19,22 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import network
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows
-from ridelens.analytics.model.selection import Selection, Wanted, holiday_notes
+from ridelens.analytics.model.selection import Selection
 from ridelens.analytics.model.sources import Detail
 from ridelens.data import sql, words
-from ridelens.data.days import DAY_TYPES, WORKING
-from ridelens.data.errors import CannotAnswer, InputError
-from ridelens.data.settings import setting
+from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 
-DateRange = tuple[dt.date, dt.date]
-SIDES = ("before", "after")
-RANKED, MAPPED_FLOWS, MAPPED_STATIONS = 12, 20, 2_000
-WANTED = Wanted(("dates",), whole_days=4)
+RANKED, MAPPED_FLOWS, MAPPED_STATIONS = 10, 20, 2_000
+LEAST_NAMED = 1
+"""Riders a day. A smaller change may be real, but is neither named nor mapped."""
+MAIN_FLOW = 0.5
+"""A flow leads the finding if its change is this much of the largest at any station."""
 STATION = "coalesce(origin, destination)"
 """Of boarding, or of leaving where only exits are counted."""
-POOLED = "Working days"
 CELLS = {
     "total": ({"part": "'all'"}, "true"),
     "hours": ({"hour": "hour"}, "hour IS NOT NULL"),
@@ -44,26 +43,6 @@ CELLS = {
     "lines": ({"line": "line"}, "line IS NOT NULL"),
     "flows": ({"origin": "origin", "destination": "destination"}, "origin <> destination"),
 }
-
-
-class ChangeSettings(Filters):
-    before_dataset: str | None = setting(
-        None, "Before is another dataset", "By default both periods are of the open one."
-    )
-    before_from: dt.date | None = setting(None, "Before, from", "By default the first day.")
-    before_to: dt.date | None = setting(
-        None, "Before, to", "By default the day before the period after."
-    )
-    after_from: dt.date | None = setting(None, "After, from", "By default the middle of the data.")
-    after_to: dt.date | None = setting(None, "After, to", "By default the last day.")
-    false_share: float = setting(
-        0.05,
-        "Chance findings allowed",
-        "Of the changes marked as real, about this share may be noise (false discovery rate).",
-        low=0.01,
-        high=0.25,
-        step=0.01,
-    )
 
 
 @cached
@@ -78,16 +57,6 @@ def daily_sums(rows: Rows, name: str, kind: str) -> pd.DataFrame:
         GROUP BY ALL""")
 
 
-def kind_of_day(dataset: Dataset, pooled: bool) -> str:
-    """SQL for the days that are alike. A Sunday that is worked is like no other Sunday."""
-    calendar = dataset.calendar
-    works, usually = calendar.condition((WORKING,)), sql.one_of("day_type", calendar.working)
-    name = "day_type::TEXT"
-    pool = f"WHEN {works} THEN '{POOLED}'" if pooled else ""
-    return f"""CASE {pool} WHEN ({works}) = ({usually}) THEN {name}
-        WHEN {works} THEN 'working ' || {name} ELSE {name} || ' off' END"""
-
-
 def changes(name: str, noun: str, *totals: Total, anonymous: bool = False) -> Cells:
     """The rule for one of the CELLS: a row is withheld if either side has too few cards."""
     keys = tuple(CELLS[name][0])
@@ -100,8 +69,12 @@ def largest(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def ranked(rows: pd.DataFrame) -> pd.DataFrame:
-    """The `largest` few, from the largest rise to the largest fall."""
-    return largest(rows).head(RANKED).sort_values("change", ascending=False)
+    return largest(rows).head(RANKED)
+
+
+def worth_naming(rows: pd.DataFrame) -> pd.DataFrame:
+    """The real changes of some size, the largest first."""
+    return largest(rows[rows.real & (rows.change.abs() >= LEAST_NAMED)])
 
 
 class Change(RiderAnalysis[ChangeSettings]):
@@ -110,109 +83,127 @@ class Change(RiderAnalysis[ChangeSettings]):
     name = "change"
     title = "Before and after"
     settings_class = ChangeSettings
-    works_from = WANTED
+    works_from = sides.WANTED
 
-    def also_reads(self) -> tuple[Dataset, ...]:
+    def also_reads(self) -> tuple[object, ...]:
+        return (*super().also_reads(), self.before)
+
+    @cached_property
+    def before(self) -> Dataset:
         other = self.settings.before_dataset
         if other in (None, "", self.dataset.name):
-            return ()
-        return (Workspace.holding(self.dataset).open(str(other)).with_documents(),)
+            return self.dataset
+        return Workspace.holding(self.dataset).open(str(other)).with_documents()
 
     @property
     def finding(self) -> Sentence:
-        total = self.total.iloc[0]
-        if total.real and total.before:
-            low, high = (f"{100 * bound / total.before:+.1f}%" for bound in (total.low, total.high))
-            verb, share = (
-                "rose" if total.change > 0 else "fell",
-                words.percent(abs(total.change), total.before),
-            )
-            lead = f"{self.unit} a day {verb} by {share} ({low} to {high})"
+        total, days = self.total.iloc[0], self._like_days.days
+        lead = f"{self.unit} a day went from {words.figure(total.before)} to {words.figure(total.after)}"
+        if not total.real:
+            lead += ", within the noise"
+        elif total.before:
+            verb = "rose" if total.change > 0 else "fell"
+            low, high = sorted(abs(bound) / total.before for bound in (total.low, total.high))
+            lead = f"{self.unit} a day {verb} by {words.percent(abs(total.change), total.before)}"
+            if total.low * total.high > 0:
+                lead += f" (between {words.percent(low)} and {words.percent(high)})"
+        if left_out := (days.unusual & ~days.compared).sum():
+            lead += f", leaving out {words.count(left_out, 'unusual day')}"
+        most = self._largest_change
+        return Sentence(f"{lead}. {most}".strip(), Cited("total", [total.name]), *most.rests_on)
+
+    @drawn(WHOLE)
+    def leading(self) -> str:
+        """The table that holds the change which the finding names; empty if there is none."""
+        tables = [name for name in ("stations", "flows", "lines") if len(getattr(self, name))]
+        size = {name: max(worth_naming(getattr(self, name))["size"], default=0) for name in tables}
+        if size.get("flows", 0) > MAIN_FLOW * size.get("stations", 0):
+            return "flows"
+        return next((name for name in tables if size[name]), next(iter(tables), ""))
+
+    @property
+    def _largest_change(self) -> Sentence:
+        if not (name := self.leading) or len(rows := getattr(self, name)) < 2:
+            return Sentence("")
+        if (real := worth_naming(rows)).empty:
+            tables = {each: getattr(self, each) for each in ("stations", "flows", "lines")}
+            nouns = words.listing((each[:-1] for each in tables if len(tables[each])), joint="or")
+            if any(table.real.any() for table in tables.values()):
+                return Sentence(f"No {nouns} clearly changed by as much as one rider a day.")
+            return Sentence(f"No {nouns} changed by more than days vary anyway.")
+        top = real.iloc[0]
+        if name == "flows":
+            where = f"in a flow is from {top.origin_name} to {top.destination_name}"
+        elif name == "stations":
+            where = f"is at {top.station_name}"
         else:
-            lead = f"{self.unit} a day went from {total.before:,.0f} to {total.after:,.0f}"
-            if not total.real:
-                lead += ", within the noise"
-        tables = {"flow": "flows", "station": "stations", "line": "lines"}
-        noun = next((noun for noun, name in tables.items() if len(self[name])), "line")
-        cells = self[tables[noun]]
-        if cells.empty:
-            return Sentence(f"{lead}.", Cited("total", [total.name]))
-        real = cells[cells.real]
-        rose = (real.change > 0).sum()
-        changes = f"{words.count(rose, noun)} clearly rose and {len(real) - rose:,} fell"
-        if real.empty:
-            changes = f"no {noun} changed by more than days vary anyway"
-        return Sentence(f"{lead}; {changes}.", Cited("total", [total.name]))
+            where = f"is on {self.called.line_phrase(top.line)}"
+        amount = f"{'up' if top.change > 0 else 'down'} {words.figure(top['size'])} a day"
+        return Sentence(
+            f"The largest real change {where}: {amount}, from {words.figure(top.before)}.",
+            Cited(name, [top.name]),
+        )
 
     @property
     def rests_on(self) -> Basis:
         """The side with fewer cards, of those that have any."""
-        return min(filter(None, (rows.people() for rows in self._compared_rows)), default=0)
+        return min(filter(None, (rows.people() for rows in self._compared_rows.values())), default=0)
+
+    @property
+    def scope(self) -> dict[str, Sentence]:
+        """The filter Period does not bear on another dataset."""
+        return {
+            name: Sentence(f"After: {phrase[0].lower()}{phrase[1:]}")
+            if name in ("from_date", "to_date") and self.before != self.dataset
+            else phrase
+            for name, phrase in super().scope.items()
+        }
 
     @property
     def notes(self) -> list[Sentence]:
-        _, days = self._like_days
-        sides = [
-            f"{side.capitalize()}: {words.count(days[side].sum(), 'day')} of "
-            f"{rows.dataset.name}, {words.period(*period)}."
-            for (side, rows), period in zip(self._sides.items(), self.periods, strict=True)
+        days, counts = self._like_days.days, self._like_days.counts
+        texts = [
+            f"{name.capitalize()}: {words.count(counts[name].sum(), 'day')} of "
+            f"{side.dataset.name}, {words.period(*side.period)}."
+            for name, side in self._sides.items()
         ]
-        left = sum(len(self._dates(side)) for side in SIDES) - days.sum(axis=None)
+        left = (~days.compared & ~days.kind.isin(counts.index)).sum()
         unmatched = (
             f" {words.count(left, 'day')} had too few like days on the other side." if left else ""
         )
-        like = f"Like days are compared: {words.listing(days.index, 8)}.{unmatched}"
-        return [*map(Sentence, (*sides, like)), *self._source_notes, *holiday_notes(self.dataset)]
+        texts.append(f"Like days are compared: {words.listing(counts.index, 8)}.{unmatched}")
+        if days.unusual.any():
+            verb = "Kept, though" if self.settings.keep_unusual else "Left out, as"
+            texts.append(f"{verb} unlike the days around them: {words.dates(days.day[days.unusual])}.")
+        return [*map(Sentence, texts), *self._source_notes, *super().notes]
 
     @property
     def _source_notes(self) -> list[Sentence]:
-        before, after = (each.source for each in self._selections.values())
-        notes = list(self.selection.notes)
+        before, after = (side.selection.source for side in self._sides.values())
+        texts = []
         if before.key != after.key:
-            notes.append(
-                Sentence(
-                    f"Before is from the {before.name} and after from the {after.name}. Part of "
-                    "any change may lie in how riders were counted."
-                )
+            texts.append(
+                f"Before is from the {before.name} and after from the {after.name}. Part of any "
+                "change may lie in how riders were counted."
             )
         if not self.is_of_rides:
             for side, other in (SIDES, SIDES[::-1]):
                 if alone := ((self.stations[side] > 0) & (self.stations[other] == 0)).sum():
                     has = "has" if alone == 1 else "have"
-                    text = f"{words.count(alone, 'station')} {has} riders only {side}."
-                    notes.append(Sentence(text))
-        return notes
-
-    @lazy
-    def before(self) -> Dataset:
-        found = next(iter(self.also_reads()), self.dataset)
-        if found.rules.day_start != self.dataset.rules.day_start:
-            raise InputError(
-                "The two datasets start their service days at different hours. Align their rules."
-            )
-        return found
+                    texts.append(f"{words.count(alone, 'station')} {has} riders only {side}.")
+        return list(map(Sentence, texts))
 
     @lazy
     def _selections(self) -> dict[str, Selection]:
-        """Each side's source, within every filter but the dates. Another dataset gives its source
-        of the same kind, if it has one."""
+        """Each side's source, within every filter but the dates."""
         after = self.selection.changed(from_date=None, to_date=None)
-        if self.before == self.dataset:
-            return {"before": after, "after": after}
-        own = after.source
-        alike = [each for each in WANTED.able(self.before) if each.kind == own.kind]
-        key = next((each.key for each in alike if each.key == own.key), own.kind if alike else None)
-        before = WANTED.select(self.before, after.filters.changed(counted_from=key))
-        if ("entries" in before.source.has) != ("entries" in own.has):
-            raise CannotAnswer("One dataset counts only exits, and the other counts entries.")
-        return {"before": before, "after": after}
+        is_own = self.before == self.dataset
+        return {"before": after if is_own else sides.selection_before(self.before, after), "after": after}
 
     def span(self, side: str) -> DateRange:
-        """From the first whole day of a side's source to its last."""
-        source = self._selections[side].source
-        if (dates := source.whole_days()).empty:
-            raise CannotAnswer(f"The {source.name} of {source.dataset.name} cover no whole day.")
-        return dates.min().date(), dates.max().date()
+        """The days from which a side's period can be chosen."""
+        is_own = side == "after" or self.before == self.dataset
+        return sides.span(self.selection if is_own else self._selections[side])
 
     @drawn(WHOLE)
     def unit(self) -> str:
@@ -231,93 +222,49 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @drawn(WHOLE)
     def periods(self) -> tuple[DateRange, DateRange]:
-        s, (first, last) = self.settings, self.span("after")
-        first, last = s.from_date or first, s.to_date or last
-        if self.before != self.dataset:
-            earliest, latest = self.span("before")
-            return (s.before_from or earliest, s.before_to or latest), (
-                s.after_from or first,
-                s.after_to or last,
-            )
-        day, half = dt.timedelta(1), ((last - first).days + 1) // 2
-        split = s.after_from or (
-            s.before_to + day if s.before_to else first + day * (half - half % 7 or half)
-        )
-        before, after = (
-            (s.before_from or first, s.before_to or split - day),
-            (split, s.after_to or last),
-        )
-        if max(before[0], after[0]) <= min(before[1], after[1]):
-            raise InputError("The two periods overlap. Choose periods that share no day.")
-        return before, after
+        other = None if self.before == self.dataset else self.span("before")
+        return sides.periods(self.settings, self.span("after"), other)
 
     @property
-    def _sides(self) -> dict[str, Rows]:
+    def _sides(self) -> dict[str, Side]:
         return {
-            side: each.on_whole_days(each.riders).only(
-                f"day BETWEEN DATE '{first}' AND DATE '{last}'"
-            )
-            for (side, each), (first, last) in zip(
-                self._selections.items(), self.periods, strict=True
-            )
+            name: Side(self._selections[name], period)
+            for name, period in zip(SIDES, self.periods, strict=True)
         }
 
-    def _dates(self, side: str) -> pd.DatetimeIndex:
-        """The source's whole days: one on which a chosen line has no rider is a zero, not a gap."""
-        first, last = map(pd.Timestamp, self.periods[SIDES.index(side)])
-        dates = self._selections[side].dates
-        return dates[(first <= dates) & (dates <= last)]
+    @property
+    def _like_days(self) -> sides.LikeDays:
+        return sides.like_days(*self._sides.values(), self.settings.keep_unusual)
 
-    def _days_by_kind(self, pooled: bool) -> pd.DataFrame:
-        counts = {}
-        for side, each in self._selections.items():
-            dataset, dates = each.source.dataset, self._dates(side)
-            days = pd.DataFrame({"day": dates, "day_type": dataset.calendar.types(dates)})
-            kinds = f"SELECT {kind_of_day(dataset, pooled)} AS kind FROM days"
-            counts[side] = dataset.select(kinds, days=days).kind.value_counts() if len(days) else {}
-        found = pd.DataFrame(counts).fillna(0).astype(int)
-        usual = [name for name in (POOLED, *DAY_TYPES) if name in found.index]
-        return found.reindex([*usual, *found.index.difference(usual)])
-
-    @lazy
-    def _like_days(self) -> tuple[bool, pd.DataFrame]:
-        """Whether working days are pooled, which is only if some weekday would otherwise be lost.
-        And the days of each kind that has two or more on both sides."""
-        calendars = [each.source.dataset.calendar for each in self._selections.values()]
-        days = self._days_by_kind(pooled=False)
-        is_short = (days[days.index.isin(calendars[1].working)] < 2).any(axis=None)
-        if pooled := bool(is_short) or calendars[0].weekend != calendars[1].weekend:
-            days = self._days_by_kind(pooled=True)
-        days = days[days.min(axis=1) >= 2]
-        if days.empty:
-            raise CannotAnswer(
-                "To tell change from noise, each period needs at least two days of a like type."
-            )
-        return pooled, days
+    @property
+    def _compared_rows(self) -> dict[str, Rows]:
+        days = self._like_days.days
+        left_out = days[~days.compared]
+        return {
+            name: side.rows.only(f"NOT {sql.one_of('day', left_out.day[left_out.side == name].dt.date)}")
+            for name, side in self._sides.items()
+        }
 
     def _compared(self, name: str) -> pd.DataFrame:
-        (pooled, days), keys = self._like_days, list(CELLS[name][0])
+        like, keys = self._like_days, list(CELLS[name][0])
         if name not in self.filled:
             return estimate.nothing(keys)
         sums = pd.concat(
-            daily_sums(rows, name, kind_of_day(rows.dataset, pooled)).assign(side=side)
-            for side, rows in self._sides.items()
+            daily_sums(rows, name, kind_of_day(rows.dataset, like.pooled)).assign(side=side)
+            for side, rows in self._compared_rows.items()
         )
         # Counts have rows of 0. A cell that has only those is no cell.
-        sums = sums[sums.kind.isin(days.index) & (sums.total > 0)]
-        return estimate.compare(sums, days, keys, self.settings.false_share)
-
-    @property
-    def _compared_rows(self) -> list[Rows]:
-        pooled, days = self._like_days
-        return [
-            rows.only(sql.one_of(kind_of_day(rows.dataset, pooled), days.index))
-            for rows in self._sides.values()
-        ]
+        return estimate.compare(sums[sums.total > 0], like.counts, keys, self.settings.false_share)
 
     def _people_behind(self, name: str) -> pd.DataFrame:
         keys, condition = CELLS[name]
-        return pd.concat(rows.only(condition).people_by(**keys) for rows in self._compared_rows)
+        every = self._compared_rows.values()
+        return pd.concat(rows.only(condition).people_by(**keys) for rows in every)
+
+    def _people_by_day(self) -> pd.DataFrame:
+        return pd.concat(
+            side.rows.people_by("day").assign(side=name) for name, side in self._sides.items()
+        )
 
     @drawn(WHOLE)
     def places(self) -> pd.DataFrame:
@@ -333,6 +280,20 @@ class Change(RiderAnalysis[ChangeSettings]):
         if total.empty:
             raise CannotAnswer("Neither period has rides with these filters.")
         return total
+
+    @table(
+        Cells(
+            "days",
+            ("side", "day"),
+            "rides",
+            lambda r: r._people_by_day(),
+            (Total(("side", "compared")),),
+            labels=("kind", "unusual", "compared"),
+        )
+    )
+    def days(self) -> pd.DataFrame:
+        """side, day, kind (the days that it is like), rides, unusual, compared."""
+        return self._like_days.days[["side", "day", "kind", "rides", "unusual", "compared"]]
 
     @table(changes("hours", "hours", GRAND_TOTAL))
     def hours(self) -> pd.DataFrame:
@@ -385,7 +346,7 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @drawn(Follows("flows", PAIRS), optional=True)
     def mapped_flows(self) -> pd.DataFrame:
-        return largest(self.flows[self.flows.real]).head(MAPPED_FLOWS)
+        return worth_naming(self.flows).head(MAPPED_FLOWS)
 
     @drawn(Follows("stations", ("station",)))
     def mapped_stations(self) -> pd.DataFrame:

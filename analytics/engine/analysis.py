@@ -134,9 +134,13 @@ class Analysis(Generic[S]):
         """The result on the same dataset, with these settings changed."""
         return self.of(self.dataset, self.settings, **values)
 
-    def also_reads(self) -> tuple[Dataset, ...]:
-        """Other datasets, a change to which must not leave this result cached."""
+    def also_reads(self) -> tuple[object, ...]:
+        """Whatever else it reads, a change to which must not leave this result cached."""
         return ()
+
+    def with_names(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """One of its tables as it is handed out, with the names that users gave."""
+        return rows
 
     @property
     def finding(self) -> Sentence:
@@ -193,7 +197,7 @@ class Analysis(Generic[S]):
             raise InputError(
                 f"{self.name} has no table {name}. It has: {', '.join(self.tables())}."
             )
-        return getattr(self, name)
+        return self.with_names(getattr(self, name))
 
 
 @describe.register

@@ -75,7 +75,7 @@ class Redacted:
         parts = [rows[~touched], rows[touched & ~unlisted].sort_values(order, kind="stable")]
         if unlisted.any():
             parts.append(pd.DataFrame(MARK, [0], rows.select_dtypes(exclude="datetime").columns))
-        return pd.concat(parts, ignore_index=True)
+        return self._result.with_names(pd.concat(parts, ignore_index=True))
 
     def check(self, *rests_on: Basis) -> None:
         """Raise `Withheld` if the whole result, or any of these parts, has too few people."""
@@ -117,7 +117,8 @@ class Redacted:
             mask, cells = masks.mask(self._result, name, rule), _cells(self._result, rule)
             if not mask.withheld.any():
                 continue
-            if mask.withheld.all() and not (cells.columns or member.optional):
+            leaves_columns = isinstance(rule, Cells) and rule.columns
+            if mask.withheld.all() and not (leaves_columns or member.optional):
                 raise Withheld(self._why(bool(mask.few.all()), f"each of its {cells.noun}"))
             said.append(self._how_many(getattr(self._result, name), rule, mask))
             self.withheld[name] = "; ".join(said)

@@ -1,9 +1,13 @@
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn, table
 from ridelens.analytics.engine.sending import WHOLE, Cells, Cited, Sentence, Total, Whole
 from ridelens.analytics.loads.counters import OnBoard, counted_lines
+from ridelens.analytics.model import daily
 from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.chance import is_clear_first
 from ridelens.analytics.model.loads import POSITIONS, STRETCH, Routed, Unserved, by_stretch
 from ridelens.analytics.model.ridership import PAIRS, Rows, left_out
 from ridelens.analytics.model.segments.filter import SegmentFilter
@@ -16,6 +20,22 @@ WHAT_TO_LOAD = (
     "Load rides or an origin-destination table together with the order of the stops (a GTFS feed, "
     "or a station list with a line and a position for each stop), or counts on vehicles."
 )
+
+
+def aboard(
+    noun: str, keys: tuple[str, ...], adds_up_to: tuple[str, Sequence[str]] | None, *labels: str
+) -> tuple[Cells, Cells]:
+    """The rules for a table of loads. `adds_up_to` is another such table, with its keys."""
+
+    def totals(column: str) -> tuple[Total, ...]:
+        return (Total(tuple(adds_up_to[1]), f"{adds_up_to[0]}.{column}"),) if adds_up_to else ()
+
+    rule = Cells(
+        noun, keys, "riders", lambda r: r.carried.people_aboard(*keys), totals("riders"), (), labels
+    )
+    return rule, daily.mean_day_cells(
+        rule, lambda r: r.carried.people_aboard(*keys, "is_in_mean"), totals("as_shown")
+    )
 
 
 class LoadSettings(SegmentFilter):
@@ -57,10 +77,16 @@ class Loads(RiderAnalysis[LoadSettings]):
     def finding(self) -> Sentence:
         name, keys = ("together", [*PAIRS]) if self.is_pooled else ("fullest", STRETCH)
         top, is_counted = self._along_line.iloc[0], isinstance(self.carried, OnBoard)
+        of_line = f" of {self.called.line_phrase(self.line)}" if self.line else ""
+        if not top.as_shown:
+            return Sentence(f"No stretch{of_line} has riders {self.mean_day.per}. Choose other days.")
+        if not is_clear_first(self._along_line.riders):
+            return Sentence(f"No stretch{of_line} has enough riders to stand out.")
+        if self.settings.load_line != self.line and self.fullest.line.nunique() > 1:
+            of_line = "" if self.is_pooled else f", on {self.called.line_phrase(self.line)},"
         text = (
-            f"The fullest stretch{f' of line {self.line}' if self.line else ''} runs from "
-            f"{top.origin_name} to {top.destination_name}: "
-            f"{words.count(round(top[self.amount]), 'rider')} {self.per}"
+            f"The fullest stretch{of_line} runs from {top.origin_name} to {top.destination_name}: "
+            f"{words.count(top.as_shown, 'rider')} {self.mean_day.per}"
         )
         if is_counted:
             text += " on the counted trips"
@@ -68,13 +94,13 @@ class Loads(RiderAnalysis[LoadSettings]):
             text += f" on its {top.lines} lines together"
         own = self.loads[(self.loads[keys] == top[keys]).all(axis=1)].dropna(subset="hour")
         if own.empty:
-            return Sentence(f"{text}.", Cited(name, [top.name]))
-        hours = own.groupby("hour")[self.amount].sum()
+            return Sentence(f"{text}.", *daily.cite(name, [top.name]))
+        hours = own.groupby("hour").as_shown.sum()
         return Sentence(
-            f"{text}, {hours.max():,.0f} of them {'' if is_counted else 'boarding '}in the hour "
+            f"{text}, {words.figure(hours.max())} of them {'' if is_counted else 'boarding '}in the hour "
             f"from {words.clock(hours.idxmax())}.",
-            Cited(name, [top.name]),
-            Cited("loads", own.index[own.hour == hours.idxmax()]),
+            *daily.cite(name, [top.name]),
+            *daily.cite("loads", own.index[own.hour == hours.idxmax()]),
         )
 
     @property
@@ -108,11 +134,7 @@ class Loads(RiderAnalysis[LoadSettings]):
         if self.has_hours:
             moment = "passing" if isinstance(self.carried, OnBoard) else "boarding"
             hours = f"a rider counts in the hour of {moment}"
-        if self.days:
-            return f"Means over {words.count(self.days, 'day')}; {hours}."
-        if self.selection.days:
-            return f"{hours[0].upper()}{hours[1:]}."
-        return f"These are totals, since no whole day is known; {hours}."
+        return f"{self.mean_day.note} {words.capital(hours)}.".strip()
 
     @property
     def rows(self) -> Rows:
@@ -129,21 +151,6 @@ class Loads(RiderAnalysis[LoadSettings]):
         return not self.selection.source.lines and bool((self.together.lines > 1).any())
 
     @drawn(WHOLE)
-    def amount(self) -> str:
-        """The column to show: a mean day's riders or, where there is no such day, all of them."""
-        return "per_day" if self.selection.days else "expanded"
-
-    @drawn(WHOLE)
-    def per(self) -> str:
-        """What `amount` is for: 'a working day'."""
-        return f"a {self.selection.day}" if self.selection.days else "in all"
-
-    @drawn(WHOLE)
-    def days(self) -> int | None:
-        """The whole days that `per_day` is the mean of. A typical day is a mean already."""
-        return None if self.selection.source.grain == "typical" else self.selection.days
-
-    @drawn(WHOLE)
     def line(self) -> str:
         asked = self.settings.load_line
         return (
@@ -152,56 +159,32 @@ class Loads(RiderAnalysis[LoadSettings]):
             else self.fullest.line.iloc[0]
         )
 
-    @table(
-        Cells(
-            "hourly loads",
-            (*STRETCH, "hour"),
-            "riders",
-            lambda r: r.carried.people_aboard(*STRETCH, "hour"),
-            totals=(Total(tuple(STRETCH), "fullest"),),
-            labels=("direction", "position"),
-        )
-    )
+    @table(*aboard("hourly loads", (*STRETCH, "hour"), ("fullest", STRETCH), "direction", "position"))
     def loads(self) -> pd.DataFrame:
         """line, direction (the station that it heads for), position, origin, destination, hour (of
         boarding, or of passing if counted on vehicles; empty if the source has none), riders (over
-        all days), expanded, per_day (expanded, over whole days), and the stations' names."""
+        all days), expanded, per_day (expanded, over all whole days), as_shown (expanded, on the day
+        that the page names), and the stations' names."""
         return by_stretch(self.carried)
 
-    @table(
-        Cells(
-            "stretches",
-            tuple(STRETCH),
-            "riders",
-            lambda r: r.carried.people_aboard(*STRETCH),
-            totals=(Total(PAIRS, "together"),),
-        )
-    )
+    @table(*aboard("stretches", tuple(STRETCH), ("together", PAIRS)))
     def fullest(self) -> pd.DataFrame:
-        """line, origin, destination, riders, per_day (expanded), expanded, and names. Fullest
-        first."""
+        """line, origin, destination, riders, per_day (expanded), expanded, as_shown, and names.
+        Fullest first, as shown."""
         return self._summed(STRETCH)
 
-    @table(
-        Cells(
-            "stretches of all lines",
-            PAIRS,
-            "riders",
-            lambda r: r.carried.people_aboard(*PAIRS),
-            totals=(),
-            labels=("lines",),
-        )
-    )
+    @table(*aboard("stretches of all lines", PAIRS, None, "lines"))
     def together(self) -> pd.DataFrame:
-        """origin, destination, riders, per_day, expanded, names, and lines (how many run there):
+        """origin, destination, riders, per_day, expanded, as_shown, names, and lines (how many run there):
         `fullest`, summed over the lines that share a stretch."""
         lines = self.carried.stretches().groupby([*PAIRS]).line.nunique().rename("lines")
         return self._summed([*PAIRS]).join(lines, on=[*PAIRS])
 
     def _summed(self, keys: list[str]) -> pd.DataFrame:
-        amounts = self.loads.groupby(keys, as_index=False)[["riders", "per_day", "expanded"]]
+        columns = ["riders", "per_day", "expanded", "as_shown"]
+        amounts = self.loads.groupby(keys, as_index=False)[columns]
         ranked = amounts.sum(min_count=1).sort_values(
-            self.amount, ascending=False, kind="stable", key=lambda amount: amount.round(6)
+            "as_shown", ascending=False, kind="stable", key=lambda amount: amount.round(6)
         )
         return self.named(ranked.reset_index(drop=True), "origin", "destination")
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.loads import is_on_a_whole_day
 from ridelens.analytics.model.ridership import DECIMALS, scan
 from ridelens.analytics.model.selection import Selection
@@ -74,7 +75,8 @@ class OnBoard:
             f"""SELECT stretch, {"hour" if "hours" in source.has else "NULL::TINYINT"} AS hour,
                        round(sum(riders), {DECIMALS}) AS expanded,
                        coalesce(sum(riders) FILTER ({is_on_a_whole_day(self.selection)}), 0)
-                           AS on_whole_days
+                           AS on_whole_days,
+                       coalesce(sum(riders) FILTER ({MeanDay.of(self.selection).where}), 0) AS in_mean
                 FROM (SELECT * REPLACE (day::DATE AS day) FROM hops) JOIN passes USING (hop)
                 WHERE {own} AND {self.selection.rows.where}
                 GROUP BY ALL HAVING expanded > 0 ORDER BY ALL""",
@@ -86,8 +88,11 @@ class OnBoard:
         return loads.join(lines.stretches, on="stretch").drop(columns="stretch")
 
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        loads = self.by_run().groupby(list(by), dropna=False)
-        return loads.riders.sum().reset_index(name="people")
+        loads = self.by_run()
+        if "is_in_mean" in by:
+            parts = {True: loads.in_mean, False: (loads.riders - loads.in_mean).round(DECIMALS)}
+            loads = pd.concat(loads.assign(is_in_mean=part, riders=n) for part, n in parts.items())
+        return loads.groupby(list(by), dropna=False).riders.sum().reset_index(name="people")
 
 
 @cached

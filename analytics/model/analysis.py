@@ -5,12 +5,15 @@ from typing import ClassVar, TypeVar
 
 import pandas as pd
 
-from ridelens.analytics.engine.analysis import Analysis, drawn
+from ridelens.analytics.engine.analysis import Analysis, drawn, lazy
 from ridelens.analytics.engine.sending import WHOLE, Basis, Sentence
 from ridelens.analytics.model import network
+from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.ridership import Rows
-from ridelens.analytics.model.selection import Selection, Wanted
+from ridelens.analytics.model.names import Names, Subjects
+from ridelens.analytics.model.ridership import PLACES, Rows
+from ridelens.analytics.model.selection import Selection, Wanted, holiday_notes
+from ridelens.data import sql, words
 from ridelens.data.store.dataset import Dataset
 
 F = TypeVar("F", bound=Filters)
@@ -33,6 +36,21 @@ class RiderAnalysis(Analysis[F]):
         super().check(dataset)
 
     @property
+    def called(self) -> Names:
+        return Names.of(self.dataset)
+
+    def also_reads(self) -> tuple[object, ...]:
+        return (self.called,)
+
+    def with_names(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return self.called.beside(rows)
+
+    @property
+    def subjects(self) -> Subjects | None:
+        """What it finds that users can name: its areas, segments or clusters."""
+        return None
+
+    @property
     def selection(self) -> Selection:
         """The one source that it works from, within the filters."""
         wanted = self.works_from or Wanted(kinds=("rides",))
@@ -52,7 +70,30 @@ class RiderAnalysis(Analysis[F]):
 
     @property
     def notes(self) -> list[Sentence]:
-        return self.selection.notes
+        return [*self.selection.notes, *holiday_notes(self.selection.source)]
+
+    @lazy
+    def unplaced(self) -> Sentence:
+        """For its maps: the riders whose station has no coordinates. Empty if there are none."""
+        known, source = network.stations(self.dataset), self.selection.source
+        if known.lat.isna().all() or not known.used[known.lat.isna()].any():
+            return Sentence("")
+        end = "origin" if "entries" in source.has else "destination"
+        rows = self.selection.riders
+        riders = rows.tallied(*PLACES).select(f"{end} AS station, sum(n)::DOUBLE AS n").dropna()
+        lacking = riders[riders.station.map(known.lat).isna() & (riders.n > 0)]
+        if lacking.empty:
+            return Sentence("")
+        noun = words.several("boarding" if source.noun == "ride" else source.noun)
+        return Sentence(
+            f"Not on the map: {words.count(len(lacking), 'station')} with no coordinates, where "
+            f"{words.percent(lacking.n.sum(), riders.n.sum())} of {noun} are made.",
+            rows.only(sql.one_of(end, lacking.station.tolist())),
+        )
+
+    @drawn(WHOLE)
+    def mean_day(self) -> MeanDay:
+        return MeanDay.of(self.selection)
 
     @property
     def rests_on(self) -> Basis:

@@ -1,17 +1,20 @@
 """Which area each station belongs to."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.names import Names, Subjects, by_value, distinct
 from ridelens.analytics.model.network import stations, stops
-from ridelens.data import geo, sql
+from ridelens.data import geo, sql, words
 from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.names import GivenName
 
 OUTSIDE = "Outside the districts"
 
@@ -35,6 +38,9 @@ class Grouping:
     areas: pd.DataFrame
     """name, lat, lon, stations; indexed by area."""
 
+    def called(self, subjects: Subjects) -> "Grouping":
+        return replace(self, areas=self.areas.assign(name=self.areas.index.map(subjects.shown)))
+
 
 @cached
 def ranked(dataset: Dataset) -> pd.DataFrame:
@@ -56,7 +62,7 @@ def ranked(dataset: Dataset) -> pd.DataFrame:
 
 @cached
 def by_radius(dataset: Dataset, radius_m: int) -> Grouping:
-    """An area is named by its core. A station with no coordinates is an area of its own."""
+    """An area is named after its core. A station with no coordinates is an area of its own."""
     known, located = stations(dataset), ranked(dataset).dropna(subset="lat")
     area_of = known.index.to_series()
     if len(located):
@@ -64,7 +70,14 @@ def by_radius(dataset: Dataset, radius_m: int) -> Grouping:
             geo.gather(geo.on_sphere(located.lat, located.lon), radius_m)
         ]
     sizes = area_of.value_counts()
-    areas = known.loc[sizes.index, ["name", "lat", "lon"]].assign(stations=sizes)
+    cores = known.loc[sizes.index]
+    around = cores["name"].map(words.without_code) + words.AREA
+    names = cores["name"].mask((sizes > 1) & ~cores.nameless, around)
+    # Stops that lie together were told apart by a number, which their one area does not need.
+    bearings = names[cores.nameless].str.replace(r" \(\d+\)$", "", regex=True)
+    names.update(pd.Series(distinct(bearings.to_dict()), dtype="str"))
+    areas = cores[["lat", "lon"]].assign(stations=sizes)
+    areas.insert(0, "name", names)
     return Grouping(area_of.rename("area"), areas.rename_axis("area"))
 
 
@@ -100,3 +113,41 @@ def by_district(dataset: Dataset) -> Grouping:
     )
     areas.loc[areas.index == OUTSIDE, ["lat", "lon"]] = np.nan
     return Grouping(area_of, areas.assign(name=areas.index))
+
+
+def subjects(dataset: Dataset, names: Names, radius_m: int | None) -> Subjects:
+    """The areas of this size, or else the districts, with their names.
+
+    A name goes to the area that now holds the core of what was named. If that has over twice the
+    riders, or under half, the name says so.
+    """
+    if radius_m is None:
+        return by_value(names.stored, "district", by_district(dataset).areas["name"].to_dict())
+    grouping, known = by_radius(dataset, radius_m), stations(dataset)
+    area_of, riders = grouping.area_of, known.boardings + known.alightings
+    given: dict[str, list[GivenName]] = {}
+    for each in names.stored:
+        if each.kind == "area" and each.value in area_of:
+            given.setdefault(area_of[each.value], []).append(each)
+    suggested = grouping.areas["name"].to_dict()
+    shown = dict(suggested)
+    for area, own in given.items():
+        named = riders[known.index.isin([station for each in own for station in each.members])]
+        name, now = words.listing((each.name for each in own), 3), riders[area_of == area].sum()
+        if now > 2 * named.sum():
+            name = f"{name} and around"
+        shown[area] = f"Part of {name}" if 2 * now < named.sum() else name
+    return Subjects(
+        "area",
+        suggested,
+        given,
+        shown,
+        lambda area: {"value": area, "members": tuple(area_of.index[area_of == area])},
+    )
+
+
+def phrase(name: str) -> str:
+    """An area's name, for a sentence: 'the Highcliff area', 'the area 2 km S of Retiro'."""
+    if name.endswith(words.AREA):
+        return f"the {name}"
+    return f"the area {name}" if re.match(r"[\d.]+ km \w+ of ", name) else name

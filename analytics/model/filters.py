@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import field_validator, model_validator
 
 from ridelens.analytics.engine.sending import Sentence
+from ridelens.analytics.model.names import Names
 from ridelens.data import sql, words
-from ridelens.data.days import WEEKEND, WORKING, DayType
+from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING, DayType
 from ridelens.data.errors import InputError
 from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
@@ -85,18 +86,22 @@ class Filters(Settings):
 
     def scope(self, dataset: Dataset) -> dict[str, Sentence]:
         """A phrase for each filter that is on, by the name of its setting."""
-        start = dataset.rules.day_start
+        start, called = dataset.rules.day_start, Names.of(dataset)
         named = [DAY_GROUPS.get(name, name) for name in self.day_types]
+        if self.is_of_working_days(dataset):
+            named = [DAY_GROUPS[WORKING]]
+        elif dataset.calendar.spelled_out(self.day_types) == DAY_TYPES:
+            named = ["Every day"]
         hours = words.hour_spans((hour - start) % 24 + start for hour in self.hours)
         phrases = {
             "from_date": self.from_date and f"From {words.date(self.from_date)}",
             "to_date": self.to_date and f"To {words.date(self.to_date)}",
-            "day_types": "Working days"
-            if self.is_of_working_days(dataset)
-            else words.listing(named, 8),
+            "day_types": words.listing(named, 8),
             "hours": hours and f"Hours {hours}",
-            "rider_types": words.listing(self.rider_types, MOST_NAMED),
-            "lines": words.listing((f"Line {line}" for line in self.lines), MOST_NAMED),
+            "rider_types": words.listing(map(called.fare_type, self.rider_types), MOST_NAMED),
+            "lines": words.listing(
+                (words.capital(called.line_phrase(line)) for line in self.lines), MOST_NAMED
+            ),
         }
         return {name: Sentence(text) for name, text in phrases.items() if text}
 

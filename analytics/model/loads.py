@@ -10,6 +10,7 @@ from ridelens.analytics.engine.analysis import Need
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import LEAST_PEOPLE
 from ridelens.analytics.model import expansion, routing
+from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import named, stations, stops
 from ridelens.analytics.model.ridership import DECIMALS, NO_RIDES_LEFT, PLACES, Rows
@@ -23,8 +24,9 @@ POSITIONS = Need(
     "a position for each stop.",
 )
 STRETCH = ["line", "origin", "destination"]
-AMOUNTS = ["riders", "expanded", "on_whole_days"]
-"""As recorded; weighted to the official totals; and the part of that which a mean day is made of."""
+AMOUNTS = ["riders", "expanded", "on_whole_days", "in_mean"]
+"""As recorded; weighted to the official totals; and the parts of that which lie on whole days, and
+on the days of the `MeanDay`."""
 SAME_LEG = "l.line = coalesce(r.line, '') AND l.origin = r.origin AND l.destination = r.destination"
 
 
@@ -41,8 +43,8 @@ class Carried(Protocol):
         """The columns of `stretches`, hour (missing where it is not known) and the AMOUNTS."""
 
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        """By any of line, origin, destination and hour: the people on such stretches, counted at
-        least as far as sending needs to know."""
+        """By any of line, origin, destination, hour and is_in_mean: the people on such stretches,
+        counted at least as far as sending needs to know."""
 
 
 def by_stretch(carried: Carried) -> pd.DataFrame:
@@ -59,6 +61,7 @@ def by_stretch(carried: Carried) -> pd.DataFrame:
     )
     loads = grouped[AMOUNTS].sum().reset_index().drop(columns="run")
     loads["per_day"] = loads.pop("on_whole_days") / (selection.days or np.nan)
+    loads["as_shown"] = loads.pop("in_mean") / MeanDay.of(selection).days
     return named(loads, stations(selection.source.dataset), "direction", "origin", "destination")
 
 
@@ -110,11 +113,13 @@ class Routed:
 
     @cached
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        rows, keys = self.rows, ", ".join(["first", "last", *({"hour"} & set(by))])
+        rows, keys = self.rows, ", ".join(["first", "last", *sorted({"hour", "is_in_mean"} & set(by))])
         return rows.dataset.select(
             f"""WITH riding AS (
                     SELECT {keys}, card, sum({rows.riders}) AS riders
-                    FROM {rows.sql()} r JOIN legs l ON {SAME_LEG} GROUP BY ALL
+                    FROM (SELECT *, {MeanDay.of(self.selection).where} AS is_in_mean
+                          FROM {rows.sql()}) r
+                    JOIN legs l ON {SAME_LEG} GROUP BY ALL
                 ), few AS (
                     FROM riding QUALIFY row_number() OVER (
                         PARTITION BY {keys} ORDER BY card NULLS FIRST) <= {LEAST_PEOPLE})
@@ -144,9 +149,11 @@ def _count(routed: Routed) -> tuple[pd.DataFrame, pd.DataFrame]:
     expanded = f"sum(n * {expansion.weight(dataset) if are_rides else '1::DOUBLE'})"
     moves = dataset.select(
         f"""SELECT first, last, coalesce(hour, {HOURS}) AS hour, sum(riders) AS riders,
-                   sum(expanded) AS expanded, coalesce(sum(on_whole_days), 0) AS on_whole_days
+                   sum(expanded) AS expanded, coalesce(sum(on_whole_days), 0) AS on_whole_days,
+                   coalesce(sum(in_mean), 0) AS in_mean
             FROM (SELECT line, origin, destination, hour, sum(n) AS riders, {expanded} AS expanded,
-                         {expanded} FILTER ({is_on_a_whole_day(routed.selection)}) AS on_whole_days
+                         {expanded} FILTER ({is_on_a_whole_day(routed.selection)}) AS on_whole_days,
+                         {expanded} FILTER ({MeanDay.of(routed.selection).where}) AS in_mean
                   FROM {rows.tallied(*PLACES).sql()} GROUP BY ALL) r
             LEFT JOIN legs l ON {SAME_LEG}
             GROUP BY ALL""",

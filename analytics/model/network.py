@@ -3,14 +3,24 @@
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.names import distinct
 from ridelens.data import runs
+from ridelens.data.reading import towns
 from ridelens.data.store.dataset import Dataset
+
+COORDINATES = r"\d+\.\d{4}[NS] \d+\.\d{4}[EW]"
 
 
 @cached
 def stations(dataset: Dataset) -> pd.DataFrame:
-    """The dataset's stations, indexed by id."""
-    return dataset.select("FROM stations").set_index("station")
+    """The dataset's stations, indexed by id. One that has only coordinates is `nameless`, and is
+    called by its nearest town."""
+    known = dataset.select("FROM stations").set_index("station")
+    known["nameless"] = known["name"].astype("str").str.fullmatch(COORDINATES) & known.lat.notna()
+    if len(own := known[known.nameless].sort_values("boardings", ascending=False, kind="stable")):
+        found = towns.bearings(own.lat, own.lon).dropna()
+        known.loc[found.index, "name"] = pd.Series(distinct(found.to_dict()), dtype="str")
+    return known
 
 
 @cached

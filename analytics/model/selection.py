@@ -258,9 +258,11 @@ class Selection:
         return f"riders / CASE coalesce(day_type, '') {cases} END"
 
 
-def holiday_notes(dataset: Dataset) -> list[Sentence]:
-    """For a result that tells working days from others."""
-    if dataset.rules.country or dataset.rules.holidays or dataset.manifest.made_up:
+def holiday_notes(source: RiderSource) -> list[Sentence]:
+    """Says so if public holidays among its dates would be taken for working days."""
+    dataset = source.dataset
+    is_dated = "dates" in source.has or (source.grain == "period" and source.first_day)
+    if dataset.rules.country or dataset.rules.holidays or dataset.manifest.made_up or not is_dated:
         return []
     text = (
         "No country is set, so every Monday to Friday counts as a working day, even a public "

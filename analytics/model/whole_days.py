@@ -9,7 +9,9 @@ from ridelens.data.days import Calendar
 WHOLE, PART, STRAY = "whole", "part", "stray"
 """A stray date lies outside the period that the files are about. It has a few misdated rows, or
 the small hours with which an export begins."""
-MIDNIGHT = 24
+NOON, EVENING, MIDNIGHT = 12, 16, 24
+BUSY_DAY = 200
+"""So many riders do not miss the morning or the evening by chance."""
 MISSED_SHARE, MISSED_SHARE_OF_UNLIKE_DAYS = 0.1, 0.5
 """A day is cut short if the hours that it lacks carry more than this on other days."""
 CHANCE = 0.001
@@ -28,9 +30,8 @@ def coverage(hourly: pd.DataFrame, calendar: Calendar) -> pd.Series:
     """
     daily = hourly.groupby("day").riders.sum()
     found = pd.Series(WHOLE, pd.DatetimeIndex(daily.index))
-    if len(found) < 2:
-        return found
-    found[_are_stray(found.index, daily.to_numpy(float))] = STRAY
+    if len(found) > 1:
+        found[_are_stray(found.index, daily.to_numpy(float))] = STRAY
     kept = found.index[found == WHOLE]
     timed = hourly[hourly.day.isin(kept) & hourly.hour.notna()]
     if not timed.empty:
@@ -38,7 +39,10 @@ def coverage(hourly: pd.DataFrame, calendar: Calendar) -> pd.Series:
         by_hour = by_hour.reindex(kept, fill_value=0)
         is_cut = _are_cut_short(by_hour, calendar.is_working(kept))
         has_daytime = by_hour.loc[:, by_hour.columns < MIDNIGHT].any(axis=1).to_numpy()
-        found[kept[is_cut]] = np.where(has_daytime[is_cut], PART, STRAY)
+        if has_daytime.sum() == 1:
+            is_cut = is_cut | (has_daytime & _lacks_half_a_day(by_hour))
+        if has_daytime.any() or len(found) > 1:
+            found[kept[is_cut]] = np.where(has_daytime[is_cut], PART, STRAY)
     return found
 
 
@@ -60,6 +64,13 @@ def _are_stray(dates: pd.DatetimeIndex, riders: NDArray) -> NDArray[np.bool_]:
     is_few = riders < max(LONE_TRICKLE * usual, min(HANDFUL, usual))
     is_far = (nearest > FAR_DAYS) & (nearest == 1).any() & (riders < riders.sum() / 2)
     return ~is_amid.to_numpy() | ((nearest > LONE_DAYS) & is_few) | is_far
+
+
+def _lacks_half_a_day(by_hour: pd.DataFrame) -> NDArray[np.bool_]:
+    """For a day that has no other to be compared with."""
+    hours = by_hour.columns.to_numpy(int)
+    morning, evening = (by_hour.loc[:, own].any(axis=1) for own in (hours < NOON, hours >= EVENING))
+    return ((by_hour.sum(axis=1) >= BUSY_DAY) & ~(morning & evening)).to_numpy()
 
 
 def _are_cut_short(by_hour: pd.DataFrame, is_working: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -11,12 +11,12 @@ from ridelens.analytics.engine.sending import (
     WHOLE,
     Cells,
     Cited,
-    Follows,
     Sentence,
     Total,
 )
-from ridelens.analytics.model import expansion, network
+from ridelens.analytics.model import daily, expansion, network
 from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import (
     DECIMALS,
@@ -29,7 +29,7 @@ from ridelens.analytics.model.ridership import (
     Rows,
 )
 from ridelens.analytics.model.segments.filter import SegmentFilter
-from ridelens.analytics.model.selection import Wanted, holiday_notes
+from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.model.sources import Detail
 from ridelens.analytics.model.whole_days import STRAY
 from ridelens.analytics.overview import means, wording
@@ -39,6 +39,18 @@ from ridelens.data.settings import setting
 
 RANKED_FLOWS = 12
 PLACE = ("name", "lat", "lon")
+FLOWS = Cells(
+    "flows",
+    PAIRS,
+    "rides",
+    lambda r: r.rows.people_by(*PAIRS),
+    totals=(
+        Total(("origin",), "stations", ("station",), may_fall_short=True),
+        Total(("destination",), "alightings", ("station",), may_fall_short=True),
+        Total(of="totals.unpaired"),
+    ),
+    anonymous=True,
+)
 
 
 class OverviewSettings(SegmentFilter):
@@ -51,12 +63,14 @@ class OverviewSettings(SegmentFilter):
 
 
 @cached
-def by_place(rows: Rows, weight: str) -> pd.DataFrame:
+def by_place(rows: Rows, weight: str, day: MeanDay) -> pd.DataFrame:
     counted = rows.tallied(*PLACES)
     return counted.scan(f"""
         SELECT origin, destination, {rows.summed()} AS rides, {rows.summed("inferred")} AS inferred,
-               round(sum(n * {weight}), {DECIMALS}) AS expanded
-        FROM (SELECT origin, destination, line, sum(n) AS n, sum(n * inferred::INTEGER) AS inferred
+               round(sum(n * {weight}), {DECIMALS}) AS expanded,
+               round(sum(a_day * {weight}), {DECIMALS}) AS as_shown
+        FROM (SELECT origin, destination, line, sum(n) AS n, sum(n * inferred::INTEGER) AS inferred,
+                     {day.mean("n")} AS a_day
               FROM {counted.sql()} GROUP BY ALL)
         GROUP BY ALL ORDER BY rides DESC, origin, destination""")
 
@@ -111,6 +125,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
             return wording.without_period(self.periods, self.noun)
         column = "per_working_day" if self._means.has_unlike_days else "per_day"
         mean = getattr(self._means, column)
+        if mean is None and self.has("dates") and not self.selection.days:
+            return Sentence(f"{riders} in part of {'the day' if len(self.days) == 1 else 'each day'}{when}")
         if mean is None or self.span[0] == self.span[1]:
             return Sentence(f"{riders}{when}")
         day = "working day" if self._means.has_unlike_days else self.selection.day
@@ -130,7 +146,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
         ):
             if len(ranked := self[name]) > 1:
                 share = words.percent(ranked[amount][0], self._riders)
-                text = f"the busiest {noun} is {ranked[label][0]}, with {share} of them"
+                top = self.called.line(ranked.line[0]) if noun == "line" else ranked[label][0]
+                text = f"the busiest {noun} is {top}, with {share} of them"
                 return Sentence(text, Cited(name, [0]))
         return Sentence("")
 
@@ -141,8 +158,7 @@ class Overview(RiderAnalysis[OverviewSettings]):
     @property
     def source_notes(self) -> list[Sentence]:
         partial = self.days[~self.days.whole]
-        notes = [*self.selection.notes, *wording.part_days(partial.day, self.selection.days)]
-        return [*notes, *holiday_notes(self.dataset)] if len(self.days) > 1 else notes
+        return [*wording.part_days(partial.day, self.selection.days), *super().notes]
 
     @property
     def flow_notes(self) -> list[Sentence]:
@@ -210,7 +226,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
         return means.Means(self.selection, self.settings.of_segment)
 
     def _by_place(self, rows: Rows) -> pd.DataFrame:
-        return by_place(rows, expansion.weight(self.dataset) if self.is_of_rides else "1::DOUBLE")
+        weight = expansion.weight(self.dataset) if self.is_of_rides else "1::DOUBLE"
+        return by_place(rows, weight, self.mean_day)
 
     @property
     def _has_fares(self) -> bool:
@@ -443,17 +460,11 @@ class Overview(RiderAnalysis[OverviewSettings]):
         return used.sort_values(amount, ascending=False, kind="stable").reset_index(names="station")
 
     @table(
-        Cells(
-            "flows",
-            PAIRS,
-            "rides",
-            lambda r: r.rows.people_by(*PAIRS),
-            totals=(
-                Total(("origin",), "stations", ("station",), may_fall_short=True),
-                Total(("destination",), "alightings", ("station",), may_fall_short=True),
-                Total(of="totals.unpaired"),
-            ),
-            anonymous=True,
+        FLOWS,
+        daily.mean_day_cells(
+            FLOWS,
+            lambda r: r.rows.people_by(*PAIRS, is_in_mean=r.mean_day.where),
+            (GRAND_TOTAL,),
         ),
         Cells(
             "counts of inferred exits",
@@ -466,7 +477,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
     )
     def od(self) -> pd.DataFrame:
         """origin, destination, rides, inferred, expanded (rides weighted to the official totals),
-        origin_name, destination_name. Busiest first."""
+        as_shown (expanded, on the day that the page names), origin_name, destination_name. Most
+        rides first."""
         places = self._by_place(self.rows).dropna(subset=list(PAIRS))
         pairs = places[(places.origin != places.destination) & (places.rides > 0)]
         return self.named(pairs.reset_index(drop=True), "origin", "destination")
@@ -481,11 +493,12 @@ class Overview(RiderAnalysis[OverviewSettings]):
     def has_flows(self) -> bool:
         return not self.od.empty
 
-    @drawn(Follows("od", PAIRS))
+    @drawn(*daily.follows("od", PAIRS))
     def top_flows(self) -> pd.DataFrame:
-        """The rows of `od` that the map or the ranking can show, largest first when expanded."""
-        return self.od.nlargest(max(self.settings.top_flows, RANKED_FLOWS), "expanded")
+        """The rows of `od` that the map or the ranking can show, largest first."""
+        top = self.od.nlargest(max(self.settings.top_flows, RANKED_FLOWS), "as_shown")
+        return top[top.as_shown > 0]
 
     @drawn(WHOLE)
     def matrix_stations(self) -> pd.Index:
-        return network.traffic(self.od, "expanded").nlargest(self.settings.matrix_stations).index
+        return network.traffic(self.od, "as_shown").nlargest(self.settings.matrix_stations).index

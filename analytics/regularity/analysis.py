@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn, lazy, table
@@ -12,8 +13,9 @@ from ridelens.analytics.engine.sending import (
     Sentence,
     Total,
 )
-from ridelens.analytics.model import timeline
+from ridelens.analytics.model import daily, timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.habits.kinds import RegularitySettings, habits, measured
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.analytics.model.ridership import PerCard, Rows, Tally, count
@@ -23,9 +25,17 @@ from ridelens.data.errors import CannotAnswer
 
 CURVE_EPS = (5, 10, 20, 30, 45, 60)
 CURVE_SHARES = tuple(step / 10 for step in range(10))
-TOP_DESTINATIONS = 8
+TOP_DESTINATIONS, TOP_PLACES, MOST_BANDS = 8, 5, 8
 NO_TRIPS_LEFT = "No trips on working days are left with these filters."
 BY_KIND = (Total(("kind",), "summary"),)
+HOURS = Cells(
+    "hours of a kind of rider",
+    ("kind", "hour"),
+    "trips",
+    lambda r: r.trips.people_by("hour", kind=r.settings.kind),
+    BY_KIND,
+)
+PLACE = ("half", "side", "station")
 
 
 def curve_over(setting: str) -> Cells:
@@ -68,8 +78,8 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     def finding(self) -> Sentence:
         if self.working_days < self.settings.min_days:
             return Sentence(
-                f"Too short to tell: this period has {words.count(self.working_days, 'working day')} "
-                f"with trips, and a habit needs {self.settings.min_days}."
+                f"Too short to tell: this period has {words.count(self.working_days, 'whole working day')}"
+                f", and a habit needs {self.settings.min_days}."
             )
         kinds = self.summary
         is_regular = kinds.kind != "neither"
@@ -92,11 +102,6 @@ class Regularity(RiderAnalysis[RegularitySettings]):
                 f"{words.count(unknown, 'trip')} with no destination can be regular in time only."
             )
             notes.append(Sentence(text, self.rows.only("destination IS NULL")))
-        if not self.dataset.holidays:
-            text = (
-                "No public holidays are set for this period; they are under Rules on the Data page."
-            )
-            notes.append(Sentence(text))
         return [*notes, *super().notes]
 
     @drawn(WHOLE)
@@ -167,31 +172,94 @@ class Regularity(RiderAnalysis[RegularitySettings]):
         return by[["cards", "trips"]].sum()
 
     @table(
-        Cells(
-            "hours of a kind of rider",
-            ("kind", "hour"),
-            "trips",
-            lambda r: r.trips.people_by("hour", kind=r.settings.kind),
-            BY_KIND,
-        )
+        HOURS,
+        daily.mean_day_cells(
+            HOURS,
+            lambda r: r.trips.people_by("hour", kind=r.settings.kind, is_in_mean=r.mean_day.where),
+            (),
+        ),
     )
     def hours(self) -> pd.DataFrame:
-        """kind, hour, trips."""
-        tally = self.trips.select("travel_days, time_days, place_days, hour, count(*) AS trips")
+        """kind, hour, trips (over all working days), as_shown (on the day that the page names)."""
+        kinds = self._by_hour.groupby(["kind", "hour"], as_index=False)
+        return kinds[["trips", "as_shown"]].sum()
+
+    @drawn(WHOLE)
+    def mean_day(self) -> MeanDay:
+        return MeanDay.of(self.selection.on_working_days() or self.selection)
+
+    @lazy
+    def _by_hour(self) -> pd.DataFrame:
+        tally = self.trips.select(
+            "travel_days, time_days, place_days, hour, count(*) AS trips, "
+            f"{self.mean_day.mean('1')} AS as_shown"
+        )
         if tally.empty:
             raise CannotAnswer(NO_TRIPS_LEFT)
-        return self.settings.with_kinds(tally).groupby(["kind", "hour"], as_index=False).trips.sum()
+        return self.settings.with_kinds(tally)
+
+    @drawn(WHOLE)
+    def day_bands(self) -> list[int]:
+        """Where each band of travel days begins. A habit needs `min_days`, so they start there."""
+        least, most = self.settings.min_days, int(self._tally.travel_days.max())
+        return list(range(least, most + 1, max(-(-(most - least + 1) // MOST_BANDS), 1)))
+
+    def _in_bands(self, rows: pd.DataFrame) -> pd.DataFrame:
+        at = np.searchsorted(self.day_bands, rows.travel_days, "right") - 1
+        return rows.assign(days_from=np.array(self.day_bands, int)[at])
+
+    def _people_by_band_and_hour(self) -> pd.DataFrame:
+        band = f"list_filter({self.day_bands}::INTEGER[], lambda days: days <= travel_days)[-1]"
+        return self.trips.only(self.settings.habit("time_days")).people_by("hour", days_from=band)
 
     @table(
-        Cells("starts and ends", ("half", "side", "station"), "cards", "cards", (), anonymous=True)
+        Cells(
+            "hours of a band of days",
+            ("days_from", "hour"),
+            "trips",
+            lambda r: r._people_by_band_and_hour(),
+            (Total(("days_from",)), Total(("hour",))),
+        )
+    )
+    def hours_by_days(self) -> pd.DataFrame:
+        """days_from (the fewest travel days of a band), hour, trips, share (of the band's trips):
+        when riders who are regular in time set out, by how often they travel."""
+        regular = self._in_bands(self._by_hour[self._by_hour.kind.isin(["both", "time"])])
+        rows = regular.groupby(["days_from", "hour"], as_index=False).trips.sum()
+        return rows.assign(share=rows.trips / rows.groupby("days_from").trips.transform("sum"))
+
+    @property
+    def _usual(self) -> pd.DataFrame:
+        tally = usual_places(self.rows, replace(self.rows, where="true", table="cards"))
+        usual = tally[self.settings.is_habit(tally.pair_days, tally.travel_days)]
+        return usual
+
+    @table(
+        Cells(
+            "starts and ends by days",
+            (*PLACE, "days_from"),
+            "cards",
+            "cards",
+            (Total(PLACE, "places"),),
+            anonymous=True,
+        )
+    )
+    def places_by_days(self) -> pd.DataFrame:
+        """half, side, station, days_from, cards, station_name: the top rows of `places`, by how
+        often their riders travel."""
+        top = self.places.groupby(["half", "side"]).head(TOP_PLACES)[[*PLACE]]
+        usual = self._usual[self._usual.station.isin(top.station)]
+        rows = self._in_bands(top.merge(usual.astype(dict.fromkeys(PLACE, "str"))))
+        return self.named(rows.groupby([*PLACE, "days_from"], as_index=False).cards.sum(), "station")
+
+    @table(
+        Cells("starts and ends", PLACE, "cards", "cards", (), anonymous=True)
     )
     def places(self) -> pd.DataFrame:
         """half (`morning`, until noon, or `evening`), side (`origin` or `destination`), station,
         cards, station_name: where riders who are regular in place start and end their usual trips."""
-        tally = usual_places(self.rows, replace(self.rows, where="true", table="cards"))
-        usual = tally[self.settings.is_habit(tally.pair_days, tally.travel_days)]
-        places = usual.groupby(["half", "side", "station"], as_index=False).cards.sum()
-        places = places.astype(dict.fromkeys(["half", "side", "station"], "str"))
+        places = self._usual.groupby([*PLACE], as_index=False).cards.sum()
+        places = places.astype(dict.fromkeys(PLACE, "str"))
         return self.named(
             places.sort_values(["cards", "station"], ascending=[False, True], ignore_index=True),
             "station",
@@ -250,6 +318,14 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     @drawn(WHOLE)
     def has_places(self) -> bool:
         return not self.places.empty
+
+    @drawn(WHOLE)
+    def has_usual_times(self) -> bool:
+        return not self.hours_by_days.empty
+
+    @drawn(WHOLE)
+    def most_days(self) -> int:
+        return int(self._tally.travel_days.max())
 
     @drawn(WHOLE)
     def irregular_destinations(self) -> pd.Index:

@@ -15,6 +15,7 @@ from ridelens.analytics.engine.sending import (
 from ridelens.analytics.model import loads as line_loads
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.chance import is_clear_first
 from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES
 from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows, count
 from ridelens.analytics.model.trips import CURVE_MINUTES, TripSettings, count_trips, trip_rows
@@ -49,16 +50,16 @@ class Trips(RiderAnalysis[TripSettings]):
         trips, changing = counts.trips.sum(), counts.trips[counts.rides > 1].sum()
         if not changing:
             return Sentence(f"None of {words.count(trips, 'trip')} involves a transfer.")
-        top = self.stations.iloc[0]
-        wait = (
-            f", with a typical wait of {top.median_wait:.0f} min"
-            if pd.notna(top.median_wait)
-            else ""
-        )
+        top, direct = self.stations.iloc[0], Cited("by_rides", counts.index[counts.rides == 1])
+        lead = f"{words.percent(changing, trips)} of {words.count(trips, 'trip')} involve a transfer"
+        if not is_clear_first(self.stations.transfers):
+            return Sentence(f"{lead}; no place has enough of them to stand out.", direct)
+        has_wait = pd.notna(top.median_wait)
+        wait = f", after a typical wait of {top.median_wait:.0f} min" if has_wait else ""
         return Sentence(
-            f"{words.percent(changing, trips)} of {words.count(trips, 'trip')} involve a transfer; "
-            f"the busiest place to change is {top.station_name}{wait}.",
-            Cited("by_rides", counts.index[counts.rides == 1]),
+            f"{lead}; the most, {words.percent(top.transfers, self.stations.transfers.sum())}, "
+            f"board again at {top.station_name}{wait}.",
+            direct,
             Cited("stations", [top.name]),
         )
 

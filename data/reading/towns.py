@@ -1,4 +1,4 @@
-"""How many people live round a point on the globe."""
+"""The towns round a point on the globe."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +10,8 @@ from ridelens.data import geo
 
 FADING_M = 10_000
 """With each such distance, a town's people count e times less."""
+LANDMARK_KM = 50
+COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,22 @@ def around(lat: float, lon: float) -> Surroundings:
     largest, nearest = towns.iloc[people.argmax()], towns.iloc[away.argmin()]
     town = f"{largest['name']} ({largest.countrycode})"
     return Surroundings(lat, lon, town, nearest.countrycode, away.min(), people.sum())
+
+
+def bearings(lat: pd.Series, lon: pd.Series) -> pd.Series:
+    """Each point by its nearest town, as in '1.2 km NE of Barracas'. Missing if none is near."""
+    from scipy.spatial import KDTree
+
+    towns = _towns()
+    chord, at = KDTree(geo.on_sphere(towns.latitude, towns.longitude)).query(geo.on_sphere(lat, lon))
+    nearest, km = towns.iloc[at].set_axis(lat.index), geo.arc_m(chord) / 1000
+    east = (lon - nearest.longitude) * np.cos(np.radians(lat))
+    eighths = np.round(np.arctan2(east, lat - nearest.latitude) / (np.pi / 4)).astype(int)
+    names = [
+        f"{max(away, 0.1):.1f} km {COMPASS[way]} of {town}"
+        for away, way, town in zip(km, eighths, nearest["name"], strict=True)
+    ]
+    return pd.Series(names, lat.index, "str").where(km <= LANDMARK_KM)
 
 
 @cache

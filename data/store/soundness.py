@@ -16,6 +16,7 @@ from ridelens.data.reading.kinds import kinds
 from ridelens.data.store.manifest import Build, Manifest, Source
 
 JSON_DOCUMENTS = {
+    "names": "the names that users gave",
     "boards": "the boards",
     "walk-corrections": "the corrections to walks",
     "walk-floor-plan": "the floor plan",

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.areas.analysis import Areas
+from ridelens.analytics.areas.pairs import BANDS_KM
 from ridelens.analytics.model.areas import districts
 from ridelens.analytics.model.network import stations
 from ridelens.data import words
@@ -39,22 +40,27 @@ def outlines(result: Areas, areas: pd.Index) -> pd.Series:
 
 
 def _amount(trips: float) -> str:
-    return charts.WITHHELD.lower() if np.isnan(trips) else f"{trips:,.0f}"
+    return charts.WITHHELD.lower() if np.isnan(trips) else words.figure(trips)
 
 
-@exhibit("areas.flow_map", "Flows between areas", main=True, expands=True)
+def _unit(result: Areas) -> str:
+    """'trips a working day'."""
+    return f"{result.noun}s {result.mean_day.per}"
+
+
+@exhibit("areas.flow_map", "Flows between areas", _unit, main=True, expands=True)
 def flow_map(result: Areas) -> Map:
     plan, settings, known = Map(), result.settings, stations(result.dataset)
-    areas = result.areas_all_day.dropna(subset="lat")
+    areas, per = result.areas_all_day.dropna(subset="lat"), result.mean_day.per
     if areas.empty:
         return plan
     in_flows = {*result.mapped.origin, *result.mapped.destination, result.area}
     shown = areas if len(areas) <= OUTLINED else areas[areas.index.isin(in_flows)]
-    now = result.areas.set_index("area")[["leaving", "arriving"]].reindex(areas.index, fill_value=0)
+    now = result.areas.set_index("area").filter(like="as_shown").reindex(areas.index, fill_value=0)
     cores = areas.head(MOST_CORES).combine_first(shown).join(now)
     tips = pd.Series([
         f"{a.name}\n{words.count(a.stations, 'station')}: "
-        f"{_amount(a.leaving)} leave, {_amount(a.arriving)} arrive"
+        f"{_amount(a.leaving_as_shown)} leave and {_amount(a.arriving_as_shown)} arrive {per}"
         for a in cores.itertuples()
     ], cores.index)  # fmt: skip
 
@@ -74,7 +80,7 @@ def flow_map(result: Areas) -> Map:
         plan.add_labels(areas.loc[[result.area]])
     colour = HEADING_COLOURS[settings.heading] if result.area else theme.BLUE
     top = result.peak_flow if len(settings.hours) == 1 else None
-    plan.add_flows(result.mapped, "expanded", areas, result.noun, colour, top)
+    plan.add_flows(result.mapped, "as_shown", areas, result.noun, colour, top, per=per)
     if len(areas) <= OUTLINED or not plan.focus:
         plan.focus = []
         plan.look_at(members, members.boardings + members.alightings)
@@ -85,30 +91,26 @@ def flow_map(result: Areas) -> Map:
     return plan
 
 
-@exhibit("areas.matrix", "From area to area", "the busiest", expands=True)
+@exhibit("areas.matrix", "From area to area", _unit, expands=True)
 def matrix(result: Areas) -> go.Figure:
     names, unit = result.grouping.areas["name"], f"{result.noun.capitalize()}s"
-    figure = charts.matrix(result.flows, result.matrix_areas, names, unit, most=14)
-    figure.layout.height, figure.layout.xaxis.tickangle = 470, -90
-    figure.data[0].colorbar.orientation, figure.data[0].colorbar.thickness = "h", 10
-    return figure
+    return charts.matrix(result.flows, result.matrix_areas, names, unit, most=30)
 
 
 @exhibit("areas.largest", "The largest flows", expands=True)
 def largest(result: Areas) -> go.Figure:
-    top = result.between.head(10)
-    return charts.ranking(
-        charts.pair_names(top, 34), top.expanded, f"{result.noun.capitalize()}s", most=72
-    )
+    top = result.between.head(8)
+    return charts.flow_ranking(top, top.as_shown, words.capital(_unit(result)))
+
+
+def _shares(rows: pd.DataFrame) -> list[str]:
+    return [f"{words.percent(row.share)} ({words.figure(row.as_shown)})" for row in rows.itertuples()]
 
 
 def _partners(result: Areas, flows: pd.DataFrame, heading: str, side: str) -> go.Figure:
-    top = flows.head(8)
+    top, unit = flows.head(8), words.capital(_unit(result))
     names = top[f"{side}_name"].mask(top.origin == top.destination, "Within the area")
-    notes = [f"{words.percent(row.share)} ({row.expanded:,.0f})" for row in top.itertuples()]
-    return charts.ranking(
-        names, top.expanded, f"{result.noun.capitalize()}s", notes, HEADING_COLOURS[heading], 22
-    )
+    return charts.ranking(names, top.as_shown, unit, _shares(top), HEADING_COLOURS[heading], 28)
 
 
 @exhibit("areas.origins", "Where its riders come from", expands=True)
@@ -119,3 +121,21 @@ def origins(result: Areas) -> go.Figure:
 @exhibit("areas.destinations", "Where they go", expands=True)
 def destinations(result: Areas) -> go.Figure:
     return _partners(result, result.destinations, "leaving", "destination")
+
+
+@exhibit(
+    "areas.distances",
+    lambda r: f"How far they {'come' if r.area and r.settings.heading == 'arriving' else 'go'}",
+    "as the crow flies",
+    expands=True,
+    when=lambda result: result.has_distances,
+)
+def distances(result: Areas) -> go.Figure:
+    rows, starts = result.distances, dict(zip(BANDS_KM, (0, *BANDS_KM), strict=False))
+    names = [
+        f"Over {starts[km]:g} km" if km == BANDS_KM[-1] else f"{starts[km]:g} to {km:g} km"
+        for km in rows.km
+    ]
+    colour = HEADING_COLOURS[result.settings.heading] if result.area else theme.BLUE
+    unit = words.capital(_unit(result))
+    return charts.ranking(names, rows.as_shown, unit, _shares(rows), colour, in_own_order=True)

@@ -7,11 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.change.analysis import Change
+from ridelens.analytics.model.names import Names
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Key, Map
 
+REAL_FIRST = "real changes first"
 ROSE, FELL = theme.BLUE, theme.RED
 KEYS = [
     Key("dot", 12, ROSE, "Rose"),
@@ -64,7 +66,7 @@ def _ranking(
         _bars(rows, True, y=list(range(len(rows)))),
         *charts.crosses(np.zeros(len(withheld)), withheld, showlegend=False),
         showlegend=False,
-        height=80 + 28 * len(rows),
+        height=80 + 32 * len(rows),
         xaxis={"title_text": _unit(result), "zeroline": True, "zerolinecolor": theme.GREY},
         yaxis={
             **theme.name_axis(charts.known_names(names, rows.change), most),
@@ -85,7 +87,7 @@ def hours(result: Change) -> go.Figure:
     return theme.figure(
         _bars(rows, False, x=rows.hour, showlegend=False),
         *charts.crosses(rows.hour[rows.change.isna()]),
-        height=440,
+        height=340,
         xaxis=theme.hour_axis(rows.hour),
         yaxis={"title_text": _unit(result), "zeroline": True, "zerolinecolor": theme.GREY},
     )
@@ -105,7 +107,7 @@ def change_map(result: Change) -> Map:
     for colour, own in ((ROSE, flows[flows.change > 0]), (FELL, flows[flows.change < 0])):
         plan.legend = [] if len(own) else plan.legend
         plan.add_flows(
-            own, "size", result.places, "daily ride", colour, flows["size"].max(), widest=7
+            own, "size", result.places, "ride", colour, flows["size"].max(), per="a day", widest=7
         )
     rows = (
         rows.astype({"real": bool})
@@ -119,26 +121,30 @@ def change_map(result: Change) -> Map:
     plan.add_dots(rows.assign(tip=tips), radius, _colours(rows), 0.75)
     plan.add_labels(rows[rows.real].dropna(subset="lat")[::-1])
     plan.look_at(rows, rows.before + rows.after)
-    plan.legend = [*KEYS, *(Key(k.shape, k.size, theme.GREY, k.label) for k in plan.legend[:1])]
+    plan.legend = [*KEYS, *(Key(k.shape, k.size, theme.GREY, f"{k.label} a day") for k in plan.legend[:1])]
     return plan
 
 
-@exhibit("change.flows", "Flows")
+@exhibit("change.flows", "Flows", REAL_FIRST)
 def flows(result: Change) -> go.Figure:
     rows = result.ranked_flows
-    return _ranking(result, rows, charts.pair_names(rows, 17), 40)
+    figure = _ranking(result, rows, charts.pair_names(rows))
+    figure.layout.height = 70 + 38 * len(rows)
+    return figure.update_yaxes(
+        ticktext=charts.two_line_names(rows, rows.change, 32), tickfont_size=13
+    )
 
 
-@exhibit("change.stations", lambda r: f"{_at_stations(r)} by station", for_source=_with("stations"))
+@exhibit("change.stations", lambda r: f"{_at_stations(r)} by station", REAL_FIRST, for_source=_with("stations"))
 def stations(result: Change) -> go.Figure:
     rows = result.ranked_stations
     return _ranking(result, rows, rows.station_name)
 
 
-@exhibit("change.lines", "Lines", for_source=_with("lines"))
+@exhibit("change.lines", "Lines", REAL_FIRST, for_source=_with("lines"))
 def lines(result: Change) -> go.Figure:
     rows = result.ranked_lines
-    return _ranking(result, rows, rows.line)
+    return _ranking(result, rows, rows.line.map(Names.of(result.dataset).line))
 
 
 @exhibit(
@@ -158,7 +164,7 @@ def total(result: Change) -> go.Figure:
 @exhibit("change.rider_types", "Fare types")
 def rider_types(result: Change) -> go.Figure:
     rows = result.ranked_rider_types
-    return _ranking(result, rows, rows.rider_type)
+    return _ranking(result, rows, rows.rider_type.map(Names.of(result.dataset).fare_type))
 
 
 @exhibit("change.day", "The day, before and after", for_source=_with("hours"))
@@ -183,8 +189,36 @@ def day(result: Change) -> go.Figure:
     return theme.figure(
         *curves,
         *charts.crosses(rows.hour[rows.change.isna()]),
-        height=300,
+        height=340,
         hovermode="x unified",
         xaxis=theme.hour_axis(rows.hour),
         yaxis_title_text=f"{result.unit} a day",
+    )
+
+
+@exhibit("change.days", "Day by day")
+def days(result: Change) -> go.Figure:
+    rows, size = result.days, 7 if len(result.days) < 400 else 4
+    parts = (
+        ("Before", rows.compared & (rows.side == "before"), {"color": theme.DARK_GREY}),
+        ("After", rows.compared & (rows.side == "after"), {"color": theme.BLUE}),
+        ("Left out", ~rows.compared, {"color": theme.ORANGE, "symbol": "circle-open", "line_width": 2}),
+    )
+    dots = [
+        go.Scatter(
+            x=rows.day[own],
+            y=rows.rides[own],
+            name=name,
+            mode="markers",
+            marker={"size": size, **look},
+            hovertemplate="%{x|%a %-d %b %Y}: %{y:,.0f}<extra></extra>",
+        )
+        for name, own, look in parts
+        if own.any()
+    ]
+    return theme.figure(
+        *dots,
+        *charts.crosses(rows.day[rows.rides.isna()]),
+        height=280,
+        yaxis={"title_text": result.unit, "rangemode": "tozero"},
     )

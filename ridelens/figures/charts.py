@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ridelens.data import words
 from ridelens.figures import theme
 
 WITHHELD = "Withheld"
@@ -59,7 +60,7 @@ def ranking(
     """Horizontal bars, first at the top, each with its number. Say `in_own_order` if the order
     is not by size."""
     names = list(names) if in_own_order else known_names(names, values)
-    texts = notes or [f"{value:,.0f}" for value in values]
+    texts = notes or list(map(words.figure, values))
     bar = go.Bar(
         x=values,
         y=list(range(len(names))),
@@ -96,6 +97,20 @@ def pair_names(flows: pd.DataFrame, most: int = 20) -> list[str]:
     ]
 
 
+def flow_ranking(
+    flows: pd.DataFrame, values: pd.Series, unit: str, colour: str = theme.BLUE, most: int = 32
+) -> go.Figure:
+    """A `ranking` with each flow's two ends on a line each, which leaves room for long names."""
+    figure = ranking(pair_names(flows, 2 * most), values, unit, colours=colour)
+    figure.layout.height = 60 + 42 * len(flows)
+    return figure.update_yaxes(ticktext=two_line_names(flows, values, most), tickfont_size=13)
+
+
+def two_line_names(flows: pd.DataFrame, values: pd.Series, most: int) -> list[object]:
+    pairs = zip(flows.origin_name, flows.destination_name, strict=True)
+    return known_names((f"{theme.text(a, most)} <br>→ {theme.text(b, most)}" for a, b in pairs), values)
+
+
 def heat(
     grid: pd.DataFrame, unit: str, hover: str, colour: str = theme.BLUE, **more: Any
 ) -> go.Heatmap:
@@ -116,14 +131,14 @@ def heat(
 def matrix(
     flows: pd.DataFrame, busiest: pd.Index, names: pd.Series, unit: str = "Rides", most: int = 22
 ) -> go.Figure:
-    """Origins by destinations, as expanded, among the `busiest` places."""
-    values = grid(flows, "expanded", origin=busiest, destination=busiest).to_numpy(copy=True)
+    """Origins by destinations, on a mean day, among the `busiest` places."""
+    values = grid(flows, "as_shown", origin=busiest, destination=busiest).to_numpy(copy=True)
     withheld = crosses(*np.nonzero(np.isnan(values))[::-1])
     if not (flows.origin.isin(busiest) & (flows.origin == flows.destination)).any():
         np.fill_diagonal(values, np.nan)
     labels = [theme.text(name) for name in names[busiest]]
     pairs = np.array([[f"{a} → {b}" for b in labels] for a in labels], object)
-    hover = f"%{{customdata}}: %{{z:,.0f}} {unit.lower()}"
+    hover = f"%{{customdata}}: %{{z:,.1~f}} {unit.lower()}"
     cells = heat(pd.DataFrame(values), unit, hover, customdata=pairs)
     axis = {
         **theme.name_axis(names[busiest], most),

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import pydeck
 from pydeck.bindings.json_tools import serialize
 from pydeck.types import String
@@ -39,9 +40,17 @@ class View:
         zoom = math.log2(min((width - 110) / across, (height - 70) / down) * 360 / 512)
         return cls((min(lons) + max(lons)) / 2, lat, round(zoom, 2))
 
-    def pixels(self, lon: float, lat: float) -> tuple[float, float]:
+    def pixels(self, lon: Any, lat: Any) -> tuple[Any, Any]:
         scale = 512 * 2**self.zoom / 360
         return (lon - self.lon) * scale, (lat - self.lat) * scale / math.cos(math.radians(self.lat))
+
+    def leaves_out(self, known: pd.DataFrame, width: int, height: int) -> str:
+        """A sentence on those of the stations with riders that lie beyond it, if any do."""
+        used = known[known.used].dropna(subset="lat")
+        x, y = self.pixels(used.lon, used.lat)
+        beyond = ((abs(x) > width / 2) | (abs(y) > height / 2)).sum()
+        lie = "lies" if beyond == 1 else "lie"
+        return f"{beyond:,} of {len(used):,} stations {lie} further out." if beyond else ""
 
     def clear_labels(self, labels: list[dict], width: int, height: int) -> list[dict]:
         """The first labels that neither overlap nor leave the map."""

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.loads.analysis import Loads
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PAIRS
 from ridelens.data import words
@@ -17,7 +18,7 @@ MAPPED_STRETCHES = 1_500
 
 
 def _line(result: Loads) -> str:
-    return f"line {result.line}" if result.line else "the line"
+    return Names.of(result.dataset).line_phrase(result.line) if result.line else "the line"
 
 
 def _pooled(result: Loads) -> str:
@@ -36,7 +37,7 @@ def _between(rows: pd.DataFrame) -> pd.Series:
 def _along_line(result: Loads, rows: pd.DataFrame, *by: str) -> pd.Series:
     """The chosen line's riders by stretch. A sum over a withheld row stays withheld."""
     own = rows[_is_on_line(result, rows)]
-    return own.groupby([_between(own), *by])[result.amount].sum(skipna=False)
+    return own.groupby([_between(own), *by]).as_shown.sum(skipna=False)
 
 
 def _is_on_line(result: Loads, rows: pd.DataFrame) -> pd.Series:
@@ -63,7 +64,7 @@ def profile(result: Loads) -> go.Figure:
     mirrored = len(runs) == 2 and there == back[::-1]
     rows = 1 if mirrored else len(runs)
     amounts, bars, axes = _along_line(result, _stretches(result)), [], {}
-    title = {"text": f"Riders {result.per}", "font_size": theme.FONT_SIZE}
+    title = {"text": f"Riders {result.mean_day.per}", "font_size": theme.FONT_SIZE}
     marks: list[go.Scatter] = []
     for number, run in enumerate(runs):
         loads = run.assign(amount=amounts.reindex(_between(run), fill_value=0).to_numpy())
@@ -77,7 +78,7 @@ def profile(result: Loads) -> go.Figure:
             name=_towards(run),
             marker_color=COLOURS[number],
             customdata=list(map(theme.text, charts.pair_names(loads, 40))),
-            hovertemplate=f"%{{customdata}}: %{{y:,.0f}} riders {result.per}<extra></extra>",
+            hovertemplate=f"%{{customdata}}: %{{y:,.1~f}} riders {result.mean_day.per}<extra></extra>",
         ))  # fmt: skip
         withheld = np.flatnonzero(loads.amount.isna()) + 0.5
         marks += charts.crosses(withheld, xaxis=f"x{own}", yaxis=f"y{own}", showlegend=not marks)
@@ -111,14 +112,14 @@ def by_hour(result: Loads) -> go.Figure:
         1, len(runs), subplot_titles=list(map(_towards, runs)), horizontal_spacing=0.2
     )
     for column, run in enumerate(runs, 1):
-        cells = charts.grid(own, result.amount, stretch=_between(run).unique(), hour=hours)
+        cells = charts.grid(own, "as_shown", stretch=_between(run).unique(), hour=hours)
         cells = cells.loc[_between(run)]
         heat = charts.heat(
-            cells, f"Riders<br>{result.per}", f"%{{x}}:00: %{{z:,.0f}} riders {result.per}"
+            cells, f"Riders", f"%{{x}}:00: %{{z:,.1~f}} riders {result.mean_day.per}"
         )
         heat.update(
             y=[at + 0.5 for at in range(len(run))],
-            zmax=own[result.amount].max(),
+            zmax=own.as_shown.max(),
             showscale=column == 1,
         )
         for trace in (heat, *charts.crosses_on(heat, showlegend=False)):
@@ -140,7 +141,7 @@ def by_hour(result: Loads) -> go.Figure:
 @exhibit(
     "loads.load_map",
     "The whole network",
-    lambda result: f"{_line(result)} in blue",
+    lambda result: f"riders {result.mean_day.per}; {_line(result)} in blue",
     main=True,
     expands=True,
 )
@@ -149,12 +150,12 @@ def load_map(result: Loads) -> Map:
     stretches = _stretches(result)
     is_chosen = _is_on_line(result, stretches)
     chosen, others = stretches[is_chosen], stretches[~is_chosen].head(MAPPED_STRETCHES)
-    amount, noun = result.amount, "daily rider" if result.amount == "per_day" else "rider"
+    amount, noun, per = "as_shown", "rider", result.mean_day.per
     top = stretches[amount].max()
     plan.add_stations(known[known.index.isin(chosen.origin)])
-    plan.add_flows(others, amount, known, noun, theme.GREY, top, widest=7, bow=0, arrows=False)
+    plan.add_flows(others, amount, known, noun, theme.GREY, top, per=per, widest=7, bow=0, arrows=False)
     plan.labels, plan.legend = [], []
-    plan.add_flows(chosen, amount, known, noun, theme.BLUE, top, widest=7, bow=0.8)
+    plan.add_flows(chosen, amount, known, noun, theme.BLUE, top, per=per, widest=7, bow=0.8)
     return plan
 
 
@@ -162,16 +163,16 @@ def load_map(result: Loads) -> Map:
 def fullest(result: Loads) -> go.Figure:
     top = _stretches(result).head(12)
     colours = [theme.BLUE if is_on else theme.GREY for is_on in _is_on_line(result, top)]
-    lines = [words.count(n, "line") for n in top.lines] if result.is_pooled else top.line
-    over = f", over {words.count(result.days, 'day')}" if result.days else ""
+    name = Names.of(result.dataset).line
+    lines = [words.count(n, "line") for n in top.lines] if result.is_pooled else map(name, top.line)
     notes = [
-        f"{riders:,.0f} · {theme.text(line, 12)}" if line else f"{riders:,.0f}"
-        for riders, line in zip(top[result.amount], lines, strict=True)
+        f"{words.figure(riders)} · {theme.text(line, 12)}" if line else words.figure(riders)
+        for riders, line in zip(top.as_shown, lines, strict=True)
     ]
     return charts.ranking(
         charts.pair_names(top, 17),
-        top[result.amount],
-        f"Riders {result.per}{over}",
+        top.as_shown,
+        f"Riders {result.mean_day.per}",
         notes,
         colours,
         40,

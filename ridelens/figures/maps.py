@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations, stops, traffic
 from ridelens.data import words
 from ridelens.data.store.dataset import Dataset
@@ -51,8 +52,9 @@ class Map:
 
     def add_network(self, dataset: Dataset, dots: bool = True) -> None:
         """The lines and the stations, faintly, so that a map with no basemap has a shape."""
-        self.lines += _network(dataset).lines
-        self.dots += _network(dataset).dots if dots else []
+        network = _network(dataset, Names.of(dataset))
+        self.lines += network.lines
+        self.dots += network.dots if dots else []
 
     def add_stations(self, known: pd.DataFrame) -> None:
         """Faint dots, for those that have riders."""
@@ -115,13 +117,14 @@ class Map:
         colour: str = theme.BLUE,
         top: float | None = None,
         *,
+        per: str = "",
         widest: float | None = None,
         bow: float = 0.55,
         arrows: bool = True,
     ) -> None:
         """An arrow for each origin and destination, as wide as its amount. Arrows bow to their
         right, so the two directions of a pair never cover each other."""
-        located, flows = places.dropna(subset="lat"), flows.dropna(subset=amount)
+        located, flows = places.dropna(subset="lat"), flows[flows[amount] > 0]
         flows = flows[flows.origin.isin(located.index) & flows.destination.isin(located.index)]
         if flows.empty:
             return
@@ -140,7 +143,7 @@ class Map:
                 "width": round(max(widest * value / top, 1.2), 1),
                 "colour": colour,
                 "opacity": round(0.45 + 0.4 * value / top, 2),
-                "tip": f"{a} → {b}\n{words.count(value, noun)}",
+                "tip": f"{a} → {b}\n{words.count(value, noun)} {per}".strip(),
                 "arrow": arrows,
             })  # fmt: skip
         through = traffic(flows, amount).sort_values(ascending=False)
@@ -177,7 +180,7 @@ class Map:
 
 
 @cached
-def _network(dataset: Dataset) -> Map:
+def _network(dataset: Dataset, names: Names) -> Map:
     plan, known = Map(), stations(dataset)
     placed = (
         stops(dataset).dropna(subset="position").join(known[["lon", "lat"]], on="station").dropna()
@@ -186,7 +189,7 @@ def _network(dataset: Dataset) -> Map:
     for line, calls in first.sort_values("position").groupby("line"):
         path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
         style = {"width": 3, "colour": theme.GREY, "opacity": 0.4, "arrow": False}
-        plan.lines.append({"path": path, "tip": f"Line {line}", **style})
+        plan.lines.append({"path": path, "tip": words.capital(names.line_phrase(line)), **style})
     plan.add_stations(known)
     return plan
 
@@ -202,6 +205,6 @@ def _curves(start: np.ndarray, end: np.ndarray, bow: float) -> list[list[list[fl
 
 def _round_steps(top: float) -> list[float]:
     """Two round amounts for a legend: one near the top, and about a fifth of it."""
-    power = 10 ** np.floor(np.log10(max(top, 1)))
-    large = max(step * power for step in (1, 2, 5) if step * power <= max(top, 1))
+    power = 10 ** np.floor(np.log10(top))
+    large = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= top)
     return [large, large / 5] if large >= 5 else [large]

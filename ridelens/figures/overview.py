@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
@@ -164,7 +165,7 @@ def hours(result: Overview) -> go.Figure:
 @exhibit("overview.lines", "Busiest lines", _basis, for_source=_with("lines"))
 def lines(result: Overview) -> go.Figure:
     busiest = result.lines.head(RANKED_LINES)
-    return charts.ranking(busiest.line, busiest.rides, _unit(result))
+    return charts.ranking(busiest.line.map(Names.of(result.dataset).line), busiest.rides, _unit(result))
 
 
 @exhibit("overview.fare_types", "Fare types", _basis)
@@ -178,7 +179,7 @@ def fare_types(result: Overview) -> go.Figure:
         types = pd.concat([types[:9], pd.DataFrame([rest])])
     colours = theme.colours(result.dataset.facts.rider_types)
     return charts.ranking(
-        types.rider_type,
+        types.rider_type.map(Names.of(result.dataset).fare_type),
         types.rides,
         _unit(result),
         [f"{words.percent(s)} ({n:,.0f})" for s, n in zip(types.share, types.rides, strict=True)],
@@ -220,29 +221,33 @@ def busiest_stations(result: Overview) -> go.Figure:
     return charts.ranking(names.head(most), riders.head(most), unit, most=34)
 
 
+def _rides_a_day(result: Overview) -> str:
+    return f"rides {result.mean_day.per}"
+
+
 @exhibit(
     "overview.flow_map",
     "The top flows",
-    _basis,
+    _rides_a_day,
     when=lambda result: result.has_flows,
     for_source=_with("od"),
     main=True,
     expands=True,
 )
 def flow_map(result: Overview) -> Map:
-    plan, known = Map(), stations(result.dataset)
+    plan, flows = Map(), result.top_flows.head(result.settings.top_flows)
     plan.add_network(result.dataset)
-    plan.add_flows(result.top_flows.head(result.settings.top_flows), "expanded", known, "ride")
+    plan.add_flows(flows, "as_shown", stations(result.dataset), "ride", per=result.mean_day.per)
     return plan
 
 
-@exhibit("overview.top_flows", "Busiest pairs of stations", _basis, expands=True)
+@exhibit("overview.top_flows", "Busiest pairs of stations", expands=True)
 def top_flows(result: Overview) -> go.Figure:
-    flows = result.top_flows.head(RANKED_FLOWS)
-    return charts.ranking(charts.pair_names(flows), flows.expanded, "Rides", most=44)
+    flows, unit = result.top_flows.head(RANKED_FLOWS), words.capital(_rides_a_day(result))
+    return charts.ranking(charts.pair_names(flows), flows.as_shown, unit, most=44)
 
 
-@exhibit("overview.od_matrix", "From station to station", _basis, expands=True)
+@exhibit("overview.od_matrix", "From station to station", _rides_a_day, expands=True)
 def od_matrix(result: Overview) -> go.Figure:
     names = stations(result.dataset)["name"]
     return charts.matrix(result.od, result.matrix_stations, names)

@@ -5,14 +5,13 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.model.habits.kinds import KINDS, LABELS
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.regularity.analysis import Regularity
+from ridelens.analytics.regularity.analysis import TOP_PLACES, Regularity
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Key, Map
 
 COLOURS = dict(zip(KINDS, (theme.BLUE, theme.GREEN, theme.ORANGE, theme.GREY), strict=True))
-TOP_PLACES = 5
 SIDES = {"origin": ("start", theme.BLUE), "destination": ("end", theme.RED)}
 
 
@@ -87,18 +86,18 @@ def trips_by_days(result: Regularity) -> go.Figure:
 def hours(result: Regularity) -> go.Figure:
     counted = result.hours
     span = range(counted.hour.min(), counted.hour.max() + 1)
-    grid = charts.grid(counted, "trips", hour=span, kind=counted.kind.unique())
-    rows = (grid / result.working_days).stack().reset_index(name="trips")
+    grid = charts.grid(counted, "as_shown", hour=span, kind=counted.kind.unique())
+    rows = grid.stack().reset_index(name="trips")
     lines = _by_kind(
-        rows, "hour", "trips", go.Scatter, mode="lines", line_width=3, hovertemplate="%{y:,.0f}"
+        rows, "hour", "trips", go.Scatter, mode="lines", line_width=3, hovertemplate="%{y:,.1~f}"
     )
     return theme.figure(
         *lines,
-        *charts.crosses(counted.hour[counted.trips.isna()].unique()),
+        *charts.crosses(counted.hour[counted.as_shown.isna()].unique()),
         height=290,
         hovermode="x unified",
         xaxis=theme.hour_axis(span),
-        yaxis={"title_text": "Trips a working day", "rangemode": "tozero"},
+        yaxis={"title_text": f"Trips {result.mean_day.per}", "rangemode": "tozero"},
     )
 
 
@@ -134,15 +133,17 @@ def _place_map(result: Regularity, half: str) -> Map:
     return plan
 
 
-def _place_ranking(result: Regularity, half: str) -> go.Figure:
-    top = _top(result, half)
-    names = [
+def _place_names(top: pd.DataFrame) -> list[str]:
+    return [
         f"{'From' if side == 'origin' else 'To'} {theme.shorten(name, 26)}"
         for side, name in zip(top.side, top.station_name, strict=True)
     ]
-    return charts.ranking(
-        names, top.cards, "Regular riders", colours=[SIDES[side][1] for side in top.side], most=32
-    )
+
+
+def _place_ranking(result: Regularity, half: str) -> go.Figure:
+    top = _top(result, half)
+    colours = [SIDES[side][1] for side in top.side]
+    return charts.ranking(_place_names(top), top.cards, "Regular riders", colours=colours, most=32)
 
 
 @exhibit(
@@ -169,6 +170,58 @@ def morning_places(result: Regularity) -> go.Figure:
 @exhibit("regularity.evening_places", "From noon on")
 def evening_places(result: Regularity) -> go.Figure:
     return _place_ranking(result, "evening")
+
+
+def _band_names(result: Regularity) -> list[str]:
+    ends = [*(first - 1 for first in result.day_bands[1:]), result.most_days]
+    return [
+        f"{first}–{last}" if first < last else str(first)
+        for first, last in zip(result.day_bands, ends, strict=True)
+    ]
+
+
+@exhibit(
+    "regularity.hours_by_days",
+    "When regular riders set out",
+    "those who are regular in time, by how often they travel",
+    when=lambda result: result.has_usual_times,
+)
+def hours_by_days(result: Regularity) -> go.Figure:
+    rows = result.hours_by_days
+    span = range(rows.hour.min(), rows.hour.max() + 1)
+    grid = charts.grid(rows, "share", days_from=result.day_bands, hour=span)
+    cells = charts.heat(grid, "Of their<br>trips", "%{z:.1%} of their trips", theme.GREEN)
+    cells.colorbar.tickformat = ".0%"
+    days = {**theme.name_axis(_band_names(result)), "title_text": "Travel days"}
+    return theme.figure(
+        cells, *charts.crosses_on(cells), height=290, xaxis=theme.hour_axis(span), yaxis=days
+    )
+
+
+def _places_by_days(result: Regularity, half: str) -> go.Figure:
+    top, rows = _top(result, half), result.places_by_days
+    rows = rows[rows.half == half].assign(place=lambda own: own.side + own.station)
+    grid = charts.grid(rows, "cards", place=top.side + top.station, days_from=result.day_bands)
+    grid[top.cards.isna().to_numpy()] = float("nan")
+    cells = charts.heat(grid.set_axis(range(grid.shape[1]), axis=1), "Riders", "%{z:,} riders")
+    names = charts.known_names(_place_names(top), top.cards)
+    return theme.figure(
+        cells,
+        *charts.crosses_on(cells),
+        height=100 + 26 * len(grid),
+        xaxis={**theme.name_axis(_band_names(result)), "title_text": "Travel days"},
+        yaxis={**theme.name_axis(names, 26), "autorange": "reversed"},
+    )
+
+
+@exhibit("regularity.morning_by_days", "Mornings, by how often they travel")
+def morning_by_days(result: Regularity) -> go.Figure:
+    return _places_by_days(result, "morning")
+
+
+@exhibit("regularity.evening_by_days", "From noon on, by how often they travel")
+def evening_by_days(result: Regularity) -> go.Figure:
+    return _places_by_days(result, "evening")
 
 
 @exhibit(

@@ -12,10 +12,11 @@ from ridelens.figures.deck import View, heading
 from ridelens.figures.maps import ARROW_AT, Map
 
 GROUND = "#f1f3f5"
+MARGIN_PX = 40
 
 
 def still(plan: Map, width: int, height: int) -> go.Figure:
-    view = View.fitting(plan.focus, width, height - 40)
+    view = View.fitting(plan.focus, width, height - MARGIN_PX)
     traces = []
 
     def joined(paths: Iterable[list[list[float]]]) -> dict[str, list[float | None]]:
@@ -91,7 +92,7 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
             "yshift": 17,
             "bgcolor": "rgba(255,255,255,0.85)",
         }
-        for label in view.clear_labels(plan.labels, width, height - 40)
+        for label in view.clear_labels(plan.labels, width, height - MARGIN_PX)
     ]
     return theme.figure(
         *traces,

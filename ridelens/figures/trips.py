@@ -3,6 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.trips.analysis import MANY_RIDES, Trips
 from ridelens.data import words
@@ -50,7 +51,8 @@ def transfer_stations(result: Trips) -> go.Figure:
 @exhibit("trips.line_pairs", "Between which lines", "with the median wait")
 def line_pairs(result: Trips) -> go.Figure:
     top = result.line_pairs.head(6)
-    names = [f"{a} → {b}" for a, b in zip(top.from_line, top.to_line, strict=True)]
+    line = Names.of(result.dataset).line
+    names = [f"{line(a)} → {line(b)}" for a, b in zip(top.from_line, top.to_line, strict=True)]
     return charts.ranking(names, top.transfers, "Transfers", _with_waits(top), theme.ORANGE)
 
 

@@ -12,16 +12,17 @@ import streamlit as st
 
 from ridelens.analytics.engine.analysis import Analysis
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.network import stations
 from ridelens.data import spreadsheets
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress
-from ridelens.data.store.dataset import Dataset
-from ridelens.figures.deck import deck
+from ridelens.figures.deck import View, deck
 from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Key, Map
 from ridelens.ui import charts, pinning
 
-BASEMAP, REDRAWN = "basemap", "redrawn"
+BASEMAP, REDRAWN, CLICKS = "basemap", "redrawn", "map-clicks"
 HALF_WIDTH_PX = 470
 """Of a column that is half of the page, on a 1280-pixel screen."""
 
@@ -90,7 +91,7 @@ def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
         return
     title(exhibit, result)
     if isinstance(picture, Map):
-        show_map(picture, result.dataset, exhibit.name, **map_options)
+        show_map(picture, result, exhibit.name, **map_options)
         return
     _sending(exhibit.name, picture["figure"])
     charts.show(picture, exhibit.name)
@@ -131,34 +132,37 @@ def no_map() -> None:
 
 def show_map(
     plan: Map,
-    dataset: Dataset,
+    result: Analysis,
     key: str,
     *,
     width: int = HALF_WIDTH_PX,
     height: int = 430,
     on_click: Callable[[str], None] | None = None,
-    with_legend: bool = True,
 ) -> None:
     """`width` is the least that the map will have; the view is fitted to it. `on_click` gets the
     id of the dot or shape that was clicked."""
     if not plan.focus:
         no_map()
         return
+    dataset = result.dataset
     basemap = st.session_state.get(BASEMAP, True) and not dataset.manifest.made_up
     drawn = deck(plan, width=width, height=height, basemap=basemap)
-    key = f"{key}-{dataset.name}"
-    _sending(key, drawn.to_json())
+    _sending(f"{key}-{dataset.name}", drawn.to_json())
+    # A map remembers what was clicked, and fades the rest, until a new one takes its place.
+    key = f"{key}-{dataset.name}-{st.session_state.get(CLICKS, 0)}"
 
     def clicked() -> None:
         selection = st.session_state[key].selection.indices
+        st.session_state[CLICKS] = st.session_state.get(CLICKS, 0) + bool(selection)
         for layer, items in (("dots", plan.dots), ("shapes", plan.shapes)):
             if on_click and selection.get(layer) and selection[layer][0] < len(items):
                 return on_click(items[selection[layer][0]]["id"])
         return None
 
     st.pydeck_chart(drawn, height=height, key=key, on_select=clicked if on_click else "ignore")
-    if with_legend:
-        legend(plan.legend)
+    beyond = View.fitting(plan.focus, width, height).leaves_out(stations(dataset), width, height)
+    unplaced = result.unplaced if isinstance(result, RiderAnalysis) else ""
+    legend(plan.legend, " ".join(filter(None, [unplaced, beyond])))
 
 
 def table(rows: pd.DataFrame, titles: Mapping[str, str]) -> None:

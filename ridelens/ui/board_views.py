@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ridelens.analytics import catalog
+from ridelens.analytics.engine.analysis import Analysis
 from ridelens.analytics.engine.keys import key
 from ridelens.data.errors import RidelensError
 from ridelens.data.progress import listening
@@ -138,12 +139,12 @@ def present(dataset: Dataset, pin: Pin, earlier: Sequence[Pin], large_screen: bo
     with place:
         if not is_repeat:
             blocks.heading(*caption)
-        _show_large(picture, dataset, width, height + 110 if is_repeat else height)
+        _show_large(picture, result, width, height + 110 if is_repeat else height)
 
 
-def _show_large(picture: go.Figure | Map, dataset: Dataset, width: int, height: int) -> None:
+def _show_large(picture: go.Figure | Map, result: Analysis, width: int, height: int) -> None:
     if isinstance(picture, Map):
-        blocks.show_map(picture, dataset, "presented", width=width, height=height - 30)
+        blocks.show_map(picture, result, "presented", width=width, height=height - 30)
         return
     font = {"size": LARGE_PX if (picture.layout.height or 0) <= 500 else 14}
     picture.update_layout(height=height, font=font, legend_font=font)

@@ -1,15 +1,15 @@
-"""One-click times of day for the shared hours filter, and a player that steps through them."""
+"""One-click times and types of day for the shared filters, and a player that steps through hours."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
 
+from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.sources import sources_of
-from ridelens.data.days import WORKING
-from ridelens.data.store.dataset import Dataset
+from ridelens.analytics.model.sources import RiderSource
+from ridelens.data.days import HOLIDAY, WEEKEND, WORKING
 from ridelens.ui import controls, state
 
 SPANS = {
@@ -18,12 +18,14 @@ SPANS = {
     "Midday 10–16": tuple(range(10, 16)),
     "Evening 16–20": (16, 17, 18, 19),
 }
+DAYS = {"Working days": (), "Weekends": (WEEKEND,), "Every day": (WORKING, WEEKEND, HOLIDAY)}
 PLAYING = "playing"
 SECONDS_AN_HOUR = 1.2
 
 
-def bar(dataset: Dataset, playable: Sequence[int] = ()) -> None:
-    now = state.current(Filters)
+def bar(result: RiderAnalysis, playable: Sequence[int] = ()) -> None:
+    """For a page whose figures are of a mean day, which by default is a working day."""
+    now, source = state.current(Filters), result.selection.source
 
     def store(span: str | None) -> None:
         st.session_state[PLAYING] = False
@@ -35,25 +37,34 @@ def bar(dataset: Dataset, playable: Sequence[int] = ()) -> None:
             state.put("hours", playable[0])
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        spans = partial(
-            st.segmented_control, "Time of day", list(SPANS), label_visibility="collapsed"
-        )
-        controls.bound(
-            spans, "span", next((k for k, v in SPANS.items() if v == now.hours), None), store
-        )
-        if any("dates" in each.has and len(each.coverage()) > 1 for each in sources_of(dataset)):
-            controls.bound(
-                partial(st.toggle, "Working days"),
-                "working",
-                now.is_of_working_days(dataset),
-                lambda on: state.put("day_types", (WORKING,) if on else (), ()),
-            )
+        if "hours" in source.has:
+            _buttons("Time of day", SPANS, now.hours, store)
+        if _has_unlike_days(source):
+            is_working = now.is_of_working_days(result.dataset)
+            _buttons("Type of day", DAYS, () if is_working else now.day_types, _store_days)
         if len(playable) > 1:
             playing = st.session_state.get(PLAYING)
             icon = ":material/pause:" if playing else ":material/play_arrow:"
             st.button(
                 "Pause" if playing else "Play the day", key="play", icon=icon, on_click=toggle
             )
+
+
+def _buttons(
+    label: str, choices: Mapping[str, tuple], now: tuple, store: Callable[[str | None], None]
+) -> None:
+    widget = partial(st.segmented_control, label, list(choices), label_visibility="collapsed")
+    shown = next((name for name, value in choices.items() if value == now), None)
+    controls.bound(widget, label.replace(" ", "-"), shown, store)
+
+
+def _has_unlike_days(source: RiderSource) -> bool:
+    dates = source.whole_days() if "dates" in source.has else []
+    return len(set(source.dataset.calendar.is_working(dates))) > 1
+
+
+def _store_days(choice: str | None) -> None:
+    state.put("day_types", DAYS[choice or "Working days"], ())
 
 
 def play_on(playable: Sequence[int]) -> None:

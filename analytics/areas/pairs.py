@@ -1,0 +1,67 @@
+"""Trips between stations: the one scan, from which any size of area gives its flows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.daily import MeanDay
+from ridelens.analytics.model.filters import HOURS
+from ridelens.analytics.model.network import stations
+from ridelens.analytics.model.ridership import PAIRS, Rows, looked_up
+from ridelens.data import geo
+from ridelens.data.store.dataset import Dataset
+
+BANDS_KM = (0.5, 1, 2, 3, 4, 6, 8, 10, 15, 20, 30, 50, 100, 20_100)
+"""Where each band of distance ends. No two places lie further apart than the last."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Trips by hour and pair of stations, which are rows of the dataset's stations. The hour is
+    HOURS where it is not known."""
+
+    hour: np.ndarray
+    origin: np.ndarray
+    destination: np.ndarray
+    trips: np.ndarray
+    expanded: np.ndarray
+    as_shown: np.ndarray
+
+
+@cached
+def count(rows: Rows, weight: str, day: MeanDay) -> Pairs:
+    """`weight` is SQL for what a trip is expanded by."""
+    counted = rows.tallied(*PAIRS)
+    found = counted.scan(f"""
+        WITH numbered AS (
+            SELECT station, (row_number() OVER (ORDER BY station) - 1)::INTEGER AS number FROM stations)
+        SELECT hour, a.number AS origin, b.number AS destination, trips, expanded, as_shown
+        FROM (SELECT coalesce(hour, {HOURS})::TINYINT AS hour, origin, destination,
+                     {rows.summed()} AS trips, sum(n * {weight}) AS expanded,
+                     {day.mean(f"n * {weight}")} AS as_shown
+              FROM {counted.sql()} WHERE origin <> destination GROUP BY ALL)
+        JOIN numbered a ON a.station = origin JOIN numbered b ON b.station = destination""")
+    return Pairs(*(found[column].to_numpy() for column in found))
+
+
+@cached
+def bands(dataset: Dataset, pairs: Pairs) -> np.ndarray:
+    """Each pair's place in BANDS_KM, as the crow flies. Past the last if it has no coordinates."""
+    known = stations(dataset)
+    points = geo.on_sphere(known.lat, known.lon)
+    km = geo.distance_m(points[pairs.origin], points[pairs.destination]) / 1000
+    return np.searchsorted(BANDS_KM, km).astype(np.int8)
+
+
+def band_end(dataset: Dataset) -> str:
+    """SQL for where a trip's band ends, in km."""
+    known = stations(dataset).dropna(subset="lat")
+    axes = pd.DataFrame(geo.on_sphere(known.lat, known.lon), known.index)
+    squares = " + ".join(
+        f"pow({looked_up('origin', axis)}::DOUBLE - {looked_up('destination', axis)}::DOUBLE, 2)"
+        for _, axis in axes.items()
+    )
+    km = f"{2 * geo.EARTH_RADIUS_M / 1000} * asin(sqrt({squares}) / {2 * geo.EARTH_RADIUS_M})"
+    return f"list_filter({list(BANDS_KM)}::DOUBLE[], lambda ends: ends >= {km})[1]"
