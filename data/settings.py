@@ -4,11 +4,14 @@ import csv
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ridelens.data.errors import BadSetting, InputError
+
+S = TypeVar("S", bound="Settings")
 
 AUTO = "auto"
 WANTED = {
@@ -131,6 +134,18 @@ class Settings(BaseModel):
             if name not in specs:
                 raise InputError(f"There is no setting {name}. Choose from: {', '.join(specs)}.")
         return self.changed(**{name: _from_text(specs[name], text) for name, text in texts.items()})
+
+    def to_query(self) -> str:
+        """`to_text` as one text, for a setting that holds other settings."""
+        return urlencode(self.to_text())
+
+    @classmethod
+    def from_query(cls, query: str) -> Self:
+        return cls().with_text(dict(parse_qsl(query)))
+
+    def part(self, base: type[S]) -> S:
+        """Those of the settings that this base class of theirs declares."""
+        return base.model_construct(**{name: getattr(self, name) for name in base.model_fields})
 
     def in_words(self, spelled: Mapping[str, str] | None = None) -> dict[str, str]:
         """A phrase for each value that is not the default. `spelled` words some of the values."""

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ridelens.data import words
 from ridelens.data.store.boards import boards
-from ridelens.ui import blocks, board_views, controls, frame, state
+from ridelens.ui import blocks, board_views, controls, frame, state, undo
 
 with frame.page("Boards and sending", filters=False) as page:
     dataset = page.dataset
@@ -32,6 +32,7 @@ with frame.page("Boards and sending", filters=False) as page:
             state.put(state.SLIDE, 1)
             st.switch_page("pages/present.py")
     sending = st.container()
+    undo.offer((dataset.name, "pins"))
     if board is None:
         blocks.notice(
             "The main findings are those of every analysis that this data allows, with your current "

@@ -20,14 +20,14 @@ with frame.page("Forecasts") as page:
 
     def subject() -> None:
         if result.noun != "network":
-            count_views.pick_station(result.settings, counts.stations, NETWORK, result.noun)
+            count_views.pick_station(result.settings, result.places, NETWORK, result.noun)
         if len(counts.directions) > 1:
             control(result.settings, "direction_shown")
 
     with page.working("Forecasting"):
         page.controls(method, rest)
         counts = result.made.training.counts
-        count_views.forget_absent_station(result.settings, counts.stations)
+        count_views.forget_absent_station(result.settings, result.places)
         result = page.run(Forecast)
     page.controls(subject, station)
     with st.container(), blocks.progress() as progress:

@@ -23,32 +23,30 @@ with frame.page("Travel patterns") as page:
         with main:
             control(settings, "threshold", auto=threshold)
             if len(types) > 1 or settings.patterns_of:
-                control(
-                    settings,
-                    "patterns_of",
-                    options=types,
-                    index=None,
-                    placeholder="Every fare type",
-                )
+                pattern_views.fare_type(result, types)
         with method:
             control(settings, "polish_threshold", auto=threshold)
 
     with page.working("Comparing groups"):
         finding = result.finding
+        pattern_views.hold_on(result)
     blocks.finding(finding)
     with page.working("Placing groups"):
-        pattern_views.before_and_after(result)
+        pattern_views.first_screen(result)
     page.fold()
-    pattern_views.choose(result)
-    if result.chosen:
+    if len(result.nodes):
+        pattern_views.rounds(result)
+    if pattern_views.is_shown(result):
         pattern_views.details(result)
     stability = st.container()
-    blocks.show(figures.sweep, result)
+    if len(result.listed):
+        pattern_views.every_pattern(result)
+    blocks.side_by_side(result, figures.before if len(result.nodes) else None, figures.sweep)
     if len(result.patterns):
         pattern_views.summaries(result)
     blocks.note(*result.notes)
 
-    if result.chosen:
+    if pattern_views.is_shown(result):
         # The slowest part comes last, when everything else is on screen.
         with stability:
             pattern_views.stability(result)

@@ -1,7 +1,6 @@
 import streamlit as st
 
 from ridelens.analytics.profiles.analysis import Profiles
-from ridelens.figures import profiles as figures
 from ridelens.ui import blocks, count_views, frame, profile_views
 from ridelens.ui.controls import controls
 
@@ -24,7 +23,7 @@ with frame.page("Station profiles") as page:
         blocks.notice(warning, "warning")
     profile_views.overview(result)
     page.fold()
-    blocks.show(figures.cluster_curves, result)
+    profile_views.by_cluster(result)
     profile_views.look_up(result)
     profile_views.separation(result)
     numbers = st.container()

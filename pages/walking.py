@@ -4,7 +4,7 @@ from ridelens.analytics.walking import wording
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.figures import walking as figures
 from ridelens.ui import access, blocks, frame, state
-from ridelens.ui.controls import control
+from ridelens.ui.controls import control, tabs
 from ridelens.ui.walking_page import sidebar
 from ridelens.ui.walking_page.classifier import classifier
 from ridelens.ui.walking_page.gallery import gallery
@@ -36,12 +36,9 @@ with frame.page("Walking", filters=False) as page:
     blocks.finding(result.finding)
     blocks.note(result.where_and_when if routes else "", wording.who_decides(result.judge))
     names = TABS if routes else TABS[-2:]
-    tabs = dict(
-        zip(names, st.tabs(names, key=f"walking-{len(names)}", on_change="rerun"), strict=True)
-    )
-    opened = next(name for name, tab in tabs.items() if tab.open)
+    opened, place = tabs(names)
 
-    with tabs[opened], page.working("Drawing"):
+    with place, page.working("Drawing"):
         if opened == "Routes":
             blocks.side_by_side(result, figures.trouble_spot, figures.route_ranking)
             blocks.show(figures.pmi_over_time, result)

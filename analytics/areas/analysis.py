@@ -320,7 +320,9 @@ class Areas(RiderAnalysis[AreaSettings]):
     def _counted(self) -> pd.DataFrame:
         """`_in_view`, and the flows that only other days have."""
         flows = self.flows
-        return flows if self.area is None else flows[flows[ENDS[self.settings.heading]] == self.area]
+        return (
+            flows if self.area is None else flows[flows[ENDS[self.settings.heading]] == self.area]
+        )
 
     @table(TOTALS, daily.mean_day_cells(TOTALS, lambda r: r._people_in_parts(True), ()))
     def totals(self) -> pd.DataFrame:

@@ -9,7 +9,10 @@ from ridelens.analytics.model.chance import is_clear_first
 from ridelens.data import words
 
 MOST = 2 / 3
-WAYS = {"arriving": ("arrive in", "origin", "come from"), "leaving": ("leave", "destination", "go to")}
+WAYS = {
+    "arriving": ("arrive in", "origin", "come from"),
+    "leaving": ("leave", "destination", "go to"),
+}
 
 
 def largest_flow(between: pd.DataFrame, all_trips: str, areas: int) -> Sentence:
@@ -50,7 +53,8 @@ def reach(distances: pd.DataFrame, subject: str) -> Sentence:
     if not (reached := distances[within >= MOST - 1e-9][:1]).km.le(100).any():
         return Sentence("")
     last = reached.index[0]
+    share = words.percent(within[last].round(9))
     return Sentence(
-        f"{words.percent(within[last].round(9))} {subject} within {reached.km[last]:g} km, as the crow flies.",
+        f"{share} {subject} within {reached.km[last]:g} km, as the crow flies.",
         *daily.cite("distances", distances.index[: last + 1]),
     )

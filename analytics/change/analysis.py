@@ -147,7 +147,9 @@ class Change(RiderAnalysis[ChangeSettings]):
     @property
     def rests_on(self) -> Basis:
         """The side with fewer cards, of those that have any."""
-        return min(filter(None, (rows.people() for rows in self._compared_rows.values())), default=0)
+        return min(
+            filter(None, (rows.people() for rows in self._compared_rows.values())), default=0
+        )
 
     @property
     def scope(self) -> dict[str, Sentence]:
@@ -174,7 +176,9 @@ class Change(RiderAnalysis[ChangeSettings]):
         texts.append(f"Like days are compared: {words.listing(counts.index, 8)}.{unmatched}")
         if days.unusual.any():
             verb = "Kept, though" if self.settings.keep_unusual else "Left out, as"
-            texts.append(f"{verb} unlike the days around them: {words.dates(days.day[days.unusual])}.")
+            texts.append(
+                f"{verb} unlike the days around them: {words.dates(days.day[days.unusual])}."
+            )
         return [*map(Sentence, texts), *self._source_notes, *super().notes]
 
     @property
@@ -198,7 +202,10 @@ class Change(RiderAnalysis[ChangeSettings]):
         """Each side's source, within every filter but the dates."""
         after = self.selection.changed(from_date=None, to_date=None)
         is_own = self.before == self.dataset
-        return {"before": after if is_own else sides.selection_before(self.before, after), "after": after}
+        return {
+            "before": after if is_own else sides.selection_before(self.before, after),
+            "after": after,
+        }
 
     def span(self, side: str) -> DateRange:
         """The days from which a side's period can be chosen."""
@@ -234,14 +241,16 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @property
     def _like_days(self) -> sides.LikeDays:
-        return sides.like_days(*self._sides.values(), self.settings.keep_unusual)
+        return sides.like_days(self._sides["before"], self._sides["after"], self.settings.keep_unusual)
 
     @property
     def _compared_rows(self) -> dict[str, Rows]:
         days = self._like_days.days
         left_out = days[~days.compared]
         return {
-            name: side.rows.only(f"NOT {sql.one_of('day', left_out.day[left_out.side == name].dt.date)}")
+            name: side.rows.only(
+                f"NOT {sql.one_of('day', left_out.day[left_out.side == name].dt.date)}"
+            )
             for name, side in self._sides.items()
         }
 

@@ -116,7 +116,9 @@ def span(selection: Selection) -> DateRange:
     source = selection.source
     if (dates := selection.changed(day_types=()).dates).empty:
         within = " within the filter Period" if len(source.whole_days()) else ""
-        raise CannotAnswer(f"The {source.name} of {source.dataset.name} cover no whole day{within}.")
+        raise CannotAnswer(
+            f"The {source.name} of {source.dataset.name} cover no whole day{within}."
+        )
     return dates.min().date(), dates.max().date()
 
 
@@ -162,7 +164,10 @@ def like_days(before: Side, after: Side, keep_unusual: bool) -> LikeDays:
 
     def by_kind(pooled: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
         days = pd.concat(
-            [side.days(pooled).assign(side=name, unusual=side.unusual()) for name, side in sides.items()],
+            [
+                side.days(pooled).assign(side=name, unusual=side.unusual())
+                for name, side in sides.items()
+            ],
             ignore_index=True,
         )
         days["compared"] = ~days.unusual | keep_unusual
@@ -181,4 +186,6 @@ def like_days(before: Side, after: Side, keep_unusual: bool) -> LikeDays:
         raise CannotAnswer(
             "To tell change from noise, each period needs at least two days of a like type."
         )
-    return LikeDays(pooled, days.assign(compared=days.compared & days.kind.isin(counts.index)), counts)
+    return LikeDays(
+        pooled, days.assign(compared=days.compared & days.kind.isin(counts.index)), counts
+    )

@@ -31,6 +31,7 @@ from ridelens.analytics.model.counts.station_counts import (
 )
 from ridelens.analytics.model.counts.week import HOLIDAY
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.ridership import looked_up
 from ridelens.analytics.model.selection import Selection, Wanted
 from ridelens.data import words
@@ -109,6 +110,22 @@ class Forecast(CountAnalysis[ForecastSettings]):
         return stages.clusters(self.period, self.settings)
 
     @property
+    def subjects(self) -> Subjects | None:
+        return self.found.subjects(self.called) if self.can_cluster(self.period) else None
+
+    @property
+    def cluster_names(self) -> list[str]:
+        return list(self.found.subjects(self.called).shown.values())
+
+    @property
+    def places(self) -> pd.DataFrame:
+        """name, lat, lon: of what each forecast is of."""
+        places = self.made.training.counts.stations
+        if self.noun != "line":
+            return places
+        return places.assign(name=places.index.map(self.called.line_phrase).map(words.capital))
+
+    @property
     def direction(self) -> int:
         have, wanted = self.made.training.counts.directions, self.settings.direction_shown
         return have.index(wanted) if wanted in have else 0
@@ -120,16 +137,18 @@ class Forecast(CountAnalysis[ForecastSettings]):
     @drawn(WHOLE)
     def subject(self) -> tuple[str, pd.Index]:
         """What is shown: its name, and its stations."""
-        places = self.made.training.counts.stations
+        places = self.places
         if self.settings.station is not None:
             at = find_station(places, self.settings.station)
             return places["name"].iloc[at], places.index[[at]]
         if (
             (number := self.settings.cluster_shown)
             and self.can_cluster(self.period)
-            and number <= len(self.found.names)
+            and number <= len(self.cluster_names)
         ):
-            return self.found.names[number - 1], self.found.numbers.loc[lambda n: n == number].index
+            return self.cluster_names[number - 1], self.found.numbers.loc[
+                lambda n: n == number
+            ].index
         return NETWORK, places.index
 
     def shown(self, daily: bool) -> Banded:
@@ -166,10 +185,6 @@ class Forecast(CountAnalysis[ForecastSettings]):
         ]
         if holidays := [words.date(day) for day in made.dates[made.ahead.types == HOLIDAY]]:
             notes.append(f"Forecast as a holiday: {words.listing(holidays)}.")
-        if not (self.dataset.rules.country or self.dataset.rules.holidays):
-            notes.append(
-                "No holidays are set, so none is foreseen. Set a country on the Data page."
-            )
         dark = np.isnan(counts.values[:, :, -3:]).all((0, 2, 3))
         if dark.any():
             notes.append(
@@ -212,7 +227,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
         return self.play()
 
     def _stations(self, daily: bool) -> pd.DataFrame:
-        names = self.made.training.counts.stations["name"]
+        names = self.places["name"]
         rows = self.made.rows(self.made.banded(self.method, daily=daily), names.index, daily)
         rows = rows.assign(station_name=rows.station.map(names))
         return rows.assign(line=rows.station) if self.noun == "line" else rows
@@ -233,7 +248,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
         everyone = Passengers(self.period)
         parts = [everyone.people_by("direction").assign(group=NETWORK)]
         if self.can_cluster(self.period):
-            names = self.found.numbers.map(dict(enumerate(self.found.names, 1)))
+            names = self.found.numbers.map(dict(enumerate(self.cluster_names, 1)))
             parts.append(everyone.people_by("direction", group=looked_up("station::TEXT", names)))
         return pd.concat(parts)
 
@@ -371,7 +386,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
         members = {NETWORK: np.ones(len(self.made.training.counts.stations))}
         if self.can_cluster(self.period):
             members |= dict(
-                zip(self.found.names, backtest.members(self.found, self.made), strict=True)
+                zip(self.cluster_names, backtest.members(self.found, self.made), strict=True)
             )
         parts = [
             self.made.rows(

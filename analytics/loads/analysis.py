@@ -79,7 +79,9 @@ class Loads(RiderAnalysis[LoadSettings]):
         top, is_counted = self._along_line.iloc[0], isinstance(self.carried, OnBoard)
         of_line = f" of {self.called.line_phrase(self.line)}" if self.line else ""
         if not top.as_shown:
-            return Sentence(f"No stretch{of_line} has riders {self.mean_day.per}. Choose other days.")
+            return Sentence(
+                f"No stretch{of_line} has riders {self.mean_day.per}. Choose other days."
+            )
         if not is_clear_first(self._along_line.riders):
             return Sentence(f"No stretch{of_line} has enough riders to stand out.")
         if self.settings.load_line != self.line and self.fullest.line.nunique() > 1:
@@ -159,7 +161,9 @@ class Loads(RiderAnalysis[LoadSettings]):
             else self.fullest.line.iloc[0]
         )
 
-    @table(*aboard("hourly loads", (*STRETCH, "hour"), ("fullest", STRETCH), "direction", "position"))
+    @table(
+        *aboard("hourly loads", (*STRETCH, "hour"), ("fullest", STRETCH), "direction", "position")
+    )
     def loads(self) -> pd.DataFrame:
         """line, direction (the station that it heads for), position, origin, destination, hour (of
         boarding, or of passing if counted on vehicles; empty if the source has none), riders (over

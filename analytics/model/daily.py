@@ -55,7 +55,12 @@ def mean_day_cells(
     """The rule for a mean day's column, beside the `rule` for its table's totals. `people` counts
     those on the days of the mean apart from the rest, whom the two columns together give away."""
     return replace(
-        rule, noun=f"daily {rule.noun}", amount=column, people=people, totals=totals, columns=(column,)
+        rule,
+        noun=f"daily {rule.noun}",
+        amount=column,
+        people=people,
+        totals=totals,
+        columns=(column,),
     )
 
 

@@ -71,9 +71,7 @@ class Filters(Settings):
     @property
     def filters(self) -> "Filters":
         """Of an analysis's settings, the filters alone: what a scan of the rides reads."""
-        return Filters.model_construct(
-            **{name: getattr(self, name) for name in Filters.model_fields}
-        )
+        return self.part(Filters)
 
     def check(self, facts: Facts) -> None:
         """A mistyped name would silently give a part of the answer."""

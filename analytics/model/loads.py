@@ -113,7 +113,10 @@ class Routed:
 
     @cached
     def people_aboard(self, *by: str) -> pd.DataFrame:
-        rows, keys = self.rows, ", ".join(["first", "last", *sorted({"hour", "is_in_mean"} & set(by))])
+        rows, keys = (
+            self.rows,
+            ", ".join(["first", "last", *sorted({"hour", "is_in_mean"} & set(by))]),
+        )
         return rows.dataset.select(
             f"""WITH riding AS (
                     SELECT {keys}, card, sum({rows.riders}) AS riders

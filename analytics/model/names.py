@@ -48,7 +48,9 @@ class Subjects:
         ]
 
         def stays(old: GivenName) -> bool:
-            return old not in replaced and not (old.kind == self.kind and old.name in names.values())
+            return old not in replaced and not (
+                old.kind == self.kind and old.name in names.values()
+            )
 
         return stored.edit(
             Workspace.holding(dataset), dataset.name, lambda now: [*filter(stays, now), *new]
@@ -119,9 +121,7 @@ class Names:
         return Subjects(kind, suggested, bearers, distinct(shown), recognised_by)
 
 
-def by_value(
-    names: Iterable[GivenName], kind: NamedKind, suggested: Mapping[str, str]
-) -> Subjects:
+def by_value(names: Iterable[GivenName], kind: NamedKind, suggested: Mapping[str, str]) -> Subjects:
     """For subjects that the files spell out."""
     given = {each.value: [each] for each in names if each.kind == kind and each.value in suggested}
     shown = {**suggested, **{value: own[0].name for value, own in given.items()}}
@@ -132,7 +132,9 @@ def distinct(names: Mapping[Any, str]) -> dict[Any, str]:
     """The second to bear a name gets (2) after it, and so on."""
     rows = pd.Series(list(names.values()), dtype="str")
     number = rows.groupby(rows).cumcount() + 1
-    return dict(zip(names, rows.mask(number > 1, rows + " (" + number.astype("str") + ")"), strict=True))
+    return dict(
+        zip(names, rows.mask(number > 1, rows + " (" + number.astype("str") + ")"), strict=True)
+    )
 
 
 @cached
@@ -145,7 +147,9 @@ def _read(dataset: Dataset, version: str | None) -> Names:
     }
     listed = dataset.select("SELECT DISTINCT line FROM stops WHERE line IS NOT NULL").line
     lines = {line: line for line in sorted({*facts.lines, *listed})}
-    files = {PurePosixPath(source.name).name.partition(".")[0] for source in dataset.manifest.sources}
+    files = {
+        PurePosixPath(source.name).name.partition(".")[0] for source in dataset.manifest.sources
+    }
     lines |= _from_file_names([line for line in lines if line in files])
     return Names(
         (dataset.version, version),

@@ -261,7 +261,10 @@ class Selection:
 def holiday_notes(source: RiderSource) -> list[Sentence]:
     """Says so if public holidays among its dates would be taken for working days."""
     dataset = source.dataset
-    is_dated = "dates" in source.has or (source.grain == "period" and source.first_day)
+    has_days = "dates" in source.has or (
+        source.grain == "period" and source.periods().day_type.notna().any()
+    )
+    is_dated = has_days and source.span and source.span[0] < source.span[1]
     if dataset.rules.country or dataset.rules.holidays or dataset.manifest.made_up or not is_dated:
         return []
     text = (

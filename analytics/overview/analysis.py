@@ -126,7 +126,9 @@ class Overview(RiderAnalysis[OverviewSettings]):
         column = "per_working_day" if self._means.has_unlike_days else "per_day"
         mean = getattr(self._means, column)
         if mean is None and self.has("dates") and not self.selection.days:
-            return Sentence(f"{riders} in part of {'the day' if len(self.days) == 1 else 'each day'}{when}")
+            return Sentence(
+                f"{riders} in part of {'the day' if len(self.days) == 1 else 'each day'}{when}"
+            )
         if mean is None or self.span[0] == self.span[1]:
             return Sentence(f"{riders}{when}")
         day = "working day" if self._means.has_unlike_days else self.selection.day

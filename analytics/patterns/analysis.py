@@ -14,19 +14,28 @@ from ridelens.analytics.engine.sending import (
     Whole,
 )
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.hourless import left_out_for_no_hour
 from ridelens.analytics.model.ridership import PAIRS, Rows, left_out, looked_up
 from ridelens.analytics.model.selection import Wanted
-from ridelens.analytics.patterns import layout, naming, stability, stages, sweep, usage
+from ridelens.analytics.patterns import (
+    chance,
+    following,
+    layout,
+    naming,
+    stability,
+    stages,
+    sweep,
+    usage,
+)
+from ridelens.analytics.patterns.following import GROUP
 from ridelens.analytics.patterns.polishing import Clique, Polished
+from ridelens.analytics.patterns.settings import PatternSettings, Polishing
 from ridelens.data import sql, words
-from ridelens.data.progress import Progress, portion, silent
-from ridelens.data.settings import setting
+from ridelens.data.errors import CannotAnswer
+from ridelens.data.progress import report
 
 NUMBERED = 8
-"""How many of the largest patterns are numbered in figures, beside the chosen one."""
-GROUP = ("day_type", "hour", "rider_type")
+"""How many of the largest firm patterns are numbered in figures, beside the chosen one."""
 AS_ITS_PATTERN = Follows("patterns", ("pattern",))
 AS_ITS_GROUP = Follows("nodes", ("group",), ("pattern", *GROUP))
 OF_THE_CHOSEN = Whole(lambda r: r._cite(r.chosen))
@@ -40,59 +49,6 @@ PAIR_CELLS = Cells(
 )
 
 
-class PatternSettings(Filters):
-    threshold: float | None = setting(
-        None,
-        "How alike groups must be",
-        "The share of their favoured station pairs that two groups must have in common to be "
-        "joined (Jaccard index, θs). Higher gives smaller, tighter patterns.",
-        low=0.01,
-        high=1,
-        step=0.01,
-    )
-    polish_threshold: float | None = setting(
-        None,
-        "Strength of polishing",
-        "The share of neighbours that two groups must have in common to stay joined (θp). By "
-        "default it follows how alike groups must be.",
-        low=0.01,
-        high=1,
-        step=0.01,
-    )
-    t_min: float = setting(
-        1.65,
-        "Evidence that a pair is favoured",
-        "How far above chance a group must use a pair of stations (t-value).",
-        low=0,
-        high=6,
-        step=0.05,
-    )
-    two_sided: bool = setting(
-        False, "Count avoided pairs too", "As in the paper, which tests |t|. It doubles the links."
-    )
-    patterns_of: str | None = setting(
-        None,
-        "List the patterns of",
-        "Only patterns that hold this fare type. Unlike the filter, it leaves the comparison whole.",
-    )
-    pattern: int | None = setting(None, "Pattern", "The one that the page shows in full.", low=1)
-    round: int | None = setting(
-        None,
-        "Round of polishing",
-        "Step back to watch the graph take shape. The last round is the result.",
-        low=1,
-        high=1000,
-    )
-    resamples: int = setting(
-        20,
-        "Draws of days",
-        "How many times the days are resampled to see whether a pattern recurs.",
-        low=5,
-        high=100,
-        step=5,
-    )
-
-
 class Patterns(RiderAnalysis[PatternSettings]):
     """Groups of day, hour and fare type that travel between the same stations."""
 
@@ -103,19 +59,34 @@ class Patterns(RiderAnalysis[PatternSettings]):
 
     @property
     def finding(self) -> Sentence:
-        if self.patterns.empty:
+        patterns = self.patterns
+        if self._is_one_day:
+            return Sentence(
+                "No travel pattern can show yet: one must recur from day to day, and this period "
+                f"has {words.count(self.selection.days or 0, 'whole day')}."
+            )
+        if patterns.empty:
             return Sentence(f"No travel pattern stands out at a threshold of {self.threshold:g}.")
         if rider_type := self.settings.patterns_of:
             return self._finding_for(rider_type)
-        first, count = self.patterns.iloc[0], len(self.patterns)
-        covers = f"{words.percent(self.covered, self.rides)} of {self._so_many(self.rides)}"
+        if (firm := patterns[patterns.firm == 1]).empty:
+            return Sentence(
+                f"No travel pattern is firm: what a threshold of {self.threshold:g} finds in these "
+                f"{self._so_many(self.rides)} may be chance."
+            )
+        first, covered = firm.iloc[0], self._in_firm(self.members).rides.sum()
+        covers = f"{words.percent(covered, self.rides)} of {self._so_many(self.rides)}"
         text = (
-            f"{count:,} travel patterns cover {covers}; the largest is “{first['name']}”, with "
-            f"{words.percent(first.share)}."
+            f"{len(firm):,} firm travel patterns cover {covers}; the largest is “{first['name']}”, "
+            f"with {words.percent(first.share)}."
         )
-        if count == 1:
-            text = f"One travel pattern covers {covers}: “{first['name']}”."
-        return Sentence(text, self._cite(1))
+        if len(firm) == 1:
+            text = f"One firm travel pattern covers {covers}: “{first['name']}”."
+        return Sentence(text, self._cite(first.pattern))
+
+    def _in_firm(self, members: pd.DataFrame) -> pd.DataFrame:
+        """Those of these rows of `members` that lie in a firm pattern, each group once."""
+        return members[self._firm[members.pattern - 1]].drop_duplicates("group")
 
     def _so_many(self, rides: float) -> str:
         text = words.count(rides, "ride")
@@ -126,20 +97,20 @@ class Patterns(RiderAnalysis[PatternSettings]):
         )
 
     def _finding_for(self, rider_type: str) -> Sentence:
-        own = self.members[self.members.rider_type == rider_type]
+        who = self.called.fare_type(rider_type)
+        own = self._in_firm(self.members[self.members.rider_type == rider_type])
         if own.empty:
             return Sentence(
-                f"No travel pattern holds {rider_type} at a threshold of {self.threshold:g}."
+                f"No firm travel pattern holds {who} at a threshold of {self.threshold:g}."
             )
         groups = self.evidence.usage().groups
         rides = groups.rides[groups.rider_type == rider_type].sum()
         main = own.groupby("pattern").rides.sum().idxmax()
         return Sentence(
-            f"{rider_type}: {words.percent(own.drop_duplicates('group').rides.sum(), rides)} of "
-            f"their {self._so_many(rides)} fall in {words.count(len(self.listed), 'pattern')}, "
-            f"most in “{self.pattern(main)['name']}”.",
+            f"{who}: {words.percent(own.rides.sum(), rides)} of their {self._so_many(rides)} fall in "
+            f"{words.count(self.listed.firm.sum(), 'firm pattern')}, most in “{self.pattern(main)['name']}”.",
             self._cite(main),
-            self.rows.only(sql.one_of(self._group_of_ride(), own.group.unique().tolist())),
+            self.rows.only(sql.one_of(self._group_of_ride(), own.group.tolist())),
         )
 
     @property
@@ -179,11 +150,49 @@ class Patterns(RiderAnalysis[PatternSettings]):
         last = len(self.polished.rounds) - 1
         return min(self.settings.round or last, last)
 
+    @property
+    def picked_with(self) -> str:
+        """What `pattern_of` must be, for a pattern that is picked from these."""
+        return self.settings.part(Polishing).changed(threshold=self.threshold).to_query()
+
+    @lazy
+    def followed(self) -> following.Followed | None:
+        """The pattern that was picked under `pattern_of`, if there was such a one."""
+        number = self.settings.pattern
+        if not (number and self.settings.pattern_of):
+            return None
+        then = self.of(self.dataset, PatternSettings.from_query(self.settings.pattern_of))
+        try:
+            was = then.members[then.members.pattern == number]
+        except CannotAnswer:
+            return None
+        if was.empty:
+            return None
+        groups = self.evidence.usage().groups
+        return following.follow(then._names[number - 1], was, groups, self._membership)
+
     @drawn(WHOLE)
     def chosen(self) -> int:
-        """The number of the pattern to show in full; 0 if none is listed."""
+        """The number of the pattern to show in full; 0 if none is listed, or the one picked has gone."""
+        if self.followed:
+            return self.followed.closest if self.followed.holds else 0
         numbers, wanted = self.listed.pattern.tolist(), self.settings.pattern or 0
         return wanted if wanted in numbers else next(iter(numbers), 0)
+
+    @property
+    def gone(self) -> Sentence:
+        """What became of the pattern that was picked, if nothing matches it now."""
+        if not self.followed or self.followed.holds:
+            return Sentence("")
+        was, text = self.followed, f"“{self.followed.name}” has gone at these settings."
+        if not was.closest:
+            return Sentence(f"{text} None of its groups lies in a pattern.")
+        now = self.pattern(was.closest)
+        return Sentence(
+            f"{text} The closest is “{now['name']}”, which has {was.shared} of its {was.groups} "
+            f"groups among {now.groups}.",
+            self._cite(was.closest),
+        )
 
     def pattern(self, number: int) -> pd.Series:
         return self.patterns.set_index("pattern").loc[number]
@@ -194,12 +203,15 @@ class Patterns(RiderAnalysis[PatternSettings]):
         return self.evidence.usage().groups.rides.sum().item()
 
     @property
-    def covered(self) -> float:
-        return self.members.drop_duplicates("group").rides.sum().item()
-
-    @property
     def notes(self) -> list[Sentence]:
         notes = left_out(super().rows, "ride", self.evidence.usage().unpaired)
+        if loose := (self.patterns.firm == 0).sum():
+            text = (
+                f"Not firm: {words.count(loose, 'pattern')}. A firm one recurs in half of the draws "
+                f"of {stability.what_is_drawn(self.evidence)}, and stands out from what shuffled rides give."
+            )
+            notes.insert(0, Sentence(text))
+        notes += filter(None, [self.gone])
         if self.selection.source.grain == "typical":
             text = "The method takes means for counts, so they give less evidence than their days would."
             notes.append(Sentence(text))
@@ -225,6 +237,45 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @lazy
     def _membership(self) -> sparse.csr_array:
         return stages.membership(self._cliques, len(self.evidence.usage().groups))
+
+    @property
+    def _is_one_day(self) -> bool:
+        return "dates" in self.selection.source.has and (self.selection.days or 0) < 2
+
+    @lazy
+    def _recurs(self) -> np.ndarray:
+        if self._is_one_day:
+            return np.full(len(self._cliques), np.nan)
+        thresholds = self.threshold, self.polish_threshold
+        return stability.recurrence(
+            self.evidence, self._membership, *thresholds, self.settings.resamples, report
+        )
+
+    @lazy
+    def _firm(self) -> np.ndarray:
+        firm = self._recurs >= stability.RECURS
+        if not firm.any():
+            return firm
+        if "dates" in self.selection.source.has and not stability.has_days_to_draw(self.evidence):
+            # With one day of each type, only a pattern of several days has been seen twice.
+            firm &= self.members.groupby("pattern").day_type.nunique().to_numpy() > 1
+        report(0, "Shuffling rides")
+        by_chance = chance.best_by_chance(self.evidence, self.threshold, self.polish_threshold)
+        return firm & (
+            chance.surprise(stages.alike(self.evidence).likeness, self._cliques) > by_chance
+        )
+
+    @lazy
+    def _groups(self) -> list[list[naming.Group]]:
+        """Of each pattern."""
+        groups = self.evidence.usage().groups
+        named = groups.assign(rider_type=groups.rider_type.map(self.called.fare_type))
+        every = [naming.Group(*row) for row in named.itertuples(index=False)]
+        return [[every[group] for group in clique] for clique in self._cliques]
+
+    @lazy
+    def _names(self) -> list[str]:
+        return naming.names(self._groups, self.dataset.calendar)
 
     def _cite(self, number: int) -> Cited:
         return Cited("patterns", self.patterns.index[self.patterns.pattern == number])
@@ -265,35 +316,31 @@ class Patterns(RiderAnalysis[PatternSettings]):
 
     @table(Cells("patterns", ("pattern",), "rides", lambda r: r._people_by_pattern(), ()))
     def patterns(self) -> pd.DataFrame:
-        """pattern, groups, rides, share, name, hours, in_common, threshold. Most rides first.
-        Patterns can overlap, so shares need not add up."""
-        every = [naming.Group(*row) for row in self.evidence.usage().groups.itertuples(index=False)]
-        rows = []
-        for number, clique in enumerate(self._cliques, 1):
-            groups = [every[group] for group in clique]
-            rides = sum(group.rides for group in groups)
-            described = (
-                naming.name(groups, self.dataset.calendar),
-                words.hour_spans(g.hour for g in groups),
-                naming.in_common(groups),
-            )
-            rows.append(
-                (number, len(groups), rides, rides / self.rides, *described, self.threshold)
-            )
-        columns = ["pattern", "groups", "rides", "share", "name", "hours", "in_common", "threshold"]
-        found = pd.DataFrame(rows, columns=columns).astype({"name": "str", "hours": "str"})
-        alike = found["name"].duplicated(keep=False) & ~found.hours.str.contains(",")
-        return found.assign(
-            name=found["name"].mask(alike, found["name"] + " (" + found.hours + ")")
-        )
+        """pattern, groups, rides, share, name, hours, in_common, threshold, firm (1 if it recurs
+        and stands out from chance). Most rides first. Patterns can overlap, so shares need not
+        add up."""
+        every = self._groups
+        rides = self._membership @ self.evidence.usage().groups.rides.to_numpy()
+        return pd.DataFrame({
+            "pattern": np.arange(len(every)) + 1,
+            "groups": np.diff(self._membership.indptr),
+            "rides": rides,
+            "share": rides / self.rides,
+            "name": pd.Series(self._names, dtype="str"),
+            "hours": pd.Series([words.hour_spans(g.hour for g in own) for own in every], dtype="str"),
+            "in_common": pd.Series(map(naming.in_common, every), dtype="str"),
+            "threshold": self.threshold,
+            "firm": self._firm.astype(int),
+        })  # fmt: skip
 
     @table(AS_ITS_PATTERN)
     def listed(self) -> pd.DataFrame:
-        """The rows of `patterns` that hold the fare type `patterns_of`."""
+        """The rows of `patterns` that hold the fare type `patterns_of`, the firm ones first."""
+        rows = self.patterns.sort_values("firm", ascending=False, kind="stable")
         if not self.settings.patterns_of:
-            return self.patterns
+            return rows
         holding = self.members.pattern[self.members.rider_type == self.settings.patterns_of]
-        return self.patterns[self.patterns.pattern.isin(holding)]
+        return rows[rows.pattern.isin(holding)]
 
     @table(AS_ITS_GROUP)
     def members(self) -> pd.DataFrame:
@@ -319,7 +366,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
         counted, chosen = self.evidence.usage(), self._membership[numbers - 1]
         # A product with all groups would first copy their millions of cells to another type.
         groups = np.unique(chosen.indices)
-        linked = (chosen[:, groups] @ stages.alike(self.evidence).links[groups]).tocoo()
+        linked = (chosen[:, groups] @ stages.alike(self.evidence).linked[groups]).tocoo()
         rides = (chosen[:, groups] @ counted.rides[groups]).sorted_indices()
         size = np.diff(chosen.indptr)[linked.row]
         most = pd.Series(linked.data).groupby(linked.row).transform("max").to_numpy()
@@ -339,19 +386,12 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @table(AS_ITS_PATTERN)
     def stability(self) -> pd.DataFrame:
         """pattern, threshold_from, threshold_to (the run of thresholds over which some pattern
-        matches it), recurs (the share of draws of days in which one does)."""
-        return self.measure_stability()
-
-    def measure_stability(self, progress: Progress = silent) -> pd.DataFrame:
-        asked = self.evidence, self._membership, self.threshold
+        matches it), recurs (the share of draws in which one does; empty for a single day)."""
         low, high = stability.threshold_ranges(
-            *asked, self.settings.polish_threshold, portion(progress, 0, 0.3)
-        )
-        recurs = stability.recurrence(
-            *asked, self.polish_threshold, self.settings.resamples, portion(progress, 0.3, 1)
+            self.evidence, self._membership, self.threshold, self.settings.polish_threshold, report
         )
         return self.patterns[["pattern"]].assign(
-            threshold_from=low, threshold_to=high, recurs=recurs
+            threshold_from=low, threshold_to=high, recurs=self._recurs
         )
 
     @table(WHOLE)
@@ -389,6 +429,11 @@ class Patterns(RiderAnalysis[PatternSettings]):
         pattern = nodes.group.map(largest).fillna(0).astype(int)
         return nodes.assign(x=places[:, 0], y=places[:, 1], pattern=pattern)
 
+    @drawn(WHOLE)
+    def in_firm_pattern(self) -> np.ndarray:
+        """For each of the `nodes`."""
+        return self.nodes.group.isin(self._in_firm(self.members).group).to_numpy()
+
     @drawn(OF_THE_CHOSEN)
     def chosen_pattern(self) -> pd.Series:
         return self.pattern(self.chosen)
@@ -404,9 +449,8 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @drawn(AS_ITS_PATTERN, optional=True)
     def middles(self) -> pd.DataFrame:
         """pattern, x, y: where the groups of each numbered pattern lie."""
-        own = self.members[
-            (self.members.pattern <= NUMBERED) | (self.members.pattern == self.chosen)
-        ]
+        numbered = [*self.listed.pattern[self.listed.firm == 1][:NUMBERED], self.chosen]
+        own = self.members[self.members.pattern.isin(numbered)]
         placed = own.merge(self.nodes[["group", "x", "y"]])
         return placed.groupby("pattern", as_index=False)[["x", "y"]].median()
 
@@ -432,7 +476,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
         return days, range(groups.hour.min(), groups.hour.max() + 1)
 
     def threshold_for(self, rider_type: str) -> float | None:
-        """The nearest threshold at which some pattern holds this fare type."""
+        """The nearest threshold at which a firm pattern holds this fare type."""
         wanted = set(np.flatnonzero(self.evidence.usage().groups.rider_type == rider_type))
         found = stages.alike(self.evidence)
         own = np.flatnonzero(np.isin(found.groups, list(wanted)))
@@ -440,6 +484,9 @@ class Patterns(RiderAnalysis[PatternSettings]):
         possible = sweep.THRESHOLDS[closest >= sweep.THRESHOLDS].tolist()
         for other in sorted(possible, key=lambda value: abs(value - self.threshold)):
             cliques = stages.patterns(self.evidence, other, self.settings.polish_threshold or other)
-            if any(wanted.intersection(clique) for clique in cliques):
-                return other
+            holds = any(wanted.intersection(clique) for clique in cliques)
+            if holds and other != self.threshold:
+                there = self.with_settings(threshold=other, patterns_of=rider_type)
+                if there.listed.firm.any():
+                    return other
         return None

@@ -55,7 +55,18 @@ def _lots(count: int) -> NDArray[np.float32]:
     return lots
 
 
-def sample_edges(graph: Graph, share: float) -> NDArray[np.intp]:
-    """About this share of the edges. An edge that is drawn stays drawn as the share grows."""
-    a, b = np.nonzero(_lots(len(graph.twin_of)) < share)
-    return np.column_stack([a, b])[graph.joined[graph.twin_of[a], graph.twin_of[b]]]
+def sample_edges(before: Graph, after: Graph, most: int) -> dict[str, NDArray[np.intp]]:
+    """The edges that polishing `kept`, `added` and `cut`: the same share of each, and about `most`
+    in all. An edge that is drawn stays drawn as that share grows."""
+    share = min(most / max(after.edges + changes(before, after)["cut"], 1), 1)
+    a, b = np.nonzero(_lots(len(before.twin_of)) < share)
+    was, now = (graph.joined[graph.twin_of[a], graph.twin_of[b]] for graph in (before, after))
+    edges = np.column_stack([a, b])
+    return {"kept": edges[was & now], "added": edges[now & ~was], "cut": edges[was & ~now]}
+
+
+def changes(before: Graph, after: Graph) -> dict[str, int]:
+    """How many edges were `kept`, `added` and `cut`."""
+    both = before.adjacency() & after.adjacency()
+    kept = (int(both.sum()) - len(both)) // 2
+    return {"kept": kept, "added": after.edges - kept, "cut": before.edges - kept}

@@ -1,16 +1,19 @@
 """A plain name for a pattern, from the groups that carry most of its rides."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
+from ridelens.analytics.model.names import distinct
 from ridelens.analytics.patterns.usage import ANY_DAY, DAYS, EVERYONE
 from ridelens.data import words
-from ridelens.data.days import HOLIDAY, WEEKEND, WORKING, Calendar
+from ridelens.data.days import HOLIDAY, WEEK, Calendar
 
 MOST = 0.85
+MOST_SPANS = 3
 PERIODS = {
     "early mornings": range(4, 6),
     "mornings": range(6, 11),
@@ -27,6 +30,14 @@ class Group(NamedTuple):
     hour: int
     rider_type: str
     rides: float
+
+
+def names(patterns: list[list[Group]], calendar: Calendar) -> list[str]:
+    """They all differ: namesakes get their hours, and failing that a number."""
+    found = pd.Series([name(groups, calendar) for groups in patterns], dtype="str")
+    hours = pd.Series([words.hour_spans(g.hour for g in own) for own in patterns], dtype="str")
+    is_telling = found.duplicated(keep=False) & (hours.str.count(",") < MOST_SPANS)
+    return list(distinct(found.mask(is_telling, found + " (" + hours + ")").to_dict()).values())
 
 
 def name(groups: list[Group], calendar: Calendar) -> str:
@@ -56,29 +67,34 @@ def in_common(groups: list[Group]) -> str:
 
 
 def _when(groups: list[Group], calendar: Calendar) -> str:
-    days = sorted(_main((group.day_type, group.rides) for group in groups), key=DAYS.index)
     main = _main((PERIOD_OF[group.hour % 24], group.rides) for group in groups)
     periods = [period for period in PERIODS if period in main]
     if periods == ["early mornings", "mornings"]:
         periods = [main[0]]
-    day = _days(days, calendar)
+    day = _days(groups, calendar)
     if len(periods) <= 2:
         return f"{day} {words.listing(periods)}" if day else f"{words.listing(periods)} all week"
     span = "all day" if len(periods) > 3 or "nights" in periods else "daytime"
-    return f"{day}s, {span}".replace(" and ", "s and ") if day else f"{span}, all week"
+    several = re.sub(r"day\b|weekend", r"\g<0>s", day)
+    return f"{several}, {span}" if day else f"{span}, all week"
 
 
-def _days(days: list[str], calendar: Calendar) -> str:
-    """'weekend', 'weekday', 'Monday and Friday'; or nothing, for days of all kinds."""
-    if ANY_DAY in days:
+def _days(groups: list[Group], calendar: Calendar) -> str:
+    """'weekend', 'weekday', 'Monday and Friday', 'Monday to Thursday'; or nothing, for every day.
+    Where working days or the others carry nearly all the rides, it is of those alone."""
+    if any(group.day_type == ANY_DAY for group in groups):
         return ""
-    held, working = set(calendar.spelled_out(days)), set(calendar.working)
-    is_named = len(days) <= 2 and not {WORKING, WEEKEND} & set(days)
-    if held == set(calendar.weekend) or not (is_named or held & working):
-        return "weekend"
-    if is_named:
-        return words.listing(day.lower() if day == HOLIDAY else day for day in days)
-    return "weekday" if held <= working else ""
+    is_working = {day: set(calendar.spelled_out([day])) <= set(calendar.working) for day in DAYS}
+    kinds = _main((str(is_working[group.day_type]), group.rides) for group in groups)
+    own = {group.day_type for group in groups if str(is_working[group.day_type]) in kinds}
+    days = tuple(day for day in calendar.spelled_out(own) if day != HOLIDAY)
+    usual = {calendar.working: "weekday", calendar.weekend: "weekend", WEEK: "", (): "holiday"}
+    if days in usual:
+        return usual[days]
+    first, last = WEEK.index(days[0]), WEEK.index(days[-1])
+    if len(days) > 2 and last - first == len(days) - 1:
+        return f"{days[0]} to {days[-1]}"
+    return words.listing(days if len(days) <= 3 else (day[:3] for day in days), len(WEEK))
 
 
 def _main(weighted: Iterable[tuple[str, float]]) -> list[str]:

@@ -16,6 +16,8 @@ MOST_RESAMPLED_ROWS = 30_000_000
 
 MATCH = 0.7
 """Two patterns match if the Jaccard index of their groups reaches this."""
+RECURS = 0.5
+"""A pattern recurs if it is matched in this share of the draws."""
 
 
 def matched(patterns: sparse.csr_array, others: list[Clique]) -> NDArray[np.bool_]:
@@ -59,8 +61,12 @@ def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 
 @cached
 def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
-    daily, rides = usage.count_by_day(evidence.selection), evidence.usage().rides
-    counts = daily.rides @ draw_days(daily.day_types, seed)
+    rides = evidence.usage().rides
+    if has_days_to_draw(evidence):
+        daily = usage.count_by_day(evidence.selection)
+        counts = daily.rides @ draw_days(daily.day_types, seed)
+    else:
+        counts = np.random.default_rng(seed).poisson(rides.data)
     return links.compare(
         evidence.link(sparse.csr_array((counts, rides.indices, rides.indptr), rides.shape))
     )
@@ -75,17 +81,21 @@ def _redrawn_patterns(
     return stages.in_groups(result, likeness.groups)
 
 
-def why_not_resampled(evidence: Evidence) -> str:
-    """Empty if days can be resampled."""
-    source = evidence.selection.source
-    if "dates" not in source.has:
-        return f"The {source.name} have no dates to resample."
-    if evidence.usage().rows > MOST_RESAMPLED_ROWS:
-        return "To resample days, narrow the filters to 30 million rides or rows."
-    day_types = usage.count_by_day(evidence.selection).day_types
+@cached
+def has_days_to_draw(evidence: Evidence) -> bool:
+    """Otherwise the rides themselves are drawn again."""
+    selection = evidence.selection
+    if "dates" not in selection.source.has or evidence.usage().rows > MOST_RESAMPLED_ROWS:
+        return False
+    _, days = np.unique(
+        selection.source.dataset.calendar.types(selection.dates), return_counts=True
+    )
     # If most days have no other of their type, every draw is much the same.
-    is_short = np.median(np.bincount(day_types)[day_types]) < 2
-    return "There are too few days to resample." if is_short else ""
+    return 2 * days[days > 1].sum() > days.sum()
+
+
+def what_is_drawn(evidence: Evidence) -> str:
+    return "days" if has_days_to_draw(evidence) else "rides"
 
 
 def recurrence(
@@ -96,11 +106,9 @@ def recurrence(
     resamples: int,
     progress: Progress,
 ) -> NDArray[np.float64]:
-    """The share of draws in which each pattern is matched. NaN if days cannot be resampled."""
-    if why_not_resampled(evidence):
-        return np.full(patterns.shape[0], np.nan)
+    """The share of draws in which each pattern is matched."""
     hits = np.zeros(patterns.shape[0])
-    for seed in range(resamples):
-        progress(seed / resamples, "Resampling days")
+    for seed in range(resamples if len(hits) else 0):
+        progress(seed / resamples, "Seeing which patterns recur")
         hits += matched(patterns, _redrawn_patterns(evidence, seed, threshold, polish_threshold))
     return hits / resamples

@@ -30,17 +30,21 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Alike:
-    links: sparse.csr_array
-    groups: NDArray[np.intp]
-    """The groups that have a link. These are the nodes of the graphs."""
+    linked: sparse.csr_array
+    likeness: links.Likeness
     jaccard: NDArray[np.float64]
+
+    @property
+    def groups(self) -> NDArray[np.intp]:
+        """The groups that have a link. These are the nodes of the graphs."""
+        return self.likeness.groups
 
 
 @cached
 def alike(evidence: Evidence) -> Alike:
     linked = evidence.link(evidence.usage().rides)
     likeness = links.compare(linked)
-    return Alike(linked, likeness.groups, likeness.jaccard())
+    return Alike(linked, likeness, likeness.jaccard())
 
 
 def shares(evidence: Evidence) -> NDArray[np.float64]:

@@ -45,7 +45,7 @@ class Usage:
 @dataclass(frozen=True)
 class DailyUsage:
     day_types: NDArray[np.intp]
-    """A code for the type of each day."""
+    """A code for the type of each day. A part day is a type of its own, and stands in for no other."""
     rides: sparse.csr_array
     """The filled cells of `Usage.rides`, in its order, by days."""
 
@@ -144,6 +144,8 @@ def count_by_day(selection: Selection) -> DailyUsage:
     day, days = pd.factorize(found.day, sort=True)
     day_types = np.zeros(len(days), np.intp)
     day_types[day] = usage.groups.day_type.cat.codes.to_numpy()[filled.row[cell]]
+    is_part = ~np.isin(np.asarray(days, "datetime64[D]"), selection.dates.to_numpy("datetime64[D]"))
+    day_types[is_part] = len(DAYS) + np.arange(is_part.sum())
     return DailyUsage(
         day_types, sparse.csr_array((found.rides, (cell, day)), (filled.nnz, len(days)))
     )

@@ -11,13 +11,17 @@ from ridelens.analytics.engine.sending import (
     Total,
     Whole,
 )
-from ridelens.analytics.model.clusters import clustering, funfem, naming, stages
+from ridelens.analytics.model.clusters import clustering, funfem, kinds, naming, stages
+from ridelens.analytics.model.clusters.curves import by_day_type
 from ridelens.analytics.model.clusters.stages import Clusters, ClusterSettings
 from ridelens.analytics.model.counts.people import CountAnalysis, Passengers
 from ridelens.analytics.model.counts.station_counts import COUNTS_FIRST, find_station, lines_at
+from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.ridership import looked_up
 from ridelens.analytics.model.selection import Wanted
+from ridelens.analytics.profiles import wording
 from ridelens.data import words
+from ridelens.data.days import day_type
 from ridelens.data.progress import Progress, silent
 
 SWEEP = range(2, 11)
@@ -41,16 +45,20 @@ class Profiles(CountAnalysis[ClusterSettings]):
 
     @property
     def finding(self) -> Sentence:
-        counts = self.clusters.groupby("kind", sort=False).stations.sum()
-        phrases = {
-            naming.RESIDENTIAL: "residential areas",
-            naming.BUSINESS: "business districts",
-            naming.MIXED: "a mix of uses",
-            naming.LEISURE: "leisure and shopping",
-        }
-        parts = [f"{count:,} like {phrases[kind]}" for kind, count in counts.items()]
-        parts[0] = parts[0].replace(" like", " behave like")
-        return Sentence(f"Of {words.count(counts.sum(), 'station')}, {words.listing(parts)}.")
+        if not kinds.can_tell(self.found.days):
+            return Sentence(
+                f"To tell what kind of place each of {words.count(len(self.stations), 'station')} "
+                "serves takes both mornings and evenings, and these hours lack one."
+            )
+        return Sentence(wording.of_network(self.stations.kind))
+
+    @property
+    def about_chosen(self) -> str:
+        return wording.of_station(self.stations.iloc[self.chosen])
+
+    @property
+    def subjects(self) -> Subjects:
+        return self.found.subjects(self.called)
 
     @property
     def notes(self) -> list[Sentence]:
@@ -125,7 +133,9 @@ class Profiles(CountAnalysis[ClusterSettings]):
     def stations(self) -> pd.DataFrame:
         """station, cluster (from 1), cluster_name, probability (of that cluster), station_name,
         lat, lon, per_day (entries on a working day), axis_1 and axis_2 (its place in the plane
-        that best separates the clusters)."""
+        that best separates the clusters), kind (its own: `residential`, `business`, `leisure` or
+        `mixed`), tide (how many times as strongly its mornings run out of it as into it),
+        other_days (its riders on such a day, against a working day)."""
         found = self.found
         axes = funfem.axes(found.rows, np.eye(len(found.names))[found.labels].T)
         # Two clusters have one such axis; the second is then where stations differ most.
@@ -133,11 +143,11 @@ class Profiles(CountAnalysis[ClusterSettings]):
         rest = rest - rest @ axes @ axes.T
         axes = np.c_[axes, np.linalg.svd(rest, full_matrices=False)[2][:2].T][:, :2]
         plane = found.rows @ axes * np.where(found.rows.mean(0) @ axes < 0, -1, 1)
-        places = found.days.stations
+        places, own = found.days.stations, kinds.of_stations(found.days)
         return pd.DataFrame({
             "station": places.index,
             "cluster": found.labels + 1,
-            "cluster_name": np.array(found.names)[found.labels],
+            "cluster_name": np.array(self.names)[found.labels],
             "probability": found.memberships.max(1).round(4),
             "station_name": places["name"].to_numpy(),
             "lat": places.lat.to_numpy(),
@@ -145,6 +155,9 @@ class Profiles(CountAnalysis[ClusterSettings]):
             "per_day": found.days.sizes.round(1),
             "axis_1": plane[:, 0],
             "axis_2": plane[:, 1],
+            "kind": own.kind.to_numpy(),
+            "tide": own.tide.round(3).to_numpy(),
+            "other_days": own.other_days.round(3).to_numpy(),
         })  # fmt: skip
 
     @table(
@@ -166,14 +179,15 @@ class Profiles(CountAnalysis[ClusterSettings]):
         ),
     )
     def clusters(self) -> pd.DataFrame:
-        """cluster, cluster_name, kind, stations, per_day (at its mean station), examples."""
+        """cluster, cluster_name, kind (that of most of its stations, or `Various kinds`), stations,
+        per_day (at its mean station), examples."""
         groups = self._by_size().groupby(["cluster", "cluster_name"], as_index=False)
         found = groups.agg(
             stations=("station", "size"),
             per_day=("per_day", "mean"),
             examples=("station_name", lambda names: ", ".join(names[:EXAMPLES])),
         )
-        found.insert(2, "kind", found.cluster_name.map(naming.kind_of))
+        found.insert(2, "kind", list(map(naming.kind_of, self.found.names)))
         return found.round(1)
 
     @table(
@@ -200,7 +214,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
                     "hour": days.hours, "mean": raw[found.labels == k, curve].mean(0),
                     "smoothed": smooth[found.labels == k, curve].mean(0),
                 })
-                for k, name in enumerate(found.names)
+                for k, name in enumerate(self.names)
                 for curve, (direction, kind) in enumerate(days.curves)
             ],
             ignore_index=True,
@@ -314,7 +328,45 @@ class Profiles(CountAnalysis[ClusterSettings]):
     @drawn(WHOLE)
     def names(self) -> list[str]:
         """Of the clusters."""
+        return list(self.subjects.shown.values())
+
+    @drawn(WHOLE)
+    def suggested_names(self) -> list[str]:
+        """A cluster's colour follows from this."""
         return self.found.names
+
+    @table(WHOLE)
+    def make_up(self) -> pd.DataFrame:
+        """cluster, cluster_name, kind, stations: how many of each cluster are of each kind."""
+        groups = self.stations.groupby(["cluster", "cluster_name", "kind"])
+        return groups.size().reset_index(name="stations")
+
+    @drawn(WHOLE)
+    def has_weekdays(self) -> bool:
+        return "dates" in self.selection.source.has and len(set(self.period.counts().types)) > 1
+
+    def _people_by_weekday(self) -> pd.DataFrame:
+        station = self.stations.station[self.chosen]
+        of_day = f"({day_type('day', self.dataset.holidays)})::TEXT"
+        return Passengers(self.period, (station,)).people_by("direction", day_type=of_day)
+
+    @table(
+        OF_THE_CHOSEN,
+        Cells(
+            "days of the week",
+            ("direction", "day_type"),
+            "riders",
+            lambda r: r._people_by_weekday(),
+            (Total(("direction", "hour")),),
+            labels=("hour",),
+        ),
+    )
+    def weekdays(self) -> pd.DataFrame:
+        """direction, day_type, hour, riders: the mean day of each type, at the station looked up.
+        Empty if the source has no dates."""
+        if "dates" not in self.selection.source.has:
+            return pd.DataFrame(columns=["direction", "day_type", "hour", "riders"])
+        return by_day_type(self.period.counts(), self.stations.station[self.chosen])
 
     @drawn(WHOLE)
     def curve_names(self) -> tuple[tuple[str, str], ...]:
@@ -332,7 +384,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
     def peaks(self) -> list[int]:
         """The network's busiest hours of the morning and the evening, as positions in `hours`."""
         riders = self.found.days.values[:, 0].sum(0)
-        spans = naming.MORNING, naming.EVENING
+        spans = kinds.MORNING, kinds.EVENING
         return [int((riders * np.isin(self.hours, span)).argmax()) for span in spans]
 
     @drawn(WHOLE)

@@ -231,8 +231,7 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     @property
     def _usual(self) -> pd.DataFrame:
         tally = usual_places(self.rows, replace(self.rows, where="true", table="cards"))
-        usual = tally[self.settings.is_habit(tally.pair_days, tally.travel_days)]
-        return usual
+        return tally[self.settings.is_habit(tally.pair_days, tally.travel_days)]
 
     @table(
         Cells(
@@ -250,11 +249,11 @@ class Regularity(RiderAnalysis[RegularitySettings]):
         top = self.places.groupby(["half", "side"]).head(TOP_PLACES)[[*PLACE]]
         usual = self._usual[self._usual.station.isin(top.station)]
         rows = self._in_bands(top.merge(usual.astype(dict.fromkeys(PLACE, "str"))))
-        return self.named(rows.groupby([*PLACE, "days_from"], as_index=False).cards.sum(), "station")
+        return self.named(
+            rows.groupby([*PLACE, "days_from"], as_index=False).cards.sum(), "station"
+        )
 
-    @table(
-        Cells("starts and ends", PLACE, "cards", "cards", (), anonymous=True)
-    )
+    @table(Cells("starts and ends", PLACE, "cards", "cards", (), anonymous=True))
     def places(self) -> pd.DataFrame:
         """half (`morning`, until noon, or `evening`), side (`origin` or `destination`), station,
         cards, station_name: where riders who are regular in place start and end their usual trips."""

@@ -15,14 +15,19 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import areas, timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.model.segments import features, fitting, summary, wording
+from ridelens.analytics.model.segments import features, fitting, identity, summary, wording
 from ridelens.analytics.model.segments.features import Columns
-from ridelens.analytics.model.segments.settings import SegmentSettings
+from ridelens.analytics.model.segments.settings import Segmentation, SegmentSettings
 from ridelens.analytics.segments import checks
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
+from ridelens.data.errors import CannotAnswer
 
+FEWEST_DAYS = 4
+MOST_CARDS = 0.9
+"""If fewer than this share of the cards lie in a segment, the finding says how many do."""
 BY_SEGMENT = Total(("segment",), "segments")
 
 
@@ -37,14 +42,45 @@ class Segments(RiderAnalysis[SegmentSettings]):
     @property
     def finding(self) -> Sentence:
         found = self.segments
-        top = found.loc[found.cards.idxmax()]
+        if not self.are_told_apart:
+            days = self.selection.days or 0
+            if days < FEWEST_DAYS:
+                return Sentence(
+                    f"Too short to tell: this period has {words.count(days, 'whole day')}, and "
+                    f"kinds of rider need {FEWEST_DAYS}."
+                )
+            return Sentence(
+                "There are no segments: riders differ in their times, places and tickets by no "
+                "more than chance."
+            )
+        top, cards = found.loc[found.cards.idxmax()], found.cards.sum()
+        riders = words.count(cards, "rider")
+        if cards < MOST_CARDS * (every := self.coverage.cards.sum()):
+            riders = (
+                f"The {riders} with {np.ceil(self.model.least):.0f} rides or more "
+                f"({words.percent(cards, every)} of cards)"
+            )
+        verb = "can be cut" if self._shade else "fall"
         return Sentence(
-            f"{words.count(found.cards.sum(), 'rider')} fall into {words.count(len(found), 'segment')}; "
-            f"the largest is “{top['name']}”, with {words.percent(top.card_share)} of riders and "
-            f"{words.percent(top.ride_share)} of rides.",
+            f"{riders} {verb} into {words.count(len(found), 'segment')}; the largest is "
+            f"“{top['name']}”, with {words.percent(top.card_share)} of them and "
+            f"{words.percent(top.ride_share)} of their rides.",
             Cited("segments", [top.name]),
-            Cited("coverage", [0]),
+            Cited("coverage", [0] if cards >= MOST_CARDS * every else [0, 1]),
         )
+
+    @drawn(WHOLE)
+    def are_told_apart(self) -> bool:
+        """Whether there are days enough, and differences enough, for segments to mean anything."""
+        is_long = (self.selection.days or 0) >= FEWEST_DAYS
+        return is_long and checks.cards_differ(self.dataset, self.settings.segmentation)
+
+    @property
+    def _shade(self) -> bool:
+        """Whether riders shade into each other, as far as the numbers that were tried show."""
+        first, *others = self.model.last.values()
+        sampled = fitting.sample_for(self.dataset, self.settings.segmentation)
+        return not others and fitting.has_no_peak(first.tried, len(sampled.lot))
 
     @property
     def notes(self) -> list[Sentence]:
@@ -57,13 +93,11 @@ class Segments(RiderAnalysis[SegmentSettings]):
             )
             notes.append(Sentence(text, Cited("coverage", coverage.index)))
         texts = [f"Zones come from {self.zones.source}."]
-        first, *others = self.model.last.values()
-        sampled = fitting.sample_for(self.dataset, self.settings.segmentation)
-        if not others and fitting.has_no_peak(first.tried, len(sampled.lot)):
+        if self._shade:
             texts.append("These riders shade into each other, so no number of segments stands out.")
         if not self.dataset.facts.rider_types:
             texts.append("These files have no fare type column, so tickets are left out.")
-        return [*notes, *map(Sentence, texts), *super().notes]
+        return [*filter(None, [self.moved]), *notes, *map(Sentence, texts), *super().notes]
 
     @property
     def picks(self) -> dict[str, Sentence]:
@@ -77,10 +111,47 @@ class Segments(RiderAnalysis[SegmentSettings]):
     def zones(self) -> features.Zones:
         return features.zones(self.dataset, self.settings.radius_m)
 
+    @property
+    def subjects(self) -> Subjects:
+        return summary.subjects(self.dataset, self.settings.segmentation)
+
+    @drawn(WHOLE)
+    def colour_numbers(self) -> dict[int, int]:
+        return identity.colours(self.dataset, self.settings.segmentation)
+
+    @property
+    def picked_with(self) -> str:
+        """What `shown_of` must be, for a segment that is picked from these. It is never empty."""
+        return self.settings.segmentation.to_query() or "clusters=auto"
+
+    @lazy
+    def _followed(self) -> tuple[int, bool]:
+        """The number that the segment picked has now, and whether it is much the same."""
+        settings = self.settings
+        if not settings.shown_of:
+            return settings.shown_segment, True
+        then = Segmentation.from_query(settings.shown_of)
+        try:
+            return identity.follow(
+                self.dataset, then, settings.shown_segment, settings.segmentation
+            )
+        except CannotAnswer:
+            return 0, False
+
+    @property
+    def moved(self) -> Sentence:
+        """Says so if the segment that was picked no longer stands by itself."""
+        number, is_same = self._followed
+        if is_same:
+            return Sentence("")
+        shown = "holds the largest part of its riders" if number else "is the largest of these"
+        text = f"The segment that was picked has gone. “{self.chosen['name']}” {shown}."
+        return Sentence(text, self._cite_chosen())
+
     @drawn(Whole(lambda r: r._cite_chosen()))
     def chosen(self) -> pd.Series:
         """The row of `segments` whose card is shown."""
-        rows = self.segments[self.segments.segment == self.settings.shown_segment]
+        rows = self.segments[self.segments.segment == self._followed[0]]
         return (rows if len(rows) else self.segments).iloc[0]
 
     def _cite_chosen(self) -> Cited:
@@ -95,7 +166,7 @@ class Segments(RiderAnalysis[SegmentSettings]):
 
     @property
     def _profiles(self) -> list[wording.Profile]:
-        return summary.profiles(self.dataset, self.settings.segmentation)
+        return summary.profiles(self.dataset, self.settings.segmentation, self.called)
 
     def _long(self, block: str, name: str, labels: object) -> pd.DataFrame:
         rides, cards = self._block(block)[1:], self._block(block, "cards")[1:]
@@ -109,12 +180,12 @@ class Segments(RiderAnalysis[SegmentSettings]):
         columns, zones = Columns.of(self.dataset), self.zones
         found = np.full(columns.width, None)
         found[columns.hours] = wording.times_of_week(features.weekend_days(self.dataset))
-        found[columns.tickets] = list(
-            map(wording.TICKET_FEATURE.format, self.dataset.facts.rider_types)
-        )
+        tickets = features.ticket_labels(self.dataset, self.called)
+        found[columns.tickets] = list(map(wording.TICKET_FEATURE.format, tickets))
+        labels = features.zone_labels(self.dataset, self.settings.radius_m, self.called)
         station, zone = zones.of_station.nonzero()
         found[columns.stations.start + station] = [
-            wording.ZONE_FEATURE.format(zones.names[at]) for at in zone
+            wording.ZONE_FEATURE.format(labels[at]) for at in zone
         ]
         return pd.Series(found, dtype="str")
 
@@ -179,9 +250,7 @@ class Segments(RiderAnalysis[SegmentSettings]):
             ride_share=sizes.rides / sizes.rides.sum(),
             sentence=list(map(wording.sentence, profiles)),
         )
-        found.insert(
-            0, "name", list(summary.names(self.dataset, self.settings.segmentation).values())
-        )
+        found.insert(0, "name", list(self.subjects.shown.values()))
         return found.reset_index()
 
     @table(Cells("parts", ("part",), "cards", "cards"))

@@ -4,15 +4,40 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.segments import fitting, space
+from ridelens.analytics.model.segments import features, fitting, space, wording
 from ridelens.analytics.model.segments.settings import Segmentation
 from ridelens.data.progress import listening, report, silent
 from ridelens.data.store.dataset import Dataset
 
+RARE, SPREADS = 0.02, 6
 DRAWN_CARDS = 1_500
 RESAMPLES = 10
 RESAMPLED_CARDS = 4_000
 COLLECTIONS = ("48_hours", "168_hours")
+
+
+@cached
+def cards_differ(dataset: Dataset, segmentation: Segmentation) -> bool:
+    """Whether cards differ in their times, zones or tickets by more than if each ride were dealt to
+    a random card: Pearson's statistic against its degrees of freedom."""
+    cards, columns = fitting.sample_for(dataset, segmentation), features.Columns.of(dataset)
+    times = pd.get_dummies(wording.times_of_week(features.weekend_days(dataset))).to_numpy(float)
+    zones = features.zones(dataset, segmentation.radius_m).of_station[:, : space.MOST_ZONES]
+    for counts in (
+        cards.counts[:, columns.hours] @ times,
+        (cards.counts[:, columns.stations] @ zones).toarray(),
+        cards.counts[:, columns.tickets].toarray(),
+    ):
+        counts = counts[:, counts.sum(axis=0) > RARE * counts.sum()].astype(float)
+        counts = counts[counts.any(axis=1)]
+        if min(counts.shape) > 1:
+            expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+            freedom = (len(counts) - 1) * (counts.shape[1] - 1)
+            if ((counts - expected) ** 2 / expected).sum() > freedom + SPREADS * np.sqrt(
+                2 * freedom
+            ):
+                return True
+    return False
 
 
 @cached

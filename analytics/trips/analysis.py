@@ -51,7 +51,9 @@ class Trips(RiderAnalysis[TripSettings]):
         if not changing:
             return Sentence(f"None of {words.count(trips, 'trip')} involves a transfer.")
         top, direct = self.stations.iloc[0], Cited("by_rides", counts.index[counts.rides == 1])
-        lead = f"{words.percent(changing, trips)} of {words.count(trips, 'trip')} involve a transfer"
+        lead = (
+            f"{words.percent(changing, trips)} of {words.count(trips, 'trip')} involve a transfer"
+        )
         if not is_clear_first(self.stations.transfers):
             return Sentence(f"{lead}; no place has enough of them to stand out.", direct)
         has_wait = pd.notna(top.median_wait)

@@ -45,7 +45,9 @@ def bearings(lat: pd.Series, lon: pd.Series) -> pd.Series:
     from scipy.spatial import KDTree
 
     towns = _towns()
-    chord, at = KDTree(geo.on_sphere(towns.latitude, towns.longitude)).query(geo.on_sphere(lat, lon))
+    chord, at = KDTree(geo.on_sphere(towns.latitude, towns.longitude)).query(
+        geo.on_sphere(lat, lon)
+    )
     nearest, km = towns.iloc[at].set_axis(lat.index), geo.arc_m(chord) / 1000
     east = (lon - nearest.longitude) * np.cos(np.radians(lat))
     eighths = np.round(np.arctan2(east, lat - nearest.latitude) / (np.pi / 4)).astype(int)

@@ -172,6 +172,19 @@ def merge(
     say(f"Spellings merged: {len(merges):,}.")
 
 
+@app.command("name")
+def give_names(
+    name: Name,
+    kind: Annotated[str, Argument(help="fare_types, lines, areas, segments or clusters.")],
+    names: Annotated[list[str] | None, Argument(metavar="[WHICH=NAME]...")] = None,
+    values: Values = None,
+) -> None:
+    """Show or change what fare types, lines, areas, segments or clusters are called."""
+    from ridelens.cli.naming import name_subjects
+
+    name_subjects(name, kind, pairs(names, "A name"), pairs(values, "--set"))
+
+
 @app.command()
 def undo(
     name: Name, number: Annotated[int | None, Argument(help="The last load by default.")] = None

@@ -104,7 +104,9 @@ def largest(result: Areas) -> go.Figure:
 
 
 def _shares(rows: pd.DataFrame) -> list[str]:
-    return [f"{words.percent(row.share)} ({words.figure(row.as_shown)})" for row in rows.itertuples()]
+    return [
+        f"{words.percent(row.share)} ({words.figure(row.as_shown)})" for row in rows.itertuples()
+    ]
 
 
 def _partners(result: Areas, flows: pd.DataFrame, heading: str, side: str) -> go.Figure:

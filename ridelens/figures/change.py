@@ -121,7 +121,10 @@ def change_map(result: Change) -> Map:
     plan.add_dots(rows.assign(tip=tips), radius, _colours(rows), 0.75)
     plan.add_labels(rows[rows.real].dropna(subset="lat")[::-1])
     plan.look_at(rows, rows.before + rows.after)
-    plan.legend = [*KEYS, *(Key(k.shape, k.size, theme.GREY, f"{k.label} a day") for k in plan.legend[:1])]
+    plan.legend = [
+        *KEYS,
+        *(Key(k.shape, k.size, theme.GREY, f"{k.label} a day") for k in plan.legend[:1]),
+    ]
     return plan
 
 
@@ -135,7 +138,12 @@ def flows(result: Change) -> go.Figure:
     )
 
 
-@exhibit("change.stations", lambda r: f"{_at_stations(r)} by station", REAL_FIRST, for_source=_with("stations"))
+@exhibit(
+    "change.stations",
+    lambda r: f"{_at_stations(r)} by station",
+    REAL_FIRST,
+    for_source=_with("stations"),
+)
 def stations(result: Change) -> go.Figure:
     rows = result.ranked_stations
     return _ranking(result, rows, rows.station_name)
@@ -202,7 +210,11 @@ def days(result: Change) -> go.Figure:
     parts = (
         ("Before", rows.compared & (rows.side == "before"), {"color": theme.DARK_GREY}),
         ("After", rows.compared & (rows.side == "after"), {"color": theme.BLUE}),
-        ("Left out", ~rows.compared, {"color": theme.ORANGE, "symbol": "circle-open", "line_width": 2}),
+        (
+            "Left out",
+            ~rows.compared,
+            {"color": theme.ORANGE, "symbol": "circle-open", "line_width": 2},
+        ),
     )
     dots = [
         go.Scatter(

@@ -108,7 +108,9 @@ def flow_ranking(
 
 def two_line_names(flows: pd.DataFrame, values: pd.Series, most: int) -> list[object]:
     pairs = zip(flows.origin_name, flows.destination_name, strict=True)
-    return known_names((f"{theme.text(a, most)} <br>→ {theme.text(b, most)}" for a, b in pairs), values)
+    return known_names(
+        (f"{theme.text(a, most)} <br>→ {theme.text(b, most)}" for a, b in pairs), values
+    )
 
 
 def heat(

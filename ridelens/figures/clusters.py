@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.model.clusters import naming
+from ridelens.analytics.model.clusters import kinds, naming
 from ridelens.figures import theme
 
 SHADES = {
-    naming.RESIDENTIAL: ("#7cc7f2", "#2f93dc", "#1a5fb4", "#5b4fd0"),
-    naming.BUSINESS: ("#e9c845", theme.ORANGE, theme.RED, "#b02e25"),
-    naming.MIXED: ("#7fd0ab", "#22b083", "#00795a", "#5f7d8c"),
-    naming.LEISURE: ("#e8a5cb", theme.PINK, "#a8438a", "#8d3fb0"),
+    naming.TITLES[kinds.RESIDENTIAL]: ("#7cc7f2", "#2f93dc", "#1a5fb4", "#5b4fd0"),
+    naming.TITLES[kinds.BUSINESS]: ("#e9c845", theme.ORANGE, theme.RED, "#b02e25"),
+    naming.TITLES[kinds.MIXED]: ("#7fd0ab", "#22b083", "#00795a", "#0b5545"),
+    naming.TITLES[kinds.LEISURE]: ("#e8a5cb", theme.PINK, "#a8438a", "#8d3fb0"),
+    naming.VARIOUS: ("#b9c2cb", "#8d9aa6", "#5f7d8c", "#44525e"),
 }
 """A hue for each kind, from light for small stations to dark for very large ones."""
+KIND_COLOURS = {kind: SHADES[title][1] for kind, title in naming.TITLES.items()}
 SPARE = ("#9c6b4e", "#8a6fd1", "#a39b1c", "#00b0c0", "#e8707a", "#6b8e23", "#c7a17a", "#77808a")
 QUALIFIERS = [phrase for pair in naming.TRAITS.values() for phrase in pair]
 DAYS = {"working": "working days", "other": "other days", "all": "all days"}

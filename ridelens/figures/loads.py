@@ -114,9 +114,7 @@ def by_hour(result: Loads) -> go.Figure:
     for column, run in enumerate(runs, 1):
         cells = charts.grid(own, "as_shown", stretch=_between(run).unique(), hour=hours)
         cells = cells.loc[_between(run)]
-        heat = charts.heat(
-            cells, f"Riders", f"%{{x}}:00: %{{z:,.1~f}} riders {result.mean_day.per}"
-        )
+        heat = charts.heat(cells, "Riders", f"%{{x}}:00: %{{z:,.1~f}} riders {result.mean_day.per}")
         heat.update(
             y=[at + 0.5 for at in range(len(run))],
             zmax=own.as_shown.max(),
@@ -153,7 +151,9 @@ def load_map(result: Loads) -> Map:
     amount, noun, per = "as_shown", "rider", result.mean_day.per
     top = stretches[amount].max()
     plan.add_stations(known[known.index.isin(chosen.origin)])
-    plan.add_flows(others, amount, known, noun, theme.GREY, top, per=per, widest=7, bow=0, arrows=False)
+    plan.add_flows(
+        others, amount, known, noun, theme.GREY, top, per=per, widest=7, bow=0, arrows=False
+    )
     plan.labels, plan.legend = [], []
     plan.add_flows(chosen, amount, known, noun, theme.BLUE, top, per=per, widest=7, bow=0.8)
     return plan

@@ -165,7 +165,9 @@ def hours(result: Overview) -> go.Figure:
 @exhibit("overview.lines", "Busiest lines", _basis, for_source=_with("lines"))
 def lines(result: Overview) -> go.Figure:
     busiest = result.lines.head(RANKED_LINES)
-    return charts.ranking(busiest.line.map(Names.of(result.dataset).line), busiest.rides, _unit(result))
+    return charts.ranking(
+        busiest.line.map(Names.of(result.dataset).line), busiest.rides, _unit(result)
+    )
 
 
 @exhibit("overview.fare_types", "Fare types", _basis)

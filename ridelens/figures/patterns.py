@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.patterns import layout, naming
 from ridelens.analytics.patterns.analysis import NUMBERED, Patterns
@@ -16,6 +17,8 @@ from ridelens.figures.maps import Map
 
 MOST_EDGES = 1_200
 MAPPED_PAIRS = 25
+ADDED, CUT = "#7a4fe0", "#e0324b"
+"""Unlike the colours of groups. A link that was cut is dashed too."""
 DAY_GROUPS = {WORKING: "Working day", WEEKEND: "Weekend day", ANY_DAY: "Any day"}
 SIZE_BANDS = {"2": 2, "3": 3, "4": 4, "5": 5, "6–10": 10, "11–20": 20, "Over 20": np.inf}
 
@@ -30,9 +33,24 @@ def colour_of(result: Patterns, pattern: int) -> str:
     return palette(result).get(result.families[pattern], theme.GREY)
 
 
-def _edges(result: Patterns, step: int) -> str:
-    edges = result.polished.rounds[step].edges
-    return f"{edges:,} edges, a sample drawn" if edges > MOST_EDGES else words.count(edges, "edge")
+def _changes(result: Patterns) -> dict[str, int]:
+    return layout.changes(result.polished.rounds[0], result.polished.rounds[result.shown_round])
+
+
+def _sampled(edges: int) -> str:
+    return ", a sample drawn" if edges > MOST_EDGES else ""
+
+
+def _edges_before(result: Patterns) -> str:
+    edges = result.polished.rounds[0].edges
+    return words.count(edges, "link") + _sampled(edges)
+
+
+def _edges_after(result: Patterns) -> str:
+    changes = _changes(result)
+    return (
+        f"{changes['added']:,} links added, {changes['cut']:,} cut{_sampled(sum(changes.values()))}"
+    )
 
 
 def _is_last(result: Patterns) -> bool:
@@ -49,10 +67,11 @@ def _chosen(result: Patterns) -> str:
 
 def _share(result: Patterns) -> str:
     pattern = result.chosen_pattern
-    return f"{words.percent(pattern.share)} of rides ({pattern.rides:,.0f})"
+    share = f"{words.percent(pattern.share)} of rides ({pattern.rides:,.0f})"
+    return share if pattern.firm else f"{share}; not firm"
 
 
-@exhibit("patterns.before", "Before polishing", lambda result: _edges(result, 0))
+@exhibit("patterns.before", "Before polishing", _edges_before)
 def before(result: Patterns) -> go.Figure:
     return _graph(result, 0, numbered=False)
 
@@ -60,32 +79,34 @@ def before(result: Patterns) -> go.Figure:
 @exhibit(
     "patterns.after",
     lambda result: "After polishing" if _is_last(result) else f"After round {result.shown_round}",
-    lambda result: _edges(result, result.shown_round),
+    _edges_after,
 )
 def after(result: Patterns) -> go.Figure:
     return _graph(result, result.shown_round, numbered=_is_last(result))
 
 
-def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
-    """The groups and their edges after `step` rounds of polishing."""
-    rounds, nodes = result.polished.rounds, result.nodes
-    shown = nodes.rides.notna().to_numpy()
-    drawn = rounds[step]
-    edges = layout.sample_edges(drawn, min(MOST_EDGES / max(drawn.edges, 1), 1))
-    edges = edges[shown[edges].all(axis=1)]
-    places = nodes[["x", "y"]].to_numpy(np.float32)
+def _strokes(places: np.ndarray, edges: np.ndarray, change: str, faint: float) -> go.Scatter:
     ends = np.full((len(edges), 3, 2), np.nan, np.float32)
     ends[:, :2] = places[edges]
     x, y = ends.reshape(-1, 2).T
-    faint = 0.8 if len(edges) < 400 else 0.45
+    line = {
+        "kept": {"width": 1, "color": theme.rgba(theme.GREY, faint)},
+        "added": {"width": 1.8, "color": theme.rgba(ADDED, min(faint + 0.3, 1))},
+        "cut": {"width": 1.8, "color": theme.rgba(CUT, min(faint + 0.3, 1)), "dash": "3px,2px"},
+    }[change]
+    return go.Scatter(x=x, y=y, mode="lines", hoverinfo="skip", line=line, name=change.capitalize())
+
+
+def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
+    """The groups after `step` rounds of polishing, with what that did to their links. Once the
+    patterns are numbered, only the groups of firm ones are in full colour."""
+    nodes, drawn = result.nodes, result.polished.rounds[step]
+    shown, places = nodes.rides.notna().to_numpy(), nodes[["x", "y"]].to_numpy(np.float32)
+    edges = layout.sample_edges(result.polished.rounds[0], drawn, MOST_EDGES)
+    faint = 0.7 if sum(map(len, edges.values())) < 400 else 0.4
     traces = [
-        go.Scatter(
-            x=x,
-            y=y,
-            mode="lines",
-            hoverinfo="skip",
-            line={"width": 1, "color": theme.rgba(theme.GREY, faint)},
-        )
+        _strokes(places, own[shown[own].all(axis=1)], change, faint)
+        for change, own in edges.items()
     ]
 
     joined = (drawn.joined @ drawn.sizes > 1)[drawn.twin_of]
@@ -95,10 +116,12 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
         .fillna(theme.GREY)
         .where(joined, "")
     )
-    largest = 13 if len(nodes) < 300 else 10
+    strength = np.where(result.in_firm_pattern | (not numbered), 0.9, 0.3)
+    largest = 12 if len(nodes) < 300 else 9
     sizes = (4 + (largest - 4) * np.sqrt(nodes.rides / nodes.rides.max())).to_numpy(np.float32)
+    who = Names.of(result.dataset).fare_type
     tips = np.array([
-        f"{theme.text(node.rider_type)}, {DAY_GROUPS.get(node.day_type, node.day_type)} "
+        f"{theme.text(who(node.rider_type))}, {DAY_GROUPS.get(node.day_type, node.day_type)} "
         f"{words.clock(node.hour)}<br>"
         f"{words.count(node.rides, 'ride')}" + (f", pattern {node.pattern:.0f}" if node.pattern else "")
         for node in nodes.itertuples()
@@ -108,7 +131,7 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
         marker = {
             "size": sizes[rows],
             "color": colour or theme.GREY,
-            "opacity": 0.9 if colour else 0.3,
+            "opacity": strength[rows] if colour else 0.3,
             "line": {"width": 0},
         }
         traces.append(
@@ -119,13 +142,20 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
                 marker=marker,
                 hovertext=tips[rows],
                 hoverinfo="text",
+                showlegend=False,
             )
         )
 
     hidden = {"visible": False, "range": [-0.04, 1.04], "fixedrange": True}
     numbers = _numbers(result, result.chosen) if numbered else []
     return theme.figure(
-        *traces, height=350, showlegend=False, xaxis=hidden, yaxis=hidden, annotations=numbers
+        *traces,
+        height=370,
+        showlegend=step > 0,
+        legend_itemwidth=30,
+        xaxis=hidden,
+        yaxis=hidden,
+        annotations=numbers,
     )
 
 
@@ -200,7 +230,7 @@ def grids(result: Patterns) -> go.Figure:
     figure = theme.figure(height=height, margin_t=26).set_subplots(
         len(types),
         1,
-        subplot_titles=list(map(theme.text, types)),
+        subplot_titles=[theme.text(Names.of(result.dataset).fare_type(each)) for each in types],
         vertical_spacing=34 / height,
         shared_xaxes=True,
     )
@@ -245,7 +275,7 @@ def top_pairs(result: Patterns) -> go.Figure:
     return charts.ranking(
         charts.pair_names(pairs),
         pairs.rides,
-        "Rides",
+        "Rides in the whole period",
         colours=colour_of(result, result.chosen),
         most=44,
     )
@@ -254,13 +284,18 @@ def top_pairs(result: Patterns) -> go.Figure:
 @exhibit(
     "patterns.stability",
     "Would it survive?",
-    "another threshold, or another draw of days",
+    "another threshold, or another draw",
     when=_has_one,
 )
 def stability(result: Patterns) -> go.Figure:
     """For the largest patterns and the chosen one: the thresholds at which each holds."""
-    listed = result.listed[["pattern", "name"]].merge(result.stability)
-    rows = listed[(listed.index < NUMBERED) | (listed.pattern == result.chosen)]
+    first = result.listed.pattern[:NUMBERED]
+    rows = (
+        result.patterns[["pattern", "name"]]
+        .merge(result.stability)
+        .set_index("pattern", drop=False)
+    )
+    rows = rows.loc[list(dict.fromkeys([*first, result.chosen]))]
     bars = go.Bar(
         base=rows.threshold_from - 0.005,
         x=rows.threshold_to - rows.threshold_from + 0.01,
@@ -303,7 +338,9 @@ def by_shared(result: Patterns) -> go.Figure:
 
 @exhibit("patterns.by_rider_type", "Patterns by fare type")
 def by_rider_type(result: Patterns) -> go.Figure:
-    return _stacked(result.by_rider_type, "rider_type")
+    rows = result.by_rider_type
+    names = rows.rider_type.map(Names.of(result.dataset).fare_type)
+    return _stacked(rows.assign(rider_type=names), "rider_type")
 
 
 def _banded(rows: pd.DataFrame) -> pd.DataFrame:

@@ -5,19 +5,25 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.model.clusters import naming
+from ridelens.analytics.model.clusters import kinds, naming
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data import words
+from ridelens.data.days import DAY_TYPES
 from ridelens.figures import charts, clusters, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Key, Map
 
 MOST_MEMBERS = 40
 MOST_LINES = 14
+WEEKDAY_LINES = {
+    day: {"color": colour, "width": 2.5, "dash": "solid" if at < 5 else "dash"}
+    for at, (day, colour) in enumerate(theme.colours(DAY_TYPES).items())
+}
 
 
 def palette(result: Profiles) -> list[str]:
-    return clusters.colours(result.names)
+    return clusters.colours(result.suggested_names)
 
 
 def keys(result: Profiles) -> list[Key]:
@@ -93,33 +99,80 @@ def _diagonal(*values: np.ndarray) -> dict[str, Any]:
     return {"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
-@exhibit("profiles.cluster_map", "Where they are", "larger dots are busier", main=True)
-def cluster_map(result: Profiles) -> Map:
-    plan = Map(legend=keys(result))
+def _station_map(result: Profiles, by: str, colours: dict[Any, str], legend: list[Key]) -> Map:
+    plan = Map(legend=legend)
     places = result.stations.set_index("station").rename(columns={"station_name": "name"})
     places = places.dropna(subset=["lat", "cluster"]).sort_values("per_day", ascending=False)
     if len(places):
         plan.add_network(result.dataset, dots=False)
         biggest = 14 * np.clip((60 / len(places)) ** 0.35, 0.4, 1)
         radius = biggest * (0.35 + 0.65 * (places.per_day / max(places.per_day.max(), 1)) ** 0.5)
-        colours = np.array(palette(result))[places.cluster.astype(int) - 1]
-        plan.add_dots(
-            places.assign(tip=places["name"] + "\n" + places.cluster_name), radius, colours, 0.95
+        tips = (
+            places["name"]
+            + "\n"
+            + places.kind.map(naming.TITLES)
+            + "\nCluster: "
+            + places.cluster_name
         )
-        plan.add_labels(places.groupby("cluster").head(1))
+        plan.add_dots(places.assign(tip=tips), radius, places[by].map(colours).to_numpy(), 0.95)
+        plan.add_labels(places.groupby(by).head(1))
         plan.look_at(places)
     return plan
 
 
+@exhibit("profiles.kind_map", "What kind each station is", "larger dots are busier", main=True)
+def kind_map(result: Profiles) -> Map:
+    held = set(result.make_up.kind)
+    legend = [
+        Key("dot", 12, colour, naming.TITLES[kind])
+        for kind, colour in clusters.KIND_COLOURS.items()
+        if kind in held
+    ]
+    return _station_map(result, "kind", clusters.KIND_COLOURS, legend)
+
+
+@exhibit(
+    "profiles.make_up",
+    "What each cluster holds",
+    lambda result: f"stations that are alike in {result.settings.scale}",
+    main=True,
+)
+def make_up(result: Profiles) -> go.Figure:
+    numbers = range(1, len(result.names) + 1)
+    grid = charts.grid(result.make_up, "stations", cluster=numbers, kind=clusters.KIND_COLOURS)
+    bars = [
+        go.Bar(
+            x=grid[kind],
+            y=list(range(len(grid))),
+            orientation="h",
+            name=naming.TITLES[kind],
+            marker_color=colour,
+            hovertemplate=f"{naming.TITLES[kind]}: %{{x}}<extra></extra>",
+        )
+        for kind, colour in clusters.KIND_COLOURS.items()
+        if grid[kind].any()
+    ]
+    axis = {**theme.name_axis(result.names, 30), "autorange": "reversed", "ticksuffix": " "}
+    legend = {"traceorder": "normal", "xref": "container", "yref": "container", "yanchor": "top"}
+    return theme.figure(
+        *bars, height=430, barmode="stack", showlegend=True, legend=legend, margin_t=56, yaxis=axis,
+        xaxis_title_text="Stations",
+    )  # fmt: skip
+
+
+@exhibit("profiles.cluster_map", "Where they are", "by cluster; larger dots are busier")
+def cluster_map(result: Profiles) -> Map:
+    return _station_map(result, "cluster", dict(enumerate(palette(result), 1)), keys(result))
+
+
 def has_peaks(result: Profiles) -> bool:
-    return all(np.isin(result.hours, h).any() for h in (naming.MORNING, naming.EVENING))
+    return all(np.isin(result.hours, h).any() for h in (kinds.MORNING, kinds.EVENING))
 
 
 @exhibit(
     "profiles.morning_evening",
     "Morning against evening",
     lambda result: _titles(result)[0].lower(),
-    main=True,
 )
 def morning_evening(result: Profiles) -> go.Figure:
     at = result.peaks
@@ -199,6 +252,40 @@ def raw_and_smooth(result: Profiles) -> go.Figure:
     return _hourly(result, [row])
 
 
+@exhibit(
+    "profiles.weekdays",
+    "Its week, day by day",
+    lambda result: f"{_chosen(result)}, riders an hour",
+    when=lambda result: result.has_weekdays,
+)
+def weekdays(result: Profiles) -> go.Figure:
+    rows = result.weekdays
+    hours = np.unique(rows.hour)
+    directions = rows.direction.unique()
+    row = [
+        [
+            {
+                "x": np.searchsorted(hours, own.hour) + 0.5,
+                "y": own.riders,
+                "mode": "lines",
+                "name": day if own.riders.notna().any() else f"{day} (withheld)",
+                "legendgroup": day,
+                "showlegend": direction == directions[0],
+                "line": WEEKDAY_LINES[day],
+                "customdata": list(map(words.clock, own.hour)),
+                "hovertemplate": f"{day}, %{{customdata}}: %{{y:,.1f}}<extra></extra>",
+            }
+            for day, own in rows[rows.direction == direction].groupby("day_type", sort=False)
+        ]
+        for direction in directions
+    ]
+    x, y = clusters.hour_axis(hours, 2), {"rangemode": "tozero", "tickformat": ","}
+    figure = clusters.panels([row], list(map(str.capitalize, directions)), x, y, row_px=230)
+    return figure.update_layout(
+        showlegend=True, legend={"y": 1.12, "traceorder": "normal"}, margin_t=60
+    )
+
+
 @exhibit("profiles.membership", "Which cluster it belongs to", "probability under the model")
 def membership(result: Profiles) -> go.Figure:
     chances = result.memberships.probability.to_numpy().reshape(-1, len(result.names))
@@ -221,7 +308,11 @@ def by_line(result: Profiles) -> go.Figure:
         )
         for number in grid
     ]
-    axis = {**theme.name_axis(grid.index), "autorange": "reversed", "ticksuffix": " "}
+    axis = {
+        **theme.name_axis(grid.index.map(Names.of(result.dataset).line)),
+        "autorange": "reversed",
+        "ticksuffix": " ",
+    }
     return theme.figure(
         *bars,
         height=380,

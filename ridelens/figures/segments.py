@@ -3,6 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.data import words
@@ -12,10 +13,11 @@ from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
 COLLECTIONS = {"48_hours": "48 hours and totals", "168_hours": "168 hours"}
+PALETTE = (*theme.PALETTE, "#00b0c0", "#e8707a")
 
 
-def colour(segment: int) -> str:
-    return theme.PALETTE[(segment - 1) % len(theme.PALETTE)]
+def colour(result: Segments, segment: int) -> str:
+    return PALETTE[result.colour_numbers[segment] % len(PALETTE)]
 
 
 def _labels(result: Segments) -> list[str]:
@@ -26,11 +28,21 @@ def _own(result: Segments, rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows.segment == result.chosen.segment]
 
 
+def _are_told_apart(result: Segments) -> bool:
+    return result.are_told_apart
+
+
 def _name(result: Segments) -> str:
     return result.chosen["name"]
 
 
-@exhibit("segments.sizes", "The segments", "share of riders, and of rides", main=True)
+@exhibit(
+    "segments.sizes",
+    "The segments",
+    "share of riders, and of rides",
+    main=True,
+    when=_are_told_apart,
+)
 def sizes(result: Segments) -> go.Figure:
     found = result.segments
     notes = [
@@ -38,12 +50,17 @@ def sizes(result: Segments) -> go.Figure:
         for row in found.itertuples()
     ]
     figure = charts.ranking(
-        _labels(result), found.cards, "Riders", notes, list(map(colour, found.segment)), 60
+        _labels(result),
+        found.cards,
+        "Riders",
+        notes,
+        [colour(result, n) for n in found.segment],
+        60,
     )
     return figure.update_layout(height=50 + 28 * len(found))
 
 
-@exhibit("segments.week", "Their week", _name, main=True)
+@exhibit("segments.week", "Their week", _name, main=True, when=_are_told_apart)
 def week(result: Segments) -> go.Figure:
     start = result.dataset.rules.day_start
     hours = range(start, start + 24)
@@ -53,7 +70,7 @@ def week(result: Segments) -> go.Figure:
         grid.set_axis(hours, axis=1),
         "Rides",
         "%{y} %{customdata}: %{z:,} rides",
-        colour(result.chosen.segment),
+        colour(result, result.chosen.segment),
     )
     cells.update(y=[day[:3] for day in grid.index], customdata=[list(map(words.clock, hours))] * 7)
     return theme.figure(
@@ -73,7 +90,7 @@ def boarding_map(result: Segments) -> Map:
         _own(result, result.boardings).set_index("station").rides,
     )
     plan.add_network(result.dataset, dots=False)
-    plan.add_sized(known.loc[rides.index], rides, "boarding", colour(result.chosen.segment))
+    plan.add_sized(known.loc[rides.index], rides, "boarding", colour(result, result.chosen.segment))
     return plan
 
 
@@ -85,7 +102,7 @@ def differences(result: Segments) -> go.Figure:
         for row in rows.itertuples()
     ]
     figure = charts.ranking(
-        rows.feature, rows.share, "Share of rides", notes, colour(result.chosen.segment), 30
+        rows.feature, rows.share, "Share of rides", notes, colour(result, result.chosen.segment), 30
     )
     return figure.update_xaxes(range=[0, 2 * max(rows.share.dropna(), default=1)])
 
@@ -96,7 +113,11 @@ def tickets(result: Segments) -> go.Figure:
     notes = [f"{words.percent(rides, result.chosen.rides)} ({rides:,.0f})" for rides in rows.rides]
     colours = theme.colours(result.dataset.facts.rider_types)
     return charts.ranking(
-        rows.rider_type, rows.rides, "Rides", notes, [colours[name] for name in rows.rider_type]
+        rows.rider_type.map(Names.of(result.dataset).fare_type),
+        rows.rides,
+        "Rides",
+        notes,
+        [colours[name] for name in rows.rider_type],
     )
 
 
@@ -110,7 +131,11 @@ def districts(result: Segments) -> go.Figure:
     notes = [f"{row.value:,.6g} (all: {row.everyone:,.6g})" for row in rows.round(1).itertuples()]
     unit = "Against the districts where all riders start"
     figure = charts.ranking(
-        rows.attribute, rows.value / rows.everyone, unit, notes, colour(result.chosen.segment)
+        rows.attribute,
+        rows.value / rows.everyone,
+        unit,
+        notes,
+        colour(result, result.chosen.segment),
     )
     return figure.add_vline(1, line={"dash": "dash", "color": theme.GREY})
 
@@ -122,7 +147,7 @@ def plane(result: Segments) -> go.Figure:
             x=rows.x,
             y=rows.y,
             mode="markers",
-            marker={"color": colour(n), "size": 5, "opacity": 0.6},
+            marker={"color": colour(result, n), "size": 5, "opacity": 0.6},
             hoverinfo="skip",
         )
         for n, rows in result.plane.groupby("segment")
@@ -144,7 +169,7 @@ def choice(result: Segments) -> go.Figure:
             y=rows.calinski_harabasz,
             mode="lines+markers",
             name=f"Group {n}",
-            line={"width": 3, "color": colour(n)},
+            line={"width": 3, "color": PALETTE[(n - 1) % len(PALETTE)]},
         )
         for n, rows in result.choice.groupby("branch")
     ]
@@ -213,7 +238,7 @@ def firmness(result: Segments) -> go.Figure:
         firm,
         "Overlap with its best match (Jaccard)",
         notes,
-        list(map(colour, firm.index)),
+        [colour(result, n) for n in firm.index],
         60,
     )
     return figure.update_xaxes(range=[0, 1.1])

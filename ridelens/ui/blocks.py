@@ -1,5 +1,6 @@
 """What pages show. Users' text goes through here, as escaped HTML and never as Markdown."""
 
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -25,6 +26,14 @@ from ridelens.ui import charts, pinning
 BASEMAP, REDRAWN, CLICKS = "basemap", "redrawn", "map-clicks"
 HALF_WIDTH_PX = 470
 """Of a column that is half of the page, on a 1280-pixel screen."""
+
+
+def as_label(text: str) -> str:
+    """A widget's label is Markdown, and a file's text must stay text there. Within a code span
+    alone does Streamlit make no link of an address."""
+    if re.search(r"://|www\.|@|:[\w/+-]+:", text, re.IGNORECASE):
+        return f"`{' '.join(text.replace('`', ' ').split())}`"
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def finding(text: str) -> None:

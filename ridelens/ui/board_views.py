@@ -19,7 +19,7 @@ from ridelens.figures.maps import Map
 from ridelens.report import sentences
 from ridelens.report.formats import FORMATS
 from ridelens.report.pins import repeats_finding, revive
-from ridelens.ui import access, blocks, downloads, state
+from ridelens.ui import access, blocks, downloads, state, undo
 
 LARGE_PX = 20
 LETTERS_A_LINE = 110
@@ -69,6 +69,19 @@ def pin_list(workspace: Workspace, dataset: Dataset, board: str, pins: tuple[Pin
             ]
         )
 
+    def move(pin: Pin, steps: int) -> None:
+        edit(partial(boards.moved, pin=pin.id, steps=steps))
+
+    def remove(pin: Pin, at: int) -> None:
+        def restore() -> None:
+            edit(lambda now: now if pin in now else [*now[:at], pin, *now[at:]])
+            state.put(state.BOARD, board)
+
+        edit(partial(_without, pin.id))
+        undo.remember((dataset.name, "pins"), f"Figure {at + 1} was taken off {board}.", restore)
+        if len(pins) == 1:
+            state.put(state.BOARD, None)
+
     for number, pin in enumerate(pins, 1):
         with st.container(border=True):
             try:
@@ -90,27 +103,16 @@ def pin_list(workspace: Workspace, dataset: Dataset, board: str, pins: tuple[Pin
                     on_change=store_note,
                     args=(pin,),
                 )
-                for label, icon, change, off in (
-                    (
-                        "Up",
-                        "arrow_upward",
-                        partial(boards.moved, pin=pin.id, steps=-1),
-                        number == 1,
-                    ),
-                    (
-                        "Down",
-                        "arrow_downward",
-                        partial(boards.moved, pin=pin.id, steps=1),
-                        number == len(pins),
-                    ),
-                    ("Remove", "delete", partial(_without, pin.id), False),
+                for label, icon, act, off in (
+                    ("Up", "arrow_upward", partial(move, pin, -1), number == 1),
+                    ("Down", "arrow_downward", partial(move, pin, 1), number == len(pins)),
+                    ("Remove", "delete", partial(remove, pin, number - 1), False),
                 ):
                     st.button(
                         label,
                         key=f"{label}-{pin.id}",
                         icon=f":material/{icon}:",
-                        on_click=edit,
-                        args=(change,),
+                        on_click=act,
                         disabled=off,
                     )
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ridelens.data.settings import Settings, Spec
 from ridelens.ui import state
@@ -51,7 +52,7 @@ class _Drawn:
     value: Any
 
 
-def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], None]) -> None:
+def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], None]) -> Any:
     """Draw a widget that shows `value`, and hands what the user picks to `store`.
 
     When anything else changes the value, a new widget takes the old one's place. Were the old one
@@ -78,11 +79,19 @@ def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], Non
         given["index"], st.session_state[own] = None, value
     else:
         given["index"] = list(given["options"]).index(value)
-    widget.func(**given, key=own, on_change=changed)
+    return widget.func(**given, key=own, on_change=changed)
 
 
-def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) -> None:
-    """The control of one setting. While it is left to ridelens, it shows `auto`."""
+def control(
+    settings: Settings,
+    name: str,
+    *,
+    auto: Any = None,
+    then: Callable[[], None] = lambda: None,
+    **extra: Any,
+) -> None:
+    """The control of one setting. While it is left to ridelens, it shows `auto`. `then` is called
+    when the user has changed it."""
     spec, value = settings.specs()[name], getattr(settings, name)
     options = extra.pop("options", ())
     widget = partial(widget_for(spec, options), **extra)
@@ -93,6 +102,7 @@ def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) ->
 
     def store(picked: Any) -> None:
         state.put(spec.link, tuple(picked) if spec.is_list else picked, spec.default)
+        then()
 
     bound(
         widget, spec.link, list(value) if spec.is_list else auto if value is None else value, store
@@ -111,3 +121,19 @@ def control(settings: Settings, name: str, *, auto: Any = None, **extra: Any) ->
 def controls(settings: Settings, *names: str) -> None:
     for name in names:
         control(settings, name)
+
+
+def tabs(names: Sequence[str]) -> tuple[str, DeltaGenerator]:
+    """Tabs of which the open one is in the address. Returns its name and its place."""
+    slugs = {name: name.lower().replace(" ", "_") for name in names}
+    asked = state.values().get(state.TAB)
+    opened = next((name for name in names if slugs[name] == asked), names[0])
+    if asked not in (None, slugs[opened]):
+        state.drop(state.TAB, f"There is no tab {asked}.")
+    places = bound(
+        partial(st.tabs, names),
+        f"tabs-{len(names)}",
+        opened,
+        lambda name: state.put(state.TAB, slugs[name], slugs[names[0]]),
+    )
+    return opened, places[names.index(opened)]

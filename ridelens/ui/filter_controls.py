@@ -9,7 +9,7 @@ import streamlit as st
 
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import DAY_GROUPS, Filters
-from ridelens.analytics.model.segments.filter import SegmentFilter
+from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.selection import chosen_sources
 from ridelens.analytics.model.sources import RiderSource, sources_of
 from ridelens.data import words
@@ -92,7 +92,9 @@ def filters(dataset: Dataset) -> None:
             _hours(now, dataset.rules.day_start)
         for name, options in named.items():
             if options:
-                control(now, name, options=sorted(options))
+                called = Names.of(dataset)
+                say = called.line if name == "lines" else called.fare_type
+                control(now, name, options=sorted(options, key=say), format_func=say)
         if is_filtered:
             st.button(
                 "Clear the filters", on_click=_clear, icon=":material/close:", type="tertiary"
@@ -112,43 +114,6 @@ def _period_starts(sources: Sequence[RiderSource]) -> list[dt.date]:
         if "dates" not in each.has and each.last_day:
             starts |= {*each.periods().first_day.dt.date, each.last_day + DAY}
     return sorted(starts)
-
-
-def chosen_segment(dataset: Dataset) -> list[str]:
-    """The name of the segment of riders that is chosen, if one is and it exists."""
-    chosen = state.current(SegmentFilter).segment
-    if chosen is None or not (names := _segment_names(dataset)):
-        return []
-    if chosen not in names:
-        state.drop("segment", f"There is no segment {chosen}.")
-        return []
-    return [names[chosen]]
-
-
-def segment_filter(dataset: Dataset) -> None:
-    now = state.current(SegmentFilter)
-    if not dataset.facts.with_card:
-        return
-    # Finding segments takes seconds, so nothing is offered until the user asks.
-    wanted = now.segment is not None or st.toggle("Only one segment of riders")
-    if wanted and (names := _segment_names(dataset)):
-        control(
-            now,
-            "segment",
-            options=list(names),
-            format_func=names.get,
-            index=None,
-            placeholder="All riders",
-        )
-
-
-def _segment_names(dataset: Dataset) -> dict[int, str]:
-    try:
-        return state.current(SegmentFilter).segment_names(dataset)
-    except RidelensError as error:
-        state.drop("segment", str(error))
-        state.put("segment_of", None)
-        return {}
 
 
 def _clear() -> None:

@@ -34,7 +34,7 @@ def method(result: Forecast) -> None:
 def pick_cluster(result: Forecast) -> None:
     if not result.can_cluster(result.period):
         return
-    names, settings = dict(enumerate(result.found.names, 1)), result.settings
+    names, settings = dict(enumerate(result.cluster_names, 1)), result.settings
 
     def store(number: int | None) -> None:
         state.put("cluster_shown", number)

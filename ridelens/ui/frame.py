@@ -18,17 +18,28 @@ from ridelens import APP
 from ridelens.analytics.engine.analysis import Analysis
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.selection import holiday_notes
 from ridelens.data.errors import CannotAnswer, RidelensError
 from ridelens.data.progress import listening
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
-from ridelens.ui import access, blocks, controls, downloads, filter_controls, state
+from ridelens.ui import (
+    access,
+    blocks,
+    controls,
+    downloads,
+    filter_controls,
+    naming,
+    segment_views,
+    state,
+)
 
 A = TypeVar("A", bound=Analysis)
 
 HERE = Path(__file__).parent
 STARTED, FOLDED = "started", "folded"
 FOLD_SECONDS = 0.12
+HOLIDAYS = "Holidays count as working days"
 HISTORY = (HERE / "history.js").read_text("utf-8")
 
 
@@ -58,7 +69,11 @@ class Page:
     """The line above the page, with the dataset and the `chips`."""
     picker: DeltaGenerator
     """Where the dataset and its source of riders are chosen."""
+    foot: DeltaGenerator
+    """The end of the sidebar."""
     name: str | None = None
+    caveat: str = ""
+    """Why its working days may hold holidays, if they may."""
     result: Analysis | None = None
     chips: list[str] = field(default_factory=list)
     _waiting: list[Callable[[], None]] = field(default_factory=list)
@@ -115,16 +130,20 @@ class Page:
         """The analysis, with this browser's settings."""
         is_first = self.result is None
         self.result = result = analysis.of(self.dataset, state.current(analysis.settings_class))
-        if is_first and isinstance(result, RiderAnalysis) and result.works_from:
-            self._offer_sources(result)
+        if is_first and isinstance(result, RiderAnalysis):
+            self._describe(result)
         return result
 
-    def _offer_sources(self, result: RiderAnalysis) -> None:
-        self.controls(partial(filter_controls.source, result), self.picker)
+    def _describe(self, result: RiderAnalysis) -> None:
+        """Its source and filters as chips, and the controls that every analysis of riders has."""
+        if result.works_from:
+            self.controls(partial(filter_controls.source, result), self.picker)
+        self.controls(partial(naming.button, result), self.foot)
         with suppress(RidelensError):
-            if result.selection.notes:
-                self.chips.insert(0, f"From the {result.selection.source.name}")
-                self.context.html(_context(self))
+            source = [f"From the {result.selection.source.name}"] if result.selection.notes else []
+            self.chips = [*source, *result.scope.values()]
+            self.caveat = next(iter(holiday_notes(result.selection.source)), "")
+            self.context.html(_context(self))
 
 
 @contextmanager
@@ -136,10 +155,10 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         st.stop()
     access.admit()
     st.session_state[blocks.REDRAWN] = False
-    picker, own, shared = (st.sidebar.container() for _ in range(3))
+    picker, own, shared, foot = (st.sidebar.container() for _ in range(4))
     context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
     try:
-        opened = Page(title, Workspace.default(), own, status, context, picker)
+        opened = Page(title, Workspace.default(), own, status, context, picker, foot)
         _first_start(opened.workspace, dropped)
         opened.name = _dataset_name(opened.workspace)
         opened.controls(partial(_pick_dataset, opened), picker)
@@ -151,10 +170,8 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
                     opened.controls(partial(filter_controls.filters, dataset), shared)
                     opened.chips = list(map(str, state.current(Filters).scope(dataset).values()))
                     if segments:
-                        opened.chips += [
-                            f"Segment: {name}" for name in filter_controls.chosen_segment(dataset)
-                        ]
-                        opened.controls(partial(filter_controls.segment_filter, dataset), shared)
+                        segment_views.drop_stale(dataset)
+                        opened.controls(partial(segment_views.segment_filter, dataset), shared)
                     opened.controls(partial(_basemap_switch, dataset), shared)
                 context.html(_context(opened))
                 opened.controls(state.write_link)
@@ -185,7 +202,7 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
             "the window from which ridelens was started.",
             "error",
         )
-    with shared:
+    with foot:
         access.sign_out_button()
     status.empty()
     if problems := state.take_dropped():
@@ -243,4 +260,6 @@ def _context(opened: Page) -> str:
             chips.append(("made-up", "Made-up data"))
     chips += [("filter", text) for text in opened.chips]
     spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
+    if opened.caveat:
+        spans += f'<span class="caveat" title="{escape(opened.caveat)}">{HOLIDAYS}</span>'
     return f'<div class="context"><b>{escape(opened.title)}</b>{spans}</div>'

@@ -2,77 +2,170 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from ridelens.analytics.patterns.analysis import Patterns
-from ridelens.analytics.patterns.stability import why_not_resampled
+from ridelens.analytics.patterns.stability import what_is_drawn
 from ridelens.data import words
 from ridelens.figures import patterns as figures
 from ridelens.figures.maps import Key
 from ridelens.ui import blocks, state
-from ridelens.ui.controls import bound, widget_for
+from ridelens.ui.controls import bound, control, widget_for
+
+FIRST_SCREEN_PX = 370
 
 
-def before_and_after(result: Patterns) -> None:
+def pick(result: Patterns, number: int | None) -> None:
+    state.put("pattern", number)
+    state.put("pattern_of", result.picked_with if number else None)
+
+
+def hold_on(result: Patterns) -> None:
+    """A pattern that a link or a fare type brought up is followed from here on, like one clicked."""
+    settings = result.settings
+    if not result.followed and (settings.pattern or (settings.patterns_of and is_shown(result))):
+        pick(result, result.chosen or None)
+
+
+def is_shown(result: Patterns) -> bool:
+    """A pattern that is not firm is shown only to those who ask for it."""
+    return bool(result.chosen and (result.settings.pattern or result.chosen_pattern.firm))
+
+
+def fare_type(result: Patterns, types: list[str]) -> None:
+    control(
+        result.settings,
+        "patterns_of",
+        options=types,
+        format_func=result.called.fare_type,
+        index=None,
+        placeholder="Every fare type",
+        then=partial(pick, result, None),
+    )
+
+
+def first_screen(result: Patterns) -> None:
     if not len(result.nodes):
         blocks.notice("No group favours any pair of stations. Under Method, ask for less evidence.")
         return
-    left, right = st.columns(2, gap="medium")
-    with left:
-        blocks.show(figures.before, result)
-        keys = [Key("dot", 11, colour, name) for name, colour in figures.palette(result).items()]
-        blocks.legend(keys[:10])
-        blocks.note(
-            "A dot is one day, hour and fare type. Lines join those that favour the same trips."
-        )
-    with right:
+    graph, listing, place = st.columns([12, 9, 10], gap="small")
+    with graph:
         blocks.show(figures.after, result)
-        if (last := len(result.polished.rounds) - 1) > 1:
-            slider = partial(widget_for(result.settings.specs()["round"]), max_value=last)
-            bound(slider, "round", result.shown_round, lambda at: state.put("round", at, last))
+        _legend(result)
+    with listing:
+        _firm_list(result)
+    with place:
+        if result.gone:
+            _gone(result)
+        elif is_shown(result) and result.dataset.facts.located_stations:
+            blocks.show(figures.pair_map, result, width=290, height=FIRST_SCREEN_PX)
+        elif is_shown(result):
+            blocks.show(figures.top_pairs, result)
 
 
-def choose(result: Patterns) -> None:
-    """The list of patterns. A click sets the one to show."""
-    listed, rider_type = result.listed, result.settings.patterns_of
-    if listed.empty:
-        blocks.notice(
-            f"No pattern{f' holds {rider_type}' if rider_type else ' stands out'} at this threshold."
-        )
+def _legend(result: Patterns) -> None:
+    named = [(result.called.fare_type(name), c) for name, c in figures.palette(result).items()]
+    blocks.legend(Key("dot", 11, colour, name) for name, colour in named[:10])
+
+
+def _firm_list(result: Patterns) -> None:
+    rows, rider_type = result.listed[result.listed.firm == 1], result.settings.patterns_of
+    blocks.heading("The firm patterns")
+    if rows.empty:
+        blocks.note("There are none at this threshold.")
         if rider_type and (other := result.threshold_for(rider_type)):
-            st.button(
-                f"Go to {other:g}, the nearest threshold with one",
-                on_click=state.put,
-                args=("threshold", other),
-            )
+            label = f"Go to {other:g}, the nearest threshold with one"
+            st.button(label, on_click=state.put, args=("threshold", other))
         return
+    labels = {
+        row.pattern: blocks.as_label(f"{row.pattern}. {row.name}") for row in rows.itertuples()
+    }
+    radio = partial(
+        st.radio,
+        "Pattern",
+        list(labels),
+        format_func=labels.get,
+        captions=[
+            f"{row.hours} · {words.percent(row.share)} of rides" for row in rows.itertuples()
+        ],
+        label_visibility="collapsed",
+    )
+    with st.container(height=FIRST_SCREEN_PX + 50, border=False, key="firm-patterns"):
+        shown = result.chosen if result.chosen in labels else None
+        bound(radio, f"pattern-{hash(tuple(labels.values()))}", shown, partial(pick, result))
+
+
+def _gone(result: Patterns) -> None:
+    assert result.followed
+    blocks.notice(result.gone, "warning")
+    if closest := result.followed.closest:
+        st.button("Show the closest", on_click=pick, args=(result, closest))
+    st.button("Show the largest", on_click=pick, args=(result, None))
+
+
+def details(result: Patterns) -> None:
+    pattern, pairs = result.chosen_pattern, result.chosen_pairs
+    has_map = result.dataset.facts.located_stations
+    blocks.side_by_side(result, figures.grids, figures.top_pairs if has_map else None)
+    favoured = f"All its groups favour {words.count(len(pairs), 'pair')} of stations"
+    if not pairs.linked_to_all.all():
+        favoured = (
+            f"No pair of stations is favoured by all {pattern.groups} of its groups. "
+            f"{pairs.linked_groups.min()} or more of them favour {words.count(len(pairs), 'pair')}"
+        )
+    is_cut = has_map and len(pairs) > figures.MAPPED_PAIRS
+    drawn = f"; the map has the {figures.MAPPED_PAIRS} busiest" if is_cut else ""
+    blocks.note(f"{favoured}{drawn}.")
+
+
+def stability(result: Patterns) -> None:
+    own, draws = result.stability.iloc[result.chosen - 1], result.settings.resamples
+    span = f"at thresholds from {own.threshold_from:g} to {own.threshold_to:g}"
+    if own.threshold_from == own.threshold_to:
+        span = "at this threshold only"
+    recurs = "One day cannot show whether it recurs."
+    if pd.notna(own.recurs):
+        drawn = what_is_drawn(result.evidence)
+        recurs = f"It recurs in {round(own.recurs * draws)} of {draws} draws of {drawn}."
+    is_firm = result.chosen_pattern.firm
+    blocks.show(figures.stability, result)
+    blocks.notice(
+        f"Pattern {result.chosen} holds {span}. {recurs} It is {'' if is_firm else 'not '}firm.",
+        "good" if is_firm else "warning",
+    )
+
+
+def every_pattern(result: Patterns) -> None:
+    """The list of all patterns. A click sets the one to show."""
+    listed = result.listed
     numbers = listed.pattern.tolist()
-    key = f"list-{hash((result.dataset, result.settings.changed(pattern=None)))}"
+    key = f"list-{hash((result.dataset, result.settings))}"
 
     def store() -> None:
         picked = st.session_state[key].selection
         if rows := [row for row, _ in picked.cells] or picked.rows:
-            state.put("pattern", numbers[rows[0]])
+            pick(result, numbers[rows[0]])
 
-    blocks.heading(
-        f"Patterns with {rider_type}" if rider_type else "The patterns", "click one to see it below"
-    )
+    blocks.heading("All patterns, firm or not", "click one to see it above")
     marked = listed.assign(
         pattern=[f"▸ {n}" if n == result.chosen else str(n) for n in numbers],
+        firm=listed.firm.map({1: "Firm", 0: "Not firm"}),
         rides=listed.rides.round(),
         share=100 * listed.share,
     )
     st.dataframe(
-        marked[["pattern", "name", "hours", "groups", "rides", "share"]],
+        marked[["pattern", "name", "firm", "hours", "groups", "rides", "share"]],
         hide_index=True,
-        height=min(len(listed), 6) * 35 + 38,
+        height=min(len(listed), 8) * 35 + 38,
         key=key,
         on_select=store,
         selection_mode="single-cell",
         column_config={
             "pattern": st.column_config.TextColumn("No.", width=50),
             "name": st.column_config.TextColumn("Pattern", width=330),
-            "hours": st.column_config.TextColumn("Hours", width=150),
+            "firm": st.column_config.TextColumn("Firm?", width=70),
+            "hours": st.column_config.TextColumn("Hours", width=130),
             "groups": st.column_config.NumberColumn("Groups", width=70),
             "rides": st.column_config.NumberColumn("Rides", format="localized", width=80),
             "share": st.column_config.ProgressColumn(
@@ -85,38 +178,18 @@ def choose(result: Patterns) -> None:
     )
 
 
-def details(result: Patterns) -> None:
-    pattern, pairs = result.patterns.iloc[result.chosen - 1], result.chosen_pairs
-    left, right = st.columns(2, gap="medium")
-    with left:
-        blocks.show(figures.grids, result)
-        blocks.show(figures.top_pairs, result)
-    with right:
-        blocks.show(figures.pair_map, result)
-        favoured = f"All its groups favour {words.count(len(pairs), 'pair')} of stations"
-        if not pairs.linked_to_all.all():
-            favoured = (
-                f"No pair of stations is favoured by all {pattern.groups} of its groups. "
-                f"{pairs.linked_groups.min()} or more of them favour {words.count(len(pairs), 'pair')}"
-            )
-        is_cut = len(pairs) > figures.MAPPED_PAIRS
-        drawn = f"; the map has the {figures.MAPPED_PAIRS} busiest" if is_cut else ""
-        blocks.note(f"{favoured}{drawn}.")
-
-
-def stability(result: Patterns) -> None:
-    with blocks.progress() as progress:
-        measured = result.measure_stability(progress)
-    own, draws = measured.iloc[result.chosen - 1], result.settings.resamples
-    span = f"at thresholds from {own.threshold_from:g} to {own.threshold_to:g}"
-    if own.threshold_from == own.threshold_to:
-        span = "at this threshold only"
-    recurs = why_not_resampled(result.evidence)
-    if not recurs:
-        recurs = f"It recurs in {round(own.recurs * draws)} of {draws} draws of days."
-    firm = own.threshold_to - own.threshold_from > 0.025 and not own.recurs < 0.5
-    blocks.show(figures.stability, result)
-    blocks.notice(f"Pattern {result.chosen} holds {span}. {recurs}", "good" if firm else "warning")
+def rounds(result: Patterns) -> None:
+    """What the graph is, and a slider through its rounds."""
+    explanation, slider = st.columns(2, gap="medium", vertical_alignment="center")
+    with explanation:
+        blocks.note(
+            "A dot is one day, hour and fare type. Links join those that favour the same trips. "
+            "Pale dots lie in no firm pattern."
+        )
+    if (last := len(result.polished.rounds) - 1) > 1:
+        with slider:
+            widget = partial(widget_for(result.settings.specs()["round"]), max_value=last)
+            bound(widget, "round", result.shown_round, lambda at: state.put("round", at, last))
 
 
 def summaries(result: Patterns) -> None:

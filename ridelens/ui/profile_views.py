@@ -10,28 +10,30 @@ from ridelens.ui import blocks, count_views, state
 
 
 def overview(result: Profiles) -> None:
-    if result.stations.lat.notna().any():
-        second = figures.morning_evening if figures.has_peaks(result) else figures.plane
+    has_map = result.stations.lat.notna().any()
+    blocks.side_by_side(result, figures.kind_map if has_map else None, figures.make_up)
+    if not has_map:
+        blocks.note("For a map, load a station list with latitude and longitude on the Data page.")
+
+
+def by_cluster(result: Profiles) -> None:
+    has_map = result.stations.lat.notna().any()
+    second = figures.morning_evening if figures.has_peaks(result) else figures.plane
+    blocks.side_by_side(result, figures.cluster_map if has_map else None, second)
+    if not has_map:
         blocks.legend(figures.keys(result))
-        left, right = st.columns(2, gap="medium")
-        with left:
-            blocks.show(figures.cluster_map, result, with_legend=False)
-        with right:
-            blocks.show(second, result)
-        if unplaced := result.stations.lat.isna().sum():
-            blocks.note(f"Not on the map: {words.count(unplaced, 'station')} with no coordinates.")
-        return
-    if figures.has_peaks(result):
-        blocks.legend(figures.keys(result))
-        blocks.show(figures.morning_evening, result)
-    blocks.note("For a map, load a station list with latitude and longitude on the Data page.")
+    blocks.show(figures.cluster_curves, result)
 
 
 def look_up(result: Profiles) -> None:
     blocks.heading("Look up a station")
     with st.columns(2, gap="medium")[0]:
         count_views.pick_station(result.settings, result.found.days.stations, "The busiest")
+    if figures.has_peaks(result):
+        blocks.notice(result.about_chosen)
     blocks.show(figures.raw_and_smooth, result)
+    if result.has_weekdays:
+        blocks.show(figures.weekdays, result)
     left, right = st.columns(2, gap="medium")
     with left:
         blocks.show(figures.membership, result)
@@ -43,7 +45,7 @@ def look_up(result: Profiles) -> None:
 
 
 def separation(result: Profiles) -> None:
-    plane_is_shown = result.stations.lat.notna().any() and not figures.has_peaks(result)
+    plane_is_shown = not figures.has_peaks(result)
     if len(result.lines) or not plane_is_shown:
         by_line = figures.by_line if len(result.lines) else None
         blocks.side_by_side(result, by_line, None if plane_is_shown else figures.plane)

@@ -1,7 +1,7 @@
 """Each station's mean days, and their smooth forms."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.station_counts import DIRECTIONS, Counts
 from ridelens.analytics.model.counts.typical import DAY_KINDS, OTHER
 from ridelens.data import words
-from ridelens.data.days import WORKING
+from ridelens.data.days import DAY_TYPES, WORKING
 from ridelens.data.errors import CannotAnswer
 
 FEWEST_RIDERS = 50
@@ -30,6 +30,8 @@ class MeanDays:
     stations: pd.DataFrame
     hours: np.ndarray
     notes: tuple[str, ...]
+    counted: dict[str, int] = field(default_factory=lambda: dict.fromkeys(DAY_KINDS, 1))
+    """How many days of each kind they are the mean of. A mean that the files give counts as one."""
 
     def curve(self, direction: str, days: str) -> np.ndarray | None:
         found = (direction, days) in self.curves
@@ -65,7 +67,23 @@ def mean_days(counts: Counts) -> MeanDays:
             "not fully counted."
         )
     period = words.period(*counts.days[~missing.all((0, 1))][[0, -1]])
-    return replace(made, notes=(f"Mean days of {period}.", *notes))
+    counted = {WORKING: int(is_working.sum()), OTHER: int((~is_working).sum())}
+    return replace(made, notes=(f"Mean days of {period}.", *notes), counted=counted)
+
+
+def by_day_type(counts: Counts, station: str) -> pd.DataFrame:
+    """direction, day_type, hour, riders: one station's mean Monday, Tuesday and so on."""
+    counts = counts.window()
+    own = counts.values[:, counts.stations.index.get_loc(station)]
+    rows = pd.concat(
+        pd.DataFrame({
+            "direction": direction, "day_type": DAY_TYPES[each], "hour": counts.hours,
+            "riders": gaps.mean(values[counts.types == each], 0),
+        })
+        for direction, values in zip(counts.directions, own, strict=True)
+        for each in np.unique(counts.types)
+    )  # fmt: skip
+    return rows.dropna(subset="riders").reset_index(drop=True)
 
 
 def given_mean_days(typical: pd.DataFrame, places: pd.DataFrame) -> MeanDays:

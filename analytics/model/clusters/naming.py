@@ -1,23 +1,26 @@
-"""What to call a cluster. A name follows from the cluster's own curves, never from its number."""
+"""What to call a cluster. A name follows from its stations, never from its number."""
 
 import numpy as np
 import pandas as pd
 
+from ridelens.analytics.model.clusters import kinds
 from ridelens.analytics.model.clusters.curves import MeanDays
+from ridelens.analytics.model.clusters.kinds import EVENING, MORNING
 from ridelens.analytics.model.counts import gaps
 from ridelens.data import words
 
-RESIDENTIAL, BUSINESS, MIXED, LEISURE = KINDS = (
-    "Residential",
-    "Business district",
-    "Mixed use",
-    "Leisure and shopping",
-)
+TITLES = {
+    kinds.RESIDENTIAL: "Residential",
+    kinds.BUSINESS: "Business district",
+    kinds.MIXED: "Mixed use",
+    kinds.LEISURE: "Leisure and shopping",
+}
+VARIOUS = "Various kinds"
+"""For a cluster of which no one kind is most of the stations."""
+ORDER = (*TITLES.values(), VARIOUS)
 SIZES = {"small": 0.7, "medium": 1.4, "large": 3.5, "very large": np.inf}
 """Up to these multiples of the network's median station."""
-MORNING, MIDDAY, EVENING, NIGHT = range(5, 10), range(10, 16), range(16, 20), range(20, 28)
-ONE_WAY = 0.2
-"""A tide of this much is three riders one way for two the other."""
+MIDDAY, NIGHT = range(10, 16), range(20, 28)
 TRAITS = {
     "tide": ("more morning arrivals", "more morning departures"),
     "weekend": ("quiet weekends", "busy weekends"),
@@ -50,11 +53,10 @@ def traits(days: MeanDays, weights: np.ndarray) -> pd.DataFrame:
     })  # fmt: skip
 
 
-def kinds(days: MeanDays, weights: np.ndarray) -> list[str]:
-    own, usual = traits(days, weights), traits(days, np.ones((1, len(days.values)))).iloc[0]
-    at_leisure = own.weekend > max(0.9, 1.2 * usual.weekend)
-    found = [at_leisure, own.tide >= ONE_WAY, own.tide <= -ONE_WAY]
-    return np.select(found, [LEISURE, RESIDENTIAL, BUSINESS], MIXED).tolist()
+def commonest(own: pd.Series) -> str:
+    """The title of the kind that most of these stations have."""
+    counts = own.value_counts()
+    return TITLES[counts.index[0]] if 2 * counts.iloc[0] > len(own) else VARIOUS
 
 
 def names(
@@ -62,7 +64,7 @@ def names(
 ) -> list[str]:
     """A name for each cluster. Of clusters that would share one, the largest has it plain."""
     members = (labels == np.arange(labels.max() + 1)[:, None]).astype(float)
-    plain = kinds(days, members)
+    plain = kinds.of_stations(days).kind.groupby(labels).agg(commonest).tolist()
     if by_size:
         sizes = gaps.ratio(members @ days.sizes / members.sum(1), np.median(days.sizes), 1)
         words_for = np.array(list(SIZES))[np.searchsorted(list(SIZES.values()), sizes)]

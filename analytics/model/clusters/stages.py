@@ -13,6 +13,7 @@ from ridelens.analytics.model.clusters.funfem import Fit
 from ridelens.analytics.model.counts.station_counts import Period, places_of
 from ridelens.analytics.model.counts.typical import typical_days
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.names import Names, Subjects
 from ridelens.data.progress import Progress
 from ridelens.data.settings import setting
 
@@ -67,7 +68,11 @@ class Clusters:
     """What was clustered."""
     memberships: np.ndarray
     names: list[str]
+    """As suggested. `subjects` has those that users gave."""
     notes: list[str]
+
+    def subjects(self, called: Names) -> Subjects:
+        return called.of_groups("cluster", dict(enumerate(self.names, 1)), lambda: self.numbers)
 
     @property
     def labels(self) -> np.ndarray:
@@ -133,7 +138,7 @@ def _named(period: Period, settings: ClusterSettings) -> Clusters:
     names = naming.names(days, fit.labels, settings.scale == "size", inherited)
     sizes = np.bincount(fit.labels, days.sizes) / np.bincount(fit.labels)
     order = np.lexsort(
-        (-sizes, np.array([naming.KINDS.index(naming.kind_of(name)) for name in names]))
+        (-sizes, np.array([naming.ORDER.index(naming.kind_of(name)) for name in names]))
     )
     smooth = smoothed(period, settings.scale, settings.basis_family, settings.basis)
     return Clusters(days, smooth, rows, fit.memberships[:, order], [names[k] for k in order], notes)

@@ -31,9 +31,9 @@ class Passengers:
         return float(self.people_by().people.sum())
 
     @cached
-    def people_by(self, *keys: str, **of_station: str) -> pd.DataFrame:
+    def people_by(self, *keys: str, **expressions: str) -> pd.DataFrame:
         """By any of direction, station, days (the kind of day) and, where there are dates, day and
-        time (the hour's start); and by named SQL expressions of the station."""
+        time (the hour's start); and by named SQL expressions of those."""
         if "dates" in self.period.selection.source.has:
             passing, frames = self._on_dates()
         else:
@@ -44,7 +44,7 @@ class Passengers:
             conditions.append(sql.one_of("station::TEXT", self.stations))
         if self.direction:
             conditions.append(sql.one_of("direction::TEXT", [self.direction]))
-        columns = [*keys, *(f'{value} AS "{name}"' for name, value in of_station.items())]
+        columns = [*keys, *(f'{value} AS "{name}"' for name, value in expressions.items())]
         return self.period.dataset.select(
             f"""SELECT {", ".join([*columns, PEOPLE])}
                 FROM {passing} WHERE {" AND ".join(conditions)} GROUP BY ALL""",

@@ -162,10 +162,14 @@ def at_any_time(selection: Selection) -> Selection:
 
 @cached
 def counts_of(selection: Selection) -> Counts:
+    """On whole days."""
     filters, rules = selection.filters, selection.source.dataset.rules
     counts = _every_day(at_any_time(selection)).between(
         filters.from_date, filters.to_date and filters.to_date + dt.timedelta(1)
     )
+    if (whole := selection.source.whole_days()).empty:
+        raise CannotAnswer(f"This needs whole days, and the {selection.source.name} cover none.")
+    counts = counts.on(counts.days.isin(whole))
     if filters.day_types and len(counts.days):
         calendar = days.calendar_between(rules, counts.days[0].date(), counts.days[-1].date())
         counts = counts.on(calendar.matches(counts.days, filters.day_types))

@@ -12,12 +12,14 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model import areas, timeline
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.names import Names, distinct
 from ridelens.analytics.model.network import stations
 from ridelens.data import days, sql
 from ridelens.data.store.dataset import Dataset
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 ONE_ZONE = 0.9
+LISTED, DISTRICTS, AREAS = "the station list", "the loaded districts", "station areas"
 WEEK = 7 * 24
 TRAITS = (
     *("weekday_rides", "weekend_rides", "weekday_flexibility", "weekend_flexibility"),
@@ -165,7 +167,8 @@ def describe(hours: NDArray, day_start: int) -> list[NDArray[np.float32]]:
 class Zones:
     source: str
     names: list[str]
-    """Most boardings first."""
+    """Most boardings first. An area goes by its core station."""
+    ids: list[str]
     of_station: sparse.csr_array
     """Stations by zones, with a 1 for each station's zone."""
 
@@ -176,12 +179,12 @@ def zones(dataset: Dataset, radius_m: int) -> Zones:
     known = stations(dataset)
     listed = known.boardings.groupby(known.zone).sum()
     if 0 < listed.max() < ONE_ZONE * listed.sum():
-        source, zone, names = "the station list", known.zone, None
+        source, zone, names = LISTED, known.zone, None
     elif not areas.districts(dataset).empty:
-        source, zone, names = "the loaded districts", areas.by_district(dataset).area_of, None
+        source, zone, names = DISTRICTS, areas.by_district(dataset).area_of, None
     else:
         found = areas.by_radius(dataset, radius_m)
-        source, zone, names = "station areas", found.area_of, found.areas["name"]
+        source, zone, names = AREAS, found.area_of, known["name"].mask(known.nameless, known.index)
     boardings = known.boardings.groupby(zone).sum().sort_values(ascending=False, kind="stable")
     order = boardings.index[boardings > 0]
     number = order.get_indexer(zone)
@@ -190,9 +193,24 @@ def zones(dataset: Dataset, radius_m: int) -> Zones:
         (np.ones(len(inside), np.float32), (inside, number[inside])), (len(known), len(order))
     )
     labels = order.to_series() if names is None else names[order]
-    return Zones(
-        source, labels.mask(labels.duplicated(keep=False), labels + " " + order).tolist(), matrix
-    )
+    unique = labels.mask(labels.duplicated(keep=False), labels + " " + order)
+    return Zones(source, unique.tolist(), order.tolist(), matrix)
+
+
+def zone_labels(dataset: Dataset, radius_m: int, called: Names) -> list[str]:
+    """What pages call each of the `zones`."""
+    found = zones(dataset, radius_m)
+    if found.source == LISTED:
+        return [name if any(map(str.isalpha, name)) else f"zone {name}" for name in found.names]
+    shown = areas.subjects(dataset, called, radius_m if found.source == AREAS else None).shown
+    return list(distinct({zone: shown[zone] for zone in found.ids}).values())
+
+
+def ticket_labels(dataset: Dataset, called: Names) -> list[str]:
+    """To follow the words 'fare type'."""
+    return [
+        called.fare_type(value).removeprefix("Fare type ") for value in dataset.facts.rider_types
+    ]
 
 
 def as_table(cards: Cards, dataset: Dataset, by_zone: Zones) -> pd.DataFrame:

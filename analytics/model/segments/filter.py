@@ -1,7 +1,6 @@
 """A segment as a filter on other analyses."""
 
 from collections.abc import Mapping
-from urllib.parse import parse_qsl
 
 from ridelens.analytics.engine.sending import Sentence
 from ridelens.analytics.model.filters import Filters
@@ -27,12 +26,12 @@ class SegmentFilter(Filters):
 
     @property
     def segmentation(self) -> Segmentation:
-        return Segmentation().with_text(dict(parse_qsl(self.segment_of)))
+        return Segmentation.from_query(self.segment_of)
 
     def segment_names(self, dataset: Dataset) -> dict[int, str]:
         CARDS.check(dataset)
         self.segmentation.check(dataset.facts)
-        return summary.names(dataset.with_documents(), self.segmentation)
+        return dict(summary.subjects(dataset.with_documents(), self.segmentation).shown)
 
     def of_segment(self, rows: Rows) -> Rows:
         return rows if self.segment is None else rows.of_cards(self._members(rows.dataset))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
@@ -12,7 +13,6 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.jobs import ShardedJob
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.segments import features, space
 from ridelens.analytics.model.segments.features import Cards
 from ridelens.analytics.model.segments.settings import Segmentation
@@ -75,14 +75,24 @@ class SegmentModel:
 def rides_needed(dataset: Dataset, segmentation: Segmentation) -> tuple[float, float]:
     if not segmentation.bands:
         return segmentation.min_rides, np.inf
-    months = days_of(dataset, segmentation.filters) / DAYS_A_MONTH
+    months = 7 * weeks_of(dataset, segmentation.filters) / DAYS_A_MONTH
     return max(segmentation.min_rides, BANDS[0] * months), BANDS[1] * months
 
 
-def days_of(dataset: Dataset, filters: Filters) -> int:
-    """The dates of the period that have rides, since a card's counts hold those of all."""
+def whole_days(dataset: Dataset, filters: Filters) -> pd.DatetimeIndex:
+    """Of the period, whatever the other filters."""
     period = Filters(from_date=filters.from_date, to_date=filters.to_date)
-    return len(Rows(dataset, period.where(dataset)).tallied().select("day"))
+    return timeline.RIDES_BY_CARD.select(dataset, period).dates
+
+
+def has_a_week(dates: pd.DatetimeIndex) -> bool:
+    return len(dates) > 0 and (dates[-1] - dates[0]).days >= 6
+
+
+def weeks_of(dataset: Dataset, filters: Filters) -> float:
+    """Four weeks of files that have only working days are four weeks."""
+    dates = whole_days(dataset, filters)
+    return len(dates) / dates.day_of_week.nunique() if has_a_week(dates) else max(len(dates), 1) / 7
 
 
 @cached

@@ -1,8 +1,11 @@
+from collections.abc import Mapping
 from typing import Literal
 
 from ridelens.analytics.model.areas import AreaSize
 from ridelens.analytics.model.filters import Filters
 from ridelens.data.settings import setting
+
+FEWEST_SEGMENTS, MOST_SEGMENTS = 2, 12
 
 
 class Segmentation(AreaSize, Filters):
@@ -12,8 +15,8 @@ class Segmentation(AreaSize, Filters):
         None,
         "Number of segments",
         "In each band or first-step group, if there are any. Suggested by Calinski-Harabasz.",
-        low=2,
-        high=12,
+        low=FEWEST_SEGMENTS,
+        high=MOST_SEGMENTS,
         link="segments",
     )
     time_weight: float = setting(
@@ -60,10 +63,19 @@ class Segmentation(AreaSize, Filters):
 
     @property
     def segmentation(self) -> "Segmentation":
-        return Segmentation.model_construct(
-            **{name: getattr(self, name) for name in Segmentation.model_fields}
-        )
+        return self.part(Segmentation)
 
 
 class SegmentSettings(Segmentation):
     shown_segment: int = setting(1, "Segment", "The one whose card is shown.", low=1)
+    shown_of: str = setting(
+        "",
+        "It was picked with",
+        "The settings under which the segment had that number, as in time_weight=0.5. It is "
+        "followed from there by its cards.",
+    )
+
+    def in_words(self, spelled: Mapping[str, str] | None = None) -> dict[str, str]:
+        phrases = super().in_words(spelled)
+        phrases.pop("shown_of", None)
+        return phrases

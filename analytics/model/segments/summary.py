@@ -1,12 +1,15 @@
 """What all the cards of each segment add up to, and the name that follows from it."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.names import Names, Subjects
 from ridelens.analytics.model.ridership import Rows
-from ridelens.analytics.model.segments import features, fitting, wording
+from ridelens.analytics.model.segments import features, fitting, identity, wording
 from ridelens.analytics.model.segments.settings import Segmentation
 from ridelens.data.store.dataset import Dataset
 
@@ -40,9 +43,11 @@ def block(
 
 
 @cached
-def profiles(dataset: Dataset, segmentation: Segmentation) -> list[wording.Profile]:
+def profiles(dataset: Dataset, segmentation: Segmentation, called: Names) -> list[wording.Profile]:
     """Everyone in a segment, then each segment."""
-    weeks = fitting.days_of(dataset, segmentation.filters) / 7
+    weeks = fitting.weeks_of(dataset, segmentation.filters)
+    dates = fitting.whole_days(dataset, segmentation.filters)
+    zone_labels = features.zone_labels(dataset, segmentation.radius_m, called)
     zones = features.zones(dataset, segmentation.radius_m)
     hours, tickets, boarded = (
         block(dataset, segmentation, name) for name in ("hours", "tickets", "stations")
@@ -54,20 +59,26 @@ def profiles(dataset: Dataset, segmentation: Segmentation) -> list[wording.Profi
     return [
         wording.Profile(
             week.reshape(7, 24),
-            pd.Series(ticket, dataset.facts.rider_types),
-            pd.Series(zone, zones.names),
-            float(week.sum() / cards / weeks),
+            pd.Series(ticket, features.ticket_labels(dataset, called)),
+            pd.Series(zone, zone_labels),
+            float(week.sum() / cards),
+            weeks if fitting.has_a_week(dates) else None,
             features.weekend_days(dataset),
         )
         for week, ticket, zone, cards in zip(*blocks, strict=True)
     ]
 
 
+def subjects(dataset: Dataset, segmentation: Segmentation) -> Subjects:
+    """The segments' names, by their numbers."""
+    return _subjects(dataset, segmentation, Names.of(dataset))
+
+
 @cached
-def names(dataset: Dataset, segmentation: Segmentation) -> dict[int, str]:
-    """By the segment's number."""
-    everyone, *each = profiles(dataset, segmentation)
-    return dict(enumerate(wording.names(each, everyone), 1))
+def _subjects(dataset: Dataset, segmentation: Segmentation, called: Names) -> Subjects:
+    everyone, *each = profiles(dataset, segmentation, called)
+    suggested = dict(enumerate(wording.names(each, everyone), 1))
+    return called.of_groups("segment", suggested, partial(identity.by_lot, dataset, segmentation))
 
 
 @cached

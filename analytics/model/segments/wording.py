@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ridelens.analytics.model import areas
+from ridelens.analytics.model.names import distinct
 from ridelens.data import words
 
 TIMES = {
@@ -29,9 +31,17 @@ class Profile:
     """Rides by weekday and clock hour."""
     tickets: pd.Series
     zones: pd.Series
-    weekly: float
-    """Rides per card and week."""
+    rides: float
+    """Per card."""
+    weeks: float | None
+    """None if the period is shorter than one."""
     weekend_days: np.ndarray
+
+    @property
+    def pace(self) -> str:
+        if self.weeks:
+            return f"{self.rides / self.weeks:.1f} times a week"
+        return f"{self.rides:.1f} times in these days"
 
     @property
     def times(self) -> pd.Series:
@@ -63,14 +73,12 @@ def names(profiles: list[Profile], everyone: Profile) -> list[str]:
         _ticket,
         _zone,
         lambda p, _: words.listing(map(words.clock, p.peaks)),
-        lambda p, _: f"{p.weekly:.1f} a week",
+        lambda p, _: p.pace,
     ):
         details = pd.Series([detail(profile, everyone) for profile in profiles], dtype="str")
         telling = (details.groupby(found).transform("nunique") > 1) & (details != "")
         found = found.mask(telling, found + ", " + details)
-    return found.mask(
-        found.duplicated(keep=False), found + " " + (found.index + 1).astype("str")
-    ).tolist()
+    return list(distinct(found.to_dict()).values())
 
 
 def sentence(profile: Profile) -> str:
@@ -81,10 +89,13 @@ def sentence(profile: Profile) -> str:
         else f"{words.percent(1 - weekend)} on weekdays"
     )
     peaks = words.listing(map(words.clock, profile.peaks))
-    text = f"They ride {profile.weekly:.1f} times a week, {days}, most at {peaks}."
+    text = f"They ride {profile.pace}, {days}, most at {peaks}."
     parts = [
-        f"{words.percent(rides.max(), total)} {link} {rides.idxmax()}"
-        for rides, link in ((profile.zones, "start in"), (profile.tickets, "have the fare type"))
+        f"{words.percent(rides.max(), total)} {link} {say(rides.idxmax())}"
+        for rides, link, say in (
+            (profile.zones, "start in", areas.phrase),
+            (profile.tickets, "have the fare type", str),
+        )
         if len(rides) > 1
     ]
     return f"{text} Of their rides, {words.listing(parts)}." if parts else text
@@ -120,18 +131,21 @@ def _rhythm(profile: Profile, everyone: Profile) -> str:
         kind = "evening riders"
     else:
         kind = "all-day riders"
-    if profile.weekly > 1.75 * everyone.weekly:
+    if profile.rides > 1.75 * everyone.rides:
         kind = f"frequent {kind}"
-    elif profile.weekly < 1.5:
+    elif profile.weeks and profile.rides / profile.weeks < 1.5:
         kind = f"occasional {kind}"
     return kind.capitalize()
 
 
 def _ticket(profile: Profile, everyone: Profile) -> str:
     tickets = profile.tickets
-    return tickets.idxmax() if len(tickets) and tickets.max() > 0.6 * profile.week.sum() else ""
+    if not (len(tickets) and tickets.max() > 0.6 * profile.week.sum()):
+        return ""
+    name = tickets.idxmax()
+    return name if any(map(str.isalpha, name)) else f"fare type {name}"
 
 
 def _zone(profile: Profile, everyone: Profile) -> str:
     excess = profile.zones / profile.week.sum() - everyone.zones / everyone.week.sum()
-    return words.shorten(excess.idxmax(), 24) if len(excess) and excess.max() > 0.15 else ""
+    return words.shorten(excess.idxmax(), 28) if len(excess) and excess.max() > 0.15 else ""

@@ -87,7 +87,7 @@ def _problems(
         if question.option == "kind":
             choices = question.choices
             radio = partial(
-                st.radio, "Your answer", list(choices), None, lambda kind: questions.as_label(choices[kind]),
+                st.radio, "Your answer", list(choices), None, lambda kind: blocks.as_label(choices[kind]),
                 label_visibility="collapsed",
             )  # fmt: skip
             store = partial(columns.set_kind, dialogues)

@@ -13,9 +13,8 @@ from ridelens.data.intake.planning import Draft
 from ridelens.data.reading import proposal
 from ridelens.data.reading.declarations import NO_COLUMN, Plan
 from ridelens.data.reading.kinds import kinds
-from ridelens.ui import controls
+from ridelens.ui import blocks, controls
 from ridelens.ui.data_page.intake import Dialogue
-from ridelens.ui.data_page.questions import as_label
 
 PREVIEW_ROWS = 4
 
@@ -83,7 +82,7 @@ def choose_encoding(
 ) -> None:
     widget = partial(
         st.selectbox,
-        as_label(f"Text encoding of {words.listing(files, 3)}"),
+        blocks.as_label(f"Text encoding of {words.listing(files, 3)}"),
         list(readings),
         format_func=readings.__getitem__,
         placeholder="Choose the one in which the names look right",

@@ -1,7 +1,6 @@
 """Questions about files, each with its own answer."""
 
 import datetime as dt
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, get_args
@@ -65,14 +64,6 @@ def offer_options(drafts: Sequence[Draft], dialogues: Sequence[Dialogue]) -> Non
     controls.bound(widget, f"bring-up-{dialogues[0].key}", None, bring_up)
 
 
-def as_label(text: str) -> str:
-    """A widget's label is Markdown, and a file's text must stay text there. Within a code span
-    alone does Streamlit make no link of an address."""
-    if re.search(r"://|www\.|@|:[\w/+-]+:", text, re.IGNORECASE):
-        return f"`{' '.join(text.replace('`', ' ').split())}`"
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
-
-
 def _pick_file(intake: Intake, drafts: Sequence[Draft], option: str) -> Draft:
     dialogues = [intake.dialogue(draft.plan.table) for draft in drafts]
     waiting = sum(option in dialogue.waiting for dialogue in dialogues)
@@ -119,7 +110,7 @@ def _ask(intake: Intake, draft: Draft, option: str) -> None:
 
 def _control(
     question: Question, draft: Draft, dialogue: Dialogue
-) -> tuple[Callable[..., Any], Any]:
+) -> tuple[partial[Any], Any]:
     """The widget for an answer, and what it shows."""
     given = dialogue.answers.options.get(question.option) or None
     if choices := question.choices:
@@ -128,7 +119,7 @@ def _control(
             "Your answer",
             list(choices),
             None,
-            lambda answer: as_label(choices[answer]),
+            lambda answer: blocks.as_label(choices[answer]),
             horizontal=True,
             label_visibility="collapsed",
         )
@@ -157,7 +148,7 @@ def _meanings(
     for value in question.values:
         widget = partial(
             st.selectbox,
-            as_label(f"“{value}” means"),
+            blocks.as_label(f"“{value}” means"),
             list(question.choices),
             None,
             question.choices.__getitem__,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ridelens.data.errors import InputError, RidelensError, StoreError
 from ridelens.data.store.workspace import Workspace
 from ridelens.data.tracks import documents
 from ridelens.data.tracks.documents import DrawnZones, FloorPlan
-from ridelens.ui import access, blocks, state
+from ridelens.ui import access, blocks, state, undo
 
 EDGES = ["Left", "Bottom", "Right", "Top"]
 
@@ -54,15 +55,15 @@ def train_model(workspace: Workspace, result: Walking) -> None:
     with st.container(horizontal=True):
         train = st.button("Train again" if has_model else "Train the models", type="primary")
         forget = has_model and st.button("Remove the model")
+    undo.offer((name, "model"))
     if forget:
         with _saving():
-            Model.remove(workspace, name)
+            _replace_model(workspace, name, None)
     if train:
         with _saving(), blocks.progress() as progress:
             cell_m = result.settings.cell_m
             model = training.train(result.routed, dataset=name, cell_m=cell_m, progress=progress)
-            model.save(workspace, name)
-            state.put("decided_by", None)
+            _replace_model(workspace, name, model)
 
 
 @access.editors_only
@@ -76,10 +77,21 @@ def adopt_model(workspace: Workspace, result: Walking) -> None:
         if st.button("Use this model", disabled=not (other or upload)):
             with _saving():
                 if upload:
-                    Model.parse(upload.getvalue(), upload.name).save(workspace, name)
+                    _replace_model(workspace, name, Model.parse(upload.getvalue(), upload.name))
                 elif other and (model := Model.of(workspace.open(other))):
-                    model.save(workspace, name)
-                state.put("decided_by", None)
+                    _replace_model(workspace, name, model)
+
+
+def _replace_model(workspace: Workspace, name: str, new: Model | None) -> None:
+    old = Model.of(workspace.open(name))
+    if new:
+        new.save(workspace, name)
+        state.put("decided_by", None)
+    else:
+        Model.remove(workspace, name)
+    if old:
+        what = f"The model was {'replaced' if new else 'removed'}."
+        undo.remember((name, "model"), what, partial(old.save, workspace, name))
 
 
 def _has_model(workspace: Workspace, name: str) -> bool:
