@@ -47,7 +47,7 @@ with frame.page("Areas and flows", segments=True) as page:
     left, right = st.columns([6, 5], gap="medium")
     with left:
         choose = partial(state.put, "area")
-        blocks.show(figures.flow_map, result, width=510, height=370, on_click=choose)
+        blocks.show(figures.flow_map, result, width=510, height=350, on_click=choose)
     with right:
         blocks.show(own if result.area else figures.largest, result)
         blocks.note(result.reach)

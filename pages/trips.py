@@ -17,7 +17,7 @@ with frame.page("Trips and transfers") as page:
     if len(result.stations):
         left, right = st.columns(2, gap="medium")
         with left:
-            blocks.show(figures.transfer_map, result, height=480)
+            blocks.show(figures.transfer_map, result, height=430)
         with right:
             blocks.show(figures.transfer_stations, result)
             if len(result.line_pairs):

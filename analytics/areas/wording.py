@@ -40,7 +40,8 @@ def partners(flows: pd.DataFrame, lead: str, heading: str, whole: tuple[Basis, .
         return Sentence(f"{lead}, too few to tell where most {way}.", *whole)
     partner, cited = f"{words.percent(top.share)}, {way} {phrase(top[f'{side}_name'])}", [top.name]
     if inside > top.share:
-        text = f"{words.percent(inside)} stay within it, and the next largest share, {partner}"
+        verb = "start" if heading == "arriving" else "stay"
+        text = f"{words.percent(inside)} {verb} within it, and the next largest share, {partner}"
         cited += flows.index[is_within].tolist()
     else:
         text = f"the largest share, {partner}"

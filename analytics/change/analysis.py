@@ -131,16 +131,17 @@ class Change(RiderAnalysis[ChangeSettings]):
             if any(table.real.any() for table in tables.values()):
                 return Sentence(f"No {nouns} clearly changed by as much as one rider a day.")
             return Sentence(f"No {nouns} changed by more than days vary anyway.")
-        top = real.iloc[0]
+        top, plain = real.iloc[0], words.without_code
         if name == "flows":
-            where = f"in a flow is from {top.origin_name} to {top.destination_name}"
+            where = f"in a flow is from {plain(top.origin_name)} to {plain(top.destination_name)}"
         elif name == "stations":
-            where = f"is at {top.station_name}"
+            where = f"is at {plain(top.station_name)}"
         else:
             where = f"is on {self.called.line_phrase(top.line)}"
-        amount = f"{'up' if top.change > 0 else 'down'} {words.figure(top['size'])} a day"
+        way = "up" if top.change > 0 else "down"
         return Sentence(
-            f"The largest real change {where}: {amount}, from {words.figure(top.before)}.",
+            f"The largest real change {where}: {way} from {words.figure(top.before)} to "
+            f"{words.figure(top.after)} a day.",
             Cited(name, [top.name]),
         )
 
@@ -241,7 +242,9 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @property
     def _like_days(self) -> sides.LikeDays:
-        return sides.like_days(self._sides["before"], self._sides["after"], self.settings.keep_unusual)
+        return sides.like_days(
+            self._sides["before"], self._sides["after"], self.settings.keep_unusual
+        )
 
     @property
     def _compared_rows(self) -> dict[str, Rows]:

@@ -3,26 +3,30 @@
 import numpy as np
 import pandas as pd
 
-AROUND = "57D"
-"""A day, and four weeks on each side of it."""
-FEWEST_ALIKE = 3
-LEAST_DEPARTURE = np.log(1.15)
-SPREADS = 4
-NORMAL_MAD = 1.4826
+NEIGHBOURS, FEWEST_ALIKE = 4, 3
+LEAST_DEPARTURE = np.log(1.25)
+SPREADS = 5
+SPREAD_OF_STEP = 1.4826 / np.sqrt(2)
+"""From the median step between two like days to the standard deviation of one."""
 
 
 def find(days: pd.DataFrame) -> pd.Series:
-    """Whether each day is unusual. `days` has day, kind and rides, in order of date.
+    """Whether each day is unusual. `days` has kind and rides, in order of date.
 
-    A day is set against the median of its kind in the four weeks before and after it. It is unusual
-    if it departs from that by 15% or more, by four times as much as days usually do, and by four
-    times what counting alone would bring. A lasting change moves the median with it.
+    A day is set against the median of the four like days before it, and that of the four after it.
+    It must depart from both the same way, so a lasting change makes no day unusual: by a fifth down
+    or a quarter up, by five times the usual spread, and by five times what counting alone brings.
     """
-    usual = pd.Series(np.nan, days.index)
-    for _, alike in days.groupby("kind"):
-        around = alike.rolling(AROUND, FEWEST_ALIKE, center=True, on="day")
-        usual[alike.index] = around.rides.median()
-    departure = np.log((days.rides + 1) / (usual + 1)).abs()
-    spread = NORMAL_MAD * departure.median()
-    limit = np.maximum(SPREADS * np.maximum(spread, 1 / np.sqrt(usual + 1)), LEAST_DEPARTURE)
-    return departure > limit
+    level = np.log(days.rides + 1)
+    alike = level.groupby(days.kind)
+
+    def median_before(own: pd.Series) -> pd.Series:
+        """The first has only the day that follows it."""
+        return own.shift().rolling(NEIGHBOURS, 1).median().fillna(own.shift(-1))
+
+    earlier = alike.transform(median_before)
+    later = alike.transform(lambda own: median_before(own[::-1])[::-1])
+    usual = level.clip(np.minimum(earlier, later), np.maximum(earlier, later))
+    spread = np.maximum(SPREAD_OF_STEP * alike.diff().abs().median(), np.exp(-usual / 2))
+    limit = np.maximum(SPREADS * spread, LEAST_DEPARTURE)
+    return ((level - usual).abs() > limit) & (alike.transform("size") >= FEWEST_ALIKE)

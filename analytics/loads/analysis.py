@@ -82,7 +82,7 @@ class Loads(RiderAnalysis[LoadSettings]):
             return Sentence(
                 f"No stretch{of_line} has riders {self.mean_day.per}. Choose other days."
             )
-        if not is_clear_first(self._along_line.riders):
+        if not is_clear_first([top.riders]):
             return Sentence(f"No stretch{of_line} has enough riders to stand out.")
         if self.settings.load_line != self.line and self.fullest.line.nunique() > 1:
             of_line = "" if self.is_pooled else f", on {self.called.line_phrase(self.line)},"

@@ -16,6 +16,7 @@ from ridelens.analytics.engine.sending import (
 )
 from ridelens.analytics.model import daily, expansion, network
 from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.chance import is_clear_first
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import (
@@ -138,6 +139,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
     def _busiest(self) -> Sentence:
         if len(self.hours):
             peak = self.hours.loc[self.hours.rides.idxmax()]
+            if not is_clear_first([peak.rides]):
+                return Sentence("")
             share = words.percent(peak.rides, self._riders)
             text = f"the busiest hour starts at {words.clock(int(peak.hour))} and carries {share}"
             return Sentence(f"{text} of them", Cited("hours", [peak.name]))
@@ -146,7 +149,7 @@ class Overview(RiderAnalysis[OverviewSettings]):
             ("station", "alightings", "name", "alightings"),
             ("line", "lines", "line", "rides"),
         ):
-            if len(ranked := self[name]) > 1:
+            if len(ranked := self[name]) > 1 and is_clear_first(ranked[amount][:1]):
                 share = words.percent(ranked[amount][0], self._riders)
                 top = self.called.line(ranked.line[0]) if noun == "line" else ranked[label][0]
                 text = f"the busiest {noun} is {top}, with {share} of them"

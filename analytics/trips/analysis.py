@@ -60,7 +60,7 @@ class Trips(RiderAnalysis[TripSettings]):
         wait = f", after a typical wait of {top.median_wait:.0f} min" if has_wait else ""
         return Sentence(
             f"{lead}; the most, {words.percent(top.transfers, self.stations.transfers.sum())}, "
-            f"board again at {top.station_name}{wait}.",
+            f"board again at {words.without_code(top.station_name)}{wait}.",
             direct,
             Cited("stations", [top.name]),
         )

@@ -27,7 +27,7 @@ class GivenName(Record):
     """The stations or lots that were grouped at the same time, and lay outside it."""
 
 
-class _Stored(Record):
+class _Document(Record):
     format: int = Field(default=1, le=1)
     names: tuple[GivenName, ...] = ()
 
@@ -45,14 +45,14 @@ def edit(
 
     def edited(content: bytes | None) -> bytes | None:
         names = tuple(change(list(_parse(content))))
-        return _Stored(names=names).model_dump_json().encode() if names else None
+        return _Document(names=names).model_dump_json().encode() if names else None
 
     return workspace.edit_document(dataset, DOCUMENT, edited)
 
 
 def _parse(content: bytes | None) -> tuple[GivenName, ...]:
     try:
-        return _Stored.model_validate_json(content or b"{}").names
+        return _Document.model_validate_json(content or b"{}").names
     except ValidationError as error:
         raise StoreError(
             "This dataset's names are damaged, or were stored by a newer ridelens."

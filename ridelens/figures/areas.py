@@ -81,12 +81,15 @@ def flow_map(result: Areas) -> Map:
     colour = HEADING_COLOURS[settings.heading] if result.area else theme.BLUE
     top = result.peak_flow if len(settings.hours) == 1 else None
     plan.add_flows(result.mapped, "as_shown", areas, result.noun, colour, top, per=per)
-    if len(areas) <= OUTLINED or not plan.focus:
+    if result.area in areas.index and not top:
+        plan.look_at(members[members.area == result.area])
+    elif len(areas) <= OUTLINED or not plan.focus:
         plan.focus = []
         plan.look_at(members, members.boardings + members.alightings)
     elif top:
         plan.focus = []
         plan.look_at(areas[areas.index.isin(result.mapped_all_day)])
+    plan.look_at(areas[areas.index == result.area])
     plan.legend += [Key("dot", 10, theme.ORANGE, "Core"), Key("dot", 5, theme.GREY, "Member")]
     return plan
 
@@ -99,7 +102,7 @@ def matrix(result: Areas) -> go.Figure:
 
 @exhibit("areas.largest", "The largest flows", expands=True)
 def largest(result: Areas) -> go.Figure:
-    top = result.between.head(8)
+    top = result.between.head(7)
     return charts.flow_ranking(top, top.as_shown, words.capital(_unit(result)))
 
 

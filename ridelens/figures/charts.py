@@ -75,7 +75,7 @@ def ranking(
     )
     withheld = np.flatnonzero(pd.isna(values))
     longest = max(pd.Series(values).dropna(), default=1)
-    room = max(1.55 if notes else 1.25, 1 + 0.055 * max(map(len, texts), default=0))
+    room = max(1.55 if notes else 1.25, min(1 + 0.055 * max(map(len, texts), default=0), 2))
     return theme.figure(
         bar,
         *crosses(np.full(len(withheld), longest / 50), withheld, showlegend=False),

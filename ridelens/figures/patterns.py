@@ -272,13 +272,8 @@ def pair_map(result: Patterns) -> Map:
 @exhibit("patterns.top_pairs", "Its busiest pairs", when=_has_one)
 def top_pairs(result: Patterns) -> go.Figure:
     pairs = result.chosen_pairs.head(5)
-    return charts.ranking(
-        charts.pair_names(pairs),
-        pairs.rides,
-        "Rides in the whole period",
-        colours=colour_of(result, result.chosen),
-        most=44,
-    )
+    colour = colour_of(result, result.chosen)
+    return charts.flow_ranking(pairs, pairs.rides, "Rides in all", colour, 26)
 
 
 @exhibit(

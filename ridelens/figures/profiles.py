@@ -155,7 +155,7 @@ def make_up(result: Profiles) -> go.Figure:
     axis = {**theme.name_axis(result.names, 30), "autorange": "reversed", "ticksuffix": " "}
     legend = {"traceorder": "normal", "xref": "container", "yref": "container", "yanchor": "top"}
     return theme.figure(
-        *bars, height=430, barmode="stack", showlegend=True, legend=legend, margin_t=56, yaxis=axis,
+        *bars, height=410, barmode="stack", showlegend=True, legend=legend, margin_t=56, yaxis=axis,
         xaxis_title_text="Stations",
     )  # fmt: skip
 

@@ -57,7 +57,9 @@ def sizes(result: Segments) -> go.Figure:
         [colour(result, n) for n in found.segment],
         60,
     )
-    return figure.update_layout(height=50 + 28 * len(found))
+    return figure.update_layout(
+        height=50 + 28 * len(found), xaxis_range=[0, 1.5 * found.cards.max()]
+    )
 
 
 @exhibit("segments.week", "Their week", _name, main=True, when=_are_told_apart)

@@ -145,7 +145,7 @@ def show_map(
     key: str,
     *,
     width: int = HALF_WIDTH_PX,
-    height: int = 430,
+    height: int = 390,
     on_click: Callable[[str], None] | None = None,
 ) -> None:
     """`width` is the least that the map will have; the view is fitted to it. `on_click` gets the

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -17,7 +18,7 @@ MOST_A_DAY = 3
 
 
 def horizon(result: Forecast) -> None:
-    limits = {"min_value": dt.date(1980, 1, 1), "max_value": dt.date(2100, 1, 1)}
+    limits: dict[str, Any] = {"min_value": dt.date(1980, 1, 1), "max_value": dt.date(2100, 1, 1)}
     control(result.settings, "origin", auto=result.origin, **limits)
     control(result.settings, "days")
 

@@ -42,7 +42,11 @@ def _form(dataset: Dataset, subjects: Subjects, chosen: Any) -> None:
     keys = list(subjects.shown)
     if len(keys) > MOST_LISTED:
         at = keys.index(chosen) if chosen in keys else 0
-        keys = [st.selectbox("Which one", keys, at, subjects.shown.__getitem__, f"which-{subjects.kind}")]
+        keys = [
+            st.selectbox(
+                "Which one", keys, at, subjects.shown.__getitem__, f"which-{subjects.kind}"
+            )
+        ]
     given = {key: subjects.shown[key] if key in subjects.given else "" for key in keys}
     with st.form(f"names-{subjects.kind}", border=False):
         typed = {

@@ -1,6 +1,7 @@
 """The sections of the Travel patterns page."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -86,14 +87,17 @@ def _firm_list(result: Patterns) -> None:
         "Pattern",
         list(labels),
         format_func=labels.get,
-        captions=[
-            f"{row.hours} · {words.percent(row.share)} of rides" for row in rows.itertuples()
-        ],
+        captions=[_caption(row) for row in rows.itertuples()],
         label_visibility="collapsed",
     )
     with st.container(height=FIRST_SCREEN_PX + 50, border=False, key="firm-patterns"):
         shown = result.chosen if result.chosen in labels else None
         bound(radio, f"pattern-{hash(tuple(labels.values()))}", shown, partial(pick, result))
+
+
+def _caption(pattern: Any) -> str:
+    share = f"{words.percent(pattern.share)} of rides"
+    return share if pattern.hours in pattern.name else f"{share}, hours {pattern.hours}"
 
 
 def _gone(result: Patterns) -> None:

@@ -26,17 +26,17 @@ def test_mibici_from_dropped_files_to_a_moved_slider(site, tab):
     tab.sees("155,557 rows")
     name_and_load(tab, "Guadalajara")
     tab.sees("Of 155,557 rows read, 150,959 were kept")
-    tab.go_to("Travel patterns").sees("20 travel patterns cover 86%")
+    tab.go_to("Travel patterns").sees("firm travel patterns cover 37%")
 
     def dots():
         traces = tab.page.locator(".js-plotly-plot").first.evaluate(
-            "plot => plot._fullData.slice(1).flatMap(t => Array.from(t.x, (x, i) => `${x} ${t.y[i]}`))"
+            "plot => plot._fullData.filter(t => t.mode == 'markers').flatMap(t => Array.from(t.x, (x, i) => `${x} ${t.y[i]}`))"
         )
         return sorted(traces)
 
     places = dots()
     tab.slide("How alike groups must be", 2)
-    expect(tab.finding).not_to_contain_text("20 travel patterns cover 86%")
+    expect(tab.finding).not_to_contain_text("firm travel patterns cover 37%")
     assert len(places) > 100
     assert dots() == places
     assert "threshold=0.14" in tab.page.url
@@ -44,7 +44,7 @@ def test_mibici_from_dropped_files_to_a_moved_slider(site, tab):
     finding = tab.finding.inner_text()
     tab.go_to("Overview").open(tab.page.url).go_to("Travel patterns")
     expect(tab.finding).to_have_text(finding)
-    tab.press("Back to the suggested value").sees("20 travel patterns cover 86%")
+    tab.press("Back to the suggested value").sees("firm travel patterns cover 37%")
 
 
 def test_citibike_from_a_named_folder_with_maps_on_plain_ground(site, tab):
@@ -58,9 +58,8 @@ def test_citibike_from_a_named_folder_with_maps_on_plain_ground(site, tab):
         2
     )
     assert tab.outside <= {"basemaps.cartocdn.com"}
-    tab.go_to("Travel patterns").choose("List the patterns of", "casual").sees(
-        "Patterns with casual"
-    )
+    tab.go_to("Travel patterns").choose("List the patterns of", "casual")
+    expect(tab.finding).to_contain_text("casual")
 
 
 def test_a_question_a_merge_an_undo_and_a_deletion(site, tab, shelf, workspace):

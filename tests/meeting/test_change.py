@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from ridelens.analytics.change import estimate
+from ridelens.analytics.change import estimate, unusual
 from ridelens.analytics.change.analysis import Change
 from ridelens.data.errors import CannotAnswer, InputError
 from tests.support import load
@@ -93,3 +93,81 @@ def test_what_cannot_be_compared_says_so(workspace):
         Change.of(
             load(workspace, city(0, days=14)), before_to="2025-03-12", after_from="2025-03-10"
         )["total"]
+
+
+def test_the_largest_real_change_is_named_and_ranked_first(workspace):
+    planted = {("A", "B"): 1.5, ("C", "D"): 0.1}
+    later = pd.Timestamp("2025-03-31")
+    rides = city(5, scale=lambda day, a, b: planted.get((a, b), 1) if day >= later else 1)
+    result = Change.of(load(workspace, rides))
+    assert "in a flow is from C to D: down" in result.finding
+    assert result.ranked_flows.origin[:2].tolist() == ["C", "A"]
+
+
+def test_a_quiet_week_is_left_out_and_a_lasting_change_is_not(workspace):
+    def results(first, last):
+        dates = pd.date_range(first, last)
+        return Change.of(load(workspace, city(6, scale=lambda day, *_: 0.5 if day in dates else 1)))
+
+    holiday = results("2025-03-17", "2025-03-23")
+    left_out = holiday.days.day[holiday.days.unusual]
+    assert len(left_out) >= 6 and left_out.between("2025-03-17", "2025-03-23").all()
+    assert not holiday.total.real[0]
+    asked = {"before_to": "2025-03-16", "after_from": "2025-03-17", "after_to": "2025-03-23"}
+    itself = holiday.with_settings(**asked, before_from="2025-03-03")
+    assert itself.finding.startswith("Rides a day fell by") and not itself.days.unusual.any()
+    assert not results("2025-04-09", "2025-05-01").days.unusual.any()
+
+
+@given(st.integers(0, 999))
+def test_unusual_days_equal_their_definition(seed):
+    random = np.random.default_rng(seed)
+    days = pd.DataFrame(
+        {"kind": random.choice(["a", "b", "c"], 30), "rides": random.poisson(900, 30)}
+    )
+    days["rides"] *= random.choice([1, 0.5, 1.6], 30, p=[0.86, 0.07, 0.07])
+    levels = {kind: np.log(own.rides + 1) for kind, own in days.groupby("kind")}
+    steps = np.concatenate([np.abs(np.diff(own)) for own in levels.values()])
+    expected = set()
+    for own in (own for own in levels.values() if len(own) >= 3):
+        for at, (day, level) in enumerate(own.items()):
+            values = own.to_numpy()
+            earlier, later = values[max(at - 4, 0) : at], values[at + 1 : at + 5]
+            medians = [
+                np.median(earlier) if len(earlier) else later[0],
+                np.median(later) if len(later) else earlier[-1],
+            ]
+            usual = min(max(level, min(medians)), max(medians))
+            spread = max(1.4826 * np.median(steps) / 2**0.5, np.exp(usual) ** -0.5)
+            if abs(level - usual) > max(5 * spread, np.log(1.25)):
+                expected.add(day)
+    assert set(days.index[unusual.find(days)]) == expected
+
+
+def test_the_filter_period_cuts_both_periods(workspace):
+    dataset, chosen = (
+        load(workspace, city(0)),
+        {"before_from": "2025-03-03", "after_from": "2025-03-31"},
+    )
+    result = Change.of(dataset, from_date="2025-03-17", to_date="2025-04-13", **chosen)
+    assert [*map(str, sum(result.periods, ()))] == [
+        "2025-03-17",
+        "2025-03-30",
+        "2025-03-31",
+        "2025-04-13",
+    ]
+    with pytest.raises(InputError, match="leaves no day of the period before"):
+        _ = result.with_settings(from_date="2025-04-01", before_to="2025-03-30").finding
+
+
+def test_two_cities_are_not_compared_even_if_their_ids_are_alike(workspace):
+    def stations(lat):
+        return pd.DataFrame({"station": STATIONS, "lat": lat + np.arange(8) / 100, "lon": 11.5})
+
+    rides = city(0, days=14)
+    here = load(workspace, rides, stations(48.1))
+    load(workspace, rides, stations(52.5), name="far")
+    load(workspace, rides.assign(origin=rides.origin + "2", destination=None), name="other")
+    for name in ("far", "other"):
+        with pytest.raises(CannotAnswer, match="no station in common"):
+            _ = Change.of(here, before_dataset=name).finding

@@ -38,6 +38,10 @@ def as_groups_and_pairs(rides):
     return [(group, pair) for group, pair in zip(groups, pairs, strict=True) if pair[0] != pair[1]]
 
 
+def covered(result):
+    return result.members.drop_duplicates("group").rides.sum() / result.rides
+
+
 def groups_of(result):
     by_pattern = result.members.groupby("pattern")[["day_type", "hour", "rider_type"]]
     return {
@@ -98,9 +102,9 @@ def test_stability_equals_its_definition(workspace):
     days = sorted(set(day))
     draws = []
     for seed in range(5):
-        times = dict(
-            zip(days, stability.draw_days(np.array([d.weekday() for d in days]), seed), strict=True)
-        )
+        # The files cover only a part of the first and of the last, which are drawn as they are.
+        kinds = np.array([98, *(day.weekday() for day in days[1:-1]), 99])
+        times = dict(zip(days, stability.draw_days(kinds, seed), strict=True))
         draws.append(patterns(paired.loc[paired.index.repeat(day.map(times))], 0.3))
     at = {step: patterns(rides, step / 100) for step in range(1, 101)}
     assert len(result.stability) > 2
@@ -131,7 +135,11 @@ def test_each_planted_habit_comes_back_as_a_pattern(workspace, seed):
 def test_the_list_narrows_to_the_smallest_fare_type_without_changing_the_patterns(demo):
     every, few = Patterns.of(demo), Patterns.of(demo, patterns_of="Disabled riders")
     assert few.patterns.equals(every.patterns)
-    assert few.listed["name"].iloc[0].startswith("Disabled riders, weekday mornings")
+    assert (
+        few.listed["name"]
+        .iloc[0]
+        .startswith("Disabled riders, Monday, Wednesday and Friday mornings")
+    )
     assert few.finding.startswith("Disabled riders: ")
     assert Patterns.of(demo, threshold=1).threshold_for("Disabled riders") is not None
 
@@ -153,13 +161,13 @@ def test_the_summaries_count_every_pattern(demo):
 def test_mibici_gets_a_useful_threshold_where_the_papers_rule_does_not(mibici):
     result = Patterns.of(mibici)
     assert (result.threshold, len(result.patterns)) == (0.12, 20)
-    assert round(result.covered / result.rides, 2) == 0.86
+    assert round(covered(result), 2) == 0.86
     assert result.sweep.query("paper_pick").threshold.item() == 0.58
 
 
 def test_citibike_has_patterns_without_card_ids(citibike):
     result = Patterns.of(citibike)
-    assert result.covered / result.rides >= 0.5
+    assert covered(result) >= 0.5
     assert result.patterns.groups.max() <= result.members.group.nunique() / 3
 
 
@@ -175,6 +183,10 @@ def test_too_few_rides_give_empty_tables_and_a_plain_finding(workspace):
         (DAY_TYPES[:5], [7], ["Pupils"], "Pupils, weekday mornings"),
         (DAY_TYPES[5:7], [24, 25], ["All riders"], "Weekend nights"),
         (["Sunday"], [8, 12, 15], ["child", "Adult"], "Child and Adult, Sundays, daytime"),
+        (DAY_TYPES[:5:2], [9], ["A"], "A, Monday, Wednesday and Friday mornings"),
+        (DAY_TYPES[:4], [8, 12, 15], ["A"], "A, Mondays to Thursdays, daytime"),
+        ((*DAY_TYPES[:2], *DAY_TYPES[4:6]), [9], ["A"], "A, Mon, Tue, Fri and Sat mornings"),
+        ((*DAY_TYPES[:5], "Holiday"), [9], ["A"], "A, weekday mornings"),
         (DAY_TYPES[:7], [18], list("ABCDE"), "Mixed riders, evenings all week"),
     ],
 )

@@ -36,13 +36,14 @@ def test_a_table_gives_the_patterns_of_its_rides(workspace, seed, threshold, hou
         for name, table in (("dated", hourly), ("undated", by_day_type))
     )
     assert len(one_by_one.patterns)
-    for result in (dated, undated):
-        assert (result.finding, result.notes[0]) == (one_by_one.finding, one_by_one.notes[0])
-        for name in ("patterns", "members", "pairs"):
-            assert records(result[name]) == records(one_by_one[name])
+    assert (dated.finding, dated.notes[0]) == (one_by_one.finding, one_by_one.notes[0])
+    for name in ("patterns", "members", "pairs"):
+        assert records(dated[name]) == records(one_by_one[name])
+        without_firm = (r[name].drop(columns="firm", errors="ignore") for r in (undated, dated))
+        assert records(next(without_firm)) == records(next(without_firm))
     assert records(dated.stability) == records(one_by_one.stability)
-    assert undated.stability.recurs.isna().all()
-    assert "no dates to resample" in stability.why_not_resampled(undated.evidence)
+    assert [stability.what_is_drawn(r.evidence) for r in (dated, undated)] == ["days", "rides"]
+    assert undated.patterns.firm.any()
 
 
 def test_average_days_keep_their_fractions_and_are_weighted_to_a_week(workspace):

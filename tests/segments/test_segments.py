@@ -134,7 +134,7 @@ def test_results_repeat_however_the_rides_are_stored(workspace, monkeypatch):
     rides = pd.DataFrame(slow.made_rides(5, cards=60))
     first = Segments.of(load(workspace, rides))
     expected = first.cards
-    assert "no fare type column" in first.notes[-1]
+    assert "no fare type column" in " ".join(first.notes)
     cache.forget()
     monkeypatch.setattr(build, "SHARD_ROWS", 400)
     assert Segments.of(load(workspace, rides[::-1])).cards.equals(expected)

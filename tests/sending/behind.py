@@ -8,6 +8,7 @@ from functools import cache
 
 import pandas as pd
 
+from ridelens.analytics.areas.pairs import BANDS_KM
 from ridelens.analytics.regularity.analysis import Regularity
 from ridelens.analytics.segments.analysis import Segments
 from tests.support import metres
@@ -75,8 +76,10 @@ def trips(dataset):
     )
 
 
-def within(rows, result, dates=True):
+def within(rows, result, only_days=False):
     settings = result.settings
+    if only_days:
+        settings = settings.filters.changed(hours=(), rider_types=(), lines=())
     for column, values in (
         ("day_type", "day_types"),
         ("rider_type", "rider_types"),
@@ -86,10 +89,9 @@ def within(rows, result, dates=True):
             rows = rows[rows[column].isin(getattr(settings, values))]
     if settings.hours:
         rows = rows[(rows.hour % 24).isin(settings.hours)]
-    if dates:
-        rows = rows[
-            rows.day.between(str(settings.from_date or "1900"), str(settings.to_date or "2200"))
-        ]
+    rows = rows[
+        rows.day.between(str(settings.from_date or "1900"), str(settings.to_date or "2200"))
+    ]
     if getattr(settings, "segment", None):
         cards = Segments.of(result.dataset).cards
         rows = rows[rows.card.isin(cards.card[cards.segment == settings.segment])]
@@ -103,6 +105,24 @@ def paired(rows):
 def by(rows, *columns, **renamed):
     rows = rows.assign(**{name: rows[column] for name, column in renamed.items()})
     return rows.groupby([*columns, *renamed], dropna=False).card.nunique()
+
+
+def on_the_mean_day(result, rows, *columns, **renamed):
+    """The fewer of the cards on the days that a mean is of, and on the others."""
+    if "dates" not in result.selection.source.has:
+        return by(rows, *columns, **renamed)
+    days = within(dated_days(result), result, only_days=True)
+    working = days[days.day_type.isin(WORKING)]
+    if len(working) and (not result.settings.day_types or result.name == "regularity"):
+        days = working
+    is_in = rows.day.isin(days.day) | days.empty
+    parts = [by(part, *columns, **renamed) for part in (rows[is_in], rows[~is_in])]
+    return pd.concat(parts, axis=1).min(axis=1)
+
+
+def dated_days(result):
+    days = result.selection.source.whole_days()
+    return dated(pd.DataFrame({"noon": days + pd.Timedelta(hours=12)}), "noon", result.dataset)
 
 
 def exits(dataset):
@@ -123,6 +143,7 @@ def overview(result):
         "stations": by(rows, station="origin"),
         "alightings": by(ends, station="destination"),
         **dict.fromkeys(["od.rides", "top_flows"], by(rows, *PAIR)),
+        "od.as_shown": on_the_mean_day(result, rows, *PAIR),
         "od.inferred": by(rows[rows.inferred], *PAIR),
         "weights": by(rides(result.dataset), "line"),
     }
@@ -131,6 +152,7 @@ def overview(result):
 def areas(result):
     rows = paired(within(trips(result.dataset), result))
     area_of = result.members.set_index("station").area
+    rows = rows.assign(km=band_ends(result.dataset, rows))
     rows = rows.assign(origin=rows.origin.map(area_of), destination=rows.destination.map(area_of))
     own = rows
     if result.area is not None:
@@ -143,12 +165,32 @@ def areas(result):
         .mask(on_map, "drawn")
         .mask(own.origin == own.destination, "within")
     )
+    parts = pd.concat([own.assign(part="all"), own.assign(part=part)])
     return rows, {
         **dict.fromkeys(["flows", "between", "mapped", "origins", "destinations"], by(rows, *PAIR)),
+        "flows.as_shown": on_the_mean_day(result, rows, *PAIR),
         "areas.leaving": by(rows, area="origin"),
         "areas.arriving": by(rows, area="destination"),
-        "totals": by(pd.concat([own.assign(part="all"), own.assign(part=part)]), "part"),
+        "areas.leaving_as_shown": on_the_mean_day(result, rows, area="origin"),
+        "areas.arriving_as_shown": on_the_mean_day(result, rows, area="destination"),
+        "totals": by(parts, "part"),
+        "totals.as_shown": on_the_mean_day(result, parts, "part"),
+        "distances": by(own, "km"),
+        "distances.as_shown": on_the_mean_day(result, own, "km"),
     }
+
+
+def band_ends(dataset, rows):
+    places = dataset.query("FROM stations WHERE lat NOT NULL")
+    where = dict(zip(places.station, zip(places.lat, places.lon, strict=True), strict=True))
+    pairs = list(zip(rows.origin, rows.destination, strict=True))
+    km = {
+        (a, b): metres(where[a], where[b]) / 1000
+        for a, b in set(pairs)
+        if a in where and b in where
+    }
+    ends = {pair: float(next(end for end in BANDS_KM if end >= far)) for pair, far in km.items()}
+    return [ends.get(pair) for pair in pairs]
 
 
 def trips_and_transfers(result):
@@ -171,11 +213,10 @@ def trips_and_transfers(result):
     }
 
 
-def on_stretches(aboard):
-    return {
-        "loads": by(aboard, "line", *PAIR, "hour"),
-        "fullest": by(aboard, "line", *PAIR),
-        "together": by(aboard, *PAIR),
+def on_stretches(result, aboard):
+    keys = {"loads": ["line", *PAIR, "hour"], "fullest": ["line", *PAIR], "together": PAIR}
+    return {name: by(aboard, *own) for name, own in keys.items()} | {
+        f"{name}.as_shown": on_the_mean_day(result, aboard, *own) for name, own in keys.items()
     }
 
 
@@ -190,7 +231,7 @@ def counted_loads(result):
     aboard = (
         calls.loc[calls.index.repeat(calls.load)].reset_index(drop=True).reset_index(names="card")
     )
-    return within(rides(result.dataset), result), on_stretches(aboard)
+    return within(rides(result.dataset), result), on_stretches(result, aboard)
 
 
 def loads(result):
@@ -200,16 +241,16 @@ def loads(result):
     rows = paired(within(rides(result.dataset), result))
     stops = result.dataset.query("FROM stops ORDER BY position").groupby("line").station.agg(list)
     aboard = []
-    for ride in rows.drop_duplicates(["card", "line", "hour", *PAIR]).itertuples():
+    for ride in rows.drop_duplicates(["card", "day", "line", "hour", *PAIR]).itertuples():
         order = stops[ride.line]
         first, last = order.index(ride.origin), order.index(ride.destination)
         step = 1 if first < last else -1
         aboard += [
-            (ride.card, ride.line, ride.hour, order[at], order[at + step])
+            (ride.card, ride.day, ride.line, ride.hour, order[at], order[at + step])
             for at in range(first, last, step)
         ]
-    aboard = pd.DataFrame(aboard, columns=["card", "line", "hour", *PAIR])
-    return rows, on_stretches(aboard)
+    aboard = pd.DataFrame(aboard, columns=["card", "day", "line", "hour", *PAIR])
+    return rows, on_stretches(result, aboard)
 
 
 def regularity(result):
@@ -225,10 +266,21 @@ def regularity(result):
         )
 
     own = rows.merge(result.cards)
+    timely = own[own.kind.isin(["both", "time"])]
+    bands = {
+        n: max(first for first in result.day_bands if first <= n) for n in set(timely.travel_days)
+    }
     return rows, {
         "summary": by(own, "kind"),
         "by_travel_days": by(own, "travel_days", "kind"),
         "hours": by(own, "kind", "hour"),
+        "hours.as_shown": on_the_mean_day(result, own, "kind", "hour"),
+        "hours_by_days": by(
+            timely.assign(days_from=timely.travel_days.map(bands)), "days_from", "hour"
+        ),
+        "places_by_days": result.places_by_days.set_index(
+            ["half", "side", "station", "days_from"]
+        ).cards,
         "irregular": by(own[own.kind == "neither"], "day", station="destination"),
         "over_share": by(kinds("min_share", result.over_share.min_share), "min_share", "kind"),
         "over_eps": by(kinds("eps_minutes", result.over_eps.eps_minutes), "eps_minutes", "kind"),
@@ -290,16 +342,18 @@ def patterns(result):
 
 def change(result):
     """Of one dataset. A row rests on the side with fewer cards."""
-    rows = within(rides(result.dataset), result, dates=False).assign(part="all")
-    like = result.notes[2].partition(": ")[2].partition(".")[0]
-    rows = rows[[day in like or (day in WORKING and "Working" in like) for day in rows.day_type]]
-    sides = [rows[rows.day.between(str(first), str(last))] for first, last in result.periods]
+    every = (
+        within(rides(result.dataset), result).assign(part="all").merge(result.days[["day", "side"]])
+    )
+    rows = every[every.day.isin(result.days.day[result.days.compared])]
+    sides = [rows[rows.side == side] for side in ("before", "after")]
 
     def fewer(*columns, **renamed):
         return pd.concat([by(side, *columns, **renamed) for side in sides], axis=1).min(axis=1)
 
     return min((side for side in sides if len(side)), key=lambda side: side.card.nunique()), {
         "total": fewer("part"),
+        "days": by(every, "side", "day"),
         "hours": fewer("hour"),
         **dict.fromkeys(
             ["stations", "ranked_stations", "mapped_stations"], fewer(station="origin")
@@ -317,6 +371,9 @@ def passages(result):
         leaving.assign(direction="exits", station=leaving.destination),
     ]
     rows = within(pd.concat(sides), result)
+    coverage = result.selection.source.coverage()
+    is_late = rows.day > result.selection.source.whole_days().max()
+    rows = rows[(rows.day.map(coverage) != "part") & ~is_late]
     return rows.assign(days=rows.day_type.isin(WORKING).map({True: "working", False: "other"}))
 
 
@@ -330,6 +387,9 @@ def profiles(result):
         **dict.fromkeys(["stations", "memberships", "alike"], first),
         "clusters.per_day": curves.groupby("cluster").max(),
         "curves": curves,
+        "weekdays": by(
+            rows[rows.station == result.stations.station[result.chosen]], "direction", "day_type"
+        ),
         **dict.fromkeys(["mean_days", "smooth_days"], by(rows, "station", "direction", "days")),
     }
 
@@ -419,7 +479,7 @@ RESTS_ON_THE_WHOLE = {
     "trips": {"curve"},
     "segments": {"variance", "choice"},
     "patterns": {"sweep", "by_size", "by_shared", "by_rider_type"},
-    "profiles": {"lines", "components", "sweep"},
+    "profiles": {"lines", "components", "sweep", "make_up"},
     "forecast": {"choice", "backtest", "accuracy", "comparison"},
     "quality": {"dark"},
     "walking": {"scores", "ring", "usual_paths"},

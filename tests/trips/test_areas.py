@@ -48,7 +48,7 @@ def test_flows_equal_the_slow_twins_and_the_parts_add_up(workspace, hours):
     whole, drawn, hidden, within = result.totals.trips
     assert whole == drawn + hidden + within == expected.total()
     assert (within, len(result.mapped)) == (sum(n for (a, b), n in expected.items() if a == b), 5)
-    assert f"Left out: {len(ends) - whole} trips" in result.notes[1]
+    assert f"Left out: {len(ends) - whole} trips" in " ".join(result.notes)
 
 
 def test_the_kinds_of_rider_divide_the_flows(demo):
@@ -60,7 +60,7 @@ def test_a_chosen_area_says_where_its_riders_come_from_and_survives_a_new_radius
     result = Areas.of(demo, area="S08", hours=[7, 8], radius_m=0)
     assert "arrive in Exchange" in result.finding
     assert set(result.mapped.destination) == {"S08"}
-    assert "arrive in Central" in result.with_settings(radius_m=1000).finding
+    assert "arrive in the Central area" in result.with_settings(radius_m=1000).finding
     assert set(result.with_settings(heading="leaving", hours=()).mapped.origin) == {"S08"}
 
 

@@ -70,7 +70,7 @@ def test_a_counted_load_holds_and_each_direction_has_its_profile(workspace):
         "ABC",
         "CBA",
     ]
-    assert "B to C: 30 riders a day on the counted trips" in result.finding
+    assert "B to C: 30 riders on 3 Mar 2025 on the counted trips" in result.finding
     assert by_stretch(result.with_settings(hours=[17])) == {"CB": 7, "BA": 5}
 
 

@@ -78,7 +78,10 @@ def test_lines_that_share_a_stretch_are_shown_together_if_the_table_names_none(w
         {"origin": "B", "destination": "D", "riders": 20} | at_eight,
     )
     result = Loads.of(dataset)
-    assert "B to C: 50 riders a day on its 2 lines together, 50 of them boarding" in result.finding
+    assert (
+        "B to C: 50 riders on 3 Mar 2025 on its 2 lines together, 50 of them boarding"
+        in result.finding
+    )
     assert list(figures.profile.draw(result).data[0].y) == [30, 50]
     assert figures.by_hour.draw(result).data[0].z.ravel().tolist() == [30, 50]
     assert result.fullest.riders.tolist() == [30, 30, 20, 20]

@@ -103,5 +103,5 @@ def test_a_short_period_says_so_and_holidays_are_no_working_days(workspace):
     week = {"from_date": "2025-03-03", "to_date": "2025-03-06"}
     assert not Regularity.of(load(workspace, rides), **week).finding.startswith("Too short")
     result = Regularity.of(load(workspace, rides, holidays="2025-03-04"), **week)
-    assert result.finding.startswith("Too short to tell: this period has 3 working days")
+    assert result.finding.startswith("Too short to tell: this period has 3 whole working days")
     assert result.cards.travel_days.max() == 3

@@ -66,8 +66,9 @@ def mean_days(counts: Counts) -> MeanDays:
             f"The means leave out {words.count(left_out, 'day')} on which a station was closed or "
             "not fully counted."
         )
-    period = words.period(*counts.days[~missing.all((0, 1))][[0, -1]])
-    counted = {WORKING: int(is_working.sum()), OTHER: int((~is_working).sum())}
+    is_known = ~missing.all((0, 1))
+    period = words.period(*counts.days[is_known][[0, -1]])
+    counted = {WORKING: int(is_working[is_known].sum()), OTHER: int((~is_working[is_known]).sum())}
     return replace(made, notes=(f"Mean days of {period}.", *notes), counted=counted)
 
 

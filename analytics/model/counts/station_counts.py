@@ -15,6 +15,7 @@ from ridelens.analytics.model.network import stations, stops
 from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.selection import Selection
 from ridelens.analytics.model.sources import RiderSource
+from ridelens.analytics.model.whole_days import PART
 from ridelens.data import days, words
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.store.dataset import Dataset
@@ -162,14 +163,19 @@ def at_any_time(selection: Selection) -> Selection:
 
 @cached
 def counts_of(selection: Selection) -> Counts:
-    """On whole days."""
+    """Without the days that the files cover only in part."""
     filters, rules = selection.filters, selection.source.dataset.rules
     counts = _every_day(at_any_time(selection)).between(
         filters.from_date, filters.to_date and filters.to_date + dt.timedelta(1)
     )
     if (whole := selection.source.whole_days()).empty:
         raise CannotAnswer(f"This needs whole days, and the {selection.source.name} cover none.")
-    counts = counts.on(counts.days.isin(whole))
+    # Whether an earlier date is stray depends on later ones, which a forecast must not see. Such a
+    # date is a gap all the same.
+    coverage = selection.source.coverage()
+    counts = counts.on(
+        ~counts.days.isin(coverage.index[coverage == PART]) & (counts.days <= whole[-1])
+    )
     if filters.day_types and len(counts.days):
         calendar = days.calendar_between(rules, counts.days[0].date(), counts.days[-1].date())
         counts = counts.on(calendar.matches(counts.days, filters.day_types))

@@ -108,9 +108,7 @@ def _ask(intake: Intake, draft: Draft, option: str) -> None:
         blocks.notice(dialogue.refusal, "error")
 
 
-def _control(
-    question: Question, draft: Draft, dialogue: Dialogue
-) -> tuple[partial[Any], Any]:
+def _control(question: Question, draft: Draft, dialogue: Dialogue) -> tuple[partial[Any], Any]:
     """The widget for an answer, and what it shows."""
     given = dialogue.answers.options.get(question.option) or None
     if choices := question.choices:
