@@ -9,8 +9,14 @@ with frame.page("Line loads", segments=True) as page:
     @page.controls
     def _() -> None:
         if len(lines := sorted(set(result.fullest.line))) > 1:
-            shown = result.settings.changed(load_line=result.line)
-            control(shown, "load_line", options=lines, format_func=result.called.line)
+            control(
+                result.settings,
+                "load_line",
+                options=lines,
+                format_func=result.called.line,
+                index=None,
+                placeholder="The fullest",
+            )
 
     blocks.finding(result.finding)
     hours.bar(result)

@@ -36,7 +36,7 @@ with frame.page("Travel patterns") as page:
     page.fold()
     if len(result.nodes):
         pattern_views.rounds(result)
-    if pattern_views.is_shown(result):
+    if result.is_chosen_shown:
         pattern_views.details(result)
     stability = st.container()
     if len(result.listed):
@@ -46,7 +46,7 @@ with frame.page("Travel patterns") as page:
         pattern_views.summaries(result)
     blocks.note(*result.notes)
 
-    if pattern_views.is_shown(result):
+    if result.is_chosen_shown:
         # The slowest part comes last, when everything else is on screen.
         with stability:
             pattern_views.stability(result)

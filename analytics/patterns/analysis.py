@@ -180,6 +180,11 @@ class Patterns(RiderAnalysis[PatternSettings]):
         return wanted if wanted in numbers else next(iter(numbers), 0)
 
     @property
+    def is_chosen_shown(self) -> bool:
+        """A pattern that is not firm is shown only to those who ask for it."""
+        return bool(self.chosen and (self.settings.pattern or self.chosen_pattern.firm))
+
+    @property
     def gone(self) -> Sentence:
         """What became of the pattern that was picked, if nothing matches it now."""
         if not self.followed or self.followed.holds:
@@ -449,7 +454,8 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @drawn(AS_ITS_PATTERN, optional=True)
     def middles(self) -> pd.DataFrame:
         """pattern, x, y: where the groups of each numbered pattern lie."""
-        numbered = [*self.listed.pattern[self.listed.firm == 1][:NUMBERED], self.chosen]
+        numbered = [*self.listed.pattern[self.listed.firm == 1][:NUMBERED]]
+        numbered += [self.chosen] if self.is_chosen_shown else []
         own = self.members[self.members.pattern.isin(numbered)]
         placed = own.merge(self.nodes[["group", "x", "y"]])
         return placed.groupby("pattern", as_index=False)[["x", "y"]].median()

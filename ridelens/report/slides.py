@@ -17,7 +17,7 @@ from ridelens.figures.maps import Map
 from ridelens.figures.still import MARGIN_PX, still
 from ridelens.report.sentences import sent_words
 
-WIDTH, HEIGHT, MAP_HEIGHT = 1000, 440, 510
+WIDTH, HEIGHT, MAP_HEIGHT = 1000, 440, 460
 INK = "#1b2733"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from ridelens.analytics.patterns import naming
 from ridelens.analytics.patterns.analysis import Patterns
 from ridelens.analytics.patterns.stability import what_is_drawn
 from ridelens.data import words
@@ -25,13 +26,10 @@ def pick(result: Patterns, number: int | None) -> None:
 def hold_on(result: Patterns) -> None:
     """A pattern that a link or a fare type brought up is followed from here on, like one clicked."""
     settings = result.settings
-    if not result.followed and (settings.pattern or (settings.patterns_of and is_shown(result))):
+    if not result.followed and (
+        settings.pattern or (settings.patterns_of and result.is_chosen_shown)
+    ):
         pick(result, result.chosen or None)
-
-
-def is_shown(result: Patterns) -> bool:
-    """A pattern that is not firm is shown only to those who ask for it."""
-    return bool(result.chosen and (result.settings.pattern or result.chosen_pattern.firm))
 
 
 def fare_type(result: Patterns, types: list[str]) -> None:
@@ -59,15 +57,20 @@ def first_screen(result: Patterns) -> None:
     with place:
         if result.gone:
             _gone(result)
-        elif is_shown(result) and result.dataset.facts.located_stations:
+        elif result.is_chosen_shown and result.dataset.facts.located_stations:
             blocks.show(figures.pair_map, result, width=290, height=FIRST_SCREEN_PX)
-        elif is_shown(result):
+        elif result.is_chosen_shown:
             blocks.show(figures.top_pairs, result)
 
 
 def _legend(result: Patterns) -> None:
-    named = [(result.called.fare_type(name), c) for name, c in figures.palette(result).items()]
-    blocks.legend(Key("dot", 11, colour, name) for name, colour in named[:10])
+    held = set(naming.family(result.nodes, result.dataset.facts.rider_types))
+    keys = [
+        Key("dot", 11, colour, result.called.fare_type(name))
+        for name, colour in figures.palette(result).items()
+        if name in held
+    ]
+    blocks.legend(keys[:10])
 
 
 def _firm_list(result: Patterns) -> None:

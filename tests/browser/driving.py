@@ -59,6 +59,8 @@ class Tab:
         link = self.page.locator("[data-testid^=stTopNav] a, a[data-testid^=stTopNav]").filter(
             has_text=title
         )
+        # Escape would empty a list that has the focus.
+        self.page.evaluate("document.activeElement.blur()")
         for section in self.page.get_by_test_id("stTopNavSection").filter(visible=True).all():
             if link.filter(visible=True).count():
                 break

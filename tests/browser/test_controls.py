@@ -1,5 +1,7 @@
 """Controls that hold on to what was picked, and take back what was removed."""
 
+import re
+
 from playwright.sync_api import expect
 
 from ridelens.data.demo.generate import make_demo
@@ -15,9 +17,12 @@ def test_a_picked_pattern_is_followed_and_quick_presses_move_only_the_threshold(
     for press in range(14):
         slider.press("ArrowRight")
         tab.page.wait_for_timeout(45 * (press % 7))
-    tab.sees("has gone at these settings")
-    assert "threshold=0.55" in tab.page.url and "holds at" not in tab.text
-    assert "polish" not in tab.page.url and "round" not in tab.page.url
+    expect(tab.page).to_have_url(re.compile(r"[?&]threshold=0\.55"))
+    assert "polish" not in tab.settle().page.url and "round" not in tab.page.url
+    picked = tab.page.get_by_test_id("stRadio").get_by_role("radio", checked=True)
+    expect(picked).to_have_accessible_name(re.compile("^13. Disabled riders, .* afternoons"))
+    slider.press("End")
+    assert "holds at" not in tab.sees("has gone at these settings").text
     tab.open(tab.page.url).sees("has gone").press("Back to the suggested value")
     tab.sees("Pattern 12 holds")
 
@@ -35,13 +40,19 @@ def test_the_filter_offers_the_segments_that_were_set_and_follows_them(site, tab
 
 
 def test_the_map_takes_a_click_after_back_to_all_areas(site, tab):
-    tab.open(f"{site}/areas?dataset=demo&radius_m=5000")
+    tab.open(f"{site}/areas?dataset=demo&radius_m=2500")
+    canvas, first = tab.page.locator("#deckgl-overlay"), ""
     for _ in range(2):
-        tab.page.wait_for_timeout(1500)
-        tab.page.locator("[data-testid=stDeckGlJsonChart] canvas#deckgl-overlay").click(
-            position={"x": 270, "y": 150}, delay=60, force=True
-        )
-        tab.sees("arrive in").press("Back to all areas").sees("The largest flows")
+        # The map takes clicks once it has drawn, which nothing on the page tells.
+        for _ in range(10):
+            tab.page.wait_for_timeout(700)
+            canvas.click(position={"x": canvas.bounding_box()["width"] / 2, "y": 172})
+            if "arrive in" in (finding := tab.settle().finding.inner_text()):
+                break
+        assert "arrive in" in finding and first in ("", finding)
+        first = finding
+        tab.press("Back to all areas").sees("The largest flows")
+        expect(tab.page.get_by_role("button", name="Clear selection")).to_have_count(0)
 
 
 def test_walkings_tab_is_in_the_address(site, tab):

@@ -117,7 +117,7 @@ def test_filters_come_from_the_link_and_hold_on_every_page(site, tab):
     for fault in ("Purple is not among", "no setting colour", "top_flows cannot be x"):
         tab.sees(fault)
     rides = re.match(r"[\d,]+", tab.finding.inner_text())[0]
-    tab.go_to("Travel patterns").sees(f"of {rides} rides").sees("Hours 07–09")
+    tab.go_to("Travel patterns").sees(f" {rides} rides").sees("Hours 07–09")
     tab.press("Clear the filters").sees("of 400,000 rides")
     assert not tab.outside
 

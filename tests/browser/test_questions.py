@@ -43,10 +43,12 @@ def test_2_where_morning_arrivals_come_from(ask):
     canvas = tab.page.locator("#deckgl-overlay")
     for _ in range(10):
         tab.page.wait_for_timeout(700)
-        canvas.click(position={"x": canvas.bounding_box()["width"] / 2, "y": 215})
+        canvas.click(position={"x": canvas.bounding_box()["width"] / 2, "y": 172})
         if "arrive in" in tab.settle().finding.inner_text():
             break
-    says(tab, r"trips arrive in Central; the largest share, .* come from \w+")
+    says(
+        tab, r"trips a working day arrive in the Central area; the largest share, .* come from \w+"
+    )
     tab.press("Back to all areas").page.get_by_role("button", name="Play the day").click()
     expect(tab.page.locator(".context")).to_contain_text("Hours 05–06")
     tab.page.get_by_role("button", name="Pause").click()
@@ -56,13 +58,13 @@ def test_2_where_morning_arrivals_come_from(ask):
 def test_3_what_changed(ask, shelf):
     rides = city(0, scale=lambda day, a, b: 2 if day.month == 4 and (a, b) == ("A", "B") else 1)
     tab = ask("What changed", load(shelf, rides, name="timetable").name)
-    says(tab, "1 flow clearly rose and 0 fell")
-    tab.sees("Hours that rose and fell").sees("A → B")
+    says(tab, "largest real change in a flow is from A to B: up")
+    tab.sees("Hours that rose and fell").sees("Day by day")
 
 
 def test_4_and_5_how_disabled_riders_travel_and_whether_that_survives(ask):
     tab = ask("How do children").choose("List the patterns of", "Disabled riders")
-    says(tab, "^Disabled riders: .* most in “Disabled riders, weekday")
+    says(tab, "^Disabled riders: .* most in “Disabled riders, Monday, Wednesday and Friday")
     tab.sees("Rose Day Centre").sees(
         re.compile(r"holds at thresholds from .* It recurs in \d+ of 20")
     )
@@ -76,7 +78,7 @@ def test_6_regular_commuters(ask):
 
 def test_7_transfers(ask):
     tab = ask("Where do people transfer")
-    says(tab, r"busiest place to change is University, with a typical wait of \d min")
+    says(tab, r"board again at University, after a typical wait of \d min")
     tab.sees("Green → Blue")
 
 

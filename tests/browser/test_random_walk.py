@@ -97,7 +97,9 @@ class Walk:
             assert not {"rider_types", "hours"} & self.link.keys()
 
     def dataset(self):
-        self.tab.type_and_choose("Dataset", self.random.choice(["walk-a", "walk-b"]))
+        self.tab.type_and_choose(
+            "Dataset", "walk-b" if self.link["dataset"] == "walk-a" else "walk-a"
+        )
 
     def reload(self):
         before = self.link

@@ -70,6 +70,8 @@ def test_a_model_is_trained_and_then_used_on_another_dataset(tab, site, shelf):
     expect(tab.page.locator(".working")).to_contain_text("trial")
     tab.sees("agreement with the rules").sees("A model decides, trained on taught")
     expect(tab.page.locator(".matrices table")).to_have_count(5)
+    tab.press("Remove the model").sees("No model has been trained")
+    tab.press("Undo").sees("A model decides, trained on taught")
 
     turn_to(tab.open(f"{site}/walking?dataset=untaught"), "Classifier")
     tab.page.get_by_text("Use a model that was trained").click()
