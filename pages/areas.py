@@ -54,7 +54,8 @@ with frame.page("Areas and flows", segments=True) as page:
         if result.area:
             st.button("Back to all areas", icon=":material/close:", on_click=choose, args=(None,))
     page.fold()
-    blocks.note("Click an area for its own flows.", *result.notes)
+    hint = "Click an area for its own flows." if result.has_map else ""
+    blocks.note(hint, *(note for note in result.notes if note != result.reach))
     distances = figures.distances if result.has_distances else None
     if result.area or distances:
         blocks.side_by_side(result, distances, other if result.area else None)

@@ -66,6 +66,8 @@ with frame.page("Overview", segments=True) as page:
     ranked = [figures.fare_types] if "rider_types" in result.filled else []
     ranked += [each for each in (figures.busiest_stations,) if each.applies_to(result)]
     by_time = [figures.rides_by_day, figures.week, figures.hours]
+    if result.is_of_one_day:
+        by_time = [figures.hours]
     if len(result.periods) > 1:
         by_time.insert(0, figures.periods)
     shown = [each for each in by_time if each.applies_to(result)]

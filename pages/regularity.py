@@ -18,7 +18,9 @@ with frame.page("Regular riders") as page:
 
     blocks.finding(result.finding)
 
-    if result.working_days >= result.settings.min_days:
+    if result.working_days < result.settings.min_days:
+        page.offers_tables = False
+    else:
         blocks.show(figures.shares, result)
         blocks.side_by_side(result, figures.cards_by_days, figures.trips_by_days)
         page.fold()

@@ -56,6 +56,7 @@ with frame.page("Rider segments") as page:
             control(settings, "clusters", auto=suggested)
 
     blocks.finding(result.finding)
+    page.offers_tables = result.are_told_apart
     if result.are_told_apart:
         segment_views.keep_in_step(result)
         blocks.show(figures.sizes, result)

@@ -106,7 +106,7 @@ class Areas(RiderAnalysis[AreaSettings]):
     def reach(self) -> Sentence:
         """How far most of the trips in view go. Empty without coordinates."""
         ways = {"arriving": "come from", "leaving": "go to places"}
-        subject = ways[self.settings.heading] if self.area else f"of {self.noun}s end"
+        subject = ways[self.settings.heading] if self.area else f"of these {self.noun}s end"
         return wording.reach(self.distances, subject)
 
     @property
@@ -119,7 +119,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         )
         notes = [
             Sentence(self.mean_day.note),
-            Sentence(text, *daily.cite("totals", self.totals.index)),
+            Sentence(text if self.has_map else "", *daily.cite("totals", self.totals.index)),
             self.reach,
             *left_out(self._trips(self.settings.hours), self.noun),
             *super().notes,
@@ -167,6 +167,10 @@ class Areas(RiderAnalysis[AreaSettings]):
             kinds = sql.one_of(settings.kind, settings.rider_kinds)
             rows = rows.of_cards(habits(dataset, settings).only(kinds))
         return settings.of_segment(rows)
+
+    @property
+    def has_map(self) -> bool:
+        return bool(self.areas.lat.notna().any())
 
     @property
     def has_districts(self) -> bool:

@@ -2,7 +2,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from ridelens.analytics.change import estimate, sides
+from ridelens.analytics.change import estimate, sides, wording
 from ridelens.analytics.change.settings import ChangeSettings
 from ridelens.analytics.change.sides import SIDES, DateRange, Side, kind_of_day
 from ridelens.analytics.engine.analysis import drawn, lazy, table
@@ -29,6 +29,7 @@ from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 
 RANKED, MAPPED_FLOWS, MAPPED_STATIONS = 10, 20, 2_000
+NAMED = ("stations", "flows", "lines")
 LEAST_NAMED = 1
 """Riders a day. A smaller change may be real, but is neither named nor mapped."""
 MAIN_FLOW = 0.5
@@ -97,40 +98,47 @@ class Change(RiderAnalysis[ChangeSettings]):
 
     @property
     def finding(self) -> Sentence:
-        total, days = self.total.iloc[0], self._like_days.days
-        lead = f"{self.unit} a day went from {words.figure(total.before)} to {words.figure(total.after)}"
-        if not total.real:
-            lead += ", within the noise"
-        elif total.before:
-            verb = "rose" if total.change > 0 else "fell"
-            low, high = sorted(abs(bound) / total.before for bound in (total.low, total.high))
-            lead = f"{self.unit} a day {verb} by {words.percent(abs(total.change), total.before)}"
-            if total.low * total.high > 0:
-                lead += f" (between {words.percent(low)} and {words.percent(high)})"
-        if left_out := (days.unusual & ~days.compared).sum():
-            lead += f", leaving out {words.count(left_out, 'unusual day')}"
-        most = self._largest_change
-        return Sentence(f"{lead}. {most}".strip(), Cited("total", [total.name]), *most.rests_on)
+        like = self._like_days
+        is_working = {sides.POOLED, *self.dataset.calendar.working}.issuperset(like.counts.index)
+        what = f"{self.unit} a {'working day' if is_working else 'day'}"
+        left_out = (like.days.unusual & ~like.days.compared).sum()
+        lead, most = wording.of_total(self.total.iloc[0], what, left_out), self._largest_change
+        return Sentence(f"{lead} {most}".strip(), Cited("total", [0]), *most.rests_on)
+
+    @lazy
+    def _renumbered(self) -> pd.Series:
+        """For each of the `stations`: whether one of the same name makes up most of its change. Its
+        riders have then only moved to another id, or to another platform."""
+        rows = self.stations
+        net = rows.change.groupby(rows.station_name.map(words.without_code)).transform("sum")
+        return rows.real & (net.abs() < rows.change.abs() / 2)
+
+    def _worth_naming(self, name: str) -> pd.DataFrame:
+        rows = getattr(self, name)
+        if name == "stations":
+            rows = rows[~self._renumbered]
+        elif name == "flows":
+            moved = self.stations.station[self._renumbered]
+            rows = rows[~rows.origin.isin(moved) & ~rows.destination.isin(moved)]
+        return worth_naming(rows)
 
     @drawn(WHOLE)
     def leading(self) -> str:
         """The table that holds the change which the finding names; empty if there is none."""
-        tables = [name for name in ("stations", "flows", "lines") if len(getattr(self, name))]
-        size = {name: max(worth_naming(getattr(self, name))["size"], default=0) for name in tables}
+        tables = [name for name in NAMED if len(getattr(self, name))]
+        size = {name: max(self._worth_naming(name)["size"], default=0) for name in tables}
         if size.get("flows", 0) > MAIN_FLOW * size.get("stations", 0):
             return "flows"
         return next((name for name in tables if size[name]), next(iter(tables), ""))
 
     @property
     def _largest_change(self) -> Sentence:
-        if not (name := self.leading) or len(rows := getattr(self, name)) < 2:
+        if not (name := self.leading) or len(getattr(self, name)) < 2:
             return Sentence("")
-        if (real := worth_naming(rows)).empty:
-            tables = {each: getattr(self, each) for each in ("stations", "flows", "lines")}
-            nouns = words.listing((each[:-1] for each in tables if len(tables[each])), joint="or")
-            if any(table.real.any() for table in tables.values()):
-                return Sentence(f"No {nouns} clearly changed by as much as one rider a day.")
-            return Sentence(f"No {nouns} changed by more than days vary anyway.")
+        if (real := self._worth_naming(name)).empty:
+            if self._renumbered.any():
+                return Sentence("Riders moved only between stations of the same name.")
+            return Sentence(wording.of_none({each: getattr(self, each) for each in NAMED}))
         top, plain = real.iloc[0], words.without_code
         if name == "flows":
             where = f"in a flow is from {plain(top.origin_name)} to {plain(top.destination_name)}"
@@ -138,12 +146,7 @@ class Change(RiderAnalysis[ChangeSettings]):
             where = f"is at {plain(top.station_name)}"
         else:
             where = f"is on {self.called.line_phrase(top.line)}"
-        way = "up" if top.change > 0 else "down"
-        return Sentence(
-            f"The largest real change {where}: {way} from {words.figure(top.before)} to "
-            f"{words.figure(top.after)} a day.",
-            Cited(name, [top.name]),
-        )
+        return Sentence(wording.of_largest(top, where), Cited(name, [top.name]))
 
     @property
     def rests_on(self) -> Basis:
@@ -190,6 +193,11 @@ class Change(RiderAnalysis[ChangeSettings]):
             texts.append(
                 f"Before is from the {before.name} and after from the {after.name}. Part of any "
                 "change may lie in how riders were counted."
+            )
+        if len(moved := self.stations.station_name[self._renumbered]):
+            names = words.listing(moved.map(words.without_code).unique())
+            texts.append(
+                f"Riders moved between two ids of one name, which is no change, at {names}."
             )
         if not self.is_of_rides:
             for side, other in (SIDES, SIDES[::-1]):

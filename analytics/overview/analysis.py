@@ -280,6 +280,12 @@ class Overview(RiderAnalysis[OverviewSettings]):
         return (dates.min().date(), dates.max().date()) if len(dates) else None
 
     @drawn(WHOLE)
+    def is_of_one_day(self) -> bool:
+        """Whether its source has a single date."""
+        span = self.selection.source.span
+        return span is not None and span[0] == span[1]
+
+    @drawn(WHOLE)
     def filled(self) -> frozenset[str]:
         """Those of the tables that the source can fill."""
         source = self.selection.source

@@ -27,6 +27,9 @@ def places(evidence: stages.Evidence) -> NDArray[np.float64]:
         angle=0.7,
         random_state=0,
     ).fit_transform(1 - np.sqrt(jaccard))
+    # A few far groups would leave the rest a small knot in the middle.
+    low, high = np.quantile(found, [0.04, 0.96], axis=0)
+    found = found.clip(low - (high - low) / 10, high + (high - low) / 10)
     return _spread(_to_unit(found), gap=min(0.62 / np.sqrt(count), 0.06))
 
 

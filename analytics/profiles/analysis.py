@@ -50,7 +50,8 @@ class Profiles(CountAnalysis[ClusterSettings]):
                 f"To tell what kind of place each of {words.count(len(self.stations), 'station')} "
                 "serves takes both mornings and evenings, and these hours lack one."
             )
-        return Sentence(wording.of_network(self.stations.kind))
+        is_most = self.found.days.left_out <= len(self.stations) / 10
+        return Sentence(wording.of_network(self.stations.kind, is_most))
 
     @property
     def about_chosen(self) -> str:

@@ -12,8 +12,10 @@ LIKE = {
 }
 
 
-def of_network(kinds: pd.Series) -> str:
+def of_network(kinds: pd.Series, is_most: bool) -> str:
+    """`is_most` says whether these are nearly all of the stations."""
     counts, every = kinds.value_counts(), words.count(len(kinds), "station")
+    every = every if is_most else f"the {every} with enough riders"
     parts = [
         f"{counts[kind]:,} like {like[int(counts[kind] > 1)]}"
         for kind, like in LIKE.items()
@@ -35,8 +37,8 @@ def of_station(station: pd.Series) -> str:
     if station.kind == MIXED:
         return f"{name} shows no clear lean towards homes, work or leisure."
     why = {
-        RESIDENTIAL: f"its mornings run {station.tide:.1f} times as strongly out of it as into it",
-        BUSINESS: f"its mornings run {1 / station.tide:.1f} times as strongly into it as out of it",
+        RESIDENTIAL: f"its mornings lean {station.tide:.1f} to 1 towards people setting out",
+        BUSINESS: f"its mornings lean {1 / station.tide:.1f} to 1 towards people arriving",
         LEISURE: f"its other days have {station.other_days:.1f} times the riders of a working day",
     }
     return f"{name} behaves like {LIKE[station.kind][0]}: {why[station.kind]}."

@@ -208,7 +208,7 @@ def day(result: Change) -> go.Figure:
 def days(result: Change) -> go.Figure:
     rows, size = result.days, 7 if len(result.days) < 400 else 4
     parts = (
-        ("Before", rows.compared & (rows.side == "before"), {"color": theme.DARK_GREY}),
+        ("Before", rows.compared & (rows.side == "before"), {"color": theme.GREY}),
         ("After", rows.compared & (rows.side == "after"), {"color": theme.BLUE}),
         (
             "Left out",
@@ -232,5 +232,6 @@ def days(result: Change) -> go.Figure:
         *dots,
         *charts.crosses(rows.day[rows.rides.isna()]),
         height=280,
+        xaxis_tickformat="%-d %b %Y",
         yaxis={"title_text": result.unit, "rangemode": "tozero"},
     )

@@ -12,9 +12,9 @@ from ridelens.figures import theme
 SHADES = {
     naming.TITLES[kinds.RESIDENTIAL]: ("#7cc7f2", "#2f93dc", "#1a5fb4", "#5b4fd0"),
     naming.TITLES[kinds.BUSINESS]: ("#e9c845", theme.ORANGE, theme.RED, "#b02e25"),
-    naming.TITLES[kinds.MIXED]: ("#7fd0ab", "#22b083", "#00795a", "#0b5545"),
+    naming.TITLES[kinds.MIXED]: ("#7fd0ab", "#22b083", "#00795a", "#4f8f2f"),
     naming.TITLES[kinds.LEISURE]: ("#e8a5cb", theme.PINK, "#a8438a", "#8d3fb0"),
-    naming.VARIOUS: ("#b9c2cb", "#8d9aa6", "#5f7d8c", "#44525e"),
+    naming.VARIOUS: ("#c3cbd3", "#a3aeb8", "#8494a1", "#5f7d8c"),
 }
 """A hue for each kind, from light for small stations to dark for very large ones."""
 KIND_COLOURS = {kind: SHADES[title][1] for kind, title in naming.TITLES.items()}

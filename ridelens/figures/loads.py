@@ -53,6 +53,8 @@ def _towards(run: pd.DataFrame) -> str:
 
 def _stop_axis(run: pd.DataFrame) -> dict:
     names = [*run.origin_name, run.destination_name.iloc[-1]]
+    if len({name.rpartition(" (")[2] for name in names}) == 1:
+        names = [name.rpartition(" (")[0] or name for name in names]
     return {**theme.name_axis(names, 20), "tickfont_size": 13 if len(names) < 45 else 10}
 
 

@@ -141,7 +141,7 @@ def week(result: Overview) -> go.Figure:
     lambda r: f"{_unit(r)} by hour",
     _basis,
     main=True,
-    for_source=lambda r: "hours" in r.filled and "week" not in r.filled,
+    for_source=lambda r: "hours" in r.filled and ("week" not in r.filled or r.is_of_one_day),
 )
 def hours(result: Overview) -> go.Figure:
     rows = result.hours

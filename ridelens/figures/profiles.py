@@ -1,11 +1,12 @@
 """The figures of Station profiles."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from ridelens.analytics.model.clusters import kinds, naming
+from ridelens.analytics.model.clusters import kinds
 from ridelens.analytics.model.names import Names
 from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data import words
@@ -16,6 +17,12 @@ from ridelens.figures.maps import Key, Map
 
 MOST_MEMBERS = 40
 MOST_LINES = 14
+KIND_NAMES = {
+    kinds.RESIDENTIAL: "Residential",
+    kinds.BUSINESS: "Business",
+    kinds.LEISURE: "Leisure",
+    kinds.MIXED: "No clear lean",
+}
 WEEKDAY_LINES = {
     day: {"color": colour, "width": 2.5, "dash": "solid" if at < 5 else "dash"}
     for at, (day, colour) in enumerate(theme.colours(DAY_TYPES).items())
@@ -110,7 +117,7 @@ def _station_map(result: Profiles, by: str, colours: dict[Any, str], legend: lis
         tips = (
             places["name"]
             + "\n"
-            + places.kind.map(naming.TITLES)
+            + places.kind.map(KIND_NAMES)
             + "\nCluster: "
             + places.cluster_name
         )
@@ -124,7 +131,7 @@ def _station_map(result: Profiles, by: str, colours: dict[Any, str], legend: lis
 def kind_map(result: Profiles) -> Map:
     held = set(result.make_up.kind)
     legend = [
-        Key("dot", 12, colour, naming.TITLES[kind])
+        Key("dot", 12, colour, KIND_NAMES[kind])
         for kind, colour in clusters.KIND_COLOURS.items()
         if kind in held
     ]
@@ -145,14 +152,15 @@ def make_up(result: Profiles) -> go.Figure:
             x=grid[kind],
             y=list(range(len(grid))),
             orientation="h",
-            name=naming.TITLES[kind],
+            name=KIND_NAMES[kind],
             marker_color=colour,
-            hovertemplate=f"{naming.TITLES[kind]}: %{{x}}<extra></extra>",
+            hovertemplate=f"{KIND_NAMES[kind]}: %{{x}}<extra></extra>",
         )
         for kind, colour in clusters.KIND_COLOURS.items()
         if grid[kind].any()
     ]
-    axis = {**theme.name_axis(result.names, 30), "autorange": "reversed", "ticksuffix": " "}
+    names = [" <br>".join(map(theme.text, textwrap.wrap(name, 26)[:2])) for name in result.names]
+    axis = {**theme.name_axis(names), "ticktext": names, "autorange": "reversed", "ticksuffix": " "}
     legend = {"traceorder": "normal", "xref": "container", "yref": "container", "yanchor": "top"}
     return theme.figure(
         *bars, height=410, barmode="stack", showlegend=True, legend=legend, margin_t=56, yaxis=axis,

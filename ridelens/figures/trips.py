@@ -30,7 +30,7 @@ def transfer_map(result: Trips) -> Map:
     )
     plan.add_network(result.dataset)
     plan.add_sized(known.loc[counts.index], counts, "transfer", theme.ORANGE)
-    plan.look_at(known, known.boardings)
+    plan.look_at(known[known.used], known.boardings[known.used])
     return plan
 
 

@@ -134,7 +134,8 @@ def chart(figure: go.Figure, key: str) -> None:
 
 def no_map() -> None:
     notice(
-        "No map: these stations have no coordinates. Load a station list with latitude and longitude."
+        "No map: these stations have no coordinates. Load a station list with latitude and longitude, "
+        "or merge their spellings with those of a list that is loaded."
     )
     st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
 

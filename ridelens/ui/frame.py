@@ -72,6 +72,7 @@ class Page:
     foot: DeltaGenerator
     """The end of the sidebar."""
     name: str | None = None
+    offers_tables: bool = True
     caveat: str = ""
     """Why its working days may hold holidays, if they may."""
     result: Analysis | None = None
@@ -182,7 +183,7 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
                     opened.catch_up()
                 raise
             opened.catch_up()
-            if opened.result and opened.result.title == title:
+            if opened.result and opened.result.title == title and opened.offers_tables:
                 downloads.page_tables(opened.result)
     except CannotAnswer as error:
         blocks.notice(str(error))

@@ -171,3 +171,13 @@ def test_two_cities_are_not_compared_even_if_their_ids_are_alike(workspace):
     for name in ("far", "other"):
         with pytest.raises(CannotAnswer, match="no station in common"):
             _ = Change.of(here, before_dataset=name).finding
+
+
+def test_a_station_that_gets_a_new_id_is_not_the_largest_change(workspace):
+    rides = city(0)
+    is_new = (rides.start >= "2025-03-31") & (rides.origin == "A")
+    rides = rides.assign(origin=rides.origin.mask(is_new, "A2"), destination=None)
+    names = "station,name\nA,(1) Harbour\nA2,(9) Harbour"
+    result = Change.of(load(workspace, rides, names))
+    assert result.finding.endswith("Riders moved only between stations of the same name.")
+    assert "which is no change, at Harbour." in " ".join(result.notes)

@@ -30,6 +30,8 @@ class MeanDays:
     stations: pd.DataFrame
     hours: np.ndarray
     notes: tuple[str, ...]
+    left_out: int
+    """The stations with too few riders."""
     counted: dict[str, int] = field(default_factory=lambda: dict.fromkeys(DAY_KINDS, 1))
     """How many days of each kind they are the mean of. A mean that the files give counts as one."""
 
@@ -126,7 +128,9 @@ def _with_riders(
     directions = {direction for direction, _ in found}
     if len(directions) == 1:
         notes.append(f"Only {directions.pop()} are counted.")
-    return MeanDays(values[kept], tuple(found), places[kept], hours[span], tuple(notes))
+    return MeanDays(
+        values[kept], tuple(found), places[kept], hours[span], tuple(notes), (~kept).sum()
+    )
 
 
 @dataclass(frozen=True)
