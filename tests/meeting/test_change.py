@@ -115,7 +115,8 @@ def test_a_quiet_week_is_left_out_and_a_lasting_change_is_not(workspace):
     assert not holiday.total.real[0]
     asked = {"before_to": "2025-03-16", "after_from": "2025-03-17", "after_to": "2025-03-23"}
     itself = holiday.with_settings(**asked, before_from="2025-03-03")
-    assert itself.finding.startswith("Rides a day fell by") and not itself.days.unusual.any()
+    assert itself.finding.startswith("Rides a working day fell by")
+    assert not itself.days.unusual.any()
     assert not results("2025-04-09", "2025-05-01").days.unusual.any()
 
 
