@@ -2,35 +2,39 @@
 
 import streamlit as st
 
-from ridelens.ui.frame import start
+from ridelens.ui import frame, serving
 
-start(
-    {
-        "": [
-            st.Page("pages/start.py", title="Start", default=True),
-            st.Page("pages/data.py", title="Data"),
-            st.Page("pages/overview.py", title="Overview"),
-        ],
-        "Riders": [
-            st.Page("pages/patterns.py", title="Travel patterns"),
-            st.Page("pages/regularity.py", title="Regular riders"),
-            st.Page("pages/segments.py", title="Rider segments"),
-        ],
-        "Network": [
-            st.Page("pages/areas.py", title="Areas and flows"),
-            st.Page("pages/trips.py", title="Trips and transfers"),
-            st.Page("pages/loads.py", title="Line loads"),
-            st.Page("pages/change.py", title="Before and after"),
-        ],
-        "Stations": [
-            st.Page("pages/profiles.py", title="Station profiles"),
-            st.Page("pages/forecast.py", title="Forecasts"),
-            st.Page("pages/walking.py", title="Walking"),
-            st.Page("pages/live.py", title="Live PMI"),
-        ],
-        "Meeting": [
-            st.Page("pages/boards.py", title="Boards and sending"),
-            st.Page("pages/present.py", title="Present"),
-        ],
-    }
-)
+# Streamlit imports this file once to find the server, and then runs it for every page.
+if __name__ != "__main__":
+    app = st.App(__file__, routes=serving.ROUTES, lifespan=serving.opening_a_browser)
+else:
+    frame.start(
+        {
+            "": [
+                st.Page("pages/start.py", title="Start", default=True),
+                st.Page("pages/data.py", title="Data"),
+                st.Page("pages/overview.py", title="Overview"),
+            ],
+            "Riders": [
+                st.Page("pages/patterns.py", title="Travel patterns"),
+                st.Page("pages/regularity.py", title="Regular riders"),
+                st.Page("pages/segments.py", title="Rider segments"),
+            ],
+            "Network": [
+                st.Page("pages/areas.py", title="Areas and flows"),
+                st.Page("pages/trips.py", title="Trips and transfers"),
+                st.Page("pages/loads.py", title="Line loads"),
+                st.Page("pages/change.py", title="Before and after"),
+            ],
+            "Stations": [
+                st.Page("pages/profiles.py", title="Station profiles"),
+                st.Page("pages/forecast.py", title="Forecasts"),
+                st.Page("pages/walking.py", title="Walking"),
+                st.Page("pages/live.py", title="Live PMI"),
+            ],
+            "Meeting": [
+                st.Page("pages/boards.py", title="Boards and sending"),
+                st.Page("pages/present.py", title="Present"),
+            ],
+        }
+    )

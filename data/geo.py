@@ -1,9 +1,44 @@
 """Distances on the globe."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 EARTH_RADIUS_M = 6_371_008.8
+
+
+class Box(NamedTuple):
+    west: float
+    south: float
+    east: float
+    north: float
+
+    @property
+    def metres(self) -> NDArray[np.float64]:
+        """Across and down."""
+        degrees = np.array([self.east - self.west, self.north - self.south])
+        return degrees * metres_a_degree((self.south + self.north) / 2)
+
+    def joined(self, other: "Box | None") -> "Box":
+        return Box(*np.minimum(self, other)[:2], *np.maximum(self, other)[2:]) if other else self
+
+    def scaled(self, factor: float, lon: float | None = None, lat: float | None = None) -> "Box":
+        """About its own middle, or moved to this one."""
+        west, south, east, north = self
+        lon = (west + east) / 2 if lon is None else lon
+        lat = (south + north) / 2 if lat is None else lat
+        across, down = factor * (east - west) / 2, factor * (north - south) / 2
+        return Box(lon - across, max(lat - down, -85), lon + across, min(lat + down, 85))
+
+    def holds(self, lon: ArrayLike, lat: ArrayLike) -> NDArray[np.bool_]:
+        lon, lat = np.asarray(lon), np.asarray(lat)
+        return (lon >= self.west) & (lon <= self.east) & (lat >= self.south) & (lat <= self.north)
+
+
+def metres_a_degree(lat: float) -> NDArray[np.float64]:
+    """Of longitude and of latitude."""
+    return np.radians(EARTH_RADIUS_M) * np.array([np.cos(np.radians(lat)), 1])
 
 
 def on_sphere(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:

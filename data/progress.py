@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from ridelens.data import interest
+
 Progress = Callable[[float, str], None]
 """Called with the share done, from 0 to 1, and what is happening now."""
 
@@ -22,6 +24,7 @@ _listener: ContextVar[Progress] = ContextVar("listener", default=silent)
 
 def report(done: float, doing: str) -> None:
     """For cached stages, whose arguments are their key and so cannot include a listener."""
+    interest.check()
     _listener.get()(done, doing)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import duckdb
 
-from ridelens.data import workers
+from ridelens.data import interest, workers
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -31,11 +31,13 @@ def connect(spill_under: Path | None = None) -> Iterator[Connection]:
     with (
         _spill_folder(spill_under) as spill,
         _open(spill) as con,
+        interest.interruptible(con.interrupt),
     ):
         yield con
 
 
-def reader(views: Mapping[str, str]) -> Connection:
+@contextmanager
+def reader(views: Mapping[str, str]) -> Iterator[Connection]:
     """A connection that opens ten times as fast, for queries that store nothing.
 
     It offers the `views`, each given as a name and a query. All readers share one database, and
@@ -43,7 +45,9 @@ def reader(views: Mapping[str, str]) -> Connection:
     """
     with _opening:
         schema = _schema_with(tuple(views.items()))
-        return sibling(_shared()).execute(f"USE {schema}")
+        con = sibling(_shared()).execute(f"USE {schema}")
+    with con, interest.interruptible(con.interrupt):
+        yield con
 
 
 @cache

@@ -1,6 +1,7 @@
 """Numbers and lists as sentences spell them."""
 
 import datetime as dt
+import os
 import re
 from collections.abc import Iterable
 
@@ -100,3 +101,47 @@ def shorten(name: str, most: int) -> str:
         name = without_code(name)
     end = AREA if name.endswith(AREA) else ""
     return name if len(name) <= most else name[: most - 1 - len(end)].rstrip() + "…" + end
+
+
+def abridged(things: Iterable[object], most: int) -> list[str]:
+    """Names that stand together, each `shorten`ed. They first lose the words that all of them share
+    at either end, and two that differ never come out the same."""
+    names = list(map(str, things))
+    every = list(dict.fromkeys(names))
+    if all(len(name) <= most for name in every):
+        return names
+    plain = list(map(without_code, every))
+    texts = _without_shared_words(plain if len(set(plain)) == len(every) else every)
+    cut = list(map(_cut_apart(texts, most).__getitem__, texts))
+    short = {
+        name: own if cut.count(own) == 1 else name for name, own in zip(every, cut, strict=True)
+    }
+    return [short[name] for name in names]
+
+
+def _without_shared_words(texts: list[str]) -> list[str]:
+    parts = [text.split(" ") for text in texts]
+    for end in (0, -1):
+        while len(parts) > 2 and min(map(len, parts)) > 1 and len({own[end] for own in parts}) == 1:
+            if f" {parts[0][end]}" == AREA:
+                break
+            for own in parts:
+                own.pop(end)
+    return [" ".join(own) for own in parts]
+
+
+def _cut_apart(texts: list[str], most: int) -> dict[str, str]:
+    """Those that would have the same stub keep its beginning, and go on where they differ."""
+    by_stub: dict[str, list[str]] = {}
+    for text in texts:
+        by_stub.setdefault(shorten(text, most), []).append(text)
+    cut = {}
+    for stub, alike in by_stub.items():
+        if len(alike) == 1:
+            cut[alike[0]] = stub
+            continue
+        shared = os.path.commonprefix(alike)  # noqa: RUF071 (these are no paths)
+        start = max(shared.rfind(" ") + 1, len(shared) - most // 4)
+        lead = f"{shared[: min(most // 3, start)].rstrip()}…" if start else ""
+        cut |= {text: lead + shorten(text[start:], most - len(lead)) for text in alike}
+    return cut

@@ -1,4 +1,4 @@
-"""Who works through files and shards: this process's threads, or a Spark cluster's executors.
+"""Who works through files and shards: this process's one pool of threads, or a Spark cluster's executors.
 
 Either way it is the same function that runs, on DuckDB and NumPy, and what it makes goes to the
 workspace. Spark only hands out the work.
@@ -7,24 +7,48 @@ workspace. Spark only hands out the work.
 import os
 import shutil
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
+from ridelens.data import interest
 from ridelens.data.errors import InputError, RidelensError
 
 Item = TypeVar("Item")
 T = TypeVar("T")
 
-MOST_THREADS = 2
+MOST_THREADS = min(2, os.cpu_count() or 1)
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
 AHEAD = 4
+POOL = "ridelens-pool"
 
 _spark: ContextVar[Any] = ContextVar("spark", default=None)
+_pool = ThreadPoolExecutor(MOST_THREADS, POOL)
+
+
+def is_in_pool() -> bool:
+    return threading.current_thread().name.startswith(POOL)
+
+
+def run(work: Callable[[], T]) -> T:
+    """Wait for a turn in the pool. Work that is no longer wanted by then is dropped."""
+    return work() if is_in_pool() else _submit(work).result()
+
+
+def _submit(work: Callable[[], T]) -> Future[T]:
+    wanted_by = interest.current()
+
+    def if_wanted() -> T:
+        with interest.serving(wanted_by):
+            interest.check()
+            return work()
+
+    return _pool.submit(if_wanted)
 
 
 def each(
@@ -40,17 +64,20 @@ def each(
             if isinstance(outcome, RidelensError):
                 raise outcome
         return outcomes
-    if len(items) == 1:
-        return [work(items[0])]
-    pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
+    if len(items) == 1 or is_in_pool():
+        return list(map(work, items))
+    # Only a few are queued at a time, so that other browsers' work gets its turn in between.
+    begun: deque[Future[T]] = deque()
+    done: list[T] = []
     try:
-        done: list[T] = []
-        for result in pool.map(work, items):
-            done.append(result)
+        while len(done) < len(items):
+            for item in items[len(done) + len(begun) : len(done) + MOST_THREADS + 1]:
+                begun.append(_submit(partial(work, item)))
+            done.append(begun.popleft().result())
             tell(len(done) / len(items))
         return done
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in begun if not future.cancel()])
 
 
 def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:

@@ -3,10 +3,17 @@ from functools import partial
 import streamlit as st
 
 from ridelens.analytics.areas.analysis import Areas
+from ridelens.analytics.areas.settings import MAP_VIEW
 from ridelens.analytics.model.habits.kinds import LABELS
 from ridelens.figures import areas as figures
-from ridelens.ui import blocks, frame, hours, state
-from ridelens.ui.controls import control, controls
+from ridelens.ui import blocks, exhibits, frame, hours, state
+from ridelens.ui.controls import control, controls, main_control
+
+
+def store_view(view: list[float | None]) -> None:
+    for name, value in zip(MAP_VIEW, view, strict=True):
+        state.put(name, value, 0 if name == "map_zoom" else None)
+
 
 with frame.page("Areas and flows", segments=True) as page:
     result = page.run(Areas)
@@ -17,7 +24,7 @@ with frame.page("Areas and flows", segments=True) as page:
         if result.has_districts:
             control(settings, "use_districts")
         if not result.by_district:
-            control(settings, "radius_m")
+            main_control(result)
         names = result.grouping.areas["name"].sort_values()
         chosen = settings.changed(area=result.area or settings.area)
         control(
@@ -41,23 +48,24 @@ with frame.page("Areas and flows", segments=True) as page:
     headline = st.empty()
     hours.bar(result, result.hours_with_trips)
     with headline:
-        blocks.finding(result.finding)
+        blocks.finding(result)
     ways = [figures.origins, figures.destinations]
     own, other = ways if settings.heading == "arriving" else ways[::-1]
-    left, right = st.columns([6, 5], gap="medium")
-    with left:
-        choose = partial(state.put, "area")
-        blocks.show(figures.flow_map, result, width=510, height=350, on_click=choose)
-    with right:
-        blocks.show(own if result.area else figures.largest, result)
-        blocks.note(result.reach)
+    choose = partial(state.put, "area")
+    beside = own if result.area else figures.largest
+    with exhibits.map_first(result, figures.flow_map, beside, on_pick=choose, on_view=store_view):
+        blocks.note_on(result, "reach", lambda shown: [shown.reach])
         if result.area:
             st.button("Back to all areas", icon=":material/close:", on_click=choose, args=(None,))
+    page.at_end(partial(hours.play_on, result.hours_with_trips))
     page.fold()
-    hint = "Click an area for its own flows." if result.has_map else ""
+    hint = (
+        "Point at an area to light its flows, and click it to see them alone."
+        if result.has_map
+        else ""
+    )
     blocks.note(hint, *(note for note in result.notes if note != result.reach))
     distances = figures.distances if result.has_distances else None
     if result.area or distances:
-        blocks.side_by_side(result, distances, other if result.area else None)
-    blocks.show(figures.matrix, result)
-    hours.play_on(result.hours_with_trips)
+        exhibits.side_by_side(result, distances, other if result.area else None)
+    exhibits.show(figures.matrix, result)

@@ -15,9 +15,9 @@ with frame.page("Boards and sending", filters=False) as page:
         state.drop(state.BOARD, f"There is no board called {board}.")
         board = None
     if board is None:
-        blocks.finding("Send the main findings, or a board of your own.")
+        blocks.title("Send the main findings, or a board of your own.")
     else:
-        blocks.finding(f"{board}: {words.count(len(stored[board]), 'pinned figure')}.")
+        blocks.title(f"{board}: {words.count(len(stored[board]), 'pinned figure')}.")
     picker = partial(
         st.selectbox,
         "What to show or send",

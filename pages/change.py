@@ -1,3 +1,4 @@
+import datetime as dt
 from functools import partial
 
 import streamlit as st
@@ -5,18 +6,18 @@ import streamlit as st
 from ridelens.analytics.change.analysis import Change
 from ridelens.analytics.change.sides import SIDES, DateRange
 from ridelens.figures import change as figures
-from ridelens.ui import blocks, frame, state
-from ridelens.ui.controls import bound, control, controls
+from ridelens.ui import blocks, exhibits, frame, slider, state
+from ridelens.ui.controls import control, main_control
 
 
-def store(side: str, shown: tuple[DateRange, DateRange], picked: DateRange) -> None:
+def store(side: str, shown: tuple[DateRange, DateRange], start: dt.date, end: dt.date) -> None:
     """Within one dataset, a period that is dragged into the other pushes it aside."""
-    state.put(f"{side}_from", min(picked))
-    state.put(f"{side}_to", max(picked))
+    state.put(f"{side}_from", start)
+    state.put(f"{side}_to", end)
     if "before_dataset" not in state.values():
-        if side == "before" and shown[1][0] <= max(picked) < shown[1][1]:
+        if side == "before" and shown[1][0] <= end < shown[1][1]:
             state.put("after_from", None)
-        elif side == "after" and shown[0][0] < min(picked) <= shown[0][1]:
+        elif side == "after" and shown[0][0] < start <= shown[0][1]:
             state.put("before_to", None)
 
 
@@ -31,19 +32,17 @@ with frame.page("Before and after") as page:
             control(
                 settings, "before_dataset", options=others, index=None, placeholder="No, this one"
             )
-        controls(settings, "false_share", "keep_unusual")
-        for side, dataset, period in zip(
-            SIDES, (result.before, result.dataset), result.periods, strict=True
-        ):
+        main_control(result)
+        control(settings, "keep_unusual")
+        for side, period in zip(SIDES, result.periods, strict=True):
             first, last = result.span(side)
             if first < last:
-                slider = partial(periods.slider, side.capitalize(), first, last, format="D MMM YY")
-                shown = tuple(min(max(day, first), last) for day in period)
-                bound(slider, f"{side}-{dataset.name}", shown, partial(store, side, result.periods))
+                with periods:
+                    own = partial(store, side, result.periods)
+                    slider.of_days(side, side.capitalize(), (first, last), period, own)
 
     with page.working("Comparing days"):
-        finding = result.finding
-    blocks.finding(finding)
+        blocks.finding(result)
     has_map = "stations" in result.filled and bool(result.places.lat.notna().any())
     tables = {
         "stations": figures.stations,
@@ -51,17 +50,18 @@ with frame.page("Before and after") as page:
         "lines": figures.lines,
         "rider_types": figures.rider_types,
     }
-    first = [figures.change_map if has_map else figures.days]
-    if result.leading:
-        first.append(tables.pop(result.leading))
-    blocks.side_by_side(result, *first)
+    leading = [tables.pop(result.leading)] if result.leading else []
+    if has_map:
+        exhibits.map_first(result, figures.change_map, *leading)
+    else:
+        exhibits.side_by_side(result, figures.days, *leading)
     blocks.note(*result.notes)
     page.fold()
     if has_map:
-        blocks.show(figures.days, result)
+        exhibits.show(figures.days, result)
     rest = [figures.hours, figures.day] if len(result.hours) else [figures.total]
     rest += [figure for name, figure in tables.items() if len(result[name])]
     for at in range(0, len(rest), 2):
-        blocks.side_by_side(result, *rest[at : at + 2])
+        exhibits.side_by_side(result, *rest[at : at + 2])
     if "stations" in result.filled and not has_map:
-        blocks.no_map()
+        exhibits.no_map()

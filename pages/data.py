@@ -16,9 +16,9 @@ with frame.page("Data", filters=False) as page:
     result = page.run(Quality) if dataset and dataset.manifest.loads and not waiting else None
     with headline:
         if result:
-            blocks.finding(result.finding)
+            blocks.finding(result)
         else:
-            blocks.finding(waiting or "Load your files.")
+            blocks.title(waiting or "Load your files.")
 
     if result and not editing:
         outcome.rows(result)

@@ -3,7 +3,7 @@ import streamlit as st
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.analytics.model.counts.station_counts import NETWORK
 from ridelens.figures import forecast as figures
-from ridelens.ui import blocks, count_views, forecast_views, frame
+from ridelens.ui import blocks, count_views, exhibits, forecast_views, frame
 from ridelens.ui.controls import control
 
 with frame.page("Forecasts") as page:
@@ -24,6 +24,10 @@ with frame.page("Forecasts") as page:
         if len(counts.directions) > 1:
             control(result.settings, "direction_shown")
 
+    def clusters() -> None:
+        with page.working("Clustering stations"), cluster:
+            forecast_views.pick_cluster(result)
+
     with page.working("Forecasting"):
         page.controls(method, rest)
         counts = result.made.training.counts
@@ -33,18 +37,16 @@ with frame.page("Forecasts") as page:
     with st.container(), blocks.progress() as progress:
         result.play(progress)
 
-    blocks.finding(result.finding)
-    blocks.show(figures.hourly if result.has_hours else figures.daily, result)
-    blocks.note(*result.notes)
+    blocks.finding(result)
+    exhibits.show(figures.hourly if result.has_hours else figures.daily, result)
+    blocks.note_on(result, "notes", lambda shown: shown.notes)
+    page.at_end(clusters)
     page.fold()
     if result.has_hours:
-        blocks.show(figures.daily, result)
+        exhibits.show(figures.daily, result)
     forecast_views.record(result)
     if result.rounds:
         forecast_views.unusual(result)
-
-    # Clustering is the slowest part, so it comes last, when everything else is on screen.
+    page.fold()
     with page.working("Clustering stations"):
-        with cluster:
-            forecast_views.pick_cluster(result)
         forecast_views.comparison(result)

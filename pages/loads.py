@@ -1,6 +1,6 @@
 from ridelens.analytics.loads.analysis import Loads
 from ridelens.figures import loads as figures
-from ridelens.ui import blocks, frame, hours
+from ridelens.ui import blocks, exhibits, frame, hours
 from ridelens.ui.controls import control
 
 with frame.page("Line loads", segments=True) as page:
@@ -18,13 +18,17 @@ with frame.page("Line loads", segments=True) as page:
                 placeholder="The fullest",
             )
 
-    blocks.finding(result.finding)
+    blocks.finding(result)
     hours.bar(result)
 
-    blocks.show(figures.profile, result)
-    page.fold()
     has_map = result.dataset.facts.located_stations
-    blocks.side_by_side(result, figures.load_map if has_map else None, figures.fullest)
+    if has_map:
+        exhibits.map_first(result, figures.load_map, figures.fullest)
+        page.fold()
+    exhibits.show(figures.profile, result)
+    page.fold()
+    if not has_map:
+        exhibits.show(figures.fullest, result)
     if result.has_hours:
-        blocks.show(figures.by_hour, result)
+        exhibits.show(figures.by_hour, result)
     blocks.note(*result.notes)

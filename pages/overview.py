@@ -3,8 +3,8 @@ import streamlit as st
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data import words
 from ridelens.figures import overview as figures
-from ridelens.ui import blocks, frame
-from ridelens.ui.controls import controls
+from ridelens.ui import blocks, exhibits, frame, screen
+from ridelens.ui.controls import control, main_control
 
 
 def numbers(result: Overview) -> dict[str, str]:
@@ -55,11 +55,11 @@ with frame.page("Overview", segments=True) as page:
     @page.controls
     def _() -> None:
         if result.has("pairs"):
-            controls(result.settings, "top_flows", "matrix_stations")
+            main_control(result)
+            control(result.settings, "matrix_stations")
 
     with page.working("Counting rides"):
-        finding = result.finding
-    blocks.finding(finding)
+        blocks.finding(result)
     # The cards are counted while the browser draws the first figures.
     totals = st.container()
     has_map = "stations" in result.filled and bool(dataset.facts.located_stations)
@@ -72,9 +72,9 @@ with frame.page("Overview", segments=True) as page:
         by_time.insert(0, figures.periods)
     shown = [each for each in by_time if each.applies_to(result)]
     if shown:
-        blocks.side_by_side(result, *shown)
+        exhibits.side_by_side(result, *shown)
     with totals:
-        blocks.numbers(numbers(result))
+        screen.text("totals", lambda shown: blocks.numbers_html(numbers(shown)), result)
     blocks.note(*result.source_notes, *result.fare_notes)
     page.fold()
 
@@ -82,20 +82,21 @@ with frame.page("Overview", segments=True) as page:
     if has_map:
         left, right = st.columns(2, gap="medium")
         with left:
-            blocks.show(figures.station_map, result)
+            exhibits.show(figures.station_map, result)
         with right:
             for each in ranked:
-                blocks.show(each, result)
+                exhibits.show(each, result)
         ranked = []
     if ranked or lines:
-        blocks.side_by_side(result, *ranked, *lines)
+        exhibits.side_by_side(result, *ranked, *lines)
     if "stations" in result.filled and not has_map:
-        blocks.no_map()
+        exhibits.no_map()
 
+    page.fold()
     if result.has_flows:
-        blocks.side_by_side(result, figures.flow_map if has_map else None, figures.top_flows)
+        exhibits.side_by_side(result, figures.flow_map if has_map else None, figures.top_flows)
         blocks.note(*result.flow_notes)
-        blocks.show(figures.od_matrix, result)
+        exhibits.show(figures.od_matrix, result)
     elif result.is_of_rides:
         blocks.notice("Flows need rides with a destination, and none of these has one.")
 

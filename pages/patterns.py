@@ -2,8 +2,8 @@ import streamlit as st
 
 from ridelens.analytics.patterns.analysis import Patterns
 from ridelens.figures import patterns as figures
-from ridelens.ui import blocks, frame, pattern_views
-from ridelens.ui.controls import control, controls
+from ridelens.ui import blocks, exhibits, frame, pattern_views
+from ridelens.ui.controls import control, controls, main_control
 
 with frame.page("Travel patterns") as page:
     result = page.run(Patterns)
@@ -21,16 +21,15 @@ with frame.page("Travel patterns") as page:
                 sorted(set(result.evidence.usage().groups.rider_type)),
             )
         with main:
-            control(settings, "threshold", auto=threshold)
+            main_control(result)
             if len(types) > 1 or settings.patterns_of:
                 pattern_views.fare_type(result, types)
         with method:
             control(settings, "polish_threshold", auto=threshold)
 
     with page.working("Comparing groups"):
-        finding = result.finding
+        blocks.finding(result)
         pattern_views.hold_on(result)
-    blocks.finding(finding)
     with page.working("Placing groups"):
         pattern_views.first_screen(result)
     page.fold()
@@ -38,10 +37,11 @@ with frame.page("Travel patterns") as page:
         pattern_views.rounds(result)
     if result.is_chosen_shown:
         pattern_views.details(result)
+    page.fold()
     stability = st.container()
     if len(result.listed):
         pattern_views.every_pattern(result)
-    blocks.side_by_side(result, figures.before if len(result.nodes) else None, figures.sweep)
+    exhibits.side_by_side(result, figures.before if len(result.nodes) else None, figures.sweep)
     if len(result.patterns):
         pattern_views.summaries(result)
     blocks.note(*result.notes)

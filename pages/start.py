@@ -1,11 +1,10 @@
 import streamlit as st
 
 from ridelens.analytics import catalog
-from ridelens.analytics.model.ridership import is_large
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures import overview
-from ridelens.ui import blocks, frame
+from ridelens.ui import blocks, exhibits, frame
 
 QUESTIONS = {
     "overview": "How many do we carry, when, and of which fare types?",
@@ -27,7 +26,7 @@ QUICK = ("patterns", "regularity", "trips", "quality")
 with frame.page("Start") as page:
     dataset = page.dataset
     result = page.run(Overview) if Overview.can_answer(dataset) else None
-    blocks.finding(result.finding if result else f"{dataset.name} holds {dataset.summary}.")
+    blocks.title(result.finding if result else f"{dataset.name} holds {dataset.summary}.")
     if dataset.manifest.made_up:
         with st.container(horizontal=True, vertical_alignment="center"):
             blocks.notice("This is a made-up city to try things on.")
@@ -44,7 +43,7 @@ with frame.page("Start") as page:
         with left.container(gap=None):
             path = f"pages/{'data' if name == 'quality' else name}.py"
             st.page_link(path, label=f"**{question}**", icon=":material/arrow_forward:")
-            if name in QUICK and not is_large(dataset):
+            if name in QUICK and not dataset.is_large:
                 answers[name] = st.container(key=f"answer-{name}")
     left.page_link(
         "pages/boards.py", label="**Can you send me that?**", icon=":material/arrow_forward:"
@@ -60,7 +59,7 @@ with frame.page("Start") as page:
         pictures += [overview.busiest_stations, overview.lines]
         with right:
             if picture := next((each for each in pictures if each.applies_to(result)), None):
-                blocks.show(picture, result, width=420)
+                exhibits.show(picture, result)
             blocks.note(*result.selection.notes)
     for name, place in answers.items():
         with place:

@@ -3,7 +3,7 @@ import streamlit as st
 from ridelens.analytics.walking import wording
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.figures import walking as figures
-from ridelens.ui import access, blocks, frame, state
+from ridelens.ui import access, blocks, exhibits, frame, state
 from ridelens.ui.controls import control, tabs
 from ridelens.ui.walking_page import sidebar
 from ridelens.ui.walking_page.classifier import classifier
@@ -13,11 +13,11 @@ from ridelens.ui.walking_page.zones import zones
 TABS = ["Routes", "Floor plan", "Flagged walks", "Features", "Classifier", "Zones", "Set aside"]
 
 with frame.page("Walking", filters=False) as page:
-    Walking.check(page.dataset)
+    dataset = page.dataset
+    Walking.check(dataset)
     with page.working("Following every walk"):
-        result = Walking.of(page.dataset, sidebar.settings_for(page.dataset))
+        result = page.follow(lambda: Walking.of(dataset, sidebar.settings_for(dataset)))
         routes = list(result.routes.route)
-    page.result = result
     if result.settings.walk_route not in (None, *routes):
         state.drop("walk_route", f"No walk takes the route {result.settings.walk_route}.")
         result = page.run(Walking)
@@ -33,23 +33,27 @@ with frame.page("Walking", filters=False) as page:
         )
         sidebar.method(result.dataset, result.settings)
 
-    blocks.finding(result.finding)
-    blocks.note(result.where_and_when if routes else "", wording.who_decides(result.judge))
+    blocks.finding(result)
+    blocks.note_on(
+        result,
+        "where-and-when",
+        lambda r: [r.where_and_when if len(r.routes) else "", wording.who_decides(r.judge)],
+    )
     names = TABS if routes else TABS[-2:]
     opened, place = tabs(names)
 
     with place, page.working("Drawing"):
         if opened == "Routes":
-            blocks.side_by_side(result, figures.trouble_spot, figures.route_ranking)
-            blocks.show(figures.pmi_over_time, result)
+            exhibits.side_by_side(result, figures.trouble_spot, figures.route_ranking)
+            exhibits.show(figures.pmi_over_time, result)
             st.page_link("pages/live.py", label="Is it happening now?", icon=":material/sensors:")
         elif opened == "Floor plan":
-            blocks.side_by_side(result, figures.tracks_by_route, figures.trouble_map)
-            blocks.side_by_side(result, figures.presence_map, figures.speed_map)
+            exhibits.side_by_side(result, figures.tracks_by_route, figures.trouble_map)
+            exhibits.side_by_side(result, figures.presence_map, figures.speed_map)
         elif opened == "Flagged walks":
             gallery(page.workspace, result)
         elif opened == "Features":
-            blocks.show(figures.features_by_class, result)
+            exhibits.show(figures.features_by_class, result)
         elif opened == "Classifier":
             classifier(page.workspace, result)
         elif opened == "Zones":

@@ -36,7 +36,7 @@ def test_a_restart_finds_the_scans_of_a_large_dataset_and_a_load_does_not(worksp
         )
         return overview.totals, overview.week, overview.od, patterns.members
 
-    monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", 0)
+    monkeypatch.setattr("ridelens.data.store.dataset.LARGE_FROM_RIDES", 0)
     dataset = load(workspace, made_rides(0))
     before = tables(dataset)
     cache.forget()
@@ -76,13 +76,13 @@ def test_tallies_answer_as_the_rides_do(workspace, monkeypatch, seed, when, whic
     expected = records(filtered.select(f"{keys}, count(*)"))
     for kept_from, most_cells in ((0, 10**9), (10**9, 10**9), (0, 0)):
         cache.forget()
-        monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", kept_from)
+        monkeypatch.setattr("ridelens.data.store.dataset.LARGE_FROM_RIDES", kept_from)
         monkeypatch.setattr(ridership, "MOST_TALLIED_CELLS", most_cells)
         assert records(filtered.tallied(*ridership.PAIRS).select(f"{keys}, sum(n)")) == expected
 
 
 def test_a_new_filter_reads_no_ride(workspace, monkeypatch):
-    monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", 0)
+    monkeypatch.setattr("ridelens.data.store.dataset.LARGE_FROM_RIDES", 0)
     dataset = load(workspace, made_rides(0))
     whole = Overview.of(dataset)
     early = whole.hours.hour.min()
@@ -162,7 +162,7 @@ def test_a_document_is_part_of_a_dataset_for_those_who_read_it_and_for_no_others
     ids=["cut short", "zeroed", "missing"],
 )
 def test_a_damaged_result_on_disk_is_made_again(workspace, monkeypatch, damage):
-    monkeypatch.setattr(ridership, "LARGE_FROM_RIDES", 0)
+    monkeypatch.setattr("ridelens.data.store.dataset.LARGE_FROM_RIDES", 0)
     dataset = load(workspace, pd.DataFrame(slow.made_rides(0, cards=12)))
 
     def tables():

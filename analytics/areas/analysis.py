@@ -1,13 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ridelens.analytics.areas import pairs, wording
+from ridelens.analytics.areas import gathering, pairs, rules, wording
+from ridelens.analytics.areas.rules import AS_ITS_FLOW, ENDS
 from ridelens.analytics.areas.settings import AreaSettings
 from ridelens.analytics.engine.analysis import drawn, lazy, table
-from ridelens.analytics.engine.sending import WHOLE, Cells, Cited, Sentence, Total, Whole
+from ridelens.analytics.engine.sending import WHOLE, Cited, Sentence, Whole
 from ridelens.analytics.model import areas as station_areas
 from ridelens.analytics.model import daily, expansion, network
 from ridelens.analytics.model.analysis import RiderAnalysis
@@ -31,38 +30,10 @@ from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
 
 MATRIX_AREAS = 12
+UNZOOMED = {"map_zoom": 0, "map_lon": None, "map_lat": None}
 AMOUNTS = ["trips", "expanded", "as_shown"]
 MANY_UNPAIRED = 0.25
 """From this share of trips without a second station, the finding itself says so."""
-ENDS = {"leaving": "origin", "arriving": "destination"}
-FLOWS = Cells(
-    "flows",
-    PAIRS,
-    "trips",
-    lambda r: r._people_by(origin="origin", destination="destination"),
-    totals=(
-        Total(("origin",), "areas.leaving", ("area",)),
-        Total(("destination",), "areas.arriving", ("area",)),
-        Total(lambda r: r._parts(), "totals"),
-    ),
-    anonymous=True,
-)
-TOTALS = Cells("totals", ("part",), "trips", lambda r: r._people_in_parts(), totals=())
-DISTANCES = Cells("distances", ("km",), "trips", lambda r: r._people_by_distance())
-AS_ITS_FLOW = daily.follows("flows", PAIRS)
-
-
-def of_areas(heading: str) -> tuple[Cells, Cells]:
-    """The rules for the trips that leave each area, or arrive there."""
-    end, column = ENDS[heading], f"{heading}_as_shown"
-    total = Cells(
-        f"totals of those {heading}{' in' if heading == 'arriving' else ''} an area",
-        ("area",),
-        heading,
-        lambda r: r._people_by(area=end),
-        columns=(heading,),
-    )
-    return total, daily.mean_day_cells(total, lambda r: r._people_by(True, area=end), column=column)
 
 
 class Areas(RiderAnalysis[AreaSettings]):
@@ -72,6 +43,8 @@ class Areas(RiderAnalysis[AreaSettings]):
     title = "Areas and flows"
     settings_class = AreaSettings
     works_from = Wanted(("pairs",))
+    main_setting = "radius_m"
+    is_estimated = True
 
     @property
     def selection(self) -> Selection:
@@ -81,7 +54,7 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def finding(self) -> Sentence:
-        flows, heading = self._in_view, self.settings.heading
+        flows, heading = self.in_view, self.settings.heading
         trips = f"{words.count(flows.as_shown.sum(), self.noun)} {self.mean_day.per}"
         if self.area is None:
             found = wording.largest_flow(self.between, trips, len(self.areas))
@@ -113,9 +86,9 @@ class Areas(RiderAnalysis[AreaSettings]):
     def notes(self) -> list[Sentence]:
         _, on_map, hidden, within = self.totals.as_shown
         text = (
-            f"Drawn: {words.count(on_map, self.noun)} {self.mean_day.per} in "
-            f"{words.count(len(self.mapped), 'flow')}. Not drawn: {words.figure(hidden)} in other "
-            f"flows, and {words.figure(within)} within an area."
+            f"Of the {self.noun}s {self.mean_day.per}, {words.figure(on_map)} are in the "
+            f"{words.count(len(self.mapped), 'largest flow')} between areas, {words.figure(hidden)} in "
+            f"other flows, and {words.figure(within)} within an area."
         )
         notes = [
             Sentence(self.mean_day.note),
@@ -257,18 +230,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         has_no_filter = not self.settings.hours
         return np.append(self.settings.keeps_hours(range(HOURS)), has_no_filter)[self._pairs.hour]
 
-    @table(
-        FLOWS,
-        daily.mean_day_cells(
-            FLOWS,
-            lambda r: r._people_by(True, origin="origin", destination="destination"),
-            (
-                Total(("origin",), "areas.leaving_as_shown", ("area",)),
-                Total(("destination",), "areas.arriving_as_shown", ("area",)),
-                Total(lambda r: r._parts(), "totals.as_shown"),
-            ),
-        ),
-    )
+    @table(*rules.FLOWS)
     def flows(self) -> pd.DataFrame:
         """origin, destination, trips (over all days), expanded (weighted to the official totals),
         as_shown (expanded, on the day that the page names), origin_name, destination_name. Largest
@@ -304,15 +266,15 @@ class Areas(RiderAnalysis[AreaSettings]):
     def of_area(self, heading: str) -> pd.DataFrame:
         return self._ranked[self._ranked[ENDS[heading]] == self.area]
 
-    @property
-    def _in_view(self) -> pd.DataFrame:
+    @drawn(*AS_ITS_FLOW, optional=True)
+    def in_view(self) -> pd.DataFrame:
         return self._ranked if self.area is None else self.of_area(self.settings.heading)
 
     @drawn(*AS_ITS_FLOW)
     def mapped(self) -> pd.DataFrame:
-        """The flows that the map shows."""
+        """The `most_flows` largest between two areas that have coordinates."""
         located = self.grouping.areas.dropna(subset="lat").index
-        flows = self._in_view.head(20 * self.settings.most_flows + len(self.grouping.areas))
+        flows = self.in_view.head(20 * self.settings.most_flows + len(self.grouping.areas))
         flows = flows[
             (flows.origin != flows.destination)
             & flows.origin.isin(located)
@@ -322,16 +284,16 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     @property
     def _counted(self) -> pd.DataFrame:
-        """`_in_view`, and the flows that only other days have."""
+        """`in_view`, and the flows that only other days have."""
         flows = self.flows
         return (
             flows if self.area is None else flows[flows[ENDS[self.settings.heading]] == self.area]
         )
 
-    @table(TOTALS, daily.mean_day_cells(TOTALS, lambda r: r._people_in_parts(True), ()))
+    @table(*rules.TOTALS)
     def totals(self) -> pd.DataFrame:
-        """part, trips, expanded, as_shown: `all` is `drawn` on the map, plus `not drawn`, plus
-        `within` an area. With an area chosen, they are of its flows."""
+        """part, trips, expanded, as_shown: `all` is `drawn` (the `most_flows` largest flows), plus
+        `not drawn` (the others), plus `within` an area. With an area chosen, they are of its flows."""
         flows = self._counted
         whole, on_map = flows[AMOUNTS].sum(), self.mapped[AMOUNTS].sum()
         within = flows.loc[flows.origin == flows.destination, AMOUNTS].sum()
@@ -344,7 +306,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         totals = pd.DataFrame(parts).T.round({"trips": DECIMALS, "as_shown": DECIMALS})
         return totals.clip(lower=0).astype({"trips": flows.trips.dtype}).reset_index(names="part")
 
-    @table(*of_areas("leaving"), *of_areas("arriving"), optional=True)
+    @table(*rules.of_areas("leaving"), *rules.of_areas("arriving"), optional=True)
     def areas(self) -> pd.DataFrame:
         """area, name, lat, lon, stations, leaving and arriving (expanded, over all days),
         leaving_as_shown, arriving_as_shown: those with trips, busiest first."""
@@ -356,21 +318,12 @@ class Areas(RiderAnalysis[AreaSettings]):
         order = (counts.leaving + counts.arriving).sort_values(ascending=False, kind="stable").index
         return self.grouping.areas.loc[order].join(counts).reset_index(names="area")
 
-    @table(
-        DISTANCES,
-        replace(
-            daily.mean_day_cells(DISTANCES, lambda r: r._people_by_distance(True)),
-            columns=("as_shown", "share"),
-        ),
-    )
+    @table(*rules.DISTANCES)
     def distances(self) -> pd.DataFrame:
         """km (where the band ends), trips, as_shown, share (of as_shown): by the straight distance
         between a trip's two stations, where both have coordinates. With an area chosen, they are
         of its flows."""
-        found, keep = self._pairs, self._within_hours
-        if self.area is not None:
-            at = self._area_numbers[getattr(found, ENDS[self.settings.heading])]
-            keep = keep & (at == self.grouping.areas.index.get_loc(self.area))
+        found, keep = self._pairs, self._within_hours & self._in_chosen_area
         band, size = pairs.bands(self.dataset, found)[keep], len(pairs.BANDS_KM)
         sums = {
             amount: np.bincount(band, getattr(found, amount)[keep], size)[:size].round(DECIMALS)
@@ -407,32 +360,80 @@ class Areas(RiderAnalysis[AreaSettings]):
     @drawn(WHOLE)
     def areas_all_day(self) -> pd.DataFrame:
         """name, lat, lon, stations; by area, busiest first. They hold still while the hours play."""
-        every = self.with_settings(hours=(), area=None).areas
+        every = self.with_settings(hours=(), area=None, **UNZOOMED).areas
         return every.set_index("area")[["name", "lat", "lon", "stations"]]
-
-    @drawn(WHOLE)
-    def mapped_all_day(self) -> set[str]:
-        """The areas at either end of a flow that the map of the whole day shows."""
-        flows = self.with_settings(hours=()).mapped
-        return {*flows.origin, *flows.destination}
 
     @property
     def hours_with_trips(self) -> list[int]:
         return np.flatnonzero(np.bincount(self._pairs.hour)[:HOURS]).tolist()
 
     @drawn(WHOLE)
-    def peak_flow(self) -> float:
-        """The largest flow of any one hour: a scale that holds while the hours play."""
-        found, count = self._pairs, len(self.grouping.areas)
-        a, b = self._area_numbers[found.origin], self._area_numbers[found.destination]
-        keep = a != b
-        if self.area is not None:
-            keep &= (
-                b if self.settings.heading == "arriving" else a
-            ) == self.grouping.areas.index.get_loc(self.area)
-        cells = found.hour[keep].astype(np.int64) * count + a[keep], b[keep]
-        return float(
-            sparse.csr_array((found.as_shown[keep], cells), ((HOURS + 1) * count, count)).data.max(
-                initial=1e-6
-            )
+    def gathering(self) -> gathering.Gathering:
+        whole = gathering.home(self.dataset.whole)
+        return gathering.gather(self.areas_all_day, whole, self.settings.map_zoom, self.area)
+
+    @drawn(WHOLE)
+    def circled_end(self) -> str:
+        """The end of a trip whose circle holds it."""
+        return "destination" if self.area and self.settings.heading == "leaving" else "origin"
+
+    @property
+    def _place_of_station(self) -> pd.Series:
+        return self.grouping.area_of.map(self.gathering.place_of)
+
+    def _places_of_flows(self) -> pd.DataFrame:
+        """For each flow in view, the row of `gathered` that it counts in."""
+        flows = self.in_view if self.gathering.within_m else self.in_view[:0]
+        return pd.DataFrame({end: flows[end].map(self.gathering.place_of) for end in PAIRS})
+
+    def _people_by_place(self, **ends: str) -> pd.DataFrame:
+        keys = {name: looked_up(end, self._place_of_station.dropna()) for name, end in ends.items()}
+        return self._people(self._rows_in_view, True, **keys)
+
+    def _between_places(self, keep: np.ndarray, by_hour: bool = False) -> pd.DataFrame:
+        """as_shown of these of the `_pairs` that are in view, by the numbers of their places."""
+        found, places = self._pairs, self.gathering.places.index
+        number = places.get_indexer(self._place_of_station).astype(np.int32)
+        keep = keep & (found.as_shown > 0) & self._in_chosen_area
+        origin, destination = number[found.origin[keep]], number[found.destination[keep]]
+        if by_hour:
+            origin += len(places) * found.hour[keep].astype(np.int32)
+        shape = len(places) * (HOURS + 1), len(places)
+        sums = sparse.csr_array((found.as_shown[keep], (origin, destination)), shape).tocoo()
+        hour, origin = np.divmod(sums.row, len(places))
+        ends = {"hour": hour, "origin": origin, "destination": sums.col}
+        return pd.DataFrame({**ends, "as_shown": sums.data.round(DECIMALS)})
+
+    @property
+    def _in_chosen_area(self) -> np.ndarray | bool:
+        """Of the `_pairs`."""
+        if self.area is None:
+            return True
+        at = self._area_numbers[getattr(self._pairs, ENDS[self.settings.heading])]
+        return at == self.grouping.areas.index.get_loc(self.area)
+
+    @drawn(rules.GATHERED, optional=True)
+    def gathered(self) -> pd.DataFrame:
+        """origin, destination, as_shown: the flows in view, between the places of the map and within
+        each. Largest first. Empty if every area is a place of its own."""
+        if not self.gathering.within_m:
+            return self.in_view[:0][[*PAIRS, "as_shown"]]
+        rows, places = self._between_places(self._within_hours), self.gathering.places.index
+        rows = rows.sort_values("as_shown", ascending=False, kind="stable", ignore_index=True)
+        return rows.drop(columns="hour").assign(**{end: places.take(rows[end]) for end in PAIRS})
+
+    @drawn(rules.CIRCLES, optional=True)
+    def circles(self) -> pd.DataFrame:
+        """place, as_shown: every trip in view is in one."""
+        sums = self.gathered.groupby(self.circled_end).as_shown.sum().round(DECIMALS)
+        return sums.reset_index().rename(columns={self.circled_end: "place"})
+
+    @drawn(WHOLE)
+    def peaks(self) -> tuple[float, float]:
+        """The largest flow and circle of any one hour: scales that hold while the hours play."""
+        rows = self._between_places(np.ones(len(self._pairs.hour), bool), by_hour=True)
+        flows = rows.as_shown[rows.origin != rows.destination]
+        circles = rows.groupby(["hour", self.circled_end]).as_shown.sum()
+        return float(flows.to_numpy().max(initial=1e-6)), float(
+            circles.to_numpy().max(initial=1e-6)
         )

@@ -1,9 +1,12 @@
+from collections.abc import Mapping
 from typing import Literal
 
 from ridelens.analytics.model.areas import AreaSize
 from ridelens.analytics.model.habits.kinds import RegularitySettings, RiderKind
 from ridelens.analytics.model.segments.filter import SegmentFilter
 from ridelens.data.settings import setting
+
+MAP_VIEW = ("map_zoom", "map_lon", "map_lat")
 
 
 class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
@@ -21,9 +24,26 @@ class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
     )
     most_flows: int = setting(
         30,
-        "Flows on the map",
-        "The largest are drawn; the rest are stated below it.",
+        "Arrows on the map",
+        "The largest flows are arrows, and the rest are fainter lines.",
         low=5,
         high=300,
         step=5,
     )
+    map_zoom: int = setting(
+        0,
+        "Zoom of the map",
+        "Each step halves the distance within which areas are drawn as one. Zooming the map sets it.",
+        low=-4,
+        high=20,
+    )
+    map_lon: float | None = setting(
+        None, "Its middle, longitude", "By default that of the stations.", low=-360, high=360
+    )
+    map_lat: float | None = setting(
+        None, "Its middle, latitude", "By default that of the stations.", low=-90, high=90
+    )
+
+    def in_words(self, spelled: Mapping[str, str] | None = None) -> dict[str, str]:
+        phrases = super().in_words(spelled)
+        return {name: text for name, text in phrases.items() if name not in MAP_VIEW}

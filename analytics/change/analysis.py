@@ -84,6 +84,7 @@ class Change(RiderAnalysis[ChangeSettings]):
     name = "change"
     title = "Before and after"
     settings_class = ChangeSettings
+    main_setting = "false_share"
     works_from = sides.WANTED
 
     def also_reads(self) -> tuple[object, ...]:

@@ -89,6 +89,8 @@ class Analysis(Generic[S]):
     needs: ClassVar[tuple[Need, ...]] = ()
     documents: ClassVar[tuple[str, ...]] = ()
     """The dataset's documents that it reads. It sees no others, so they leave its results cached."""
+    main_setting: ClassVar[str] = ""
+    """The slider that a meeting asks about."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -133,6 +135,15 @@ class Analysis(Generic[S]):
     def with_settings(self, **values: Any) -> Self:
         """The result on the same dataset, with these settings changed."""
         return self.of(self.dataset, self.settings, **values)
+
+    def estimate(self) -> Self | None:
+        """The same from a sample, for the screen alone, if it has such a thing."""
+        return None
+
+    @property
+    def main_value(self) -> float:
+        """Of `main_setting`, also where that is left to ridelens."""
+        return getattr(self.settings, self.main_setting)
 
     def also_reads(self) -> tuple[object, ...]:
         """Whatever else it reads, a change to which must not leave this result cached."""

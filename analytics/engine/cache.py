@@ -6,6 +6,7 @@ changed. Whatever is missing or damaged is made again.
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -14,8 +15,10 @@ import cachetools
 import pandas as pd
 import pyarrow.parquet as pq
 
+from ridelens.analytics.engine import sharing
 from ridelens.analytics.engine.keys import key
 from ridelens.analytics.engine.sizes import size_of
+from ridelens.data import interest, workers
 from ridelens.data.store import results
 from ridelens.data.store.dataset import Dataset
 
@@ -32,7 +35,7 @@ ENTRY_BYTES = 2_000
 _memory: cachetools.LRUCache = cachetools.LRUCache(
     MEMORY_BYTES, getsizeof=lambda value: ENTRY_BYTES + size_of(value)
 )
-_computing = threading.Condition()
+_filing = threading.Lock()
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:
@@ -41,18 +44,34 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     Pass it only the settings that it reads: that is what keeps a result valid while other sliders
     move. Callers must not change what they get back.
     """
-    remembering = cachetools.cached(_memory, partial(key, function), condition=_computing)(function)
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
-        return remembering(*args, **kwargs)
+        name = key(function, *args, **kwargs)
+        with _filing, suppress(KeyError):
+            return _memory[name]
+        return sharing.once(name, partial(_remember, name, partial(function, *args, **kwargs)))
 
     return call
 
 
+def _remember(name: str, compute: Callable[[], T]) -> T:
+    value = compute()
+    # A value that is larger than the whole cache is not kept.
+    with _filing, suppress(ValueError):
+        _memory[name] = value
+    return value
+
+
 def folder(task: Task, dataset: Dataset, *args: Any) -> Path:
-    """A folder on disk with a Parquet file for each of the task's tables. It outlasts a restart."""
-    return results.folder(dataset, key(task, dataset, *args), partial(task, dataset, *args))
+    """A folder on disk with a Parquet file for each of the task's tables. It outlasts a restart.
+    On a large dataset the task is a pass, and waits for its turn in the pool."""
+    name = key(task, dataset, *args)
+    find = partial(results.folder, dataset, name, partial(task, dataset, *args))
+    if not dataset.is_large or results.is_sound(dataset, name):
+        return find()
+    interest.current().begin_pass()
+    return sharing.once(name, partial(workers.run, find))
 
 
 def has_folder(task: Task, dataset: Dataset, *args: Any) -> bool:
@@ -69,7 +88,7 @@ def frames(task: Task, dataset: Dataset, *args: Any) -> dict[str, pd.DataFrame]:
 def forget(*functions: Callable[..., Any]) -> None:
     """Drop from memory the results of these functions or, if none is given, of all."""
     names = {function.__name__ for function in functions}
-    with _computing:
+    with _filing:
         for entry in list(_memory):
             if not names or entry.rpartition("-")[0] in names:
                 del _memory[entry]

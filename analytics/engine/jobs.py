@@ -1,6 +1,7 @@
 """A job that follows cards runs shard by shard, in bounded memory, and leaves tables on disk."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ridelens.analytics.engine import cache
-from ridelens.data import sql, workers
+from ridelens.analytics.engine import cache, keys, sharing
+from ridelens.data import interest, sql, workers
 from ridelens.data.progress import report
 from ridelens.data.store.dataset import Dataset
 
@@ -44,5 +45,11 @@ class ShardedJob:
             for shard in shards
             if not cache.has_folder(self.task, self.dataset, shard, *self.settings)
         ]
-        workers.each(self.folder, missing, lambda done: report(done, self.doing))
+        if missing:
+            sharing.once(keys.key(ShardedJob._run, self), partial(self._run, missing))
         return sql.parquet(*(self.folder(shard) / f"{table}.parquet" for shard in shards))
+
+    def _run(self, shards: list[int]) -> None:
+        if self.dataset.is_large:
+            interest.current().begin_pass()
+        workers.each(self.folder, shards, lambda done: report(done, self.doing))

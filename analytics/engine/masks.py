@@ -123,7 +123,8 @@ def _terms(result: Analysis, name: str, total: Total, first: dict[str, int]) -> 
     own, theirs = _numbered(parts, totals[list(total.called or parts.columns)])
     held = np.flatnonzero(np.isin(theirs, own))
     cells = np.r_[first[name] + at, first[_full_name(result, total.of)] + held]
-    return np.r_[weight, -np.ones(len(held))], np.r_[own, theirs[held]], cells
+    sign = -1 if total.goes_first else 1
+    return sign * np.r_[weight, -np.ones(len(held))], np.r_[own, theirs[held]], cells
 
 
 def _numbered(*tables: pd.DataFrame) -> list[NDArray[np.intp]]:

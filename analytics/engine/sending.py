@@ -75,6 +75,8 @@ class Total:
     """The column that each amount is multiplied by in the sum, if any."""
     may_fall_short: bool = False
     """Whether a total in `of` may hold more than these rows, as boardings hold round trips."""
+    goes_first: bool = False
+    """Whether the total in `of` is withheld in preference to a further one of these rows."""
 
 
 GRAND_TOTAL = Total()

@@ -48,6 +48,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
     name = "forecast"
     title = "Forecasts"
     settings_class = ForecastSettings
+    main_setting = "days"
     works_from = Wanted(("dates",), COUNTS_FIRST, whole_days=7 * outlook.FEWEST_WEEKS)
 
     @drawn(WHOLE)

@@ -65,6 +65,7 @@ class Loads(RiderAnalysis[LoadSettings]):
     name = "loads"
     title = "Line loads"
     settings_class = LoadSettings
+    is_estimated = True
     works_from = WantedForLoads(("pairs",))
 
     @property

@@ -1,13 +1,13 @@
 """What analyses of riders have in common."""
 
 from dataclasses import replace
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import Analysis, drawn, lazy
 from ridelens.analytics.engine.sending import WHOLE, Basis, Sentence
-from ridelens.analytics.model import network
+from ridelens.analytics.model import estimate, network
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.names import Names, Subjects
@@ -24,6 +24,8 @@ class RiderAnalysis(Analysis[F]):
 
     works_from: ClassVar[Wanted | None] = None
     """What it wants of a source of riders. Without this, it works from the rides alone."""
+    is_estimated: ClassVar[bool] = False
+    """Whether a sample of cards, scaled up, gives its tables. It would not give those of a test."""
 
     def __init__(self, dataset: Dataset, settings: F) -> None:
         super().__init__(dataset, settings)
@@ -35,9 +37,20 @@ class RiderAnalysis(Analysis[F]):
             cls.works_from.able(dataset.with_documents())
         super().check(dataset)
 
+    def estimate(self) -> Self | None:
+        """A segment's cards are known only in the whole dataset."""
+        is_possible = self.is_estimated and not getattr(self.settings, "segment", None)
+        if not (
+            is_possible
+            and self.dataset.facts.rides > 2 * estimate.SAMPLED_RIDES
+            and self.is_of_rides
+        ):
+            return None
+        return type(self)(estimate.sampled(self.dataset), self.settings)
+
     @property
     def called(self) -> Names:
-        return Names.of(self.dataset)
+        return Names.of(self.dataset.whole)
 
     def also_reads(self) -> tuple[object, ...]:
         return (self.called,)

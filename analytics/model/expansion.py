@@ -9,7 +9,7 @@ from ridelens.data.store.dataset import Dataset
 
 @cached
 def _compared(dataset: Dataset) -> official.Comparison:
-    return official.compare(dataset)
+    return _compared(dataset.whole) if dataset.sample else official.compare(dataset)
 
 
 def weights(dataset: Dataset) -> pd.DataFrame:

@@ -117,7 +117,7 @@ class Routed:
             self.rows,
             ", ".join(["first", "last", *sorted({"hour", "is_in_mean"} & set(by))]),
         )
-        return rows.dataset.select(
+        return rows.read(
             f"""WITH riding AS (
                     SELECT {keys}, card, sum({rows.riders}) AS riders
                     FROM (SELECT *, {MeanDay.of(self.selection).where} AS is_in_mean
@@ -150,14 +150,15 @@ def _count(routed: Routed) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows, dataset = routed.rows, routed.rows.dataset
     are_rides = routed.selection.source.kind == "rides"
     expanded = f"sum(n * {expansion.weight(dataset) if are_rides else '1::DOUBLE'})"
-    moves = dataset.select(
+    counted = rows.tallied(*PLACES)
+    moves = counted.read(
         f"""SELECT first, last, coalesce(hour, {HOURS}) AS hour, sum(riders) AS riders,
                    sum(expanded) AS expanded, coalesce(sum(on_whole_days), 0) AS on_whole_days,
                    coalesce(sum(in_mean), 0) AS in_mean
             FROM (SELECT line, origin, destination, hour, sum(n) AS riders, {expanded} AS expanded,
                          {expanded} FILTER ({is_on_a_whole_day(routed.selection)}) AS on_whole_days,
                          {expanded} FILTER ({MeanDay.of(routed.selection).where}) AS in_mean
-                  FROM {rows.tallied(*PLACES).sql()} GROUP BY ALL) r
+                  FROM {counted.sql()} GROUP BY ALL) r
             LEFT JOIN legs l ON {SAME_LEG}
             GROUP BY ALL""",
         legs=routing.legs(dataset),

@@ -1,20 +1,25 @@
 """The stations, and the order in which lines call at them."""
 
+import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.names import distinct
-from ridelens.data import runs
+from ridelens.data import geo, runs
 from ridelens.data.reading import towns
 from ridelens.data.store.dataset import Dataset
 
 COORDINATES = r"\d+\.\d{4}[NS] \d+\.\d{4}[EW]"
+LEAST_DEGREES = 0.004
+"""The least that a map shows, each way."""
 
 
 @cached
 def stations(dataset: Dataset) -> pd.DataFrame:
     """The dataset's stations, indexed by id. One that has only coordinates is `nameless`, and is
     called by its nearest town."""
+    if dataset.sample:
+        return stations(dataset.whole)
     known = dataset.select("FROM stations").set_index("station")
     known["nameless"] = known["name"].astype("str").str.fullmatch(COORDINATES) & known.lat.notna()
     if len(own := known[known.nameless].sort_values("boardings", ascending=False, kind="stable")):
@@ -45,3 +50,20 @@ def traffic(flows: pd.DataFrame, amount: str) -> pd.Series:
     """By place: what leaves it and what arrives there, together."""
     ends = pd.concat([flows.groupby(side)[amount].sum() for side in ("origin", "destination")])
     return ends.groupby(level=0).sum()
+
+
+def extent(places: pd.DataFrame, weights: pd.Series | None = None) -> geo.Box | None:
+    """What a map of these places shows. Outliers with little of the weight are let go, if that makes
+    the rest much larger."""
+    is_located = places.lat.notna().to_numpy()
+    if not is_located.any():
+        return None
+    xy = places[["lon", "lat"]].to_numpy(float)[is_located]
+    weight = np.ones(len(xy)) if weights is None else weights.to_numpy(float)[is_located] + 1e-9
+    middle = np.quantile(xy, 0.5, axis=0, weights=weight, method="inverted_cdf")
+    away = np.abs(xy - middle).max(axis=1)
+    core = xy[away <= np.quantile(away, 0.95, weights=weight, method="inverted_cdf")]
+    if len(core) > 2 and np.ptp(core, axis=0).max() < 0.55 * np.ptp(xy, axis=0).max():
+        xy = core
+    short = (LEAST_DEGREES - np.ptp(xy, axis=0)).clip(0) / 2
+    return geo.Box(*(xy.min(axis=0) - short).tolist(), *(xy.max(axis=0) + short).tolist())

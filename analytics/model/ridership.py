@@ -2,15 +2,18 @@
 
 import datetime as dt
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ridelens.analytics.engine import cache
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import LEAST_PEOPLE, Sentence
-from ridelens.data import days, sql, words
+from ridelens.data import days, interest, sql, words, workers
 from ridelens.data.progress import report
 from ridelens.data.store.dataset import Dataset
 
@@ -27,8 +30,8 @@ DECIMALS = 6
 """Sums of fractions are rounded to so many places, which removes only the noise of adding."""
 MOST_TALLIED_CELLS = 20_000_000
 """Days by hours by fare types by stations or their pairs. More would hardly shorten the rows."""
-LARGE_FROM_RIDES = 2_000_000
-"""A scan of so many takes seconds, so what it leaves is cached on disk."""
+SHORT_TALLY = 1_000_000
+"""Rows that are read within a tenth of a second."""
 
 
 class TableSource(Protocol):
@@ -57,7 +60,12 @@ class Rows:
             return self.source.rows.riders
         of_rides = self.source is None and self.table == "rides"
         has_weights = of_rides and self.dataset.facts.weighted
-        return "riders" if has_weights or self.weighted or self._counted else "1"
+        riders = "riders" if has_weights or self.weighted or self._counted else "1"
+        return (
+            f"({riders} * {self.dataset.scale})"
+            if self.dataset.sample and not self._counted
+            else riders
+        )
 
     @property
     def is_whole(self) -> bool:
@@ -73,6 +81,11 @@ class Rows:
     def summed(self, riders: str = "n") -> str:
         """SQL for a sum of riders: an integer where all are whole, and else exact."""
         return f"sum({riders})::BIGINT" if self.is_whole else f"round(sum({riders}), {DECIMALS})"
+
+    @property
+    def counted(self) -> str:
+        """SQL for a count of rows that each stand for one card, or for one trip of a card."""
+        return f"count(*) * {self.dataset.scale}"
 
     @property
     def people_column(self) -> str:
@@ -115,11 +128,21 @@ class Rows:
         return self.scan(f"SELECT {columns} FROM {self.sql()} GROUP BY ALL ORDER BY {order}")
 
     def scan(self, query: str) -> pd.DataFrame:
-        """A query on these rows that leaves few. A tally is short, so that is simply read again."""
+        """A query on these rows that leaves few. What a tally gives is not worth keeping on disk."""
+        return self.read(query) if self._tally else scan(self.dataset, query)
+
+    def read(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
+        """A query on these rows, and on the `frames`. If the rows are many, it is a pass."""
+        read = partial(self.dataset.select, query, **frames)
+        if not self.dataset.is_large or (self._tally and self._tally.is_short):
+            return read()
+        interest.current().begin_pass()
+        return workers.run(read)
+
+    @property
+    def _tally(self) -> "Tally | None":
         source = self.source.rows.source if isinstance(self.source, PerCard) else self.source
-        return (
-            self.dataset.select(query) if isinstance(source, Tally) else scan(self.dataset, query)
-        )
+        return source if isinstance(source, Tally) else None
 
     @cached
     def people(self) -> float:
@@ -166,16 +189,26 @@ class Tally:
     rows: Rows
     by: tuple[str, ...]
 
-    def sql(self, table: str) -> str:
-        dataset, by = self.rows.dataset, ", ".join(self.by)
+    @property
+    def _query(self) -> str:
         riders = self.rows.riders
         n = "count(*)::INTEGER" if riders == "1" else f"sum({riders})::{_number_type(self.rows)}"
-        query = f"SELECT {by}, {n} AS n FROM {self.rows.sql()} GROUP BY ALL"
-        counted = f"({query})"
-        if is_large(dataset):
-            # In order, its runs of equal values are a third quicker to read.
-            folder = cache.folder(_tally, dataset, f"{query} ORDER BY ALL")
-            counted = sql.parquet(folder / "rows.parquet")
+        return f"SELECT {', '.join(self.by)}, {n} AS n FROM {self.rows.sql()} GROUP BY ALL"
+
+    @property
+    def _file(self) -> Path:
+        """Of a large dataset. In order, its runs of equal values are a third quicker to read."""
+        return (
+            cache.folder(_tally, self.rows.dataset, f"{self._query} ORDER BY ALL") / "rows.parquet"
+        )
+
+    @property
+    def is_short(self) -> bool:
+        return pq.read_metadata(self._file).num_rows < SHORT_TALLY
+
+    def sql(self, table: str) -> str:
+        dataset = self.rows.dataset
+        counted = sql.parquet(self._file) if dataset.is_large else f"({self._query})"
         if "day" not in self.by or "day_type" in self.by:
             return counted
         return f"(SELECT *, {days.day_type('day', dataset.holidays)} AS day_type FROM {counted})"
@@ -216,14 +249,9 @@ class PerCard:
         return f"(FROM {self.rows.sql()} JOIN {self.cards.sql()} USING (card))"
 
 
-def is_large(dataset: Dataset) -> bool:
-    facts = dataset.facts
-    return facts.rides + sum(holding.rows for holding in facts.holdings) >= LARGE_FROM_RIDES
-
-
 def scanned(task: cache.Task, dataset: Dataset, *args: Any) -> dict[str, pd.DataFrame]:
     """The DataFrames of a task that reads many rides and leaves few rows."""
-    if not is_large(dataset):
+    if not dataset.is_large:
         return dict(task(dataset, *args))
     report(0, "Counting rides")
     return cache.frames(task, dataset, *args)

@@ -108,6 +108,8 @@ class Overview(RiderAnalysis[OverviewSettings]):
     name = "overview"
     title = "Overview"
     settings_class = OverviewSettings
+    main_setting = "top_flows"
+    is_estimated = True
     works_from = Wanted()
 
     @property
@@ -241,9 +243,9 @@ class Overview(RiderAnalysis[OverviewSettings]):
     @lazy
     def _cards_and_fares(self) -> pd.Series:
         """They are in no tally, so they share one scan."""
-        columns = ["count(DISTINCT card) AS cards"]
+        columns = [f"count(DISTINCT card) * {self.dataset.scale} AS cards"]
         if self._has_fares:
-            columns.append(f"round(sum(fare), {DECIMALS}) AS fares")
+            columns.append(f"round(sum(fare) * {self.dataset.scale}, {DECIMALS}) AS fares")
             columns.append(f"coalesce(sum({self.rows.riders}) FILTER (fare IS NULL), 0) AS unpaid")
         return self.rows.select(", ".join(columns)).iloc[0]
 

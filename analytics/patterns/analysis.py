@@ -55,6 +55,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
     name = "patterns"
     title = "Travel patterns"
     settings_class = PatternSettings
+    main_setting = "threshold"
     works_from = Wanted(("pairs", "hours"), day_types_apart=True)
 
     @property
@@ -136,6 +137,10 @@ class Patterns(RiderAnalysis[PatternSettings]):
     @drawn(WHOLE)
     def threshold(self) -> float:
         return self.settings.threshold or self.suggested_threshold
+
+    @property
+    def main_value(self) -> float:
+        return self.threshold
 
     @property
     def polish_threshold(self) -> float:

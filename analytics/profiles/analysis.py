@@ -37,6 +37,7 @@ class Profiles(CountAnalysis[ClusterSettings]):
     name = "profiles"
     title = "Station profiles"
     settings_class = ClusterSettings
+    main_setting = "clusters"
     works_from = Wanted(("stations", "hours"), COUNTS_FIRST, day_types_apart=True)
 
     @property

@@ -60,7 +60,7 @@ def usual_places(trips: Rows, cards: Rows) -> pd.DataFrame:
     )
     tally = trips.scan(f"""
         SELECT CASE WHEN morning THEN 'morning' ELSE 'evening' END AS half, side, station,
-               travel_days, pair_days, count(*) AS cards
+               travel_days, pair_days, {trips.counted} AS cards
         FROM ({sides}) JOIN {cards.sql()} USING (card) GROUP BY ALL""")
     return tally.astype(dict.fromkeys(["half", "side", "station"], "category"))
 
@@ -71,6 +71,8 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     name = "regularity"
     title = "Regular riders"
     settings_class = RegularitySettings
+    main_setting = "eps_minutes"
+    is_estimated = True
     works_from = timeline.RIDES_BY_CARD
     needs = (MINUTES,)
 
@@ -135,7 +137,7 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     def _tally(self) -> pd.DataFrame:
         """A few thousand rows, from which any `min_days` and `min_share` give their kinds."""
         tally = self._cards.select(
-            "travel_days, time_days, place_days, count(*) AS cards, sum(n)::BIGINT AS trips"
+            f"travel_days, time_days, place_days, {self.rows.counted} AS cards, sum(n)::BIGINT AS trips"
         )
         if tally.empty:
             raise CannotAnswer(NO_TRIPS_LEFT)
@@ -191,8 +193,8 @@ class Regularity(RiderAnalysis[RegularitySettings]):
     @lazy
     def _by_hour(self) -> pd.DataFrame:
         tally = self.trips.select(
-            "travel_days, time_days, place_days, hour, count(*) AS trips, "
-            f"{self.mean_day.mean('1')} AS as_shown"
+            f"travel_days, time_days, place_days, hour, {self.rows.counted} AS trips, "
+            f"{self.mean_day.mean(self.rows.riders)} AS as_shown"
         )
         if tally.empty:
             raise CannotAnswer(NO_TRIPS_LEFT)
@@ -279,7 +281,7 @@ class Regularity(RiderAnalysis[RegularitySettings]):
 
         def irregular(trips: Rows, keys: str) -> pd.DataFrame:
             tally = trips.select(
-                f"{keys}, travel_days, greatest(time_days, place_days) AS best, count(*) AS trips"
+                f"{keys}, travel_days, greatest(time_days, place_days) AS best, {trips.counted} AS trips"
             )
             return tally[~self.settings.is_habit(tally.best, tally.travel_days)]
 

@@ -37,6 +37,8 @@ class Segments(RiderAnalysis[SegmentSettings]):
     name = "segments"
     title = "Rider segments"
     settings_class = SegmentSettings
+    main_setting = "clusters"
+    is_estimated = True
     works_from = timeline.RIDES_BY_CARD
 
     @property
@@ -106,6 +108,11 @@ class Segments(RiderAnalysis[SegmentSettings]):
     @property
     def model(self) -> fitting.SegmentModel:
         return fitting.fitted(self.dataset, self.settings.segmentation)
+
+    @property
+    def main_value(self) -> float:
+        parts = (len(split.bias) for split in self.model.last.values())
+        return self.settings.clusters or max(2, *parts)
 
     @property
     def zones(self) -> features.Zones:

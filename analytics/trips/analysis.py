@@ -35,6 +35,8 @@ class Trips(RiderAnalysis[TripSettings]):
     name = "trips"
     title = "Trips and transfers"
     settings_class = TripSettings
+    main_setting = "transfer_minutes"
+    is_estimated = True
 
     @classmethod
     def check(cls, dataset: Dataset) -> None:

@@ -43,6 +43,7 @@ class Walking(Analysis[WalkingSettings]):
     name = "walking"
     title = "Walking"
     settings_class = WalkingSettings
+    main_setting = "stay_seconds"
     needs = (Need(stages.has_tracks, stored.NO_TRACKS),)
     documents = stages.DOCUMENTS
 

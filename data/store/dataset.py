@@ -14,6 +14,17 @@ from ridelens.data.rules import Rules
 from ridelens.data.store.damage import Diagnosis
 from ridelens.data.store.manifest import Facts, Holding, Manifest
 
+LARGE_FROM_RIDES = 2_000_000
+"""A pass over so many takes seconds, so what it leaves is cached on disk."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rides of one card in so many, in a Parquet file."""
+
+    rides: Path
+    one_in: int
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -46,6 +57,8 @@ class Dataset:
     tables: Path = field(repr=False)
     readable: tuple[str, ...] | None = field(default=None, repr=False)
     """The documents that may be read through this object; by default all."""
+    sample: Sample | None = field(default=None, repr=False)
+    """If given, `rides` has only these. All else, the `facts` too, is of the whole dataset."""
 
     @cached_property
     def identity(self) -> str:
@@ -55,7 +68,7 @@ class Dataset:
             for name, stored in sorted(self.manifest.documents.items())
             if self.readable is None or name in self.readable
         }
-        return repr((str(self.tables), self.version, documents, self.calendar))
+        return repr((str(self.tables), self.version, documents, self.calendar, self.sample))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self.identity == other.identity
@@ -86,7 +99,22 @@ class Dataset:
     @property
     def shards(self) -> range:
         """All rides of a card lie in one shard."""
-        return range(self.manifest.build.shards)
+        return range(1 if self.sample else self.manifest.build.shards)
+
+    @property
+    def is_large(self) -> bool:
+        rows = self.facts.rides + sum(holding.rows for holding in self.facts.holdings)
+        return rows >= LARGE_FROM_RIDES and not self.sample
+
+    @property
+    def scale(self) -> int:
+        """What a count of its rides or cards is multiplied by: 1, unless it is a sample."""
+        return self.sample.one_in if self.sample else 1
+
+    @cached_property
+    def whole(self) -> "Dataset":
+        """Itself, or what it is a sample of."""
+        return replace(self, sample=None)
 
     @property
     def summary(self) -> str:
@@ -148,6 +176,8 @@ class Dataset:
             sql.parquet(*(self.tables / f"{table}-{number}.parquet" for number in shards))
             for table in ("rides", "set_aside")
         )
+        if self.sample:
+            rides = sql.parquet(self.sample.rides)
         start, day_type = self.rules.day_start, days.day_type("day", self.holidays)
         return {
             "rides": f"""SELECT *, {day_type} AS day_type

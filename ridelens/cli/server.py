@@ -49,6 +49,7 @@ def _serve_team(store: SignInStore, host: str, port: int | None) -> None:
     import streamlit as st
     from starlette.middleware import Middleware
 
+    from ridelens.ui import serving
     from ridelens.ui.signin import visitor
     from ridelens.ui.signin.guard import SignInGuard
 
@@ -65,4 +66,5 @@ def _serve_team(store: SignInStore, host: str, port: int | None) -> None:
     say(f"People sign in at {store.team.origin}{store.team.base_path}")
     # Streamlit looks for .streamlit/config.toml beside the program that this list names.
     sys.argv = [str(APP)]
-    st.App(APP, middleware=[Middleware(SignInGuard, store=store)]).run(config=options)
+    guard = Middleware(SignInGuard, store=store)
+    st.App(APP, routes=serving.ROUTES, middleware=[guard]).run(config=options)

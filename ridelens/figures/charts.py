@@ -90,27 +90,32 @@ def ranking(
     )
 
 
+def _ends(flows: pd.DataFrame, most: int) -> Iterable[tuple[str, str]]:
+    names = words.abridged([*flows.origin_name, *flows.destination_name], most)
+    return zip(names[: len(flows)], names[len(flows) :], strict=True)
+
+
 def pair_names(flows: pd.DataFrame, most: int = 20) -> list[str]:
-    return [
-        f"{theme.shorten(a, most)} → {theme.shorten(b, most)}"
-        for a, b in zip(flows.origin_name, flows.destination_name, strict=True)
-    ]
+    return [f"{a} → {b}" for a, b in _ends(flows, most)]
 
 
 def flow_ranking(
-    flows: pd.DataFrame, values: pd.Series, unit: str, colour: str = theme.BLUE, most: int = 32
+    flows: pd.DataFrame,
+    values: pd.Series,
+    unit: str,
+    colours: Sequence[str] | str = theme.BLUE,
+    most: int = 32,
+    notes: Sequence[str] | None = None,
 ) -> go.Figure:
     """A `ranking` with each flow's two ends on a line each, which leaves room for long names."""
-    figure = ranking(pair_names(flows, 2 * most), values, unit, colours=colour)
+    figure = ranking(pair_names(flows, 2 * most), values, unit, notes, colours)
     figure.layout.height = 60 + 42 * len(flows)
     return figure.update_yaxes(ticktext=two_line_names(flows, values, most), tickfont_size=13)
 
 
 def two_line_names(flows: pd.DataFrame, values: pd.Series, most: int) -> list[object]:
-    pairs = zip(flows.origin_name, flows.destination_name, strict=True)
-    return known_names(
-        (f"{theme.text(a, most)} <br>→ {theme.text(b, most)}" for a, b in pairs), values
-    )
+    names = (f"{theme.text(a)} <br>→ {theme.text(b)}" for a, b in _ends(flows, most))
+    return known_names(names, values)
 
 
 def heat(

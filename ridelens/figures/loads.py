@@ -1,5 +1,7 @@
 """The figures of Line loads."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -15,6 +17,7 @@ from ridelens.figures.maps import Map
 
 COLOURS = (theme.BLUE, theme.ORANGE)
 MAPPED_STRETCHES = 1_500
+BAND_PX = 12
 
 
 def _line(result: Loads) -> str:
@@ -141,7 +144,9 @@ def by_hour(result: Loads) -> go.Figure:
 @exhibit(
     "loads.load_map",
     "The whole network",
-    lambda result: f"riders {result.mean_day.per}; {_line(result)} in blue",
+    lambda result: (
+        f"riders {result.mean_day.per}; {_line(result)} in blue"
+    ),
     main=True,
     expands=True,
 )
@@ -152,18 +157,20 @@ def load_map(result: Loads) -> Map:
     chosen, others = stretches[is_chosen], stretches[~is_chosen].head(MAPPED_STRETCHES)
     amount, noun, per = "as_shown", "rider", result.mean_day.per
     top = stretches[amount].max()
-    plan.add_stations(known[known.index.isin(chosen.origin)])
-    plan.add_flows(
-        others, amount, known, noun, theme.GREY, top, per=per, widest=7, bow=0, arrows=False
-    )
+    widest = BAND_PX if len(stretches) < 400 else BAND_PX / 2
+    style: dict[str, Any] = {"top": top, "per": per, "widest": widest, "as_bands": True}
+    plan.add_network(result.dataset, dots=False)
+    plan.add_flows(others, amount, known, noun, theme.GREY, **style)
     plan.labels, plan.legend = [], []
-    plan.add_flows(chosen, amount, known, noun, theme.BLUE, top, per=per, widest=7, bow=0.8)
+    plan.add_flows(chosen, amount, known, noun, theme.BLUE, **style)
+    stops = known[known.index.isin([*chosen.origin, *chosen.destination])]
+    plan.add_dots(stops.assign(tip=stops["name"]), 2.5, theme.DARK_GREY, 1)
     return plan
 
 
 @exhibit("loads.fullest", "The fullest stretches", "of all lines", expands=True)
 def fullest(result: Loads) -> go.Figure:
-    top = _stretches(result).head(12)
+    top = _stretches(result).head(8)
     colours = [theme.BLUE if is_on else theme.GREY for is_on in _is_on_line(result, top)]
     name = Names.of(result.dataset).line
     lines = [words.count(n, "line") for n in top.lines] if result.is_pooled else map(name, top.line)
@@ -171,11 +178,5 @@ def fullest(result: Loads) -> go.Figure:
         f"{words.figure(riders)} · {theme.text(line, 12)}" if line else words.figure(riders)
         for riders, line in zip(top.as_shown, lines, strict=True)
     ]
-    return charts.ranking(
-        charts.pair_names(top, 17),
-        top.as_shown,
-        f"Riders {result.mean_day.per}",
-        notes,
-        colours,
-        40,
-    )
+    unit = f"Riders {result.mean_day.per}"
+    return charts.flow_ranking(top, top.as_shown, unit, colours, 22, notes)

@@ -1,4 +1,4 @@
-"""A map as plain data: places, flows and a legend. `deck` draws it.
+"""A map as plain data: places, flows and a legend. Pages draw it on a canvas, and `still` on paper.
 
 A place or flow whose amount is withheld is left off.
 """
@@ -12,8 +12,8 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.names import Names
-from ridelens.analytics.model.network import stations, stops, traffic
-from ridelens.data import words
+from ridelens.analytics.model.network import extent, stations, stops, traffic
+from ridelens.data import geo, words
 from ridelens.data.store.dataset import Dataset
 from ridelens.figures import theme
 
@@ -21,9 +21,8 @@ WIDEST_PX = 13
 INK_PX = 85
 DOTS_PX2 = 40_000
 BIGGEST_PX = 15
-CURVE_POINTS = 17
-ARROW_AT = 10
-"""The point of a curve that carries its arrowhead."""
+BOW = 0.3
+MOST_LABELS = 120
 
 
 @dataclass(frozen=True)
@@ -39,49 +38,53 @@ class Key:
 @dataclass
 class Map:
     shapes: list[dict] = field(default_factory=list)
-    """rings (of lon, lat; the outer one first), colour, opacity, tip, id."""
+    """rings (of lon, lat; the outer one first), colour, opacity, tip, id, place."""
     lines: list[dict] = field(default_factory=list)
-    """path (lon, lat), width, colour, opacity, tip, arrow (whether it has a head)."""
+    """path (of lon, lat), width, colour, opacity, tip."""
+    flows: list[dict] = field(default_factory=list)
+    """origin, destination, ends (their lon and lat), width, colour, opacity, tip, arrow (whether it has
+    a head), bow (to its right, as a share of its length), beside (whether it is a band on its right)."""
     dots: list[dict] = field(default_factory=list)
-    """lon, lat, radius, colour, opacity, tip, id."""
+    """lon, lat, radius, colour, opacity, tip, id (what a click picks), place (whose flows it lights)."""
     labels: list[dict] = field(default_factory=list)
-    """lon, lat, text; most important first. Those that would overlap are not drawn."""
+    """lon, lat, text; most important first. Those that find no room are not drawn."""
     legend: list[Key] = field(default_factory=list)
-    focus: list[tuple[float, float]] = field(default_factory=list)
-    """The points (lon, lat) that must be in view."""
+    ground: "Map | None" = None
+    """The dataset's `network`."""
+    has_lines: bool = False
+    has_stations: bool = False
+    """Whether those of the ground are drawn."""
+    focus: geo.Box | None = None
+    """What must be in view. Without it, there is no map."""
+    home: geo.Box | None = None
+    view: tuple[Any, ...] = ()
+    """Of a map that follows the zoom: its focus before any, and the zoom, lon and lat that it is for."""
 
     def add_network(self, dataset: Dataset, dots: bool = True) -> None:
-        """The lines and the stations, faintly, so that a map with no basemap has a shape."""
-        network = _network(dataset, Names.of(dataset))
-        self.lines += network.lines
-        self.dots += network.dots if dots else []
+        """The lines and the stations, faintly, so that a map without streets has a shape."""
+        self.ground, self.has_lines, self.has_stations = network(dataset), True, dots
 
-    def add_stations(self, known: pd.DataFrame) -> None:
-        """Faint dots, for those that have riders."""
-        used = known[known.boardings + known.alightings > 0].dropna(subset="lat")
-        self.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.5, theme.GREY)
+    def add_shapes(self, tiles: pd.DataFrame) -> None:
+        """`tiles` has shape (of shapely), colour, opacity, tip and place, and is indexed by id."""
+        import shapely
 
-    def add_shape(
-        self, shape: Any, colour: str, tip: str, name: str, opacity: float = 0.25
-    ) -> None:
-        """A shapely polygon, or several as one."""
-        for part in getattr(shape, "geoms", [shape]):
-            if part.geom_type == "Polygon":
-                part = part.simplify(part.length / 1500)
-                rings = [
-                    np.round(ring.coords, 5).tolist() for ring in (part.exterior, *part.interiors)
-                ]
-                self.shapes.append(
-                    {"rings": rings, "colour": colour, "opacity": opacity, "tip": tip, "id": name}
-                )
+        parts, owner = shapely.get_parts(tiles["shape"].to_numpy(), return_index=True)
+        rings, part = shapely.get_rings(parts, return_index=True)
+        points, ring = shapely.get_coordinates(rings, return_index=True)
+        paths = np.split(points.round(5), np.flatnonzero(np.diff(ring)) + 1)
+        rows = tiles.drop(columns="shape").reset_index(names="id").to_dict("records")
+        shapes: dict[int, dict] = {}
+        for at, path in zip(part.tolist(), paths, strict=False):
+            shapes.setdefault(at, {**rows[owner[at]], "rings": []})["rings"].append(path.tolist())
+        self.shapes += shapes.values()
 
     def add_dots(
         self, places: pd.DataFrame, radius: Any, colour: Any, opacity: float = 0.85
     ) -> None:
-        """`places` has lon, lat and tip, and is indexed by id."""
-        numbers = places.lon, places.lat, radius, opacity
-        columns = [*(np.round(n, 5) for n in numbers), places.tip, colour, places.index]
-        names = "lon", "lat", "radius", "opacity", "tip", "colour", "id"
+        """`places` has lon, lat and tip, and is indexed by id. Its `place` is by default the id."""
+        numbers = np.round(places.lon, 5), np.round(places.lat, 5), np.round(radius, 1), opacity
+        columns = [*numbers, places.tip, colour, places.index, places.get("place", places.index)]
+        names = "lon", "lat", "radius", "opacity", "tip", "colour", "id", "place"
         rows = zip(*(np.broadcast_to(c, len(places)).tolist() for c in columns), strict=True)
         self.dots += [dict(zip(names, row, strict=True)) for row in rows if not math.isnan(row[1])]
 
@@ -103,7 +106,7 @@ class Map:
         self.add_dots(places.assign(tip=tips), radius, colour, 0.7)
         self.add_labels(places[places.amount >= top / 20])
         self.look_at(places, places.amount)
-        for value in _round_steps(top):
+        for value in round_steps(top):
             self.legend.append(
                 Key("dot", 2 * biggest * (value / top) ** 0.5, colour, words.count(value, noun))
             )
@@ -119,64 +122,72 @@ class Map:
         *,
         per: str = "",
         widest: float | None = None,
-        bow: float = 0.55,
-        arrows: bool = True,
+        arrows: int | None = None,
+        as_bands: bool = False,
     ) -> None:
-        """An arrow for each origin and destination, as wide as its amount. Arrows bow to their
-        right, so the two directions of a pair never cover each other."""
+        """For each origin and destination, an arrow or a band as wide as its amount. Past the first
+        so many `arrows`, flows are lines that fade as they get smaller."""
+        flows = flows.assign(is_minor=np.arange(len(flows)) >= (arrows or len(flows)))
         located, flows = places.dropna(subset="lat"), flows[flows[amount] > 0]
         flows = flows[flows.origin.isin(located.index) & flows.destination.isin(located.index)]
         if flows.empty:
             return
-        flows = flows.sort_values(amount)
+        flows = flows.sort_values(amount, kind="stable")
+        major, is_minor = flows[~flows.is_minor], flows.is_minor.to_numpy()
         # Many heavy flows would run into one blot, so they share a fixed amount of ink.
-        ink = flows[amount].sum() / flows[amount].max()
+        ink = max(major[amount].sum() / flows[amount].max(), 1)
         widest = widest or (WIDEST_PX if top else float(np.clip(INK_PX / ink, 4, WIDEST_PX)))
         top = top or flows[amount].max()
+        share = flows[amount].to_numpy(float) / top
+        fading = 0.04 + 0.3 * share / share[is_minor].max(initial=1e-12)
         start, end = located.loc[flows.origin], located.loc[flows.destination]
-        curves = _curves(start[["lon", "lat"]].to_numpy(), end[["lon", "lat"]].to_numpy(), bow)
-        for path, a, b, value in zip(
-            curves, start["name"], end["name"], flows[amount], strict=True
-        ):
-            self.lines.append({
-                "path": path,
-                "width": round(max(widest * value / top, 1.2), 1),
-                "colour": colour,
-                "opacity": round(0.45 + 0.4 * value / top, 2),
-                "tip": f"{a} → {b}\n{words.count(value, noun)} {per}".strip(),
-                "arrow": arrows,
-            })  # fmt: skip
+        ends = np.column_stack([own[["lon", "lat"]].to_numpy(float) for own in (start, end)])
+        columns = {
+            "origin": flows.origin,
+            "destination": flows.destination,
+            "ends": ends.round(5),
+            "width": (widest * share).clip(np.where(is_minor, 0.8, 1.2)).round(1),
+            "opacity": np.where(is_minor, fading, 0.55 + 0.35 * share).round(2),
+            "arrow": ~is_minor & (not as_bands),
+        }
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        tips = (
+            "" if minor else f"{a} → {b}\n{words.count(value, noun)} {per}".strip()
+            for a, b, value, minor in zip(
+                start["name"].tolist(), end["name"].tolist(), flows[amount], is_minor, strict=True
+            )
+        )
+        style = {"colour": colour, "bow": 0 if as_bands else BOW, "beside": as_bands}
+        self.flows += [
+            dict(zip(columns, row, strict=True), tip=tip, **style)
+            for row, tip in zip(rows, tips, strict=True)
+        ]
         through = traffic(flows, amount).sort_values(ascending=False)
         self.add_labels(located.loc[through.index])
         self.look_at(located.loc[through.index], through)
-        for value in _round_steps(top):
+        for value in round_steps(top):
             self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
 
     def add_labels(self, places: pd.DataFrame) -> None:
-        named = places.head(40)
+        """A place gets one label, the first."""
+        named = places.dropna(subset="lat").head(MOST_LABELS).round({"lon": 5, "lat": 5})
+        taken = {(label["lon"], label["lat"]) for label in self.labels}
+        texts = words.abridged(named["name"], 24)
         self.labels += [
-            {"lon": lon, "lat": lat, "text": theme.shorten(name, 22)}
-            for lon, lat, name in zip(named.lon, named.lat, named["name"], strict=True)
+            {"lon": lon, "lat": lat, "text": text}
+            for lon, lat, text in zip(named.lon, named.lat, texts, strict=True)
+            if (lon, lat) not in taken
         ]
 
     def look_at(self, places: pd.DataFrame, weights: pd.Series | None = None) -> None:
-        """Keep these places in view. Outliers with little of the weight are let go, if that
-        makes the rest much larger."""
-        points = places[["lon", "lat"]].dropna()
-        if points.empty:
-            return
-        weight = (
-            np.ones(len(points))
-            if weights is None
-            else weights[places.lat.notna().to_numpy()].to_numpy(float) + 1e-9
-        )
-        xy = points.to_numpy()
-        middle = np.quantile(xy, 0.5, axis=0, weights=weight, method="inverted_cdf")
-        away = np.abs(xy - middle).max(axis=1)
-        core = xy[away <= np.quantile(away, 0.95, weights=weight, method="inverted_cdf")]
-        if len(core) > 2 and np.ptp(core, axis=0).max() < 0.55 * np.ptp(xy, axis=0).max():
-            xy = core
-        self.focus += [tuple(xy.min(axis=0)), tuple(xy.max(axis=0))]
+        """Keep the `extent` of these places in view."""
+        if box := extent(places, weights):
+            self.focus = box.joined(self.focus)
+
+
+def network(dataset: Dataset) -> Map:
+    """Its lines, and its stations that have riders."""
+    return _network(dataset.whole, Names.of(dataset.whole))
 
 
 @cached
@@ -186,24 +197,17 @@ def _network(dataset: Dataset, names: Names) -> Map:
         stops(dataset).dropna(subset="position").join(known[["lon", "lat"]], on="station").dropna()
     )
     first = placed[placed.stop_pattern == placed.groupby("line").stop_pattern.transform("min")]
+    is_dense = first.line.nunique() > 40
+    style = {"width": 1 if is_dense else 3, "colour": theme.GREY, "opacity": 0.35}
     for line, calls in first.sort_values("position").groupby("line"):
         path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
-        style = {"width": 3, "colour": theme.GREY, "opacity": 0.4, "arrow": False}
         plan.lines.append({"path": path, "tip": words.capital(names.line_phrase(line)), **style})
-    plan.add_stations(known)
+    used = known[known.used]
+    plan.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.2, theme.GREY)
     return plan
 
 
-def _curves(start: np.ndarray, end: np.ndarray, bow: float) -> list[list[list[float]]]:
-    squeeze = np.column_stack([np.cos(np.radians(start[:, 1])), np.ones(len(start))])
-    ahead = (end - start) * squeeze
-    right = np.column_stack([ahead[:, 1], -ahead[:, 0]]) / squeeze
-    t = np.linspace(0, 1, CURVE_POINTS)[None, :, None]
-    curves = start[:, None] + t * (end - start)[:, None] + bow * t * (1 - t) * right[:, None]
-    return curves.round(5).tolist()
-
-
-def _round_steps(top: float) -> list[float]:
+def round_steps(top: float) -> list[float]:
     """Two round amounts for a legend: one near the top, and about a fifth of it."""
     power = 10 ** np.floor(np.log10(top))
     large = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= top)

@@ -152,6 +152,7 @@ def _graph(result: Patterns, step: int, numbered: bool) -> go.Figure:
         *traces,
         height=370,
         showlegend=step > 0,
+        meta=theme.SKETCH,
         legend_itemwidth=30,
         xaxis=hidden,
         yaxis=hidden,

@@ -5,65 +5,61 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from ridelens.figures import theme
-from ridelens.figures.deck import View, heading
-from ridelens.figures.maps import ARROW_AT, Map
+from ridelens.figures.maps import Map
+from ridelens.figures.view import View
 
 GROUND = "#f1f3f5"
 MARGIN_PX = 40
+CURVE_POINTS, HEAD_AT = 9, 5
 
 
 def still(plan: Map, width: int, height: int) -> go.Figure:
-    view = View.fitting(plan.focus, width, height - MARGIN_PX)
-    traces = []
+    assert plan.focus
+    view, ground = View.fitting(plan.focus, width, height - MARGIN_PX), plan.ground or Map()
 
-    def joined(paths: Iterable[list[list[float]]]) -> dict[str, list[float | None]]:
-        points: list[Any] = [
-            p for path in paths for p in (*(view.pixels(*at) for at in path), None)
-        ]
-        return {axis: [p and round(p[at], 1) for p in points] for at, axis in enumerate("xy")}
+    def pixels(path: Any) -> np.ndarray:
+        return np.column_stack(view.pixels(*np.reshape(path, (-1, 2)).T))
 
-    for (colour, opacity), shapes in _alike(plan.shapes, lambda s: (s["colour"], s["opacity"])):
-        outline = {"color": theme.GREY, "width": 1}
-        rings = joined(shape["rings"][0] for shape in shapes)
-        traces.append(
-            go.Scatter(
-                **rings,
-                mode="lines",
-                fill="toself",
-                fillcolor=theme.rgba(colour, opacity),
-                line=outline,
-                hoverinfo="skip",
-            )
+    traces = [
+        go.Scatter(
+            **_joined(pixels(shape["rings"][0]) for shape in shapes),
+            mode="lines",
+            fill="toself",
+            fillcolor=theme.rgba(colour, opacity),
+            line={"color": "white", "width": 1},
+            hoverinfo="skip",
         )
-    for (colour, opacity, pixels), lines in _alike(
-        plan.lines, lambda n: (n["colour"], round(n["opacity"], 1), round(2 * n["width"]) / 2)
+        for (colour, opacity), shapes in _alike(plan.shapes, lambda s: (s["colour"], s["opacity"]))
+    ]
+    lines = [*(ground.lines if plan.has_lines else []), *plan.lines]
+    flows = [{**flow, "path": _course(pixels(flow["ends"]), flow)} for flow in plan.flows]
+    for (colour, opacity, thickness), alike in _alike(
+        [*({**line, "path": pixels(line["path"])} for line in lines), *flows],
+        lambda n: (n["colour"], round(20 * n["opacity"]) / 20, round(2 * n["width"]) / 2),
     ):
-        stroke = {"color": theme.rgba(colour, opacity), "width": pixels}
-        traces.append(
-            go.Scatter(
-                **joined(line["path"] for line in lines),
-                mode="lines",
-                line=stroke,
-                hoverinfo="skip",
-            )
-        )
+        stroke = {"color": theme.rgba(colour, opacity), "width": thickness}
+        paths = _joined(line["path"] for line in alike)
+        traces.append(go.Scatter(**paths, mode="lines", line=stroke, hoverinfo="skip"))
 
-    arrows = [line for line in plan.lines if line["arrow"]]
+    tipped = [flow for flow in flows if flow["tip"]]
+    ahead = [flow["path"][HEAD_AT + 1] - flow["path"][HEAD_AT - 1] for flow in tipped]
     heads: dict[str, Any] = {
         "symbol": "triangle-up",
-        "angle": [90 - heading(a["path"]) for a in arrows],
-        "size": [8 + 1.6 * a["width"] for a in arrows],
+        "angle": [round(math.degrees(math.atan2(*step))) for step in ahead],
+        "size": [8 + 1.6 * flow["width"] if flow["arrow"] else 0 for flow in tipped],
     }
-    dots: dict[str, Any] = {
-        "size": [2 * dot["radius"] for dot in plan.dots],
-        "line": {"color": "white", "width": 1},
+    dots = [*(ground.dots if plan.has_stations else []), *plan.dots]
+    discs: dict[str, Any] = {
+        "size": [2 * dot["radius"] for dot in dots],
+        "line": {"color": "white", "width": 1 if len(dots) < 800 else 0},
     }
     for items, points, marker in (
-        (arrows, [a["path"][ARROW_AT] for a in arrows], heads),
-        (plan.dots, [[dot["lon"], dot["lat"]] for dot in plan.dots], dots),
+        (tipped, [flow["path"][HEAD_AT] for flow in tipped], heads),
+        (dots, pixels([(dot["lon"], dot["lat"]) for dot in dots]), discs),
     ):
         marker = {
             "line": {"width": 0},
@@ -72,7 +68,7 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
             "color": [theme.rgba(i["colour"], min(i["opacity"] + 0.1, 1)) for i in items],
         }
         tips = [theme.text(item["tip"]).replace("\n", "<br>") for item in items]
-        where = {axis: values[:-1] for axis, values in joined([points]).items()}
+        where = {axis: values[:-1] for axis, values in _joined([points]).items()}
         traces.append(
             go.Scatter(**where, mode="markers", marker=marker, hovertext=tips, hoverinfo="text")
         )
@@ -104,6 +100,20 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
         xaxis={"visible": False, "range": [-width / 2, width / 2]},
         yaxis={"visible": False, "range": [20 - height / 2, height / 2 - 20], "scaleanchor": "x"},
     )
+
+
+def _joined(paths: Iterable[Any]) -> dict[str, list[float | None]]:
+    """As one trace, with a gap after each."""
+    points = [at for path in paths for at in (*np.round(path, 1).tolist(), None)]
+    return {axis: [at and at[number] for at in points] for number, axis in enumerate("xy")}
+
+
+def _course(ends: np.ndarray, flow: dict) -> np.ndarray:
+    start, end = ends
+    right = np.array([end[1] - start[1], start[0] - end[0]])
+    beside = (flow["width"] / 2 + 1) / (np.hypot(*right) or 1) if flow["beside"] else 0
+    t = np.linspace(0, 1, CURVE_POINTS)[:, None]
+    return start + t * (end - start) + (beside + flow["bow"] * t * (1 - t)) * right
 
 
 def _scale(view: View, width: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ridelens.data.words import shorten
+from ridelens.data.words import abridged, shorten
 
 BLUE, ORANGE, GREEN, RED, PINK, SKY = (
     "#1f7fc4",
@@ -20,6 +20,9 @@ PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, "#8a6fd1", "#a39b1c", "#9c6b4e",
 GREY, DARK_GREY = "#98a2ad", "#5b6773"
 FAINT = "rgba(140,150,162,0.16)"
 FONT_SIZE = 14
+SKETCH = "sketch"
+"""As a figure's `meta`: it has only strokes, dots and badges between 0 and 1, so a page draws it on a
+canvas."""
 
 
 def rgb(colour: str, alpha: float = 1) -> list[int]:
@@ -94,7 +97,7 @@ def hour_axis(hours: Iterable[int], every: int = 2) -> dict[str, Any]:
 
 def name_axis(names: Iterable[object], most: int = 24) -> dict[str, Any]:
     """An axis of positions 0, 1, ... labelled with names, which may repeat or look like numbers."""
-    labels = [text(name, most) for name in names]
+    labels = list(map(text, abridged(names, most)))
     return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from ridelens.analytics.areas import tiles
 from ridelens.analytics.areas.analysis import Areas
 from ridelens.analytics.engine.redaction import Redacted, Withheld
-from ridelens.figures.areas import outlines
 from ridelens.report.sentences import sent_words
 
 
@@ -30,7 +30,10 @@ def _areas(result: Areas, rows: pd.DataFrame) -> list[dict[str, Any]]:
     import shapely
 
     areas = rows.set_index("area").dropna(subset="lat")
-    shapes = outlines(result, areas.index)
+    area_of = result.grouping.area_of
+    shapes = (
+        tiles.of_areas(result.dataset, area_of, result.by_district).reindex(areas.index).dropna()
+    )
     located = areas.loc[shapes.index].reset_index(names="area")
     return _features(located, shapely.orient_polygons(shapes.to_numpy()))
 

@@ -11,10 +11,10 @@ from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.network import stations
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures.charts import WITHHELD
-from ridelens.figures.deck import View
 from ridelens.figures.exhibit import Exhibit
 from ridelens.figures.maps import Map
 from ridelens.figures.still import MARGIN_PX, still
+from ridelens.figures.view import View
 from ridelens.report.sentences import sent_words
 
 WIDTH, HEIGHT, MAP_HEIGHT = 1000, 440, 460
@@ -66,6 +66,7 @@ def slide(exhibit: Exhibit, result: Analysis) -> Slide:
 
 
 def _left_off(plan: Map, result: RiderAnalysis, redacted: Redacted) -> list[str]:
+    assert plan.focus
     size = WIDTH, MAP_HEIGHT - MARGIN_PX
     beyond = View.fitting(plan.focus, *size).leaves_out(stations(result.dataset), *size)
     unplaced = "Riders at stations with no coordinates are not on the map; their share is withheld."

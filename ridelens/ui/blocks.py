@@ -5,27 +5,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from ridelens.analytics.engine.analysis import Analysis
-from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.network import stations
 from ridelens.data import spreadsheets
-from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress
-from ridelens.figures.deck import View, deck
-from ridelens.figures.exhibit import Exhibit
-from ridelens.figures.maps import Key, Map
-from ridelens.ui import charts, pinning
+from ridelens.figures.maps import Key
+from ridelens.ui import pictures, screen
 
-BASEMAP, REDRAWN, CLICKS = "basemap", "redrawn", "map-clicks"
-HALF_WIDTH_PX = 470
-"""Of a column that is half of the page, on a 1280-pixel screen."""
+A = TypeVar("A", bound=Analysis)
 
 
 def as_label(text: str) -> str:
@@ -36,8 +27,24 @@ def as_label(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
-def finding(text: str) -> None:
+def title(text: str) -> None:
+    """Of a page that has no finding."""
     st.html(f'<h1 class="finding">{escape(text)}</h1>')
+
+
+def finding(result: A, say: Callable[[A], str] = lambda result: result.finding) -> None:
+    """It follows the sliders, and says when it is an estimate."""
+
+    def html(shown: A) -> str:
+        sample = shown.dataset.sample
+        mark = (
+            f'<span class="estimate">Estimate from 1 card in {sample.one_in:,}</span>'
+            if sample
+            else ""
+        )
+        return f'{mark}<h1 class="finding">{escape(say(shown))}</h1>'
+
+    screen.text(screen.FINDING, html, result)
 
 
 def scope(phrases: Iterable[str], lead: str = "") -> None:
@@ -48,12 +55,26 @@ def scope(phrases: Iterable[str], lead: str = "") -> None:
 
 
 def heading(text: str, aside: str = "") -> None:
-    st.html(f'<h3 class="heading">{escape(text)} <span>{escape(aside)}</span></h3>')
+    st.html(heading_html(text, aside))
+
+
+def heading_html(text: str, aside: str = "", is_estimate: bool = False) -> str:
+    mark = '<span class="estimate">Estimate</span>' if is_estimate else ""
+    return f'<h3 class="heading">{escape(text)} <span>{escape(aside)}</span>{mark}</h3>'
 
 
 def note(*texts: str) -> None:
     if any(texts):
-        st.html(f'<p class="note">{escape(" ".join(filter(None, texts)))}</p>')
+        st.html(_note_html(texts))
+
+
+def note_on(result: A, name: str, say: Callable[[A], Iterable[str]]) -> None:
+    """A note that follows the sliders."""
+    screen.text(name, lambda shown: _note_html(say(shown)), result)
+
+
+def _note_html(texts: Iterable[str]) -> str:
+    return f'<p class="note">{escape(" ".join(filter(None, texts)))}</p>'
 
 
 def notice(
@@ -65,114 +86,19 @@ def notice(
 
 
 def numbers(items: Mapping[str, str]) -> None:
+    st.html(numbers_html(items))
+
+
+def numbers_html(items: Mapping[str, str]) -> str:
     """A row of large numbers, each under its label."""
     cells = "".join(
         f"<div><span>{escape(k)}</span><b>{escape(v)}</b></div>" for k, v in items.items()
     )
-    st.html(f'<div class="numbers">{cells}</div>')
+    return f'<div class="numbers">{cells}</div>'
 
 
-def legend(keys: Iterable[Key], text: str = "") -> None:
-    marks = []
-    for key in keys:
-        width = 26 if key.shape == "line" else key.size
-        style = f"width:{width:.0f}px;height:{max(key.size, 2):.0f}px;background:{key.colour}"
-        marks.append(f'<span><i style="{style}"></i>{escape(key.label)}</span>')
-    st.html(f'<div class="legend">{"".join(marks)}<span>{escape(text)}</span></div>')
-
-
-def title(exhibit: Exhibit, result: Analysis) -> None:
-    """A figure's title, with its pin."""
-    with st.container(horizontal=True, wrap=False, gap="small"):
-        heading(*exhibit.caption(result))
-        if st.button(
-            "Pin or save", key=f"pin-{exhibit.name}", icon=":material/keep:", type="tertiary"
-        ):
-            pinning.pin_or_save(exhibit, result)
-
-
-def show(exhibit: Exhibit, result: Analysis, **map_options: Any) -> None:
-    """A figure under its title."""
-    try:
-        picture = _drawn(exhibit, result)
-    except CannotAnswer as error:
-        notice(str(error))
-        return
-    title(exhibit, result)
-    if isinstance(picture, Map):
-        show_map(picture, result, exhibit.name, **map_options)
-        return
-    _sending(exhibit.name, picture["figure"])
-    charts.show(picture, exhibit.name)
-
-
-@cached
-def _drawn(exhibit: Exhibit, result: Analysis) -> Map | dict[str, object]:
-    """Cached, so that moving a slider back costs nothing."""
-    picture = exhibit.draw(result)
-    return picture if isinstance(picture, Map) else charts.packed(picture)
-
-
-def _sending(key: str, content: object) -> None:
-    """Note for `Page.fold` whether the browser has a new figure to draw."""
-    sent = st.session_state.setdefault("sent", {})
-    if sent.get(key) != hash(content):
-        sent[key], st.session_state[REDRAWN] = hash(content), True
-
-
-def side_by_side(result: Analysis, *exhibits: Exhibit | None) -> None:
-    """None takes no room."""
-    shown = [exhibit for exhibit in exhibits if exhibit]
-    for place, exhibit in zip(st.columns(len(shown), gap="medium"), shown, strict=True):
-        with place:
-            show(exhibit, result)
-
-
-def chart(figure: go.Figure, key: str) -> None:
-    charts.show(charts.packed(figure), key)
-
-
-def no_map() -> None:
-    notice(
-        "No map: these stations have no coordinates. Load a station list with latitude and longitude, "
-        "or merge their spellings with those of a list that is loaded."
-    )
-    st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
-
-
-def show_map(
-    plan: Map,
-    result: Analysis,
-    key: str,
-    *,
-    width: int = HALF_WIDTH_PX,
-    height: int = 390,
-    on_click: Callable[[str], None] | None = None,
-) -> None:
-    """`width` is the least that the map will have; the view is fitted to it. `on_click` gets the
-    id of the dot or shape that was clicked."""
-    if not plan.focus:
-        no_map()
-        return
-    dataset = result.dataset
-    basemap = st.session_state.get(BASEMAP, True) and not dataset.manifest.made_up
-    drawn = deck(plan, width=width, height=height, basemap=basemap)
-    _sending(f"{key}-{dataset.name}", drawn.to_json())
-    # A map remembers what was clicked, and fades the rest, until a new one takes its place.
-    key = f"{key}-{dataset.name}-{st.session_state.get(CLICKS, 0)}"
-
-    def clicked() -> None:
-        selection = st.session_state[key].selection.indices
-        st.session_state[CLICKS] = st.session_state.get(CLICKS, 0) + bool(selection)
-        for layer, items in (("dots", plan.dots), ("shapes", plan.shapes)):
-            if on_click and selection.get(layer) and selection[layer][0] < len(items):
-                return on_click(items[selection[layer][0]]["id"])
-        return None
-
-    st.pydeck_chart(drawn, height=height, key=key, on_select=clicked if on_click else "ignore")
-    beyond = View.fitting(plan.focus, width, height).leaves_out(stations(dataset), width, height)
-    unplaced = result.unplaced if isinstance(result, RiderAnalysis) else ""
-    legend(plan.legend, " ".join(filter(None, [unplaced, beyond])))
+def legend(keys: Iterable[Key]) -> None:
+    st.html(pictures.legend(keys) or "<div></div>")
 
 
 def table(rows: pd.DataFrame, titles: Mapping[str, str]) -> None:

@@ -1,9 +1,8 @@
 """The sections of the Boards and Present pages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from ridelens.analytics import catalog
@@ -15,13 +14,13 @@ from ridelens.data.store import boards
 from ridelens.data.store.boards import Pin
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
-from ridelens.figures.maps import Map
+from ridelens.figures.exhibit import Exhibit
 from ridelens.report import sentences
 from ridelens.report.formats import FORMATS
-from ridelens.report.pins import repeats_finding, revive
-from ridelens.ui import access, blocks, downloads, state, undo
+from ridelens.report.pins import revive
+from ridelens.ui import access, blocks, controls, downloads, exhibits, slider, state, undo
 
-LARGE_PX = 20
+SLIDER_PX = 300
 LETTERS_A_LINE = 110
 """Of a note across a 1280-pixel screen. A note of over two lines stands beside the figure."""
 FULL_SCREEN = """<button id="full-screen">Full screen</button><script>
@@ -121,38 +120,44 @@ def _without(pin: str, pins: list[Pin]) -> list[Pin]:
     return [other for other in pins if other.id != pin]
 
 
-def present(dataset: Dataset, pin: Pin, earlier: Sequence[Pin], large_screen: bool) -> None:
-    exhibit, result = revive(dataset, pin)
-    picture, caption = exhibit.draw(result), exhibit.caption(result)
-    is_repeat = repeats_finding(dataset, result, earlier)
+def what_if(pin: Pin) -> Pin:
+    """The pin, with its main setting where the presenter has moved it to."""
+    name, value = catalog.find(pin.analysis).main_setting, state.values().get(state.WHAT_IF)
+    if not name or value is None:
+        return pin
+    return pin.model_copy(update={"settings": {**pin.settings, name: value}})
+
+
+def main_slider(pinned: Analysis, shown: Analysis) -> None:
+    """Moving it leaves the pin as it is."""
+    spec = shown.settings.specs()[shown.main_setting]
+    store = partial(state.put, state.WHAT_IF, default=pinned.main_value)
+    with st.container(width=SLIDER_PX):
+        label = controls.label(spec)
+        slider.of_setting(spec, label, shown.main_value, store, is_main=True, gives_way=True)
+    if state.WHAT_IF in state.values():
+        label, back = f"Back to {pinned.main_value:g}", (state.WHAT_IF, None)
+        st.button(label, icon=":material/undo:", type="tertiary", on_click=state.put, args=back)
+
+
+def present(exhibit: Exhibit, result: Analysis, note: str, is_repeat: bool) -> None:
+    """A figure that repeats an earlier one's finding is headed by its title."""
     blocks.scope(result.scope.values(), lead=result.title)
-    blocks.finding(" · ".join(filter(None, caption)) if is_repeat else result.finding)
-    width, height = (1750, 730) if large_screen else (1150, 400)
-    note_lines = sum(len(line) // LETTERS_A_LINE + 1 for line in pin.note.splitlines())
+    if is_repeat:
+        blocks.finding(result, lambda shown: " · ".join(filter(None, exhibit.caption(shown))))
+    else:
+        blocks.finding(result)
+    note_lines = sum(len(line) // LETTERS_A_LINE + 1 for line in note.splitlines())
     place = note_place = st.container()
     if note_lines > 2:
         place, note_place = st.columns([2, 1], gap="medium")
-        width = 2 * width // 3
-    elif note_lines:
-        height -= 25 + 35 * note_lines
-    if pin.note:
+    if note:
         with note_place:
-            blocks.notice(pin.note)
+            blocks.notice(note)
     with place:
         if not is_repeat:
-            blocks.heading(*caption)
-        _show_large(picture, result, width, height + 110 if is_repeat else height)
-
-
-def _show_large(picture: go.Figure | Map, result: Analysis, width: int, height: int) -> None:
-    if isinstance(picture, Map):
-        blocks.show_map(picture, result, "presented", width=width, height=height - 30)
-        return
-    font = {"size": LARGE_PX if (picture.layout.height or 0) <= 500 else 14}
-    picture.update_layout(height=height, font=font, legend_font=font)
-    for update in (picture.update_xaxes, picture.update_yaxes):
-        update(tickfont=font, title_font=font)
-    blocks.chart(picture.update_traces(textfont=font, selector={"type": "bar"}), "presented")
+            exhibits.title(exhibit, result, pin=False)
+        exhibits.figure(exhibit, result, fills=True, is_presented=True)
 
 
 def go_live(pin: Pin) -> None:
@@ -160,4 +165,5 @@ def go_live(pin: Pin) -> None:
     analysis = catalog.find(pin.analysis)
     for name, spec in analysis.settings_class.specs().items():
         state.put(spec.link, pin.settings.get(name))
+    state.put(state.WHAT_IF, None)
     st.switch_page(f"pages/{analysis.name}.py")

@@ -10,8 +10,9 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from ridelens.analytics.engine.analysis import Analysis
 from ridelens.data.settings import Settings, Spec
-from ridelens.ui import state
+from ridelens.ui import slider, state
 
 
 def label(spec: Spec) -> str:
@@ -23,7 +24,8 @@ def plain(choice: str) -> str:
 
 
 def widget_for(spec: Spec, options: Sequence[Any] = ()) -> partial[Any]:
-    """The Streamlit widget that suits a setting, lacking only its key."""
+    """The Streamlit widget that suits a setting, lacking only its key. Its slider serves only in a
+    form, which has no picture to follow it."""
     shared: dict[str, Any] = {"label": label(spec), "help": spec.help}
     if spec.annotation is bool:
         return partial(st.toggle, **shared)
@@ -88,6 +90,7 @@ def control(
     *,
     auto: Any = None,
     then: Callable[[], None] = lambda: None,
+    is_main: bool = False,
     **extra: Any,
 ) -> None:
     """The control of one setting. While it is left to ridelens, it shows `auto`. `then` is called
@@ -104,9 +107,11 @@ def control(
         state.put(spec.link, tuple(picked) if spec.is_list else picked, spec.default)
         then()
 
-    bound(
-        widget, spec.link, list(value) if spec.is_list else auto if value is None else value, store
-    )
+    shown: Any = list(value) if spec.is_list else auto if value is None else value
+    if widget.func == st.slider:
+        slider.of_setting(spec, label(spec), shown, store, is_main=is_main)
+    else:
+        bound(widget, spec.link, shown, store)
     if spec.default is None and auto is not None and value is not None:
         st.button(
             "Back to the suggested value",
@@ -116,6 +121,13 @@ def control(
             on_click=state.put,
             args=(spec.link, None),
         )
+
+
+def main_control(result: Analysis) -> None:
+    """The page's main slider, whose frames are made ahead."""
+    name = result.main_setting
+    is_auto = result.settings.specs()[name].default is None
+    control(result.settings, name, auto=result.main_value if is_auto else None, is_main=True)
 
 
 def controls(settings: Settings, *names: str) -> None:

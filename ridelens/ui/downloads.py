@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from ridelens.analytics.engine.analysis import Analysis
-from ridelens.analytics.model.ridership import is_large
 from ridelens.data.errors import CannotAnswer
 
 
@@ -32,7 +31,7 @@ def page_tables(result: Analysis) -> None:
     """On a large dataset, counting the cards behind each cell waits until the user asks."""
     section = st.expander(
         "Download this page's tables",
-        expanded=not is_large(result.dataset),
+        expanded=not result.dataset.is_large,
         icon=":material/download:",
         key=f"tables-{result.dataset.name}",
         on_change="rerun",

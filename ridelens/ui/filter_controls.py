@@ -16,7 +16,7 @@ from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
 from ridelens.data.errors import InputError, RidelensError
 from ridelens.data.store.dataset import Dataset
-from ridelens.ui import state
+from ridelens.ui import slider, state
 from ridelens.ui.controls import bound, control, widget_for
 
 DAY = dt.timedelta(1)
@@ -122,39 +122,26 @@ def _clear() -> None:
 
 
 def _period(now: Filters, first: dt.date, last: dt.date) -> None:
-    def store(picked: tuple[dt.date, dt.date]) -> None:
-        state.put("from_date", min(picked), first)
-        state.put("to_date", max(picked), last)
+    def store(start: dt.date, end: dt.date) -> None:
+        state.put("from_date", start, first)
+        state.put("to_date", end, last)
 
-    shown = tuple(
-        min(max(day, first), last) for day in (now.from_date or first, now.to_date or last)
-    )
-    slider = partial(
-        st.slider, "Period", first, last, format="D MMM YY", help="Service days, inclusive."
-    )
-    bound(slider, "period", shown, store)
+    span = now.from_date or first, now.to_date or last
+    slider.of_days("period", "Period", (first, last), span, store, "Service days, inclusive.")
 
 
 def _whole_periods(now: Filters, starts: list[dt.date]) -> None:
     """A slider that stops only between periods, since a month's total cannot be split."""
 
-    def store(picked: tuple[dt.date, dt.date]) -> None:
-        first = min(*picked, starts[-2])
-        end = max(*picked, starts[starts.index(first) + 1])
-        state.put("from_date", first, starts[0])
-        state.put("to_date", end - DAY, starts[-1] - DAY)
+    def store(start: dt.date, end: dt.date) -> None:
+        start = min(start, starts[-2])
+        state.put("from_date", start, starts[0])
+        state.put("to_date", max(end, starts[starts.index(start) + 1]) - DAY, starts[-1] - DAY)
 
     first = max((day for day in starts if day <= (now.from_date or starts[0])), default=starts[0])
     end = min((day for day in starts if day > (now.to_date or starts[-1])), default=starts[-1])
-    slider = partial(
-        st.select_slider,
-        "Period",
-        starts,
-        (starts[0], starts[-1]),
-        format_func=words.date,
-        help="From the first of these dates up to, and without, the second.",
-    )
-    bound(slider, "periods", (first, end), store)
+    help = "From the first of these dates up to, and without, the second."
+    slider.of_span("periods", "Period", starts, (first, end), store, words.date, help)
 
 
 def _hours(now: Filters, day_start: int) -> None:
@@ -164,16 +151,16 @@ def _hours(now: Filters, day_start: int) -> None:
         control(now, "hours", options=range(24), format_func=words.clock)
         return
 
-    def store(picked: tuple[int, int]) -> None:
-        start, end = min(min(picked), day[-1]), max(picked)
+    def store(start: int, end: int) -> None:
+        start = min(start, day[-1])
         state.put("hours", f"{start}-{max(end - 1, start)}", f"{day[0]}-{day[-1]}")
 
-    slider = partial(
-        st.select_slider,
+    slider.of_span(
+        "hours",
         "Hours",
         [*day, day[-1] + 1],
-        (day[0], day[-1] + 1),
-        format_func=lambda hour: f"{words.clock(hour)}⁺" if hour >= 24 else words.clock(hour),
-        help="Rides that start between these times. ⁺ marks the hours after midnight.",
+        (chosen[0], chosen[-1] + 1),
+        store,
+        lambda hour: f"{words.clock(hour)}⁺" if hour >= 24 else words.clock(hour),
+        "Rides that start between these times. ⁺ marks the hours after midnight.",
     )
-    bound(slider, "hours-span", (chosen[0], chosen[-1] + 1), store)

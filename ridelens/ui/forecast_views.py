@@ -11,8 +11,8 @@ from ridelens.analytics.forecast import backtest, methods
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.data import words
 from ridelens.figures import forecast as figures
-from ridelens.ui import blocks, count_views, state
-from ridelens.ui.controls import bound, control, controls, widget_for
+from ridelens.ui import blocks, count_views, exhibits, state
+from ridelens.ui.controls import bound, control, controls, main_control, widget_for
 
 MOST_A_DAY = 3
 
@@ -20,7 +20,7 @@ MOST_A_DAY = 3
 def horizon(result: Forecast) -> None:
     limits: dict[str, Any] = {"min_value": dt.date(1980, 1, 1), "max_value": dt.date(2100, 1, 1)}
     control(result.settings, "origin", auto=result.origin, **limits)
-    control(result.settings, "days")
+    main_control(result)
 
 
 def method(result: Forecast) -> None:
@@ -70,7 +70,7 @@ def record(result: Forecast) -> None:
     steps = "Hours" if result.has_hours else "Days"
     numbers[f"{steps} within the 80% band"] = f"{own.coverage:.0f}%"
     blocks.numbers(numbers)
-    blocks.side_by_side(result, figures.track_record, figures.against_baselines)
+    exhibits.side_by_side(result, figures.track_record, figures.against_baselines)
     with st.expander("Each backtest, over the whole network"):
         rows = result.backtest
         wide = rows.pivot(index="origin", columns="method", values="wape")
@@ -110,7 +110,7 @@ def unusual(result: Forecast) -> None:
 def comparison(result: Forecast) -> None:
     if result.comparison.empty:
         return
-    blocks.show(figures.clustered_or_not, result)
+    exhibits.show(figures.clustered_or_not, result)
     whole = result.comparison.iloc[-1]
     if pd.notna(whole.station_rmse_own):
         blocks.note(

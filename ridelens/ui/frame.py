@@ -16,9 +16,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ridelens import APP
 from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.engine.keys import key
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.selection import holiday_notes
+from ridelens.data import interest
 from ridelens.data.errors import CannotAnswer, RidelensError
 from ridelens.data.progress import listening
 from ridelens.data.store.dataset import Dataset
@@ -30,15 +32,17 @@ from ridelens.ui import (
     downloads,
     filter_controls,
     naming,
+    screen,
     segment_views,
     state,
+    streets,
 )
 
 A = TypeVar("A", bound=Analysis)
 
 HERE = Path(__file__).parent
 STARTED, FOLDED = "started", "folded"
-FOLD_SECONDS = 0.12
+LONGEST_DRAG_SECONDS = 60
 HOLIDAYS = "Holidays count as working days"
 HISTORY = (HERE / "history.js").read_text("utf-8")
 
@@ -56,6 +60,10 @@ def start(pages: dict[str, list[Any]]) -> None:
         st.html(f"<script>{HISTORY}</script>", unsafe_allow_javascript=True)
     state.follow_history()
     page.run()
+
+
+class _Folded(Exception):
+    """Ends a page where the rest is not wanted."""
 
 
 @dataclass
@@ -77,7 +85,11 @@ class Page:
     """Why its working days may hold holidays, if they may."""
     result: Analysis | None = None
     chips: list[str] = field(default_factory=list)
+    until_end: ExitStack = field(default_factory=ExitStack)
+    last: list[Callable[[], None]] = field(default_factory=list)
     _waiting: list[Callable[[], None]] = field(default_factory=list)
+    _folds: int = 0
+    _interest: interest.Interest = field(default_factory=lambda: screen.current().run)
 
     @property
     def dataset(self) -> Dataset:
@@ -99,13 +111,21 @@ class Page:
             st.session_state[FOLDED] = None
             in_place()
 
+    def at_end(self, draw: Callable[[], None]) -> None:
+        """For what comes last, whether the page is drawn to its end or to a fold."""
+        self.last.append(draw)
+
     def fold(self) -> None:
-        """Marks the end of the page's first screen. If a figure above it has changed, the browser
-        gets a moment to draw it before the rest arrives; a slider on the move ends the run here."""
+        """The first marks the end of the page's first screen. On a large dataset, the page ends at a
+        fold until the user scrolls to it."""
+        shown, self._folds = screen.current(), self._folds + 1
+        if self._folds == 1:
+            shown.first_screen = list(shown.drawn)
         st.session_state[FOLDED] = self.title, self.name
-        if st.session_state.pop(blocks.REDRAWN, False):
-            time.sleep(FOLD_SECONDS)
         self.catch_up()
+        if self.dataset.is_large and not shown.is_unfolded(f"fold-{self._folds}"):
+            st.html('<div class="below" tabindex="0">The rest of the page is on its way…</div>')
+            raise _Folded
 
     def catch_up(self) -> None:
         """Draw the controls that wait. One that cannot be drawn does not hold up the others."""
@@ -116,6 +136,9 @@ class Page:
 
     def report(self, done: float, doing: str) -> None:
         """Say what is being computed. It shows only if that takes a while, above the old picture."""
+        if self._interest.is_withdrawn:
+            # Streamlit would end the run here, though another may be waiting for its work.
+            return
         share = f" {done:.0%}" if 0 < done < 1 else ""
         self.status.html(f'<div class="busy" role="status">{escape(doing)}…{share}</div>')
 
@@ -129,10 +152,22 @@ class Page:
 
     def run(self, analysis: type[A]) -> A:
         """The analysis, with this browser's settings."""
-        is_first = self.result is None
-        self.result = result = analysis.of(self.dataset, state.current(analysis.settings_class))
+        dataset, is_first = self.dataset, self.result is None
+        result = self.follow(lambda: analysis.of(dataset, state.current(analysis.settings_class)))
         if is_first and isinstance(result, RiderAnalysis):
             self._describe(result)
+        return result
+
+    def follow(self, result_of: Callable[[], A]) -> A:
+        """The page's result, which `result_of` makes from the `state` alone. From here on, the page's
+        work is dropped once the user has moved on."""
+        shown, is_first = screen.current(), self.result is None
+        shown.result_of = result_of
+        if is_first:
+            self.until_end.enter_context(interest.serving(self._interest))
+        self.result = result = result_of()
+        if is_first and result.dataset.is_large:
+            shown.send_estimate()
         return result
 
     def _describe(self, result: RiderAnalysis) -> None:
@@ -152,18 +187,22 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
     if STARTED not in st.session_state:
         # When a link to a page is the server's first request, Streamlit runs that page without
         # app.py. So start over from there, and it comes back here with the menu in place.
-        runpy.run_path(str(APP))
+        runpy.run_path(str(APP), run_name="__main__")
         st.stop()
     access.admit()
-    st.session_state[blocks.REDRAWN] = False
+    shown = screen.current()
+    shown.begin()
+    run, has_begun = shown.run, False
     picker, own, shared, foot = (st.sidebar.container() for _ in range(4))
-    context, dropped, status = st.empty(), st.empty(), st.container(key="status").empty()
+    context, dropped, unseen = st.empty(), st.empty(), st.container(key="unseen")
+    status = unseen.empty()
     try:
         opened = Page(title, Workspace.default(), own, status, context, picker, foot)
         _first_start(opened.workspace, dropped)
         opened.name = _dataset_name(opened.workspace)
         opened.controls(partial(_pick_dataset, opened), picker)
-        with listening(opened.report):
+        _show(opened, unseen)
+        with listening(opened.report), opened.until_end:
             try:
                 if opened.name and filters:
                     dataset = opened.dataset
@@ -173,18 +212,24 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
                     if segments:
                         segment_views.drop_stale(dataset)
                         opened.controls(partial(segment_views.segment_filter, dataset), shared)
-                    opened.controls(partial(_basemap_switch, dataset), shared)
+                    opened.controls(partial(streets.switch, dataset), shared)
                 context.html(_context(opened))
                 opened.controls(state.write_link)
-                yield opened
+                has_begun = True
+                with suppress(_Folded):
+                    yield opened
+                    opened.catch_up()
+                    if opened.result and opened.result.title == title and opened.offers_tables:
+                        downloads.page_tables(opened.result)
+                for draw in opened.last:
+                    draw()
             except Exception:
                 # The controls must be there to undo whatever went wrong.
                 with suppress(RidelensError):
                     opened.catch_up()
                 raise
-            opened.catch_up()
-            if opened.result and opened.result.title == title and opened.offers_tables:
-                downloads.page_tables(opened.result)
+    except interest.Superseded:
+        _give_way()
     except CannotAnswer as error:
         blocks.notice(str(error))
         st.page_link("pages/data.py", label="Go to Data", icon=":material/upload:")
@@ -210,6 +255,28 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         with dropped:
             blocks.notice(" ".join(problems), "warning", "Part of the link could not be restored")
     state.write_link()
+    run.withdraw()
+    if not has_begun:
+        st.stop()
+
+
+def _show(opened: Page, unseen: DeltaGenerator) -> None:
+    place = opened.title, opened.name, *map(state.values().get, (state.BOARD, state.SLIDE))
+    version, is_large = "", False
+    with suppress(RidelensError):
+        version, is_large = key(_show, opened.dataset), opened.dataset.is_large
+    screen.current().show(place, version, is_large, unseen)
+
+
+def _give_way() -> None:
+    """A hand is on a slider, and the next run begins when it lets go. Were this one to end, what it
+    has not yet drawn would leave the page, the slider too."""
+    until = time.monotonic() + LONGEST_DRAG_SECONDS
+    while time.monotonic() < until:
+        time.sleep(interest.POLL_SECONDS)
+        # Here Streamlit ends a run that has a successor.
+        st.session_state.get(STARTED)
+    st.rerun()
 
 
 def _first_start(workspace: Workspace, place: DeltaGenerator) -> None:
@@ -238,18 +305,6 @@ def _pick_dataset(opened: Page) -> None:
     if state.SLIDE in state.values() and opened.title not in ("Present", "Boards and sending"):
         st.page_link(
             "pages/present.py", label="Back to the presentation", icon=":material/slideshow:"
-        )
-
-
-def _basemap_switch(dataset: Dataset) -> None:
-    has_places = dataset.facts.located_stations or dataset.parts("stations", "stations")
-    if has_places and not dataset.manifest.made_up:
-        st.toggle(
-            "Streets under the maps",
-            True,
-            key=blocks.BASEMAP,
-            persist_state="session",
-            help="Your browser fetches them from CARTO, which sees the area in view but no data.",
         )
 
 

@@ -1,6 +1,7 @@
 """The sections of the Travel patterns page."""
 
 from functools import partial
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -8,14 +9,16 @@ import streamlit as st
 
 from ridelens.analytics.patterns import naming
 from ridelens.analytics.patterns.analysis import Patterns
+from ridelens.analytics.patterns.settings import PatternSettings
 from ridelens.analytics.patterns.stability import what_is_drawn
 from ridelens.data import words
 from ridelens.figures import patterns as figures
 from ridelens.figures.maps import Key
-from ridelens.ui import blocks, state
-from ridelens.ui.controls import bound, control, widget_for
+from ridelens.ui import blocks, exhibits, pictures, screen, slider, state
+from ridelens.ui.controls import control
 
-FIRST_SCREEN_PX = 370
+LEGEND_PX = 52
+FIRM = "firm-patterns"
 
 
 def pick(result: Patterns, number: int | None) -> None:
@@ -48,54 +51,54 @@ def first_screen(result: Patterns) -> None:
     if not len(result.nodes):
         blocks.notice("No group favours any pair of stations. Under Method, ask for less evidence.")
         return
-    graph, listing, place = st.columns([12, 9, 10], gap="small")
+    graph, listing, place = st.columns([14, 9, 10], gap="small")
     with graph:
-        blocks.show(figures.after, result)
-        _legend(result)
+        exhibits.show(figures.after, result, fills=True, leaves=LEGEND_PX)
+        screen.text("patterns:legend", _legend, result)
     with listing:
+        blocks.heading("The firm patterns")
         _firm_list(result)
     with place:
         if result.gone:
             _gone(result)
         elif result.is_chosen_shown and result.dataset.facts.located_stations:
-            blocks.show(figures.pair_map, result, width=290, height=FIRST_SCREEN_PX)
+            exhibits.show(figures.pair_map, result, fills=True)
         elif result.is_chosen_shown:
-            blocks.show(figures.top_pairs, result)
+            exhibits.show(figures.top_pairs, result)
 
 
-def _legend(result: Patterns) -> None:
+def _legend(result: Patterns) -> str:
     held = set(naming.family(result.nodes, result.dataset.facts.rider_types))
     keys = [
         Key("dot", 11, colour, result.called.fare_type(name))
         for name, colour in figures.palette(result).items()
         if name in held
     ]
-    blocks.legend(keys[:10])
+    return pictures.legend(keys[:10])
 
 
 def _firm_list(result: Patterns) -> None:
-    rows, rider_type = result.listed[result.listed.firm == 1], result.settings.patterns_of
-    blocks.heading("The firm patterns")
-    if rows.empty:
-        blocks.note("There are none at this threshold.")
-        if rider_type and (other := result.threshold_for(rider_type)):
-            label = f"Go to {other:g}, the nearest threshold with one"
-            st.button(label, on_click=state.put, args=("threshold", other))
-        return
-    labels = {
-        row.pattern: blocks.as_label(f"{row.pattern}. {row.name}") for row in rows.itertuples()
-    }
-    radio = partial(
-        st.radio,
-        "Pattern",
-        list(labels),
-        format_func=labels.get,
-        captions=[_caption(row) for row in rows.itertuples()],
-        label_visibility="collapsed",
+    def store(number: int) -> None:
+        pick(Patterns.of(result.dataset, state.current(PatternSettings)), int(number))
+
+    screen.current().handlers[FIRM] = store
+    screen.text(FIRM, _choices, result)
+    rider_type = result.settings.patterns_of
+    if rider_type and not result.listed.firm.any() and (other := result.threshold_for(rider_type)):
+        label = f"Go to {other:g}, the nearest threshold with one"
+        st.button(label, on_click=state.put, args=("threshold", other))
+
+
+def _choices(result: Patterns) -> str:
+    choices = "".join(
+        f'<label><input type="radio" data-pick="{FIRM}" name="{FIRM}" value="{row.pattern}"'
+        f"{' checked' if row.pattern == result.chosen else ''}>"
+        f"<span>{row.pattern}. {escape(row.name)} <small>{escape(_caption(row))}</small></span></label>"
+        for row in result.listed[result.listed.firm == 1].itertuples()
     )
-    with st.container(height=FIRST_SCREEN_PX + 50, border=False, key="firm-patterns"):
-        shown = result.chosen if result.chosen in labels else None
-        bound(radio, f"pattern-{hash(tuple(labels.values()))}", shown, partial(pick, result))
+    if not choices:
+        return '<p class="note">There are none at this threshold.</p>'
+    return f'<div class="choices" role="radiogroup" aria-label="Pattern">{choices}</div>'
 
 
 def _caption(pattern: Any) -> str:
@@ -114,7 +117,7 @@ def _gone(result: Patterns) -> None:
 def details(result: Patterns) -> None:
     pattern, pairs = result.chosen_pattern, result.chosen_pairs
     has_map = result.dataset.facts.located_stations
-    blocks.side_by_side(result, figures.grids, figures.top_pairs if has_map else None)
+    exhibits.side_by_side(result, figures.grids, figures.top_pairs if has_map else None)
     favoured = f"All its groups favour {words.count(len(pairs), 'pair')} of stations"
     if not pairs.linked_to_all.all():
         favoured = (
@@ -136,7 +139,7 @@ def stability(result: Patterns) -> None:
         drawn = what_is_drawn(result.evidence)
         recurs = f"It recurs in {round(own.recurs * draws)} of {draws} draws of {drawn}."
     is_firm = result.chosen_pattern.firm
-    blocks.show(figures.stability, result)
+    exhibits.show(figures.stability, result)
     blocks.notice(
         f"Pattern {result.chosen} holds {span}. {recurs} It is {'' if is_firm else 'not '}firm.",
         "good" if is_firm else "warning",
@@ -187,19 +190,20 @@ def every_pattern(result: Patterns) -> None:
 
 def rounds(result: Patterns) -> None:
     """What the graph is, and a slider through its rounds."""
-    explanation, slider = st.columns(2, gap="medium", vertical_alignment="center")
+    explanation, place = st.columns(2, gap="medium", vertical_alignment="center")
     with explanation:
         blocks.note(
             "A dot is one day, hour and fare type. Links join those that favour the same trips. "
             "Pale dots lie in no firm pattern."
         )
     if (last := len(result.polished.rounds) - 1) > 1:
-        with slider:
-            widget = partial(widget_for(result.settings.specs()["round"]), max_value=last)
-            bound(widget, "round", result.shown_round, lambda at: state.put("round", at, last))
+        spec = result.settings.specs()["round"]
+        with place:
+            store = partial(state.put, "round", default=last)
+            slider.of_setting(spec, spec.label, result.shown_round, store, high=last)
 
 
 def summaries(result: Patterns) -> None:
-    blocks.side_by_side(result, figures.by_size, figures.by_shared)
+    exhibits.side_by_side(result, figures.by_size, figures.by_shared)
     if result.rider_types:
-        blocks.show(figures.by_rider_type, result)
+        exhibits.show(figures.by_rider_type, result)

@@ -6,12 +6,12 @@ from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.data import words
 from ridelens.figures import clusters
 from ridelens.figures import profiles as figures
-from ridelens.ui import blocks, count_views, state
+from ridelens.ui import blocks, count_views, exhibits, state
 
 
 def overview(result: Profiles) -> None:
     has_map = result.stations.lat.notna().any()
-    blocks.side_by_side(result, figures.kind_map if has_map else None, figures.make_up)
+    exhibits.map_first(result, figures.kind_map if has_map else None, figures.make_up)
     if not has_map:
         blocks.note("For a map, load a station list with latitude and longitude on the Data page.")
 
@@ -19,10 +19,10 @@ def overview(result: Profiles) -> None:
 def by_cluster(result: Profiles) -> None:
     has_map = result.stations.lat.notna().any()
     second = figures.morning_evening if figures.has_peaks(result) else figures.plane
-    blocks.side_by_side(result, figures.cluster_map if has_map else None, second)
+    exhibits.side_by_side(result, figures.cluster_map if has_map else None, second)
     if not has_map:
         blocks.legend(figures.keys(result))
-    blocks.show(figures.cluster_curves, result)
+    exhibits.show(figures.cluster_curves, result)
 
 
 def look_up(result: Profiles) -> None:
@@ -31,12 +31,12 @@ def look_up(result: Profiles) -> None:
         count_views.pick_station(result.settings, result.found.days.stations, "The busiest")
     if figures.has_peaks(result):
         blocks.notice(result.about_chosen)
-    blocks.show(figures.raw_and_smooth, result)
+    exhibits.show(figures.raw_and_smooth, result)
     if result.has_weekdays:
-        blocks.show(figures.weekdays, result)
+        exhibits.show(figures.weekdays, result)
     left, right = st.columns(2, gap="medium")
     with left:
-        blocks.show(figures.membership, result)
+        exhibits.show(figures.membership, result)
     with right:
         blocks.heading("The stations most like it")
         alike = result.alike.assign(difference=result.alike.difference.map(words.percent))
@@ -48,17 +48,17 @@ def separation(result: Profiles) -> None:
     plane_is_shown = not figures.has_peaks(result)
     if len(result.lines) or not plane_is_shown:
         by_line = figures.by_line if len(result.lines) else None
-        blocks.side_by_side(result, by_line, None if plane_is_shown else figures.plane)
+        exhibits.side_by_side(result, by_line, None if plane_is_shown else figures.plane)
         blocks.legend(figures.keys(result))
     if figures.has_peaks(result) and {c[0] for c in result.found.days.curves[:2]} == {
         "entries",
         "exits",
     }:
-        blocks.show(figures.entries_exits, result)
+        exhibits.show(figures.entries_exits, result)
 
 
 def variation(result: Profiles) -> None:
-    blocks.show(figures.principal_components, result)
+    exhibits.show(figures.principal_components, result)
     rows = result.components
     rows = rows.assign(
         curve=[clusters.curve_title(c) for c in zip(rows.direction, rows.days, strict=True)],
@@ -71,7 +71,7 @@ def variation(result: Profiles) -> None:
         "meaning": "A high score means",
     }
     blocks.table(rows, titles | {"highest": "Highest", "lowest": "Lowest"})
-    blocks.show(figures.covariance, result)
+    exhibits.show(figures.covariance, result)
 
 
 def how_many(result: Profiles) -> None:
@@ -79,7 +79,7 @@ def how_many(result: Profiles) -> None:
         result.try_numbers(progress)
     if len(result.sweep) < 2:
         return
-    blocks.show(figures.sweep, result)
+    exhibits.show(figures.sweep, result)
     best = int(result.sweep.clusters[result.sweep.suggested].iloc[0])
     blocks.note(f"Suggested: {best} clusters, the fewest that fit well and lie well apart.")
     if best != result.settings.clusters:

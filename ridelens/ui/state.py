@@ -3,6 +3,9 @@
 A setting's name means one thing across the dashboard, so analyses that share a name share a value.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -14,12 +17,26 @@ from ridelens.data.settings import Settings, as_text
 
 S = TypeVar("S", bound=Settings)
 
-DATASET, BOARD, SLIDE, TAB = PLACES = "dataset", "board", "slide", "tab"
+DATASET, BOARD, SLIDE, WHAT_IF, TAB = PLACES = "dataset", "board", "slide", "what_if", "tab"
 """What an address holds beside the settings."""
+
+_tried: ContextVar[dict[str, str] | None] = ContextVar("tried", default=None)
+
+
+@contextmanager
+def trying(tried: dict[str, str]) -> Iterator[None]:
+    """Within this, these stand in for the browser's values. It needs no run of a page."""
+    token = _tried.set(tried)
+    try:
+        yield
+    finally:
+        _tried.reset(token)
 
 
 def values() -> dict[str, str]:
     """By name, as a link spells them. A new browser session starts from its address."""
+    if (tried := _tried.get()) is not None:
+        return tried
     if "values" not in st.session_state:
         st.session_state["values"] = st.query_params.to_dict()
         for name in sorted(st.session_state["values"].keys() - {*PLACES, *catalog.links()}):
@@ -44,7 +61,8 @@ def put(name: str, value: Any, default: Any = None) -> None:
 def drop(name: str, why: str) -> None:
     """Forget a value that cannot be restored, and tell the user once."""
     values().pop(name, None)
-    st.session_state.setdefault("dropped", []).append(why)
+    if _tried.get() is None:
+        st.session_state.setdefault("dropped", []).append(why)
 
 
 def take_dropped() -> list[str]:

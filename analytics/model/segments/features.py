@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.jobs import ShardedJob
-from ridelens.analytics.model import areas, timeline
+from ridelens.analytics.model import areas, estimate, timeline
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.names import Names, distinct
 from ridelens.analytics.model.network import stations
@@ -124,9 +124,7 @@ def count(dataset: Dataset, shard: int, filters: Filters) -> dict[str, pa.Table]
                   FROM boardings WHERE card IS NOT NULL AND {filters.where(dataset)})
             WHERE "column" IS NOT NULL GROUP BY ALL""").to_arrow_table()
         lots = (
-            con.sql("SELECT (md5_number_lower(id) >> 32)::UINTEGER FROM ids")
-            .to_arrow_table()[0]
-            .to_numpy()
+            con.sql(f"SELECT {estimate.LOT.format('id')} FROM ids").to_arrow_table()[0].to_numpy()
         )
     card, column, rides_in_cell = (array.to_numpy() for array in found.columns)
     counts = sparse.csr_array(

@@ -125,6 +125,9 @@ def sample_for(dataset: Dataset, segmentation: Segmentation) -> Cards:
 
 @cached
 def fitted(dataset: Dataset, segmentation: Segmentation) -> SegmentModel:
+    """An estimate has the whole dataset's default segments, from which all others take their colours."""
+    if dataset.sample and segmentation == Segmentation():
+        return fitted(dataset.whole, segmentation)
     return fit(dataset, segmentation, sample_for(dataset, segmentation))
 
 

@@ -23,7 +23,7 @@ def placed(dataset: Dataset, segmentation: Segmentation, table: str) -> Rows:
 def sizes(dataset: Dataset, segmentation: Segmentation) -> pd.DataFrame:
     """cards and rides, by segment. Row 0 is the cards counted apart."""
     found = placed(dataset, segmentation, "cards").select(
-        "segment, count(*) AS cards, sum(rides)::BIGINT AS rides"
+        f"segment, count(*) * {dataset.scale} AS cards, sum(rides)::BIGINT * {dataset.scale} AS rides"
     )
     numbers = range(fitting.fitted(dataset, segmentation).size + 1)
     return found.set_index("segment").reindex(numbers, fill_value=0)
@@ -38,7 +38,7 @@ def block(
         'segment, "column", sum(rides) AS rides, sum(cards) AS cards'
     )
     grid = np.zeros((len(sizes(dataset, segmentation)), columns.width), np.int64)
-    grid[sums.segment, sums.column] = sums[amount]
+    grid[sums.segment, sums.column] = sums[amount] * dataset.scale
     return grid[:, getattr(columns, name)]
 
 

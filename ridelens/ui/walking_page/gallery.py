@@ -10,7 +10,7 @@ from ridelens.analytics.walking.analysis import Walking
 from ridelens.data import words
 from ridelens.data.store.workspace import Workspace
 from ridelens.figures import walking_details as figures
-from ridelens.ui import blocks
+from ridelens.ui import blocks, exhibits
 from ridelens.ui.walking_page import editing
 
 ACROSS, ON_A_PAGE = 3, 6
@@ -57,7 +57,7 @@ def gallery(workspace: Workspace, result: Walking) -> None:
             places = st.columns(ACROSS, border=True)
         with places[at % ACROSS]:
             blocks.heading(walk.route)
-            blocks.chart(figures.one_walk(result, walk.Index), f"walk-{at}")
+            exhibits.chart(figures.one_walk(result, walk.Index), f"walk-{at}")
             ended = wording.clock(walk.end, walk.is_clock)
             blocks.note(wording.why(walk), f"Track {walk.track}, ended {ended}.")
             editing.correct_label(workspace, result, walk.Index)

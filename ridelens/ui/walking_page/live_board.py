@@ -17,7 +17,7 @@ from ridelens.data import words
 from ridelens.data.errors import Question, RidelensError
 from ridelens.data.tracks.documents import FloorPlan
 from ridelens.figures import live as figures
-from ridelens.ui import blocks
+from ridelens.ui import blocks, exhibits
 from ridelens.ui.walking_page import live_sources
 from ridelens.ui.walking_page.live_sources import Player
 
@@ -92,7 +92,7 @@ def _show(
     with left:
         st.html(_table(board, slice(shown), engine.settings.window_seconds, is_stale))
     with right:
-        blocks.chart(figures.hall_now(engine, board, image, shown, is_stale), "hall-now")
+        exhibits.chart(figures.hall_now(engine, board, image, shown, is_stale), "hall-now")
         blocks.legend(figures.KEYS)
     latest = engine.latest
     blocks.note(

@@ -12,7 +12,7 @@ from ridelens.ui import state
 from ridelens.ui.controls import control, controls
 
 RULES = (
-    "stay_seconds", "stay_m", "pacing_turns", "pacing_degrees", "pacing_leg_m", "loop_m2",
+    "stay_m", "pacing_turns", "pacing_degrees", "pacing_leg_m", "loop_m2",
     "detour_ratio", "detour_m",
 )  # fmt: skip
 
@@ -33,6 +33,7 @@ def settings_for(dataset: Dataset) -> WalkingSettings:
 
 def method(dataset: Dataset, settings: WalkingSettings) -> None:
     judge = stages.judge(dataset, settings)
+    control(settings, "stay_seconds", is_main=True)
     control(settings, "window_seconds")
     if Model.version(dataset):
         control(settings, "decided_by")

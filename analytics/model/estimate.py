@@ -1,0 +1,33 @@
+"""A fixed sample of a large dataset's cards, from which a slider gets its answer at once."""
+
+import math
+from dataclasses import replace
+
+import pyarrow as pa
+
+from ridelens.analytics.engine import cache
+from ridelens.data.store.dataset import Dataset, Sample
+
+SAMPLED_RIDES = 120_000
+LOT = "(md5_number_lower({}) >> 32)::UINTEGER"
+"""SQL for a number below 2^32 that follows from a card's id alone."""
+
+
+def sampled(dataset: Dataset) -> Dataset:
+    """The dataset with about `SAMPLED_RIDES` of its rides: all those of the cards with the lowest
+    lots, and the same share of the rides without a card."""
+    one_in = math.ceil(dataset.facts.rides / SAMPLED_RIDES)
+    folder = cache.folder(_draw, dataset.with_documents(), one_in)
+    return replace(dataset, sample=Sample(folder / "rides.parquet", one_in))
+
+
+def _draw(dataset: Dataset, one_in: int) -> dict[str, pa.Table]:
+    with dataset.connect() as con:
+        rides = con.sql(f"""
+            SELECT * EXCLUDE (day, hour, day_type) FROM rides
+            WHERE card IN (FROM (SELECT DISTINCT card FROM rides)
+                           WHERE {LOT.format("card")} < {2**32 // one_in})
+            UNION ALL
+            SELECT * EXCLUDE (day, hour, day_type) FROM rides
+            WHERE card IS NULL AND hash(start, origin, destination, sequence) % {one_in} = 0""")
+        return {"rides": rides.to_arrow_table()}

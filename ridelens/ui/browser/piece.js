@@ -1,0 +1,9 @@
+// The entry of the one component. `pieces.py` says which kind of piece it is.
+
+import figure from "./figure.js";
+import { fold, screen, showEstimate } from "./screen.js";
+import slider from "./slider.js";
+
+const KINDS = { figure, fold, screen, slider, estimate: showEstimate };
+
+export default (component) => KINDS[component.data.kind](component);
