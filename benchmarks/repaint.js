@@ -1,46 +1,37 @@
-// Times one change of a control. `timing.screen` is the frame after the last change to a finding,
-// figure or map with its middle on the screen; `timing.page` is when the server has sent the whole page.
+// Times one change of a control, in milliseconds from it. `first` and `last` are the frames after the
+// first and the last change on the screen; `page` is when the server has sent all; `frames` counts the
+// pictures that a slider's frames gave.
 () => {
+  window.stopTiming?.abort();
+  const { signal } = (window.stopTiming = new AbortController());
   const app = document.querySelector("[data-testid=stApp]");
-  const t = (window.timing = {});
-  const painted = (name) =>
-    requestAnimationFrame(() => setTimeout(() => (t[name] = performance.now() - t.start)));
-  for (const kind of ["keydown", "pointerup"])
-    addEventListener(kind, () => (t.start ??= performance.now()), { once: true, capture: true });
+  const t = (window.timing = { frames: 0 });
+  const painted = (note) =>
+    t.start && requestAnimationFrame(() => setTimeout(() => note(performance.now() - t.start)));
+  const changed = () => painted((ms) => ((t.first ??= ms), (t.last = ms)));
+  const listen = (kind, hear) => addEventListener(kind, hear, { capture: true, signal });
+  const isSeen = (node) => node.getBoundingClientRect().top < innerHeight;
 
-  const onScreen = new Set();
-  const shown = ".chart, .js-plotly-plot, .finding, .numbers, .note, .legend, .heading, canvas";
-  for (const place of document.querySelectorAll("[data-testid=stMain] .stElementContainer")) {
-    const { top, height } = place.getBoundingClientRect();
-    const middle = top + height / 2;
-    if (place.querySelector(shown) && 0 < middle && middle < innerHeight) onScreen.add(place);
-  }
-  const changed = (nodes) => {
-    if (t.start && nodes.some((node) => onScreen.has(node.closest(".stElementContainer"))))
-      painted("screen");
-  };
-  // Streamlit's own chart, on the floor's page, comes in a new container each time.
-  const isNew = (node) => node.closest(".stPlotlyChart .js-plotly-plot");
-  window.watcher?.disconnect();
-  window.watcher = new MutationObserver((changes) => {
+  for (const kind of ["keydown", "pointerup"]) listen(kind, () => (t.start ??= performance.now()));
+  listen("drawn", ({ target }) => isSeen(target) && changed());
+  let isCounted = false;
+  listen("ridelens-frame", () => {
+    changed();
+    if (!isCounted) requestAnimationFrame(() => (t.frames++, (isCounted = false)));
+    isCounted = true;
+  });
+
+  const finding = () => document.querySelector("[data-slot=finding]")?.textContent;
+  let said = finding();
+  const watcher = new MutationObserver((changes) => {
     const nodes = changes.map((change) => change.target);
-    if (t.start && nodes.includes(app) && app.dataset.testScriptState == "notRunning")
-      painted("page");
-    if (t.start && nodes.some(isNew)) painted("screen");
-    changed(nodes.filter((node) => node.closest(".chart, .stHtml")));
+    if (nodes.includes(app) && app.dataset.testScriptState == "notRunning") painted((ms) => (t.page = ms));
+    // Streamlit's own chart is on the floor's page.
+    if (said !== (said = finding()) || nodes.some((node) => node.closest(".stPlotlyChart .js-plotly-plot")))
+      changed();
   });
-  window.watcher.observe(document.querySelector("[data-testid=stMain]"), {
-    subtree: true,
-    childList: true,
-    attributeFilter: ["d", "href"],
-  });
-  window.watcher.observe(app, { attributeFilter: ["data-test-script-state"] });
-
-  // A map is a canvas, whose change no element shows, so its new data is watched.
-  const gl = WebGL2RenderingContext.prototype;
-  gl.plainUpload ??= gl.bufferSubData;
-  gl.bufferSubData = function (kind, ...rest) {
-    if (kind != this.UNIFORM_BUFFER) changed([this.canvas]);
-    return gl.plainUpload.call(this, kind, ...rest);
-  };
+  const main = document.querySelector("[data-testid=stMain]");
+  watcher.observe(main, { subtree: true, childList: true, attributeFilter: ["d"] });
+  watcher.observe(app, { attributeFilter: ["data-test-script-state"] });
+  signal.onabort = () => watcher.disconnect();
 }

@@ -80,18 +80,25 @@ def check() -> None:
 def interruptible(interrupt: Callable[[], None]) -> Iterator[None]:
     """Within this, `interrupt` is called from another thread once the work is not wanted."""
     check()
+    was_interrupted = threading.Event()
+
+    def stop() -> None:
+        was_interrupted.set()
+        interrupt()
+
     with _querying:
         _start_watching()
-        _queries[interrupt] = current()
+        _queries[stop] = current()
         _querying.notify()
     try:
         yield
     except Exception:
-        check()
+        if was_interrupted.is_set():
+            raise Superseded from None
         raise
     finally:
         with _querying:
-            del _queries[interrupt]
+            del _queries[stop]
 
 
 @cache

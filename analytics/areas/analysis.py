@@ -383,7 +383,7 @@ class Areas(RiderAnalysis[AreaSettings]):
 
     def _places_of_flows(self) -> pd.DataFrame:
         """For each flow in view, the row of `gathered` that it counts in."""
-        flows = self.in_view if self.gathering.within_m else self.in_view[:0]
+        flows = self._counted if self.gathering.within_m else self._counted[:0]
         return pd.DataFrame({end: flows[end].map(self.gathering.place_of) for end in PAIRS})
 
     def _people_by_place(self, **ends: str) -> pd.DataFrame:
@@ -394,7 +394,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         """as_shown of these of the `_pairs` that are in view, by the numbers of their places."""
         found, places = self._pairs, self.gathering.places.index
         number = places.get_indexer(self._place_of_station).astype(np.int32)
-        keep = keep & (found.as_shown > 0) & self._in_chosen_area
+        keep = keep & self._in_chosen_area
         origin, destination = number[found.origin[keep]], number[found.destination[keep]]
         if by_hour:
             origin += len(places) * found.hour[keep].astype(np.int32)

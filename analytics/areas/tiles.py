@@ -13,6 +13,8 @@ from ridelens.data.store.dataset import Dataset
 
 REACH_M = (150, 1500)
 """A station's ground reaches as far as stations usually lie apart, within these bounds."""
+FINEST = 100
+"""It is no less than this part of the network's breadth, or it could not be seen."""
 
 
 def of_areas(dataset: Dataset, area_of: pd.Series, are_districts: bool) -> pd.Series:
@@ -54,8 +56,10 @@ def _cells(dataset: Dataset) -> tuple[pd.Series, bytes, np.ndarray]:
     twin = known.groupby(["lon", "lat"]).cumcount().to_numpy()[:, None]
     points = known[["lon", "lat"]].to_numpy() * metres + twin * [0.5, 0.3]
     apart = KDTree(points).query(points, 3)[0][:, 2]
-    discs = shapely.buffer(shapely.points(points), np.clip(np.median(apart), *REACH_M), quad_segs=5)
-    reach = shapely.union_all(discs).simplify(5)
+    radius = np.clip(max(np.median(apart), np.ptp(points, axis=0).max() / FINEST), *REACH_M)
+    discs = shapely.buffer(shapely.points(points), radius, quad_segs=5)
+    # Every corner of the reach slows the cutting of every tile.
+    reach = shapely.union_all(discs).simplify(radius / (50 if len(points) < 500 else 5))
     corners = reach.envelope.buffer(4 * REACH_M[1]).envelope.exterior.coords[:4]
     cells = shapely.voronoi_polygons(shapely.multipoints([*points, *corners]), ordered=True)
     return pd.Series(shapely.get_parts(cells)[: len(known)], known.index), reach.wkb, metres

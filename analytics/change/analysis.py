@@ -267,6 +267,12 @@ class Change(RiderAnalysis[ChangeSettings]):
         }
 
     def _compared(self, name: str) -> pd.DataFrame:
+        """The slider `false_share` repeats no test."""
+        tested = self.with_settings(false_share=ChangeSettings().false_share)._tested(name)
+        return estimate.marked(tested, self.settings.false_share)
+
+    @cached
+    def _tested(self, name: str) -> pd.DataFrame:
         like, keys = self._like_days, list(CELLS[name][0])
         if name not in self.filled:
             return estimate.nothing(keys)
@@ -275,7 +281,7 @@ class Change(RiderAnalysis[ChangeSettings]):
             for side, rows in self._compared_rows.items()
         )
         # Counts have rows of 0. A cell that has only those is no cell.
-        return estimate.compare(sums[sums.total > 0], like.counts, keys, self.settings.false_share)
+        return estimate.compare(sums[sums.total > 0], like.counts, keys)
 
     def _people_behind(self, name: str) -> pd.DataFrame:
         keys, condition = CELLS[name]

@@ -6,20 +6,23 @@ import pandas as pd
 
 def nothing(keys: list[str]) -> pd.DataFrame:
     """What `compare` gives where there is no cell."""
-    numbers = dict.fromkeys(("before", "after", "change", "low", "high", "p"), "float64")
-    types = {**dict.fromkeys(keys, "str"), **numbers, "real": "bool"}
+    numbers = dict.fromkeys(("before", "after", "change", "low", "high", "p", "q"), "float64")
+    types = {**dict.fromkeys(keys, "str"), **numbers}
     return pd.DataFrame(columns=list(types)).astype(types)
 
 
-def compare(
-    sums: pd.DataFrame, days: pd.DataFrame, keys: list[str], false_share: float
-) -> pd.DataFrame:
-    """For each cell: before, after, change, low and high (its 95% interval), p, real.
+def marked(compared: pd.DataFrame, false_share: float) -> pd.DataFrame:
+    """`real` in place of `q`. Of those that are, about `false_share` may be false."""
+    return compared.assign(q=compared.q <= false_share).rename(columns={"q": "real"})
+
+
+def compare(sums: pd.DataFrame, days: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """For each cell: before, after, change, low and high (its 95% interval), p, q.
 
     `sums` has the keys, side ('before' or 'after'), kind (of day), total and squares (of the daily
     counts). `days` counts the days of each kind (rows) on each side (columns); a day on which a
     cell has no rides is a zero. Both means weigh the kinds of day alike. The test is Welch's,
-    stratified; Benjamini-Hochberg keeps the expected share of false `real`s at `false_share`.
+    stratified; q is p as Benjamini-Hochberg adjusts it.
     """
     from scipy import stats
 
@@ -43,7 +46,6 @@ def compare(
     change, error = after - before, np.sqrt(variance)
     p = 2 * stats.t.sf(np.abs(change) / error, freedom)
     margin = stats.t.ppf(0.975, freedom) * error
-    real = stats.false_discovery_control(p) <= false_share if len(p) else np.zeros(0, bool)
     found = cells.assign(
         before=before,
         after=after,
@@ -51,6 +53,6 @@ def compare(
         low=change - margin,
         high=change + margin,
         p=p,
-        real=real,
+        q=stats.false_discovery_control(p) if len(p) else p,
     )
     return found.reset_index(drop=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from ridelens.analytics.engine import cache
+from ridelens.data import interest
 from ridelens.data.store.dataset import Dataset, Sample
 
 SAMPLED_RIDES = 120_000
@@ -17,7 +18,9 @@ def sampled(dataset: Dataset) -> Dataset:
     """The dataset with about `SAMPLED_RIDES` of its rides: all those of the cards with the lowest
     lots, and the same share of the rides without a card."""
     one_in = math.ceil(dataset.facts.rides / SAMPLED_RIDES)
-    folder = cache.folder(_draw, dataset.with_documents(), one_in)
+    # Every later move needs it too, so it is finished whoever asked.
+    with interest.serving(interest.ALWAYS):
+        folder = cache.folder(_draw, dataset.with_documents(), one_in)
     return replace(dataset, sample=Sample(folder / "rides.parquet", one_in))
 
 

@@ -63,7 +63,7 @@ def extent(places: pd.DataFrame, weights: pd.Series | None = None) -> geo.Box | 
     middle = np.quantile(xy, 0.5, axis=0, weights=weight, method="inverted_cdf")
     away = np.abs(xy - middle).max(axis=1)
     core = xy[away <= np.quantile(away, 0.95, weights=weight, method="inverted_cdf")]
-    if len(core) > 2 and np.ptp(core, axis=0).max() < 0.55 * np.ptp(xy, axis=0).max():
+    if len(core) > 2 and np.ptp(core, axis=0).max() < 0.7 * np.ptp(xy, axis=0).max():
         xy = core
     short = (LEAST_DEGREES - np.ptp(xy, axis=0)).clip(0) / 2
     return geo.Box(*(xy.min(axis=0) - short).tolist(), *(xy.max(axis=0) + short).tolist())

@@ -34,7 +34,7 @@ def _scale(result: Areas) -> str:
     within_m = result.gathering.within_m
     near = f"{within_m / 1000:.1f} km" if within_m >= 950 else f"{round(within_m, -1):.0f} m"
     return _unit(result) + (
-        f"; areas within {near} are joined until you zoom in" if within_m else ""
+        f"; joined within {near}" if within_m else ""
     )
 
 
@@ -56,7 +56,7 @@ def flow_map(result: Areas) -> Map:
     plan.add_network(result.dataset, dots=len(result.grouping.area_of) < 500)
     plan.has_lines = len(result.areas_all_day) <= gathering.FEW_AREAS
     _add_tiles(plan, result, titled.loc[near])
-    circles = places.join(held, how="inner")
+    circles = places.join(held[held != 0], how="inner")
     plan.add_labels(circles.loc[circles.index == result.area])
     plan.add_labels(circles[circles.index.isin(near)].sort_values("as_shown", ascending=False))
     between = flows[flows.origin != flows.destination]
@@ -83,7 +83,7 @@ def _flows_and_circles(result: Areas) -> tuple[pd.DataFrame, pd.Series]:
     if result.area:
         return result.in_view, result.in_view.set_index(result.circled_end).as_shown
     leaving = result.areas.set_index("area").leaving_as_shown.rename("as_shown")
-    return result.in_view, leaving[leaving != 0]
+    return result.in_view, leaving
 
 
 def _add_tiles(plan: Map, result: Areas, places: pd.DataFrame) -> None:
@@ -116,7 +116,7 @@ def _add_tiles(plan: Map, result: Areas, places: pd.DataFrame) -> None:
 
 
 def _add_circles(plan: Map, result: Areas, circles: pd.DataFrame, top: float | None) -> None:
-    if (circles := circles.dropna(subset="as_shown")).empty:
+    if (circles := circles[circles.as_shown > 0]).empty:
         return
     verb = "start" if result.circled_end == "origin" else "end"
     top, per = top or circles.as_shown.max(), result.mean_day.per

@@ -13,6 +13,7 @@ import pandas as pd
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import extent, stations, stops, traffic
+from ridelens.analytics.model.ridership import PAIRS
 from ridelens.data import geo, words
 from ridelens.data.store.dataset import Dataset
 from ridelens.figures import theme
@@ -129,7 +130,7 @@ class Map:
         so many `arrows`, flows are lines that fade as they get smaller."""
         flows = flows.assign(is_minor=np.arange(len(flows)) >= (arrows or len(flows)))
         located, flows = places.dropna(subset="lat"), flows[flows[amount] > 0]
-        flows = flows[flows.origin.isin(located.index) & flows.destination.isin(located.index)]
+        flows = flows[np.minimum(*(located.index.get_indexer(flows[end]) for end in PAIRS)) >= 0]
         if flows.empty:
             return
         flows = flows.sort_values(amount, kind="stable")

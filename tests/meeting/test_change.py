@@ -40,7 +40,7 @@ def test_with_one_kind_of_day_it_is_welchs_test(before, after):
     )
     days = pd.DataFrame({side: [len(v)] for side, v in sides.items()}, ["Monday"])
     (found,), welch = (
-        estimate.compare(sums, days, ["cell"], 0.05).itertuples(),
+        estimate.marked(estimate.compare(sums, days, ["cell"]), 0.05).itertuples(),
         stats.ttest_ind(after, before, equal_var=False),
     )
     assert (found.p, found.low, found.high) == pytest.approx(

@@ -62,7 +62,7 @@ export function drawMarks(pen, marks, place, [width, height], look, lit) {
     const isLit = lit !== undefined && shape.place === lit;
     Object.assign(pen, { fillStyle: shape.colour, globalAlpha: shape.opacity + (isLit ? 0.2 : 0) });
     pen.fill(path, "evenodd");
-    Object.assign(pen, { strokeStyle: look.paper, globalAlpha: 0.9, lineWidth: 1.5 });
+    Object.assign(pen, { strokeStyle: look.paper, globalAlpha: 0.9, lineWidth: marks.shapes.length > 200 ? 0.6 : 1.5 });
     pen.stroke(path);
   }
   for (const line of marks.lines) {

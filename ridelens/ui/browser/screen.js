@@ -105,6 +105,7 @@ export function show(frame) {
   showTexts();
   document.body.dataset.following = frame.isEstimate ? "estimate" : "exact";
   watching ??= setInterval(letGo, 50);
+  dispatchEvent(new Event("ridelens-frame"));
 }
 
 function letGo() {

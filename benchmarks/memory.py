@@ -1,0 +1,60 @@
+"""The server's peak memory on the bus grid, while browsers ask for more than it can do."""
+
+import os
+import random
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks import driving
+from benchmarks.bench import Bench
+from benchmarks.serving import serving
+
+BY_NAME_ONLY = True
+PAGES = ("trips", "regularity", "segments", "areas", "patterns")
+
+
+def peak() -> str:
+    """As Linux counts it."""
+    (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+    kilobytes = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+    return f"{int(kilobytes) * 1024 / 1e9:.2f} GB"
+
+
+def move_a_slider(page: Any, lots: random.Random) -> None:
+    from playwright.sync_api import TimeoutError
+
+    sliders = page.get_by_role("slider").filter(visible=True).all()
+    with suppress(TimeoutError, IndexError):
+        lots.choice(sliders).press(lots.choice(["ArrowLeft", "ArrowRight"]), timeout=2000)
+
+
+def run(bench: Bench) -> None:
+    dataset, minutes = bench.large_city, float(os.environ.get("MINUTES", 10))
+    bench.forget(dataset)
+    with serving(bench.workspace.root) as address, driving.chromium() as browser:
+        pages = [driving.new_page(browser) for _ in PAGES]
+        driving.visit(pages[0], f"{address}/trips?dataset={dataset.name}")
+        bench.report("Trips and transfers, opened with nothing cached", peak())
+        for _ in range(10):
+            pages[0].get_by_role("slider", name="Longest transfer").press("ArrowRight")
+            time.sleep(1)
+        driving.settle(pages[0])
+        bench.report("Then ten presses on “Longest transfer”, a second apart", peak())
+
+        for page, path in zip(pages, PAGES, strict=True):
+            driving.visit(page, f"{address}/{path}?dataset={dataset.name}")
+            for folded in page.get_by_test_id("stSidebar").locator("summary").all():
+                folded.click()
+        lots, until, moves = random.Random(0), time.monotonic() + 60 * minutes, 0
+        while time.monotonic() < until:
+            move_a_slider(lots.choice(pages), lots)
+            moves += 1
+            time.sleep(lots.uniform(0, 1))
+        for page in pages:
+            driving.settle(page)
+            assert "Something went wrong" not in page.inner_text("body")
+        bench.report(f"Then five browsers, {moves} moves in {minutes:g} minutes", peak())
