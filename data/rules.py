@@ -69,6 +69,12 @@ class Rules(Settings):
         high=1000,
         step=10,
     )
+    gcj02: tuple[Literal["stations", "districts"], ...] = setting(
+        (),
+        "Coordinates from a Chinese map",
+        "Those that are in GCJ-02, as from Amap or Tencent. They are moved to their true places. "
+        "Stations include the coordinates of rides.",
+    )
     official_total: int = setting(
         0,
         "Official boardings",

@@ -45,7 +45,7 @@ with frame.page("Areas and flows", segments=True) as page:
                     settings, "transfer_minutes", "return_m", "eps_minutes", "min_share", "min_days"
                 )
 
-    headline = st.empty()
+    headline = st.container()
     hours.bar(result, result.hours_with_trips)
     with headline:
         blocks.finding(result)

@@ -363,7 +363,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         every = self.with_settings(hours=(), area=None, **UNZOOMED).areas
         return every.set_index("area")[["name", "lat", "lon", "stations"]]
 
-    @property
+    @lazy
     def hours_with_trips(self) -> list[int]:
         return np.flatnonzero(np.bincount(self._pairs.hour)[:HOURS]).tolist()
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.names import Names, Subjects, by_value, distinct
 from ridelens.analytics.model.network import stations, stops
-from ridelens.data import geo, sql, words
+from ridelens.data import gcj02, geo, sql, words
 from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.names import GivenName
@@ -93,7 +93,10 @@ def districts(dataset: Dataset) -> pd.DataFrame:
         return pd.DataFrame({"shape": []})
     rows = dataset.select(f"FROM {sql.parquet(*parts)}").drop_duplicates("name", keep="last")
     attributes = pd.DataFrame(map(json.loads, rows.attributes), index=rows["name"])
-    return attributes.assign(shape=shapely.from_wkb([bytes(wkb) for wkb in rows.geometry]))
+    shapes = shapely.from_wkb([bytes(wkb) for wkb in rows.geometry])
+    if "districts" in dataset.rules.gcj02:
+        shapes = shapely.transform(shapes, gcj02.to_wgs84)
+    return attributes.assign(shape=shapes)
 
 
 @cached

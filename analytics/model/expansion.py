@@ -33,6 +33,7 @@ def notes(dataset: Dataset) -> list[str]:
     return _compared(dataset).notes
 
 
+@cached
 def weight(dataset: Dataset) -> str:
     """SQL for the weight of a ride, or of a trip by its first ride. Counted riders have none."""
     found = weights(dataset)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ridelens.data import geo
+from ridelens.data import gcj02, geo
 from ridelens.data.building import feeds, likeness, one_way
 from ridelens.data.reading.vocabulary import fold
 from ridelens.data.rules import Rules
@@ -84,6 +84,8 @@ def resolve(
     stations["listed"] = stations.index.isin(known.index)
     stations.update(_namesakes(listed, served, alias, lender))
     stations = _keep_on_map(stations.reset_index())
+    if "stations" in rules.gcj02:
+        stations[["lon", "lat"]] = gcj02.to_wgs84(stations[["lon", "lat"]])
 
     stops = _with_lent_lines(stops, lender, set(said.index))
     stops = pd.concat([stops, own_stops.assign(course="1", one_way=False)])

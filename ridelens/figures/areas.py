@@ -33,9 +33,7 @@ def _unit(result: Areas) -> str:
 def _scale(result: Areas) -> str:
     within_m = result.gathering.within_m
     near = f"{within_m / 1000:.1f} km" if within_m >= 950 else f"{round(within_m, -1):.0f} m"
-    return _unit(result) + (
-        f"; joined within {near}" if within_m else ""
-    )
+    return _unit(result) + (f"; joined within {near}" if within_m else "")
 
 
 @exhibit("areas.flow_map", "Flows between areas", _scale, main=True, expands=True)

@@ -59,7 +59,10 @@ def ranking(
 ) -> go.Figure:
     """Horizontal bars, first at the top, each with its number. Say `in_own_order` if the order
     is not by size."""
-    names = list(names) if in_own_order else known_names(names, values)
+    names = list(names)
+    labels: Sequence[object] = words.abridged(names, most)
+    if not in_own_order:
+        names, labels = known_names(names, values), known_names(labels, values)
     texts = notes or list(map(words.figure, values))
     bar = go.Bar(
         x=values,
@@ -86,7 +89,7 @@ def ranking(
             "range": [0, room * longest],
             "showticklabels": False,
         },
-        yaxis={**theme.name_axis(names, most), "autorange": "reversed", "ticksuffix": " "},
+        yaxis={**theme.name_axis(labels, None), "autorange": "reversed", "ticksuffix": " "},
     )
 
 

@@ -144,9 +144,7 @@ def by_hour(result: Loads) -> go.Figure:
 @exhibit(
     "loads.load_map",
     "The whole network",
-    lambda result: (
-        f"riders {result.mean_day.per}; {_line(result)} in blue"
-    ),
+    lambda result: f"riders {result.mean_day.per}; {_line(result)} in blue",
     main=True,
     expands=True,
 )

@@ -95,9 +95,9 @@ def hour_axis(hours: Iterable[int], every: int = 2) -> dict[str, Any]:
     }
 
 
-def name_axis(names: Iterable[object], most: int = 24) -> dict[str, Any]:
+def name_axis(names: Iterable[object], most: int | None = 24) -> dict[str, Any]:
     """An axis of positions 0, 1, ... labelled with names, which may repeat or look like numbers."""
-    labels = list(map(text, abridged(names, most)))
+    labels = list(map(text, abridged(names, most) if most else names))
     return {"tickvals": list(range(len(labels))), "ticktext": labels, "showgrid": False}
 
 

@@ -21,25 +21,25 @@ MAP_AND_SIDE = (5, 3)
 
 
 @dataclass(frozen=True)
-class _Drawn:
+class _Packed:
     content: str
     height: int
     is_map: bool
 
 
 @cached
-def _drawn(exhibit: Exhibit, result: Analysis, is_presented: bool) -> _Drawn:
+def _drawn(exhibit: Exhibit, result: Analysis, is_presented: bool) -> _Packed:
     """Cached, so that moving a slider back costs nothing."""
     picture = exhibit.draw(result)
     if isinstance(picture, Map):
-        return _Drawn(pictures.packed(picture, result), MAP_PX, True)
+        return _Packed(pictures.packed(picture, result), MAP_PX, True)
     if is_presented:
         font = {"size": LARGE_TYPE_PX if (picture.layout.height or 0) <= 500 else 14}
         picture.update_layout(font=font, legend_font=font)
         for update in (picture.update_xaxes, picture.update_yaxes):
             update(tickfont=font, title_font=font)
         picture.update_traces(textfont=font, selector={"type": "bar"})
-    return _Drawn(pictures.packed(picture), picture.layout.height or USUAL_PX, False)
+    return _Packed(pictures.packed(picture), picture.layout.height or USUAL_PX, False)
 
 
 def title(exhibit: Exhibit, result: Analysis, *, pin: bool = True) -> None:

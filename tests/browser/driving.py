@@ -1,5 +1,6 @@
 """Start the dashboard, and drive it as a user does."""
 
+import math
 import os
 import re
 from urllib.parse import urlsplit
@@ -38,6 +39,7 @@ class Tab:
         for _ in range(2):
             self.page.wait_for_timeout(250)
             self.page.wait_for_selector(IDLE)
+            self.page.wait_for_selector(".slider[aria-busy=true]", state="detached")
         assert not self.page.get_by_test_id("stException").count()
         assert "Something went wrong" not in self.text
         return self
@@ -93,6 +95,24 @@ class Tab:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def point_at(self, dataset, station):
+        """Move the mouse to a station on the first map."""
+        known = dataset.query("FROM stations").set_index("station").loc[station]
+        shown = self.page.locator(".map[data-view]").first
+        x, y, side = map(float, shown.get_attribute("data-view").split(","))
+        down = 0.5 - math.asinh(math.tan(math.radians(known.lat))) / (2 * math.pi)
+        box = shown.bounding_box()
+        self.page.mouse.move(
+            box["x"] + box["width"] / 2 + (known.lon / 360 + 0.5 - x) * side,
+            box["y"] + box["height"] / 2 + (down - y) * side,
+        )
+        return self
+
+    def click_on(self, dataset, station):
+        self.point_at(dataset, station).page.mouse.down()
+        self.page.mouse.up()
         return self.settle()
 
     def upload(self, *paths):

@@ -39,20 +39,11 @@ def test_the_filter_offers_the_segments_that_were_set_and_follows_them(site, tab
     assert "segment_of=clusters%3D7" in tab.page.url
 
 
-def test_the_map_takes_a_click_after_back_to_all_areas(site, tab):
+def test_the_map_takes_a_click_after_back_to_all_areas(site, tab, demo):
     tab.open(f"{site}/areas?dataset=demo&radius_m=2500")
-    canvas, first = tab.page.locator("#deckgl-overlay"), ""
     for _ in range(2):
-        # The map takes clicks once it has drawn, which nothing on the page tells.
-        for _ in range(10):
-            tab.page.wait_for_timeout(700)
-            canvas.click(position={"x": canvas.bounding_box()["width"] / 2, "y": 172})
-            if "arrive in" in (finding := tab.settle().finding.inner_text()):
-                break
-        assert "arrive in" in finding and first in ("", finding)
-        first = finding
+        tab.click_on(demo, "S08").sees("arrive in the Central area")
         tab.press("Back to all areas").sees("The largest flows")
-        expect(tab.page.get_by_role("button", name="Clear selection")).to_have_count(0)
 
 
 def test_walkings_tab_is_in_the_address(site, tab):

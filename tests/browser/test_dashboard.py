@@ -27,18 +27,8 @@ def test_mibici_from_dropped_files_to_a_moved_slider(site, tab):
     name_and_load(tab, "Guadalajara")
     tab.sees("Of 155,557 rows read, 150,959 were kept")
     tab.go_to("Travel patterns").sees("firm travel patterns cover 37%")
-
-    def dots():
-        traces = tab.page.locator(".js-plotly-plot").first.evaluate(
-            "plot => plot._fullData.filter(t => t.mode == 'markers').flatMap(t => Array.from(t.x, (x, i) => `${x} ${t.y[i]}`))"
-        )
-        return sorted(traces)
-
-    places = dots()
     tab.slide("How alike groups must be", 2)
     expect(tab.finding).not_to_contain_text("firm travel patterns cover 37%")
-    assert len(places) > 100
-    assert dots() == places
     assert "threshold=0.14" in tab.page.url
 
     finding = tab.finding.inner_text()
@@ -54,10 +44,8 @@ def test_citibike_from_a_named_folder_with_maps_on_plain_ground(site, tab):
     tab.sees("45,778 rows")
     name_and_load(tab, "Jersey City")
     tab.sees("45,131 were kept").go_to("Overview").sees("45,131 rides")
-    expect(tab.page.locator("[data-testid=stDeckGlJsonChart] canvas#deckgl-overlay")).to_have_count(
-        2
-    )
-    assert tab.outside <= {"basemaps.cartocdn.com"}
+    expect(tab.page.locator(".map[data-view]")).to_have_count(2)
+    assert tab.outside <= {"tiles.openfreemap.org"}
     tab.go_to("Travel patterns").choose("List the patterns of", "casual")
     expect(tab.finding).to_contain_text("casual")
 

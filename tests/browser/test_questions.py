@@ -35,17 +35,11 @@ def test_1_how_many_and_does_it_match_the_official_total(ask, shelf):
     tab.sees("Fare types").sees("make 50% of").sees("expanded to official totals")
 
 
-def test_2_where_morning_arrivals_come_from(ask):
+def test_2_where_morning_arrivals_come_from(ask, demo):
     tab = ask("Where do the riders of a station area come from")
     tab.page.get_by_text("Morning 06–10").click()
     tab.sees("Hours 06–10")
-    # Central lies at the middle of the demo's map, whose view is fitted to its stations.
-    canvas = tab.page.locator("#deckgl-overlay")
-    for _ in range(10):
-        tab.page.wait_for_timeout(700)
-        canvas.click(position={"x": canvas.bounding_box()["width"] / 2, "y": 172})
-        if "arrive in" in tab.settle().finding.inner_text():
-            break
+    tab.click_on(demo, "S08")
     says(
         tab, r"trips a working day arrive in the Central area; the largest share, .* come from \w+"
     )

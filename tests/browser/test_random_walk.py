@@ -140,9 +140,9 @@ class Walk:
         types = self.sidebar.get_by_test_id("stMultiSelect").filter(has_text="Fare types")
         shown = {name for name in result.dataset.facts.rider_types if name in types.inner_text()}
         assert shown == set(settings.rider_types)
-        hours = self.sidebar.get_by_test_id("stSlider").filter(has_text="Hours")
+        hours = self.sidebar.get_by_role("slider", name="Hours, from")
         start = min((hour for hour in settings.hours if hour >= 4), default=4)
-        expect(hours.get_by_test_id("stSliderThumbValue").first).to_have_text(words.clock(start))
+        expect(hours).to_have_attribute("aria-valuetext", words.clock(start))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

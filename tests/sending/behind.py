@@ -166,8 +166,12 @@ def areas(result):
         .mask(own.origin == own.destination, "within")
     )
     parts = pd.concat([own.assign(part="all"), own.assign(part=part)])
+    gathered = own.assign(**{end: own[end].map(result.gathering.place_of) for end in PAIR})
     return rows, {
         **dict.fromkeys(["flows", "between", "mapped", "origins", "destinations"], by(rows, *PAIR)),
+        "in_view": by(rows, *PAIR),
+        "gathered.as_shown": on_the_mean_day(result, gathered, *PAIR),
+        "circles.as_shown": on_the_mean_day(result, gathered, place=result.circled_end),
         "flows.as_shown": on_the_mean_day(result, rows, *PAIR),
         "areas.leaving": by(rows, area="origin"),
         "areas.arriving": by(rows, area="destination"),

@@ -68,7 +68,7 @@ def points(trace):
 def sent_picture(page, sent):
     """Every mark, number and label of the sent picture is in the page's."""
     if isinstance(page, Map):
-        for part in ("dots", "lines", "shapes"):
+        for part in ("dots", "flows", "shapes"):
             tips = {line for item in getattr(page, part) for line in item["tip"].split("\n")}
             for item in getattr(sent, part):
                 assert all(is_blank(line) or line in tips for line in item["tip"].split("\n")), item

@@ -132,7 +132,12 @@ def own_settings(name, dataset, pick):
     quick = {"starts": 5, "clusters": 3}
     choices = {
         "overview": [{}, {"segment": 1 + pick % 2}],
-        "areas": [{}, {"area": station}, {"area": station, "heading": "leaving", "radius_m": 2000}],
+        "areas": [
+            {},
+            {"area": station, "map_zoom": -(pick % 2)},
+            {"area": station, "heading": "leaving", "radius_m": 2000},
+            {"map_zoom": -1},
+        ],
         "loads": [{}, *({"load_line": line} for line in facts.lines)],
         "patterns": [
             {"resamples": 5, "threshold": 0.2, "pattern": 1 + pick % 20} | more

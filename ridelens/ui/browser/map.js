@@ -131,6 +131,7 @@ export default function (element, figure) {
   function markUnder({ offsetX, offsetY }) {
     const at = (own) => markAt(over.getContext("2d"), own, placing(), offsetX, offsetY);
     const [own, below] = [at(marks), ground && at(shownOfGround())];
+    if (own?.rings && below?.radius) return { ...own, tip: `${below.tip}, in ${own.tip}` };
     return own?.radius || !below?.radius ? (own ?? below) : below;
   }
 
@@ -197,7 +198,7 @@ export default function (element, figure) {
       if (streets?.spec === spec) return;
       streets?.remove();
       const camera = () => ({ center: toGlobe(view().x, view().y), zoom: Math.log2(view().side / 512) });
-      streets = spec && Object.assign(addStreets(streetsLayer, credit, spec, camera), { spec });
+      streets = spec && Object.assign(addStreets(streetsLayer, credit, spec, camera, paintSoon), { spec });
     },
     settle,
     resize: paint,

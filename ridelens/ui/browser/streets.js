@@ -3,7 +3,7 @@
 import { add, load } from "./elements.js";
 import { page } from "./screen.js";
 
-export default function (parent, credit, spec, camera) {
+export default function (parent, credit, spec, camera, arrived) {
   const container = add(parent, "div", "streets");
   let map, isRemoved;
   const follow = () => map?.resize().jumpTo(camera());
@@ -24,6 +24,7 @@ export default function (parent, credit, spec, camera) {
         else credit.append(container.querySelector(".maplibregl-ctrl-attrib-inner"));
         container.dataset.drawn = "";
         follow();
+        arrived();
         return document.createElement("div");
       },
     });

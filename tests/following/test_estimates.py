@@ -1,0 +1,106 @@
+"""An estimate is the analysis of a sample of whole cards, with every count scaled up."""
+
+import hashlib
+
+import pandas as pd
+import pytest
+
+from ridelens import Areas, Change, Loads, Overview, Patterns, Regularity, Segments, Trips
+from ridelens.analytics.model import estimate
+from ridelens.data import interest
+from ridelens.data.interest import Interest, NeedsPass
+from ridelens.figures.exhibit import exhibits
+from tests.support import load
+from tests.trips import slow
+
+ONE_IN = 4
+
+
+def is_drawn(card):
+    lot = int.from_bytes(hashlib.md5(card.encode()).digest()[8:], "little") >> 32
+    return lot < 2**32 // ONE_IN
+
+
+@pytest.fixture(scope="module")
+def city_and_sample(shelf):
+    """The second is loaded from the sampled cards alone."""
+    rides = pd.DataFrame(slow.made_rides(3, cards=160)).dropna(subset="card")
+    return [
+        load(shelf, own, slow.STOPS, infer_exits="none")
+        for own in (rides, rides[rides.card.map(is_drawn)])
+    ]
+
+
+def estimated(monkeypatch, analysis, dataset, **settings):
+    monkeypatch.setattr(estimate, "SAMPLED_RIDES", dataset.facts.rides // ONE_IN + 1)
+    return analysis.of(dataset, **settings).estimate()
+
+
+@pytest.mark.parametrize(
+    ("analysis", "counts"),
+    [
+        (
+            Trips,
+            {"by_rides": "trips", "stations": "transfers", "waits": "transfers", "curve": "trips"},
+        ),
+        (
+            Regularity,
+            {"summary": "cards trips", "hours": "trips", "places": "cards", "over_eps": "cards"},
+        ),
+        (Areas, {"flows": "trips expanded", "distances": "trips"}),
+        (Loads, {"fullest": "riders expanded"}),
+        (
+            Overview,
+            {"totals": "rides cards", "days": "rides", "stations": "boardings", "od": "rides"},
+        ),
+    ],
+)
+def test_it_equals_the_analysis_of_the_sampled_cards(
+    city_and_sample, monkeypatch, analysis, counts
+):
+    city, sample = city_and_sample
+    own = {"radius_m": 0} if analysis is Areas else {}
+    fast, twin = estimated(monkeypatch, analysis, city, **own), analysis.of(sample, **own)
+    for table, columns in counts.items():
+        for column in columns.split():
+            expected = sorted(ONE_IN * twin[table][column][twin[table][column] > 0])
+            assert expected and sorted(fast[table][column][fast[table][column] > 0]) == expected
+
+
+@pytest.mark.parametrize("analysis", [Trips, Regularity, Areas, Loads, Overview, Segments])
+def test_every_figure_can_be_estimated_and_every_count_is_of_the_right_size(
+    demo, monkeypatch, analysis
+):
+    fast, exact = estimated(monkeypatch, analysis, demo), analysis.of(demo)
+    for exhibit in exhibits(analysis.name).values():
+        assert not exhibit.applies_to(exact) or exhibit.draw(fast)
+    amounts = ["rides", "trips", "cards", "riders", "transfers", "as_shown", "expanded", "per_day"]
+    # The first have a row for each card or trip, or count the sample of a fit.
+    tables = set(exact.tables()) - {
+        "cards",
+        "trips",
+        "features",
+        "plane",
+        "collections",
+        "by_rides",
+    }
+    for table in tables:
+        sums = [result[table].filter(amounts).sum() for result in (fast, exact)]
+        assert sums[0].tolist() == pytest.approx(sums[1].tolist(), rel=0.3), table
+
+
+def test_what_a_sample_cannot_tell_has_no_estimate(demo, monkeypatch):
+    assert estimated(monkeypatch, Patterns, demo) is None
+    assert estimated(monkeypatch, Change, demo) is None
+    assert estimated(monkeypatch, Areas, demo, segment=1) is None
+
+
+def test_only_a_pass_over_a_large_dataset_is_refused_at_once(city_and_sample, monkeypatch):
+    monkeypatch.setattr("ridelens.data.store.dataset.LARGE_FROM_RIDES", 0)
+    city = city_and_sample[0]
+    assert Regularity.of(city).finding
+    sampled = estimated(monkeypatch, Regularity, city, transfer_minutes=5)
+    with interest.serving(Interest(at_once=True)):
+        assert Regularity.of(city, min_share=0.2).finding and sampled.finding
+        with pytest.raises(NeedsPass):
+            assert Regularity.of(city, transfer_minutes=5).finding
