@@ -36,6 +36,10 @@ class Interest:
         return time.monotonic() < self._until or any(each.is_wanted for each in self.clients)
 
     @property
+    def is_of_a_browser(self) -> bool:
+        return self.clients[0].is_of_a_browser if self.clients else self is not ALWAYS
+
+    @property
     def is_withdrawn(self) -> bool:
         return self._until < math.inf
 

@@ -4,6 +4,7 @@ Either way it is the same function that runs, on DuckDB and NumPy, and what it m
 workspace. Spark only hands out the work.
 """
 
+import ctypes
 import os
 import shutil
 import sys
@@ -11,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
@@ -26,9 +27,13 @@ MOST_THREADS = min(2, os.cpu_count() or 1)
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
 AHEAD = 4
 POOL = "ridelens-pool"
+ROOMY_BYTES = 1_300_000_000
+"""Two shards at once add up to 1.5 GB to this."""
 
 _spark: ContextVar[Any] = ContextVar("spark", default=None)
 _pool = ThreadPoolExecutor(MOST_THREADS, POOL)
+_turns = threading.Condition()
+_working: set[threading.Thread] = set()
 
 
 def is_in_pool() -> bool:
@@ -36,7 +41,9 @@ def is_in_pool() -> bool:
 
 
 def run(work: Callable[[], T]) -> T:
-    """Wait for a turn in the pool. Work that is no longer wanted by then is dropped."""
+    """A pass over a large dataset waits for its turn in the pool. If it is no longer wanted by then,
+    it is dropped."""
+    interest.current().begin_pass()
     return work() if is_in_pool() else _submit(work).result()
 
 
@@ -44,11 +51,40 @@ def _submit(work: Callable[[], T]) -> Future[T]:
     wanted_by = interest.current()
 
     def if_wanted() -> T:
-        with interest.serving(wanted_by):
+        with (
+            interest.serving(wanted_by),
+            _in_turn() if wanted_by.is_of_a_browser else nullcontext(),
+        ):
             interest.check()
             return work()
 
     return _pool.submit(if_wanted)
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """A server that holds much memory already works through one shard at a time."""
+    import psutil
+
+    with _turns:
+        _turns.wait_for(lambda: not _working or psutil.Process().memory_info().rss < ROOMY_BYTES)
+        _working.add(thread := threading.current_thread())
+    try:
+        yield
+    finally:
+        _hand_memory_back()
+        with _turns:
+            _working.remove(thread)
+            _turns.notify_all()
+
+
+def _hand_memory_back() -> None:
+    """Arrow and the GNU C library each keep what was freed, which in a server adds up to gigabytes."""
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def each(

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from ridelens.analytics.engine import sharing
 from ridelens.analytics.engine.keys import key
 from ridelens.analytics.engine.sizes import size_of
-from ridelens.data import interest, workers
+from ridelens.data import workers
 from ridelens.data.store import results
 from ridelens.data.store.dataset import Dataset
 
@@ -28,12 +28,13 @@ T = TypeVar("T")
 Task = Callable[..., results.Tables]
 """A module's own function that takes a dataset first, and returns tables by name."""
 
-MEMORY_BYTES = 1_500_000_000
+LEAST_BYTES, BYTES_PER_RIDE = 600_000_000, 12
+"""The bound is the first, or so much for each row of the largest dataset that has been read."""
 ENTRY_BYTES = 2_000
 """What the key and the bookkeeping of even the smallest result take."""
 
 _memory: cachetools.LRUCache = cachetools.LRUCache(
-    MEMORY_BYTES, getsizeof=lambda value: ENTRY_BYTES + size_of(value)
+    LEAST_BYTES, getsizeof=lambda value: ENTRY_BYTES + size_of(value)
 )
 _filing = threading.Lock()
 
@@ -68,10 +69,18 @@ def folder(task: Task, dataset: Dataset, *args: Any) -> Path:
     On a large dataset the task is a pass, and waits for its turn in the pool."""
     name = key(task, dataset, *args)
     find = partial(results.folder, dataset, name, partial(task, dataset, *args))
+    _make_room_for(dataset)
     if not dataset.is_large or results.is_sound(dataset, name):
         return find()
-    interest.current().begin_pass()
     return sharing.once(name, partial(workers.run, find))
+
+
+def _make_room_for(dataset: Dataset) -> None:
+    global _memory
+    with _filing:
+        if (wanted := BYTES_PER_RIDE * dataset.facts.rows_kept) > _memory.maxsize:
+            _memory, held = cachetools.LRUCache(wanted, _memory.getsizeof), _memory
+            _memory.update(held)
 
 
 def has_folder(task: Task, dataset: Dataset, *args: Any) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.week import HOLIDAY, Week
+from ridelens.data import interest
 
 COMPONENTS = 3
 
@@ -205,6 +206,7 @@ LABELS = {
 
 
 def every_method(values: np.ndarray, past: Days, ahead: Days) -> dict[str, np.ndarray]:
+    interest.check()
     made = {name: method(values, past, ahead) for name, method in SINGLE.items()}
     made["combination"] = np.mean([made[name] for name in COMBINED], 0)
     return {name: made[name] for name in LABELS}

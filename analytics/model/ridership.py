@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ridelens.analytics.engine import cache
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import LEAST_PEOPLE, Sentence
-from ridelens.data import days, interest, sql, words, workers
+from ridelens.data import days, sql, words, workers
 from ridelens.data.progress import report
 from ridelens.data.store.dataset import Dataset
 
@@ -136,7 +136,6 @@ class Rows:
         read = partial(self.dataset.select, query, **frames)
         if not self.dataset.is_large or (self._tally and self._tally.is_short):
             return read()
-        interest.current().begin_pass()
         return workers.run(read)
 
     @property

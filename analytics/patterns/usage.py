@@ -1,6 +1,7 @@
 """The only scans of the rides: counts by usage group and OD pair."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from ridelens.analytics.model.ridership import (
     scanned,
 )
 from ridelens.analytics.model.selection import Selection
-from ridelens.data import sql
+from ridelens.data import sql, workers
 from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
@@ -124,7 +125,12 @@ def _scan(dataset: Dataset, selection: Selection) -> dict[str, pd.DataFrame]:
 
 @cached
 def count_by_day(selection: Selection) -> DailyUsage:
-    usage, rows = count(selection), selection.rows.tallied(*PLACES)
+    work = partial(_by_day, selection, count(selection))
+    return workers.run(work) if selection.source.dataset.is_large else work()
+
+
+def _by_day(selection: Selection, usage: Usage) -> DailyUsage:
+    rows = selection.rows.tallied(*PLACES)
     with rows.dataset.connect() as con:
         con.register("groups", usage.groups.drop(columns="rides").reset_index(names="g"))
         con.register("pairs", usage.pairs.reset_index(names="p"))

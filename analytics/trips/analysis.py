@@ -170,7 +170,9 @@ class Trips(RiderAnalysis[TripSettings]):
             "Trying other transfer times", count_trips, self.dataset, (self.settings.return_m,)
         )
         curve = Rows(self.dataset, self.settings.where(self.dataset), job, "curve")
-        sums = ", ".join(curve.summed(f"at_{minutes}_sum * {self.dataset.scale}") for minutes in CURVE_MINUTES)
+        sums = ", ".join(
+            curve.summed(f"at_{minutes}_sum * {self.dataset.scale}") for minutes in CURVE_MINUTES
+        )
         trips = curve.select(sums).iloc[0]
         return pd.DataFrame({"transfer_minutes": CURVE_MINUTES, "trips": trips.to_numpy()})
 

@@ -11,7 +11,7 @@ from ridelens.data.store.boards import Pin
 
 def test_a_picked_pattern_is_followed_and_quick_presses_move_only_the_threshold(site, tab):
     tab.open(f"{site}/patterns?dataset=demo").choose("List the patterns of", "Disabled riders")
-    tab.page.get_by_test_id("stRadio").get_by_text("12. Disabled riders").click()
+    tab.page.get_by_role("radiogroup", name="Pattern").get_by_text("12. Disabled riders").click()
     tab.sees("Pattern 12 holds")
     slider = tab.page.get_by_role("slider", name="How alike groups must be")
     for press in range(14):
@@ -19,7 +19,7 @@ def test_a_picked_pattern_is_followed_and_quick_presses_move_only_the_threshold(
         tab.page.wait_for_timeout(45 * (press % 7))
     expect(tab.page).to_have_url(re.compile(r"[?&]threshold=0\.55"))
     assert "polish" not in tab.settle().page.url and "round" not in tab.page.url
-    picked = tab.page.get_by_test_id("stRadio").get_by_role("radio", checked=True)
+    picked = tab.page.get_by_role("radiogroup", name="Pattern").get_by_role("radio", checked=True)
     expect(picked).to_have_accessible_name(re.compile("^13. Disabled riders, .* afternoons"))
     slider.press("End")
     assert "holds at" not in tab.sees("has gone at these settings").text

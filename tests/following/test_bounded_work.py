@@ -70,7 +70,8 @@ def test_a_query_is_interrupted(ask, connect):
     assert isinstance(outcome.exception(PATIENCE), Superseded)
 
 
-def test_the_pool_is_bounded_and_drops_what_is_superseded_before_it_starts(ask):
+def test_the_pool_is_bounded_and_drops_what_is_superseded_before_it_starts(ask, monkeypatch):
+    monkeypatch.setattr(workers, "ROOMY_BYTES", 10**12)
     busy, queued = [Held() for _ in range(workers.MOST_THREADS)], Held()
     for work in busy:
         ask(lambda work=work: workers.run(work))
@@ -82,6 +83,17 @@ def test_the_pool_is_bounded_and_drops_what_is_superseded_before_it_starts(ask):
         work.let_go.set()
     assert isinstance(outcome.exception(PATIENCE), Superseded)
     assert queued.runs == 0
+
+
+def test_a_server_that_is_short_of_memory_takes_one_pass_at_a_time(ask, monkeypatch):
+    monkeypatch.setattr(workers, "ROOMY_BYTES", 0)
+    first, second = Held(), Held()
+    ask(lambda: workers.run(first))
+    assert first.began.wait(PATIENCE)
+    ask(lambda: workers.run(second))
+    assert not second.began.wait(0.2)
+    first.let_go.set()
+    assert second.began.wait(PATIENCE)
 
 
 def test_shared_work_outlives_the_browser_that_began_it(ask):

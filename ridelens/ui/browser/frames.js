@@ -4,7 +4,8 @@
 import { page, pageIsKnown, show, slotsOnScreen } from "./screen.js";
 
 const NEIGHBOURS = 3;
-const SLOW_MS = 2500;
+// The server's time that may go into frames ahead, for a main slider and for any other.
+const [MAIN_MS, OTHER_MS] = [150_000, 2_500];
 const sliders = new Set();
 let hand, nearest, asking;
 
@@ -18,7 +19,7 @@ export async function ask(query, signal) {
 function framesOf(slider) {
   const others = Object.entries(page.values).filter(([link]) => !slider.data.links.includes(link));
   const basis = JSON.stringify([page.place, page.version, slider.data.name, slider.data.count, others.sort()]);
-  if (slider.basis !== basis) Object.assign(slider, { basis, frames: new Map(), isSlow: false });
+  if (slider.basis !== basis) Object.assign(slider, { basis, frames: new Map(), spent: 0 });
   return slider.frames;
 }
 
@@ -75,7 +76,9 @@ function* around(slider) {
 function nextAhead(slots) {
   for (const slider of sliders) if (!slider.element.isConnected) sliders.delete(slider);
   for (const slider of [nearest, ...[...sliders].filter(({ data }) => data.isMain)]) {
-    if (!sliders.has(slider) || (framesOf(slider), slider.isSlow)) continue;
+    if (!sliders.has(slider)) continue;
+    framesOf(slider);
+    if (slider.spent > (slider.data.isMain ? MAIN_MS : OTHER_MS)) continue;
     for (const at of around(slider)) if (!frameAt(slider, at, slots)) return { slider, at };
   }
 }
@@ -102,7 +105,7 @@ async function askNext() {
   asking = undefined;
   if (frame && frames === framesOf(slider)) {
     frames.set(`${at}`, frame);
-    slider.isSlow ||= frame.ms > SLOW_MS;
+    slider.spent += isAhead ? (frame.ms ?? 0) : 0;
     const isUnderHand = hand?.slider === slider && `${at}` === `${slider.at}`;
     if (isUnderHand && (frame.slots || !isAhead)) finish(frame);
     else if (hand?.slider === slider && !isAhead && frame.slots) show(frame);
