@@ -47,8 +47,9 @@ def flow_map(result: Areas) -> Map:
     plan, (flows, held) = Map(home=home, view=view), _flows_and_circles(result)
     is_near = focus.scaled(AROUND).holds(places.lon, places.lat) | (settings.map_zoom <= 0)
     near = places.index[is_near]
-    more = places.areas.map(lambda areas: f" and {areas - 1} more" if areas > 1 else "")
-    titled = places.assign(name=places["name"] + more)
+    more, is_joined = (places.areas - 1).astype("str"), places.areas > 1
+    titled = places.assign(name=places["name"] + (" and " + more + " more").where(is_joined, ""))
+    places = places.assign(after=(" +" + more).where(is_joined, ""))
     top_flow, top_circle = result.peaks if len(settings.hours) == 1 else (None, None)
 
     plan.add_network(result.dataset, dots=len(result.grouping.area_of) < 500)

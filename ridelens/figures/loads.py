@@ -141,10 +141,16 @@ def by_hour(result: Loads) -> go.Figure:
     return figure.update_annotations(font_size=theme.FONT_SIZE)
 
 
+def _of_the_map(result: Loads) -> str:
+    is_cut = (~_is_on_line(result, _stretches(result))).sum() > MAPPED_STRETCHES
+    others = f", and the {MAPPED_STRETCHES:,} fullest other stretches" if is_cut else ""
+    return f"riders {result.mean_day.per}; {_line(result)} in blue{others}"
+
+
 @exhibit(
     "loads.load_map",
     "The whole network",
-    lambda result: f"riders {result.mean_day.per}; {_line(result)} in blue",
+    _of_the_map,
     main=True,
     expands=True,
 )

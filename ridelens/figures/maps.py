@@ -170,10 +170,12 @@ class Map:
             self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
 
     def add_labels(self, places: pd.DataFrame) -> None:
-        """A place gets one label, the first."""
+        """A place gets one label, the first. It ends in the column `after`, if there is one."""
         named = places.dropna(subset="lat").head(MOST_LABELS).round({"lon": 5, "lat": 5})
         taken = {(label["lon"], label["lat"]) for label in self.labels}
-        texts = words.abridged(named["name"], 24)
+        texts = pd.Series(words.abridged(named["name"], 24), named.index, "str") + named.get(
+            "after", ""
+        )
         self.labels += [
             {"lon": lon, "lat": lat, "text": text}
             for lon, lat, text in zip(named.lon, named.lat, texts, strict=True)

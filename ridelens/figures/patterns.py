@@ -38,7 +38,7 @@ def _changes(result: Patterns) -> dict[str, int]:
 
 
 def _sampled(edges: int) -> str:
-    return ", a sample drawn" if edges > MOST_EDGES else ""
+    return "; a sample" if edges > MOST_EDGES else ""
 
 
 def _edges_before(result: Patterns) -> str:

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ridelens.figures import theme
 from ridelens.figures.maps import Map
-from ridelens.figures.view import View
+from ridelens.figures.view import GAP_PX, View
 
 GROUND = "#f1f3f5"
 MARGIN_PX = 40
@@ -85,8 +85,9 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
         | {
             "text": theme.text(label["text"]),
             "showarrow": False,
-            "yshift": 17,
-            "bgcolor": "rgba(255,255,255,0.85)",
+            "xanchor": "left" if label["side"] > 0 else "right",
+            "xshift": label["side"] * GAP_PX,
+            "bgcolor": "rgba(255,255,255,0.6)",
         }
         for label in view.clear_labels(plan.labels, width, height - MARGIN_PX)
     ]

@@ -9,7 +9,7 @@ import pandas as pd
 from ridelens.data import geo
 
 MOST_LABELS = 12
-LABEL_PX = 13
+LABEL_PX, GAP_PX = 13, 14
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,14 @@ class View:
         return f"{beyond:,} of {len(used):,} stations {lie} further out." if beyond else ""
 
     def clear_labels(self, labels: list[dict], width: int, height: int) -> list[dict]:
-        """The first labels that neither overlap nor leave the map."""
+        """The first labels that neither overlap nor leave the map. Each stands beside its place, on
+        the `side` (-1 or 1) that faces away from the middle."""
         kept: list[tuple[float, float, float, dict]] = []
         for label in labels:
             x, y = self.pixels(label["lon"], label["lat"])
-            half = (
-                sum(0.28 if ord(char) < 0x2E80 else 0.52 for char in label["text"]) * LABEL_PX + 6
-            )
+            letters = sum(0.28 if ord(char) < 0x2E80 else 0.52 for char in label["text"])
+            half, side = letters * LABEL_PX + 6, 1 if x >= 0 else -1
+            x += side * (half + GAP_PX)
             clear = all(abs(x - u) > half + h or abs(y - v) > LABEL_PX + 12 for u, v, h, _ in kept)
             if (
                 clear
@@ -53,5 +54,5 @@ class View:
                 and len(kept) < MOST_LABELS
                 and sum(h for _, _, h, _ in kept) < 0.8 * width
             ):
-                kept.append((x, y, half, label))
+                kept.append((x, y, half, {**label, "side": side}))
         return [label for *_, label in kept]

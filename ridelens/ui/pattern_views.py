@@ -56,7 +56,7 @@ def first_screen(result: Patterns) -> None:
         exhibits.show(figures.after, result, fills=True, leaves=LEGEND_PX)
         screen.text("patterns:legend", _legend, result)
     with listing:
-        blocks.heading("The firm patterns")
+        screen.text("patterns:heading", lambda _: blocks.heading_html("The firm patterns"), result)
         _firm_list(result)
     with place:
         if result.gone:

@@ -32,7 +32,13 @@ def packed(picture: Picture, result: Analysis | None = None) -> str:
 
 def ground(result: Analysis) -> str:
     """The lines and stations under every map of a dataset. The browser asks for them once."""
-    return _json(_marks(maps.network(result.dataset)))
+    return _json(
+        {"version": _ground_version(result), "marks": _marks(maps.network(result.dataset))}
+    )
+
+
+def _ground_version(result: Analysis) -> str:
+    return key(ground, result.dataset.whole, Names.of(result.dataset.whole))
 
 
 def legend(keys: Iterable[Key], text: str = "") -> str:
@@ -59,7 +65,7 @@ def _marks(plan: Map) -> dict[str, Any]:
 
 
 def _map(plan: Map, result: RiderAnalysis) -> dict[str, Any]:
-    version = key(ground, result.dataset.whole, Names.of(result.dataset.whole))
+    version = _ground_version(result)
     return {
         "kind": "map",
         "marks": _marks(plan),

@@ -8,8 +8,6 @@ from ridelens.data import words
 from ridelens.data.settings import Spec
 from ridelens.ui import pieces, screen, state
 
-HEIGHT_PX = 50
-
 
 def of_setting(
     spec: Spec,
@@ -78,4 +76,4 @@ def _mount(
     data = {"name": name, "label": label, "help": help, "count": len(stops), "at": at, **scale}
     data |= {"links": sorted({*tried[0], *tried[1]}), "turn": own.turn}
     data |= {"isMain": is_main, "givesWay": gives_way}
-    pieces.mount("slider", f"slider-{name}", data, height=HEIGHT_PX)
+    pieces.mount("slider", f"slider-{name}", data)

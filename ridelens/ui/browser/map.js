@@ -10,7 +10,8 @@ import addStreets from "./streets.js";
 const MARGIN_PX = 34;
 const REST_MS = 250;
 const grounds = new Map();
-const movedViews = new Map();
+// By map: the view that the user gave it, and the one that the page last drew it for.
+const [movedViews, drawnViews] = [new Map(), new Map()];
 
 const toSquare = (lon, lat) => [lon / 360 + 0.5, 0.5 - Math.asinh(Math.tan((lat * Math.PI) / 180)) / (2 * Math.PI)];
 const toGlobe = (x, y) => [(x - 0.5) * 360, (Math.atan(Math.sinh((0.5 - y) * 2 * Math.PI)) * 180) / Math.PI];
@@ -29,7 +30,9 @@ function inRows(tables) {
 function groundOf(version) {
   const read = async () => {
     const { slots } = await (await ask({ slots: "ground" })).json();
-    return inRows(JSON.parse(slots.ground));
+    const given = JSON.parse(slots.ground);
+    if (given.version !== version) throw new Error("The page has gone on to another dataset.");
+    return inRows(given.marks);
   };
   if (!grounds.has(version)) grounds.set(version, read().catch(() => void grounds.delete(version)));
   return grounds.get(version);
@@ -105,7 +108,7 @@ export default function (element, figure) {
   function tellView() {
     if (!figure.data.tellsView) return;
     const { x, y, side } = view();
-    const zoom = Math.round(Math.log2(side / fitting(picture.home).side));
+    const zoom = Math.min(Math.max(Math.round(Math.log2(side / fitting(picture.home).side)), -4), 20);
     const [lon, lat] = toGlobe(x, y).map((degrees) => +degrees.toFixed(4));
     const wanted = zoom ? [zoom, lon, lat] : [0, null, null];
     if (`${wanted}` !== `${asked ?? picture.view}`) act(`${figure.data.name}:view`, (asked = wanted));
@@ -174,10 +177,10 @@ export default function (element, figure) {
 
   // The view holds while a slider moves, and for good once the user has moved it.
   function settle() {
-    if (asked && `${asked.map(Boolean)}${asked.slice(1)}` === `${picture.view.map(Boolean)}${picture.view.slice(1)}`)
-      asked = undefined;
-    else if (!asked && element.settled !== undefined && element.settled !== `${picture.view}`) movedViews.delete(name());
-    element.settled = `${picture.view}`;
+    const drawn = `${picture.view}`;
+    if (asked) asked = `${asked}` === drawn ? undefined : asked;
+    else if (drawnViews.get(name()) !== drawn) movedViews.delete(name());
+    drawnViews.set(name(), drawn);
     if (`${fitted}` === `${picture.focus}`) return;
     fitted = picture.focus;
     paintSoon();

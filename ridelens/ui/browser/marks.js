@@ -110,7 +110,7 @@ export function drawLabels(pen, marks, place, [width, height], look, taken) {
     const boxes = sides.map((side) => [...side, w, h]).filter(isFree);
     const cost = (box) => 2 * covered(box, dots) + covered(box, inked);
     const [best] = boxes.sort((a, b) => cost(a) - cost(b));
-    if (!best || (cost(best) > 16 && taken.length > 5)) continue;
+    if (!best || (cost(best) > 12 && taken.length > 3)) continue;
     taken.push(best);
     pen.strokeText(text, best[0], best[1]);
     pen.fillText(text, best[0], best[1]);

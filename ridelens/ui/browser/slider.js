@@ -12,9 +12,9 @@ function build(parent, thumbs) {
   const head = add(element, "div", "slider-head");
   const slider = {
     element,
+    output: add(head, "b"),
     label: add(head, "span", "slider-label"),
     help: add(head, "span", "slider-help", { textContent: "?", ariaHidden: true }),
-    output: add(head, "b"),
     track: add(element, "div", "slider-track"),
     move: 0,
     told: 0,
@@ -23,6 +23,7 @@ function build(parent, thumbs) {
     add(slider.track, "input", "", { type: "range", role: "slider" }),
   );
   element.dataset.thumbs = thumbs;
+  if (thumbs > 1) head.append(slider.output);
   element.addEventListener("input", () => moved(slider));
   element.addEventListener("pointerdown", () => (slider.isHeld = true));
   for (const name of ["change", "pointerup", "pointercancel"])
