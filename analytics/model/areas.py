@@ -63,6 +63,8 @@ def ranked(dataset: Dataset) -> pd.DataFrame:
 @cached
 def by_radius(dataset: Dataset, radius_m: int) -> Grouping:
     """An area is named after its core. A station with no coordinates is an area of its own."""
+    if dataset.sample:
+        return by_radius(dataset.whole, radius_m)
     known, located = stations(dataset), ranked(dataset).dropna(subset="lat")
     area_of = known.index.to_series()
     if len(located):

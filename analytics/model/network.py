@@ -43,7 +43,13 @@ def neighbours(dataset: Dataset) -> pd.DataFrame:
 
 def named(rows: pd.DataFrame, places: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """The rows, with a name column beside each of these columns of ids of the `places`."""
-    return rows.assign(**{f"{column}_name": rows[column].map(places["name"]) for column in columns})
+
+    def names(ids: pd.Series) -> pd.Series:
+        """Millions of rows have few stations, so each is looked up once."""
+        number, every = pd.factorize(ids, use_na_sentinel=False)
+        return pd.Series(every).map(places["name"]).take(number).set_axis(ids.index)
+
+    return rows.assign(**{f"{column}_name": names(rows[column]) for column in columns})
 
 
 def traffic(flows: pd.DataFrame, amount: str) -> pd.Series:

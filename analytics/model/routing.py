@@ -1,13 +1,14 @@
 """The stretches that a ride passes over."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.network import neighbours, stations, stops
-from ridelens.data import geo, runs, sql
+from ridelens.data import geo, runs, sql, workers
 from ridelens.data.store.dataset import Dataset
 
 USUAL_STRETCH_M = 1000
@@ -69,6 +70,12 @@ def legs(dataset: Dataset) -> pd.DataFrame:
     then the shortest. Otherwise it takes the shortest way, with changes. A ride across the closing
     point of a ring has a leg on each side of it.
     """
+    if dataset.sample:
+        return legs(dataset.whole)
+    return workers.run(partial(_route, dataset)) if dataset.is_large else _route(dataset)
+
+
+def _route(dataset: Dataset) -> pd.DataFrame:
     called, nearby = calls(dataset), neighbours(dataset)
     with dataset.connect() as con:
         con.register("called", called.reset_index(names="call"))

@@ -173,9 +173,8 @@ class Map:
         """A place gets one label, the first. It ends in the column `after`, if there is one."""
         named = places.dropna(subset="lat").head(MOST_LABELS).round({"lon": 5, "lat": 5})
         taken = {(label["lon"], label["lat"]) for label in self.labels}
-        texts = pd.Series(words.abridged(named["name"], 24), named.index, "str") + named.get(
-            "after", ""
-        )
+        after = named.get("after", [""] * len(named))
+        texts = map("".join, zip(words.abridged(named["name"], 24), after, strict=True))
         self.labels += [
             {"lon": lon, "lat": lat, "text": text}
             for lon, lat, text in zip(named.lon, named.lat, texts, strict=True)

@@ -124,6 +124,9 @@ def test_behind_https_signing_out_ends_every_tab_and_download(
             made = download.value.url
             outsider = new_browser()
             assert (status_of(editor, made), status_of(outsider, made)) == (200, 401)
+            with viewer.page.expect_response(lambda got: "/frames?" in got.url) as frame:
+                viewer.page.reload()
+            assert (frame.value.status, status_of(outsider, frame.value.url)) == (200, 401)
 
             # This tab never hears of the sign-out, so its buttons stay on the screen.
             deaf = tab_beside(editor)

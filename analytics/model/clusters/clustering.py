@@ -4,7 +4,6 @@ import numpy as np
 
 from ridelens.analytics.model.clusters import funfem, funhddc
 from ridelens.analytics.model.clusters.funfem import Fit
-from ridelens.data import interest
 
 SEED = 0
 ROWS_PER_COLUMN = 4
@@ -77,7 +76,6 @@ def best_fit(rows: np.ndarray, clusters: int, method: str, model: str, starts: i
     if method == "kmeans" or clusters == 1:
         return k_means(rows, clusters, starts)
     labels = starting_labels(rows, clusters, starts)
-    interest.check()
     if method == "funfem":
         fits = funfem.fit(rows, labels, clusters, model)
     else:

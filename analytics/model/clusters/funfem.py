@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ridelens.data import interest
+
 INSIDES = ("Dk", "D", "Akj", "Ak", "Aj", "A")
 MODELS = tuple(inside + noise for inside in INSIDES for noise in ("Bk", "B"))
 LAST_PASS = 50
@@ -79,6 +81,7 @@ def fit(
     running, fits = np.arange(len(starts)), {}
     logliks, limits = np.zeros((2, last_pass + 1, len(starts)))
     for j in range(last_pass + 1):
+        interest.check()
         whole = (memberships.sum(-1) > 1 + 1e-9).all(-1)
         running, memberships = running[whole], memberships[whole]
         if not len(running):

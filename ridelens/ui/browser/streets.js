@@ -1,7 +1,7 @@
 // Streets under a map, drawn by pydeck's MapLibre. Where their style cannot be had, there are none.
 
 import { add, load } from "./elements.js";
-import { page } from "./screen.js";
+import { page, pageIsKnown } from "./screen.js";
 
 export default function (parent, credit, spec, camera, arrived) {
   const container = add(parent, "div", "streets");
@@ -11,6 +11,7 @@ export default function (parent, credit, spec, camera, arrived) {
   async function start() {
     const jsonInput = JSON.parse(spec);
     if (!(await fetch(jsonInput.mapStyle)).ok) return;
+    await pageIsKnown;
     await load(page.pydeck);
     if (isRemoved) return;
     const { center, zoom } = camera();
