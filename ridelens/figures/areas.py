@@ -49,7 +49,7 @@ def flow_map(result: Areas) -> Map:
     near = places.index[is_near]
     more, is_joined = (places.areas - 1).astype("str"), places.areas > 1
     titled = places.assign(name=places["name"] + (" and " + more + " more").where(is_joined, ""))
-    places = places.assign(after=(" +" + more).where(is_joined, ""))
+    places = places.assign(label_end=(" +" + more).where(is_joined, ""))
     top_flow, top_circle = result.peaks if len(settings.hours) == 1 else (None, None)
 
     plan.add_network(result.dataset, dots=len(result.grouping.area_of) < 500)

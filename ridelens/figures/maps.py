@@ -170,10 +170,10 @@ class Map:
             self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
 
     def add_labels(self, places: pd.DataFrame) -> None:
-        """A place gets one label, the first. It ends in the column `after`, if there is one."""
+        """A place gets one label, the first. It ends in the column `label_end`, if there is one."""
         named = places.dropna(subset="lat").head(MOST_LABELS).round({"lon": 5, "lat": 5})
         taken = {(label["lon"], label["lat"]) for label in self.labels}
-        after = named.get("after", [""] * len(named))
+        after = named.get("label_end", [""] * len(named))
         texts = map("".join, zip(words.abridged(named["name"], 24), after, strict=True))
         self.labels += [
             {"lon": lon, "lat": lat, "text": text}
