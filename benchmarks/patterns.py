@@ -47,12 +47,10 @@ def measure(bench: Bench, label: str, dataset: Dataset) -> None:
     label = f"{label}, {len(page().evidence.usage().groups):,} groups"
     bench.report_time(f"{label}: stored rides to patterns, sweep included", cold)
     forget_results(Patterns, stages.polished, stages.patterns)
-    moves = [seconds(partial(page, threshold)) for threshold in THRESHOLDS.tolist()]
+    moves = [seconds(partial(page, threshold)) for threshold in THRESHOLDS[2::5].tolist()]
     bench.report(
-        f"{label}: slider move, over all 100 thresholds",
+        f"{label}: slider move, over 20 thresholds",
         f"median {statistics.median(moves):.3f} s, slowest {max(moves):.3f} s",
     )
     bench.report(f"{label}: placing the groups, once", f"{seconds(lambda: page().nodes):.1f} s")
-    first = seconds(lambda: page().stability)
-    again = seconds(lambda: page(round(page().threshold + 0.01, 2)).stability)
-    bench.report(f"{label}: stability", f"{first:.1f} s at first, then {again:.1f} s a move")
+    bench.report(f"{label}: thresholds that hold", f"{seconds(lambda: page().stability):.1f} s")
