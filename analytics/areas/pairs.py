@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.model.ridership import PAIRS, Rows, looked_up
+from ridelens.analytics.model.ridership import PAIRS, Rows
 from ridelens.data import geo
 from ridelens.data.store.dataset import Dataset
 
@@ -55,13 +54,11 @@ def bands(dataset: Dataset, pairs: Pairs) -> np.ndarray:
     return np.searchsorted(BANDS_KM, km).astype(np.int8)
 
 
-def band_end(dataset: Dataset) -> str:
-    """SQL for where a trip's band ends, in km."""
-    known = stations(dataset).dropna(subset="lat")
-    axes = pd.DataFrame(geo.on_sphere(known.lat, known.lon), known.index)
-    squares = " + ".join(
-        f"pow({looked_up('origin', axis)}::DOUBLE - {looked_up('destination', axis)}::DOUBLE, 2)"
-        for _, axis in axes.items()
-    )
-    km = f"{2 * geo.EARTH_RADIUS_M / 1000} * asin(sqrt({squares}) / {2 * geo.EARTH_RADIUS_M})"
-    return f"list_filter({list(BANDS_KM)}::DOUBLE[], lambda ends: ends >= {km})[1]"
+def band_end() -> str:
+    """SQL for where a trip's band ends, in km. DuckDB works it out once for each pair of stations."""
+    haversine = """pow(sin(radians(a.lat - b.lat) / 2), 2)
+        + cos(radians(a.lat)) * cos(radians(b.lat)) * pow(sin(radians(a.lon - b.lon) / 2), 2)"""
+    cases = " ".join(f"WHEN km <= {end} THEN {end}" for end in BANDS_KM)
+    return f"""(SELECT CASE {cases} END::DOUBLE FROM (
+        SELECT {2 * geo.EARTH_RADIUS_M / 1000} * asin(sqrt({haversine})) AS km
+        FROM stations a, stations b WHERE a.station = origin AND b.station = destination))"""
