@@ -1,13 +1,13 @@
 """The size of the Beijing study: 150 million rides, 12 million cards, 7,000 stops."""
 
-import re
 import shutil
 from functools import partial
-from pathlib import Path
 
 from benchmarks.bench import Bench, seconds
-from benchmarks.browser import settle, timed
+from benchmarks.browser import timed
+from benchmarks.driving import chromium, settle
 from benchmarks.large_city import write_city
+from benchmarks.memory import peak
 from benchmarks.serving import serving
 
 BY_NAME_ONLY = True
@@ -51,13 +51,9 @@ def run(bench: Bench) -> None:
 
 def visit_pages(bench: Bench) -> None:
     """One server, page after page: the wait for the finding, and for one move of a slider."""
-    import psutil
-    from playwright.sync_api import sync_playwright
-
-    with serving(bench.workspace.root) as address, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with serving(bench.workspace.root) as address, chromium() as browser:
+        page = browser.new_page()
         page.set_default_timeout(600_000)
-        (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
         for path, label in PAGES.items():
             page.goto(f"{address}/{path}?dataset=beijing")
             opened = seconds(partial(page.wait_for_selector, ".finding"))
@@ -67,7 +63,4 @@ def visit_pages(bench: Bench) -> None:
             first, _ = timed(page, partial(page.keyboard.press, "ArrowRight"))
             waits = f"finding {opened:.0f} s, all {whole:.0f} s"
             bench.report(f"Page {path}", f"{waits}; “{label}” {first:.1f} s")
-        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-        bench.report(
-            "The server's peak memory", f"{int(peak[1]) * 1024 / 1e9:.1f} GB" if peak else "unknown"
-        )
+        bench.report("The server's peak memory", peak(decimals=1))

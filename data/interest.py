@@ -1,6 +1,6 @@
 """Who still wants a piece of work. What nobody wants is dropped, and its queries are interrupted.
 
-Work on the command line and from Python has no `Interest`, and is always wanted.
+Work on the command line and from Python is always wanted.
 """
 
 import math

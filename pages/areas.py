@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from ridelens.analytics.areas.analysis import Areas
-from ridelens.analytics.areas.settings import MAP_VIEW
+from ridelens.analytics.areas.settings import UNZOOMED
 from ridelens.analytics.model.habits.kinds import LABELS
 from ridelens.figures import areas as figures
 from ridelens.ui import blocks, exhibits, frame, hours, state
@@ -11,8 +11,8 @@ from ridelens.ui.controls import control, controls, main_control
 
 
 def store_view(view: list[float | None]) -> None:
-    for name, value in zip(MAP_VIEW, view, strict=True):
-        state.put(name, value, 0 if name == "map_zoom" else None)
+    for (name, unzoomed), value in zip(UNZOOMED.items(), view, strict=True):
+        state.put(name, value, unzoomed)
 
 
 with frame.page("Areas and flows", segments=True) as page:

@@ -21,7 +21,7 @@ with frame.page("Present", filters=False) as page:
     state.put(state.SLIDE, number)
 
     st.html(frame.HERE / "present.css")
-    with st.container(horizontal=True, vertical_alignment="center", key="presenting"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         for label, key, to in (("Previous", "Left", number - 1), ("Next", "Right", number + 1)):
             is_last = not 1 <= to <= len(pins)
             st.button(label, shortcut=key, on_click=turn_to, args=(to,), disabled=is_last)

@@ -4,7 +4,7 @@ from scipy import sparse
 
 from ridelens.analytics.areas import gathering, pairs, rules, wording
 from ridelens.analytics.areas.rules import AS_ITS_FLOW, ENDS
-from ridelens.analytics.areas.settings import AreaSettings
+from ridelens.analytics.areas.settings import UNZOOMED, AreaSettings
 from ridelens.analytics.engine.analysis import drawn, lazy, table
 from ridelens.analytics.engine.sending import WHOLE, Cited, Sentence, Whole
 from ridelens.analytics.model import areas as station_areas
@@ -30,7 +30,6 @@ from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
 
 MATRIX_AREAS = 12
-UNZOOMED = {"map_zoom": 0, "map_lon": None, "map_lat": None}
 AMOUNTS = ["trips", "expanded", "as_shown"]
 MANY_UNPAIRED = 0.25
 """From this share of trips without a second station, the finding itself says so."""

@@ -6,7 +6,8 @@ from ridelens.analytics.model.habits.kinds import RegularitySettings, RiderKind
 from ridelens.analytics.model.segments.filter import SegmentFilter
 from ridelens.data.settings import setting
 
-MAP_VIEW = ("map_zoom", "map_lon", "map_lat")
+UNZOOMED = {"map_zoom": 0, "map_lon": None, "map_lat": None}
+"""The settings that hold the view of the map, and their values when it shows everything."""
 
 
 class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
@@ -46,4 +47,4 @@ class AreaSettings(SegmentFilter, AreaSize, RegularitySettings):
 
     def in_words(self, spelled: Mapping[str, str] | None = None) -> dict[str, str]:
         phrases = super().in_words(spelled)
-        return {name: text for name, text in phrases.items() if name not in MAP_VIEW}
+        return {name: text for name, text in phrases.items() if name not in UNZOOMED}

@@ -29,7 +29,7 @@ def as_label(text: str) -> str:
 
 def title(text: str) -> None:
     """Of a page that has no finding."""
-    st.html(f'<h1 class="finding">{escape(text)}</h1>')
+    st.html(screen.headline(text))
 
 
 def finding(result: A, say: Callable[[A], str] = lambda result: result.finding) -> None:
@@ -42,7 +42,7 @@ def finding(result: A, say: Callable[[A], str] = lambda result: result.finding) 
             if sample
             else ""
         )
-        return f'{mark}<h1 class="finding">{escape(say(shown))}</h1>'
+        return mark + screen.headline(say(shown))
 
     screen.text(screen.FINDING, html, result)
 

@@ -110,7 +110,7 @@ class Screen:
                 result = self.result_of()
             content, is_estimate = self._at_once(result, names, may_wait)
         except RidelensError as error:
-            content, is_estimate = dict.fromkeys(names, "") | {FINDING: _refusal(error)}, False
+            content, is_estimate = dict.fromkeys(names, "") | {FINDING: headline(str(error))}, False
         took = round(1000 * (time.monotonic() - began))
         return {"slots": content, "isEstimate": is_estimate, "ms": took}
 
@@ -174,5 +174,6 @@ def text(name: str, make: Slot, result: Analysis) -> None:
     st.html(f'<div data-slot="{escape(name)}" data-turn="{screen.turn}">{make(result)}</div>')
 
 
-def _refusal(error: RidelensError) -> str:
-    return f'<h1 class="finding">{escape(str(error))}</h1>'
+def headline(words: str) -> str:
+    """The HTML of the line at the top of a page."""
+    return f'<h1 class="finding">{escape(words)}</h1>'

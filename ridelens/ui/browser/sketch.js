@@ -1,4 +1,4 @@
-// Draws strokes, dots and numbers on a canvas, in a tenth of the time that Plotly takes for them.
+// Draws strokes, dots and numbers on a canvas, which is quicker than Plotly draws them.
 
 import { add, cleared, showTip } from "./elements.js";
 

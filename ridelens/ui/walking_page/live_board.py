@@ -17,7 +17,7 @@ from ridelens.data import words
 from ridelens.data.errors import Question, RidelensError
 from ridelens.data.tracks.documents import FloorPlan
 from ridelens.figures import live as figures
-from ridelens.ui import blocks, exhibits
+from ridelens.ui import blocks, exhibits, screen
 from ridelens.ui.walking_page import live_sources
 from ridelens.ui.walking_page.live_sources import Player
 
@@ -84,7 +84,7 @@ def _show(
             "stale",
         )
     st.html(
-        f'<div class="headline {tone}" role="status"><h1 class="finding">{escape(finding)}</h1>'
+        f'<div class="headline {tone}" role="status">{screen.headline(finding)}'
         f'<div class="clock">{status}<b>{wording.clock(engine.now, is_clock)}</b></div></div>'
     )
     shown = max(ROUTES_SHOWN, int(board.routes.alert.sum()))
