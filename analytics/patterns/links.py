@@ -1,6 +1,5 @@
 """Steps 1 and 2: the OD pairs that each usage group favours, and how alike two groups are."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +18,17 @@ def link(rides: sparse.csr_array, *, t_min: float, two_sided: bool) -> sparse.cs
     O is the rides of the group on the pair, and E = group total x pair total / all rides.
     """
     by_pair = np.bincount(rides.indices, rides.data, rides.shape[1])
-    total, linked = by_pair.sum(), []
-    for start, end in itertools.pairwise(rides.indptr.tolist()):
-        observed, pair = rides.data[start:end], rides.indices[start:end]
-        observed, pair = observed[observed > 0], pair[observed > 0]
-        t = (observed - observed.sum(dtype=float) * by_pair[pair] / total) / np.sqrt(observed)
-        linked.append(pair[(np.abs(t) if two_sided else t) >= t_min])
-    pairs, starts = np.concatenate(linked), np.cumsum([0, *map(len, linked)])
-    return sparse.csr_array((np.ones(len(pairs), np.float32), pairs, starts), shape=rides.shape)
+    # t is below sqrt(O), which rules most cells of a large network out at once.
+    cell = np.flatnonzero(rides.data > (0 if two_sided else 0.999 * max(t_min, 0) ** 2))
+    starts = np.searchsorted(cell, rides.indptr)
+    observed, pair = rides.data[cell], rides.indices[cell]
+    by_group = np.repeat(rides.sum(axis=1, dtype=float), np.diff(starts))
+    t = (observed - by_group * by_pair[pair] / by_pair.sum()) / np.sqrt(observed)
+    linked = np.flatnonzero((np.abs(t) if two_sided else t) >= t_min)
+    return sparse.csr_array(
+        (np.ones(len(linked), np.float32), pair[linked], np.searchsorted(linked, starts)),
+        shape=rides.shape,
+    )
 
 
 @dataclass(frozen=True)

@@ -108,3 +108,14 @@ def test_functional_components_are_those_of_the_coefficients():
     plain = PCA(2).fit(smooth.rows)
     np.testing.assert_allclose(shares, plain.explained_variance_ratio_)
     np.testing.assert_allclose(abs(scores), abs(plain.transform(smooth.rows)), atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["funfem", "funhddc", "kmeans"])
+def test_a_sample_of_thousands_of_stops_keeps_a_cluster_of_a_few_large_ones(method):
+    random = np.random.default_rng(0)
+    planted = np.repeat([0, 1, 2, 3], [2000, 1500, 490, 10])
+    centres = random.normal(0, 4, (4, 12)) * np.array([[1], [1], [1], [10]])
+    rows = centres[planted] + random.normal(size=(len(planted), 12))
+    fit = clustering.best_fit(rows, 4, method, "AkjBk", 20)
+    assert clustering.agreement(np.array([planted, fit.labels]))[0, 1] > 0.99
+    assert np.bincount(fit.labels).min() == 10

@@ -11,6 +11,8 @@ MEANS_EVERY = 5
 """One start in this many comes from k-means."""
 AS_GOOD = 0.03
 """Silhouettes this close tell nothing apart."""
+MOST_TRIED = 800
+"""On more stations than this, the starts are tried on a sample."""
 SAME, RECURS = 0.8, 3
 """A result recurs if this many starts end in it, to within this adjusted Rand index."""
 
@@ -56,11 +58,21 @@ def starting_labels(rows: np.ndarray, clusters: int, count: int) -> np.ndarray:
     return np.array(starts)
 
 
+def _tried(rows: np.ndarray) -> np.ndarray:
+    """The rows that starts are tried on. A few very large stations may be a cluster of their own,
+    so a tenth of the sample is of those furthest from the mean."""
+    lots = np.random.default_rng(SEED).random(len(rows))
+    lots[np.argsort(-np.linalg.norm(rows - rows.mean(0), axis=1))[: MOST_TRIED // 10]] = -1
+    return np.sort(np.argsort(lots)[:MOST_TRIED])
+
+
 def k_means(rows: np.ndarray, clusters: int, starts: int) -> Fit:
     """Scored as a mixture of equal spheres, so that it has a BIC like the others."""
     from sklearn.cluster import KMeans
 
-    found = KMeans(clusters, n_init=starts, random_state=SEED).fit(rows)
+    found = KMeans(clusters, n_init=starts, random_state=SEED).fit(rows[_tried(rows)])
+    if len(rows) > MOST_TRIED:
+        found = KMeans(clusters, init=found.cluster_centers_).fit(rows)
     sizes = np.bincount(found.labels_)
     variance = max(found.inertia_ / rows.size, funfem.FLOOR)
     loglik = sizes @ np.log(sizes / len(rows)) - rows.size * (np.log(2 * np.pi * variance) + 1) / 2
@@ -75,17 +87,32 @@ def best_fit(rows: np.ndarray, clusters: int, method: str, model: str, starts: i
     """
     if method == "kmeans" or clusters == 1:
         return k_means(rows, clusters, starts)
-    labels = starting_labels(rows, clusters, starts)
-    if method == "funfem":
-        fits = funfem.fit(rows, labels, clusters, model)
-    else:
-        fits = funhddc.fit(rows, labels[: max(starts // 3, 2)], clusters)
-    sound = [fit for fit in fits if np.bincount(fit.labels, minlength=clusters).min() > 1]
-    if not sound:
-        return None
-    sound.sort(key=lambda fit: -fit.loglik)
-    recurs = (agreement(np.array([fit.labels for fit in sound])) >= SAME).sum(1) >= RECURS
-    return sound[recurs.argmax()]
+
+    def fits_from(rows: np.ndarray, labels: np.ndarray) -> list[Fit]:
+        if method == "funfem":
+            fits = funfem.fit(rows, labels, clusters, model)
+        else:
+            fits = funhddc.fit(rows, labels[: max(starts // 3, 2)], clusters)
+        return [fit for fit in fits if np.bincount(fit.labels, minlength=clusters).min() > 1]
+
+    tried = _tried(rows)
+    ranked = _best_first(fits_from(rows[tried], starting_labels(rows[tried], clusters, starts)))
+    if len(tried) == len(rows):
+        return next(iter(ranked), None)
+    for fit in ranked:
+        # Stations outside the sample start in no cluster, and join one in the first pass.
+        labels = np.full((1, len(rows)), -1)
+        labels[0, tried] = fit.labels
+        if found := fits_from(rows, labels):
+            return found[0]
+    return None
+
+
+def _best_first(fits: list[Fit]) -> list[Fit]:
+    if not fits:
+        return []
+    recurs = (agreement(np.array([fit.labels for fit in fits])) >= SAME).sum(1) >= RECURS
+    return [fits[at] for at in np.lexsort(([-fit.loglik for fit in fits], ~recurs))]
 
 
 def agreement(labels: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ def fit(rows: np.ndarray, starts: np.ndarray, clusters: int) -> list[Fit]:
 
 
 def _fit(rows: np.ndarray, labels: np.ndarray, clusters: int) -> Fit | None:
-    memberships, p = np.eye(clusters)[labels].T, rows.shape[1]
+    memberships, p = 1.0 * (labels == np.arange(clusters)[:, None]), rows.shape[1]
     logliks = [-np.inf]
     while len(logliks) <= MOST_PASSES:
         if memberships.sum(1).min() < 2.5:

@@ -30,15 +30,16 @@ TRAITS = {
 """How to say that a cluster has less, or more, of each."""
 
 
-def traits(days: MeanDays, weights: np.ndarray) -> pd.DataFrame:
-    """For each row of weights on the stations: its tide, from 1 (all leave in the morning and come
+def traits(days: MeanDays, members: np.ndarray | None = None) -> pd.DataFrame:
+    """For each station, or each row of `members`: its tide, from 1 (all leave in the morning and come
     back in the evening) to -1; other days against working days; its midday and night shares."""
     kind = days.curves[0][1]
 
     def riders(direction: str, hours: range = range(48), on: str = kind) -> np.ndarray:
         curve = days.curve(direction, on)
         within = np.isin(days.hours, hours)
-        return np.zeros(len(weights)) if curve is None else weights @ curve[:, within].sum(1)
+        each = np.zeros(len(days.values)) if curve is None else curve[:, within].sum(1)
+        return each if members is None else members @ each
 
     def both(hours: range = range(48), on: str = kind) -> np.ndarray:
         return riders("entries", hours, on) + riders("exits", hours, on)
@@ -70,7 +71,7 @@ def names(
         words_for = np.array(list(SIZES))[np.searchsorted(list(SIZES.values()), sizes)]
         plain = [f"{kind}, {size}" for kind, size in zip(plain, words_for, strict=True)]
     named = {k: name for k, name in (inherited or {}).items() if kind_of(name) == kind_of(plain[k])}
-    spread = traits(days, np.eye(len(labels))).std().replace(0, 1)
+    spread = traits(days).std().replace(0, 1)
     own = traits(days, members) / spread
     for k in np.argsort(-members.sum(1), kind="stable").tolist():
         choices = [plain[k]]

@@ -167,4 +167,8 @@ def _scored(
     rows, fit = fitted(period, settings, widest)
     if fit is None:
         return None
-    return settings.clusters, fit.bic, float(silhouette_score(rows, fit.labels))
+    sample = clustering.MOST_TRIED if len(rows) > 2 * clustering.MOST_TRIED else None
+    separation = silhouette_score(
+        rows, fit.labels, sample_size=sample, random_state=clustering.SEED
+    )
+    return settings.clusters, fit.bic, float(separation)
