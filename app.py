@@ -14,6 +14,7 @@ else:
                 st.Page("pages/start.py", title="Start", default=True),
                 st.Page("pages/data.py", title="Data"),
                 st.Page("pages/overview.py", title="Overview"),
+                st.Page("pages/trends.py", title="Trends"),
             ],
             "Riders": [
                 st.Page("pages/patterns.py", title="Travel patterns"),
@@ -21,12 +22,14 @@ else:
                 st.Page("pages/segments.py", title="Rider segments"),
             ],
             "Network": [
+                st.Page("pages/line.py", title="A line"),
                 st.Page("pages/areas.py", title="Areas and flows"),
                 st.Page("pages/trips.py", title="Trips and transfers"),
                 st.Page("pages/loads.py", title="Line loads"),
                 st.Page("pages/change.py", title="Before and after"),
             ],
             "Stations": [
+                st.Page("pages/station.py", title="A station"),
                 st.Page("pages/profiles.py", title="Station profiles"),
                 st.Page("pages/forecast.py", title="Forecasts"),
                 st.Page("pages/walking.py", title="Walking"),

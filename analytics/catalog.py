@@ -37,6 +37,7 @@ def in_order() -> list[type[Analysis]]:
     """As a report tells them: from how many ride, to who they are, to where they go."""
     story = [
         "overview",
+        "trends",
         "patterns",
         "regularity",
         "segments",

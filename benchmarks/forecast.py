@@ -62,7 +62,7 @@ def run(bench: Bench) -> None:
         return
     for city in (SEOUL, BOGOTA):
         dataset = city.load(bench.workspace, bench.real)
-        for method in ("best", *methods.LABELS):
+        for method in ("best", *methods.SINGLE, "combination"):
             wape, coverage = score(dataset, city, method)
             bench.report(f"{city.name}, {method}", f"WAPE {wape:.2f}%, coverage {coverage:.1f}%")
         rules = dataset.rules.changed(country=city.country)

@@ -128,3 +128,25 @@ def calendar_between(rules: Rules, first: dt.date | None, last: dt.date | None) 
         if day not in off and country.is_working_day(day) == (day.weekday() in weekend)
     ]
     return Calendar(tuple(WEEK[day] for day in sorted(weekend)), tuple(sorted(off)), tuple(swapped))
+
+
+def feasts(rules: Rules, first_year: int, last_year: int) -> dict[dt.date, str]:
+    """By date, in order: the holidays on their own dates, before any is moved off a weekend. Each
+    has a name that it keeps from year to year. Easter week is among them in any country, since
+    schools close for it in many that do not make it a holiday."""
+    from dateutil.easter import easter
+
+    years = range(first_year, last_year + 1)
+    found = {day: f"{day:%m-%d}" for day in rules.holidays}
+    for year in years:
+        found |= {easter(year) - dt.timedelta(back): f"Easter {back}" for back in (0, 3)}
+    if rules.country:
+        import holidays
+
+        code, _, region = rules.country.partition("-")
+        public = dict(holidays.country_holidays(code, region or None, years, observed=False))
+        for day, name in public.items():
+            # Each day of a feast of several days is its own.
+            before = sum(public.get(day - dt.timedelta(back)) == name for back in range(1, 7))
+            found[day] = f"{name} {before}"
+    return dict(sorted(found.items()))

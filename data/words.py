@@ -41,6 +41,23 @@ def percent(part: float, whole: float = 1) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
+def signed_percent(share: float) -> str:
+    """'+2.1%', '−88%'."""
+    text = f"{share:+.1%}" if abs(share) < 0.0995 else f"{share:+,.0%}"
+    return "0.0%" if text[1:] == "0.0%" else text.replace("-", "−")
+
+
+def signed(number: float) -> str:
+    """'+2,500', '−3.4'."""
+    return f"{'−' if number < 0 else '+'}{figure(abs(number))}"
+
+
+def ordinal(number: float) -> str:
+    """'2nd', '11th'."""
+    last = 0 if 11 <= number % 100 <= 13 else int(number % 10)
+    return f"{number:,.0f}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
+
+
 def listing(items: Iterable[object], most: int = 5, joint: str = "and") -> str:
     """'a, b and c', or 'a, b and 7 more'."""
     texts = [str(item) for item in items]

@@ -5,6 +5,8 @@ import streamlit as st
 
 from ridelens.analytics.change.analysis import Change
 from ridelens.analytics.change.sides import SIDES, DateRange
+from ridelens.analytics.model.counts.station_counts import lines_at
+from ridelens.analytics.model.names import distinct
 from ridelens.figures import change as figures
 from ridelens.ui import blocks, exhibits, frame, slider, state
 from ridelens.ui.controls import control, main_control
@@ -21,6 +23,30 @@ def store(side: str, shown: tuple[DateRange, DateRange], start: dt.date, end: dt
             state.put("before_to", None)
 
 
+def done_to(result: Change) -> None:
+    """Stations or lines: choosing one kind lets go of the other."""
+    source, known = result.selection.source, result.places
+    names = (
+        distinct(known["name"][known.used.eq(True)].sort_values().to_dict())
+        if "stations" in source.has
+        else {}
+    )
+    lines = {
+        line: result.called.line(line) for line in source.lines or lines_at(source).line.dropna()
+    }
+    for name, other, options in (("stations", "lines", names), ("lines", "stations", lines)):
+        if len(options) > 1:
+            chosen = getattr(result.settings, f"done_to_{name}")
+            control(
+                result.settings,
+                f"done_to_{name}",
+                options=list(dict.fromkeys([*options, *chosen])),
+                format_func=lambda key, options=options: options.get(key, key),
+                placeholder="None",
+                then=partial(state.put, f"done_to_{other}", None),
+            )
+
+
 with frame.page("Before and after") as page:
     result = page.run(Change)
     settings = result.settings
@@ -32,6 +58,7 @@ with frame.page("Before and after") as page:
             control(
                 settings, "before_dataset", options=others, index=None, placeholder="No, this one"
             )
+        done_to(result)
         main_control(result)
         control(settings, "keep_unusual")
         for side, period in zip(SIDES, result.periods, strict=True):
@@ -51,11 +78,19 @@ with frame.page("Before and after") as page:
         "rider_types": figures.rider_types,
     }
     leading = [tables.pop(result.leading)] if result.leading else []
+    if result.done_to[1]:
+        exhibits.side_by_side(result, figures.effect, figures.against_the_rest)
+        blocks.note(*result.notes)
+        page.fold()
+        if has_map and figures.effect_map.applies_to(result):
+            exhibits.show(figures.effect_map, result)
+        blocks.heading("As counted", "with the season still in it")
     if has_map:
         exhibits.map_first(result, figures.change_map, *leading)
     else:
         exhibits.side_by_side(result, figures.days, *leading)
-    blocks.note(*result.notes)
+    if not result.done_to[1]:
+        blocks.note(*result.notes)
     page.fold()
     if has_map:
         exhibits.show(figures.days, result)

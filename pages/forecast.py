@@ -30,7 +30,7 @@ with frame.page("Forecasts") as page:
 
     with page.working("Forecasting"):
         page.controls(method, rest)
-        counts = result.made.training.counts
+        counts = result.made.counts
         count_views.forget_absent_station(result.settings, result.places)
         result = page.run(Forecast)
     page.controls(subject, station)
@@ -38,12 +38,15 @@ with frame.page("Forecasts") as page:
         result.play(progress)
 
     blocks.finding(result)
-    exhibits.show(figures.hourly if result.has_hours else figures.daily, result)
+    forecast_views.first_screen(result)
     blocks.note_on(result, "notes", lambda shown: shown.notes)
+    forecast_views.own_files(result)
     page.at_end(clusters)
     page.fold()
     if result.has_hours:
-        exhibits.show(figures.daily, result)
+        exhibits.show(
+            figures.hourly if figures.months.applies_to(result) else figures.daily, result
+        )
     forecast_views.record(result)
     if result.rounds:
         forecast_views.unusual(result)

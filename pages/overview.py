@@ -40,7 +40,7 @@ def official_totals(result: Overview) -> None:
             "official": "Official",
             "weight": "Weight",
         }
-        blocks.table(result.weights.round({"official": 0, "weight": 3}), titles)
+        blocks.table(result.weights.round({"official": 0, "weight": 3}), titles, result.dataset)
     elif not result.official_notes:
         blocks.note(
             "None are loaded. On the Data page, drop a table of boardings by line, or type one "

@@ -8,6 +8,9 @@ from ridelens.ui import blocks, exhibits, frame
 
 QUESTIONS = {
     "overview": "How many do we carry, when, and of which fare types?",
+    "trends": "How did last month compare with last year, and what did it earn?",
+    "station": "What do we know of this station?",
+    "line": "And of this line?",
     "patterns": "How do children, older people and others travel differently?",
     "regularity": "What share are regular commuters, and where do they go?",
     "segments": "What kinds of rider do we have?",
@@ -16,7 +19,7 @@ QUESTIONS = {
     "loads": "Which stretch of a line is fullest?",
     "change": "What changed after the new timetable?",
     "profiles": "Which stations are business districts, which dormitories?",
-    "forecast": "What will next week look like?",
+    "forecast": "What will next week look like, and next year?",
     "walking": "Which walking route confuses people?",
     "quality": "How much of the data was set aside, and why?",
 }

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ridelens.analytics.areas.analysis import Areas as Areas
     from ridelens.analytics.change.analysis import Change as Change
     from ridelens.analytics.forecast.analysis import Forecast as Forecast
+    from ridelens.analytics.line.analysis import Line as Line
     from ridelens.analytics.loads.analysis import Loads as Loads
     from ridelens.analytics.overview.analysis import Overview as Overview
     from ridelens.analytics.patterns.analysis import Patterns as Patterns
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from ridelens.analytics.quality.analysis import Quality as Quality
     from ridelens.analytics.regularity.analysis import Regularity as Regularity
     from ridelens.analytics.segments.analysis import Segments as Segments
+    from ridelens.analytics.station.analysis import Station as Station
+    from ridelens.analytics.trends.analysis import Trends as Trends
     from ridelens.analytics.trips.analysis import Trips as Trips
     from ridelens.analytics.walking.analysis import Walking as Walking
     from ridelens.data.errors import CannotAnswer as CannotAnswer
@@ -52,6 +55,7 @@ _MODULE_OF = {
     "Areas": "analytics.areas.analysis",
     "Change": "analytics.change.analysis",
     "Forecast": "analytics.forecast.analysis",
+    "Line": "analytics.line.analysis",
     "Loads": "analytics.loads.analysis",
     "Overview": "analytics.overview.analysis",
     "Patterns": "analytics.patterns.analysis",
@@ -59,6 +63,8 @@ _MODULE_OF = {
     "Quality": "analytics.quality.analysis",
     "Regularity": "analytics.regularity.analysis",
     "Segments": "analytics.segments.analysis",
+    "Station": "analytics.station.analysis",
+    "Trends": "analytics.trends.analysis",
     "Trips": "analytics.trips.analysis",
     "Walking": "analytics.walking.analysis",
     "CannotAnswer": "data.errors",

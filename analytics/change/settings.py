@@ -14,6 +14,16 @@ class ChangeSettings(Filters):
     )
     after_from: dt.date | None = setting(None, "After, from", "By default the middle of the data.")
     after_to: dt.date | None = setting(None, "After, to", "By default the last day.")
+    done_to_stations: tuple[str, ...] = setting(
+        (),
+        "Done to these stations",
+        "They are measured against the other stations, which takes the season out.",
+    )
+    done_to_lines: tuple[str, ...] = setting(
+        (),
+        "Done to these lines",
+        "They are measured against the other lines, which takes the season out.",
+    )
     false_share: float = setting(
         0.05,
         "Chance findings allowed",

@@ -2,12 +2,15 @@
 
 import datetime as dt
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
-from ridelens.analytics.change import unusual
 from ridelens.analytics.change.settings import ChangeSettings
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.history import unusual
+from ridelens.analytics.model.history.by_day import by_day
+from ridelens.analytics.model.history.persistence import variance_factor
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.selection import Selection, Wanted
@@ -51,11 +54,10 @@ class Side:
         if days.empty:
             return pd.DataFrame({"day": dates, "kind": pd.Series(dtype="str"), "rides": 0.0})
         query = f"SELECT {kind_of_day(self.dataset, pooled)} AS kind FROM days ORDER BY day"
-        rides = self.rows.tallied().select("day, sum(n)::DOUBLE AS rides").set_index("day").rides
         return pd.DataFrame({
             "day": dates,
             "kind": self.dataset.select(query, days=days).kind,
-            "rides": rides.reindex(dates, fill_value=0).to_numpy(),
+            "rides": by_day(self.selection).on(dates).sum(0),
         })  # fmt: skip
 
     @cached
@@ -156,6 +158,18 @@ class LikeDays:
     """side, day, kind, rides, unusual, compared."""
     counts: pd.DataFrame
     """The days compared, by kind and side. Each kind has two or more on both."""
+
+    def kinds(self, side: str) -> pd.Series:
+        """Of a side's compared days, by date."""
+        return self.days[self.days.compared & (self.days.side == side)].set_index("day").kind
+
+    @cached_property
+    def variance_factor(self) -> float:
+        """Of all riders together: see `persistence`."""
+        days = self.days[self.days.compared]
+        usual = days.groupby(["side", "kind"]).rides.transform("mean")
+        departures = ((days.rides - usual) / usual).to_frame().set_axis(pd.DatetimeIndex(days.day))
+        return float(variance_factor(departures, len(SIDES))[0])
 
 
 @cached

@@ -34,8 +34,9 @@ def mask(result: Analysis, table: str, rule: Cells | Follows) -> Mask:
     if isinstance(rule, Cells):
         name = f"{table}.{rule.amount}"
         return _masks(result, _linked(result, name))[name]
-    leader = rule_of(result, rule.table)
-    theirs, led = getattr(result, leader[0]), mask(result, *leader)
+    other = rule.within(result)
+    leader = rule_of(other, rule.table)
+    theirs, led = getattr(other, leader[0]), mask(other, *leader)
     own, theirs = _numbered(getattr(result, table)[list(rule.keys)], theirs[list(rule.keys)])
     is_sent = np.isin(own, theirs) & ~np.isin(own, theirs[led.withheld])
     return Mask(~is_sent & ~np.isin(own, theirs[led.withheld & ~led.few]), ~is_sent)

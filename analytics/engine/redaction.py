@@ -155,7 +155,10 @@ class Redacted:
 
 def _cells(result: Analysis, rule: Cells | Follows) -> Cells:
     """The rule itself, or the one that it follows in the end."""
-    return rule if isinstance(rule, Cells) else _cells(result, masks.rule_of(result, rule.table)[1])
+    if isinstance(rule, Cells):
+        return rule
+    other = rule.within(result)
+    return _cells(other, masks.rule_of(other, rule.table)[1])
 
 
 def _columns(rows: pd.DataFrame, rule: Cells | Follows) -> list[str]:

@@ -112,6 +112,8 @@ class Follows:
     keys: tuple[str, ...]
     labels: tuple[str, ...] = ()
     """Further columns that describe a row and count nobody."""
+    within: Callable[[Any], Any] = lambda result: result
+    """Of the result: the result that has the other table, if that is another."""
 
 
 Rule = Never | Whole | Cells | Follows

@@ -16,27 +16,31 @@ from ridelens.analytics.engine.sending import (
     Total,
     Whole,
 )
-from ridelens.analytics.forecast import backtest, methods, outlook
+from ridelens.analytics.forecast import backtest, learning, methods, wording
 from ridelens.analytics.forecast.backtest import Round
-from ridelens.analytics.forecast.outlook import Banded, Outlook
+from ridelens.analytics.forecast.bands import Banded
+from ridelens.analytics.forecast.learning import FEWEST_WEEKS, Learning
+from ridelens.analytics.forecast.outlook import HOURLY_DAYS, Outlook
 from ridelens.analytics.forecast.settings import ForecastSettings
+from ridelens.analytics.forecast.sources import for_horizon
 from ridelens.analytics.model.clusters import stages
 from ridelens.analytics.model.clusters.stages import Clusters
 from ridelens.analytics.model.counts.people import CountAnalysis, Passengers
 from ridelens.analytics.model.counts.station_counts import (
-    COUNTS_FIRST,
     NETWORK,
     Period,
+    counts_of,
     find_station,
 )
-from ridelens.analytics.model.counts.week import HOLIDAY
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.ridership import looked_up
-from ridelens.analytics.model.selection import Selection, Wanted
+from ridelens.analytics.model.selection import Selection
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, silent
+from ridelens.data.store import events
+from ridelens.data.store.events import Event
 
 SERIES = ("station", "direction")
 OF_THE_SUBJECT = Whole(lambda r: r._behind_subject())
@@ -49,7 +53,11 @@ class Forecast(CountAnalysis[ForecastSettings]):
     title = "Forecasts"
     settings_class = ForecastSettings
     main_setting = "days"
-    works_from = Wanted(("dates",), COUNTS_FIRST, whole_days=7 * outlook.FEWEST_WEEKS)
+    works_from = for_horizon(7)
+
+    @property
+    def selection(self) -> Selection:
+        return for_horizon(self.settings.days).select(self.dataset, self.settings.filters)
 
     @drawn(WHOLE)
     def has_hours(self) -> bool:
@@ -81,9 +89,13 @@ class Forecast(CountAnalysis[ForecastSettings]):
         return whole[-1].date() + dt.timedelta(1)
 
     @property
+    def learning(self) -> Learning:
+        known = events.read(self.dataset) if self.settings.use_events else ()
+        return Learning(self.selection, self.origin, self.settings.train_weeks, known)
+
+    @property
     def period(self) -> Period:
-        first = self.origin - dt.timedelta(weeks=self.settings.train_weeks)
-        return Period(self.selection, first, self.origin)
+        return self.learning.recent
 
     @property
     def end(self) -> dt.date:
@@ -92,18 +104,20 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     @lazy
     def made(self) -> Outlook:
-        made = outlook.outlook(self.period, self.settings.days)
-        if np.isnan(made.forecasts["weekday_mean"]).all():
+        asked = self.settings.forecast_method
+        made = Outlook(
+            self.learning, self.settings.days, methods.SEASONAL if asked == "best" else asked
+        )
+        if np.isnan(made.forecast()).all():
             raise CannotAnswer("The history has no day like those to forecast. Look further ahead.")
         return made
 
-    @property
-    def _asked(self) -> str | None:
-        return None if self.settings.forecast_method == "best" else self.settings.forecast_method
-
-    @property
-    def method(self) -> str:
-        return self._asked or self.made.training.best
+    @drawn(WHOLE)
+    def events(self) -> tuple[Event, ...]:
+        if self.settings.station is None:
+            return self.events_at(self.settings.stations, self.settings.lines)
+        shown = list(self.subject[1])
+        return self.events_at(*(((), shown) if self.noun == "line" else (shown, ())))
 
     @property
     def found(self) -> Clusters:
@@ -121,19 +135,19 @@ class Forecast(CountAnalysis[ForecastSettings]):
     @property
     def places(self) -> pd.DataFrame:
         """name, lat, lon: of what each forecast is of."""
-        places = self.made.training.counts.stations
+        places = self.made.counts.stations
         if self.noun != "line":
             return places
         return places.assign(name=places.index.map(self.called.line_phrase).map(words.capital))
 
     @property
     def direction(self) -> int:
-        have, wanted = self.made.training.counts.directions, self.settings.direction_shown
+        have, wanted = self.made.counts.directions, self.settings.direction_shown
         return have.index(wanted) if wanted in have else 0
 
     @drawn(WHOLE)
     def direction_name(self) -> str:
-        return self.made.training.counts.directions[self.direction]
+        return self.made.counts.directions[self.direction]
 
     @drawn(WHOLE)
     def subject(self) -> tuple[str, pd.Index]:
@@ -150,52 +164,49 @@ class Forecast(CountAnalysis[ForecastSettings]):
             return self.cluster_names[number - 1], self.found.numbers.loc[
                 lambda n: n == number
             ].index
-        return NETWORK, places.index
+        return ("The chosen stations" if self.settings.stations else NETWORK), places.index
 
-    def shown(self, daily: bool) -> Banded:
+    @property
+    def _series_shown(self) -> tuple[np.ndarray | None, tuple[int, int]]:
+        """The members of the subject if it is a group, and its direction and row."""
+        group = self.made.counts.stations.index.isin(self.subject[1])
+        members, at = (None, int(group.argmax())) if group.sum() == 1 else (group[None] * 1.0, 0)
+        return members, (self.direction, at)
+
+    def shown(self, by_hour: bool = False) -> Banded:
         """The subject's forecast in the direction shown, by day and hour."""
-        group = self.made.training.counts.stations.index.isin(self.subject[1])
-        members, at = (None, group.argmax()) if group.sum() == 1 else (group[None] * 1.0, 0)
-        banded = self.made.banded(self.method, members, daily)
-        return Banded(*(values[self.direction, at] for values in vars(banded).values()))
+        members, at = self._series_shown
+        return self.made.banded(members, by_hour).part(at)
 
     @property
     def finding(self) -> Sentence:
         return Sentence(self._expectation(), self._behind_subject())
 
     def _expectation(self) -> str:
-        name, total = self.subject[0], self.shown(daily=True).forecast[:, 0]
-        if np.isnan(total).all():
+        name, days = self.subject[0], self.days_ahead.dropna(subset="forecast")
+        if days.empty:
             return f"{name} has no day like these in its history, so it has no forecast."
-        dates = self.made.dates[~np.isnan(total)]
-        when = f"{'on' if len(dates) == 1 else 'from'} {words.period(dates[0], dates[-1])}"
-        riders = float(f"{np.nansum(total):.3g}")
-        expect = f"{name}: expect about {riders:,.0f} {self.direction_name} {when}"
-        if not (counted := self.track.actual.sum()):
+        when = words.during(days.day.iloc[0].date(), days.day.iloc[-1].date())
+        if not days.forecast.any():
+            return f"{name} is forecast as closed {when}."
+        riders = f"{wording.rounded(days.forecast.sum())} {self.direction_name}"
+        if self.settings.days > HOURLY_DAYS:
+            total = self.made.totals(*self._series_shown, np.ones((1, len(self.days_ahead))))
+            riders += (
+                f" (80% band: {wording.rounded(total.low[0])} to {wording.rounded(total.high[0])})"
+            )
+        track, expect = self._track(banded=False), f"{name}: expect about {riders} {when}"
+        if not (counted := track.actual.sum()):
             return f"{expect}."
-        missed = words.percent((self.track.forecast - self.track.actual).abs().sum(), counted)
+        missed = words.percent((track.forecast - track.actual).abs().sum(), counted)
         return f"{expect}; earlier forecasts missed a day’s total by {missed} on average."
 
     @property
     def notes(self) -> list[Sentence]:
-        counts, made = self.made.training.counts, self.made
-        why = "as asked" if self._asked else "which forecast those days best"
-        notes = [
-            f"Learned from {words.period(counts.days[0], counts.days[-1])}. Method: "
-            f"{methods.LABELS[self.method].lower()}, {why}."
+        return [
+            *map(Sentence, wording.notes(self.made, self.places["name"], self.noun)),
+            *super().notes,
         ]
-        if holidays := [words.date(day) for day in made.dates[made.ahead.types == HOLIDAY]]:
-            notes.append(f"Forecast as a holiday: {words.listing(holidays)}.")
-        dark = np.isnan(counts.values[:, :, -3:]).all((0, 2, 3))
-        if dark.any():
-            notes.append(
-                "Closed or not counted on the last days, and forecast as if open: "
-                f"{words.listing(counts.stations['name'][dark])}."
-            )
-        if lacking := np.isnan(made.forecasts[self.method][..., 0]).any(0).sum():
-            days = words.count(lacking, f"{self.noun} day")
-            notes.append(f"{days} had no like day to forecast from.")
-        return [*map(Sentence, notes), *super().notes]
 
     @property
     def picks(self) -> dict[str, Sentence]:
@@ -208,10 +219,10 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     @drawn(WHOLE)
     def why_no_backtest(self) -> str:
-        weeks = outlook.FEWEST_WEEKS + self.horizon_weeks
+        weeks = FEWEST_WEEKS + self.horizon_weeks
         return (
             f"Testing a forecast of this length needs {weeks} weeks of history: "
-            f"{outlook.FEWEST_WEEKS} to learn from and {self.horizon_weeks} to check against."
+            f"{FEWEST_WEEKS} to learn from and {self.horizon_weeks} to check against."
         )
 
     def play(self, progress: Progress = silent) -> list[Round]:
@@ -219,17 +230,17 @@ class Forecast(CountAnalysis[ForecastSettings]):
         weeks, count, rounds = self.horizon_weeks, self.settings.backtest_weeks, []
         for back in range(count):
             progress(back / count, "Testing earlier forecasts")
-            period = backtest.earlier(self.period, weeks + back)
-            rounds.append(backtest.play(period, weeks, self._asked))
+            earlier = self.learning.earlier(weeks + back)
+            rounds.append(backtest.play(earlier, weeks, self.made.method))
         return [played for played in rounds if played]
 
     @lazy
     def rounds(self) -> list[Round]:
         return self.play()
 
-    def _stations(self, daily: bool) -> pd.DataFrame:
+    def _stations(self, by_hour: bool) -> pd.DataFrame:
         names = self.places["name"]
-        rows = self.made.rows(self.made.banded(self.method, daily=daily), names.index, daily)
+        rows = self.made.rows(self.made.banded(by_hour=by_hour), names.index, by_hour)
         rows = rows.assign(station_name=rows.station.map(names))
         return rows.assign(line=rows.station) if self.noun == "line" else rows
 
@@ -238,9 +249,14 @@ class Forecast(CountAnalysis[ForecastSettings]):
         period = replace(self.period, first=first, end=end)
         return Passengers(period, tuple(self.subject[1]), self.direction_name)
 
+    @property
+    def shown_passengers(self) -> Passengers:
+        """On the recent training days."""
+        return self._passengers(self.period.first, self.period.end)
+
     def _behind_subject(self) -> Basis:
         if self.settings.station is None:
-            return self._passengers(self.period.first, self.period.end)
+            return self.shown_passengers
         rows = self.series
         is_shown = rows.station.isin(self.subject[1]) & (rows.direction == self.direction_name)
         return Cited("series", rows.index[is_shown])
@@ -260,13 +276,13 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     def _of_subject(self, values: np.ndarray) -> np.ndarray:
         """By day and hour: the subject's share of values by direction, station, day and hour."""
-        group = self.made.training.counts.stations.index.isin(self.subject[1])
-        return outlook.add_up(values, group[None] * 1.0)[self.direction, 0]
+        own = values[self.direction, self.made.counts.stations.index.isin(self.subject[1])]
+        return np.where(np.isnan(own).all(0), np.nan, np.nansum(own, 0))
 
     def _by_hour(self, dates: pd.DatetimeIndex, **columns: np.ndarray) -> pd.DataFrame:
         """day, time and the columns. Hours without service are 0; days not known have no rows."""
         self._check_hours()
-        start, hours = self.dataset.rules.day_start, self.made.training.counts.hours
+        start, hours = self.dataset.rules.day_start, self.made.counts.hours
         rows = pd.DataFrame({"day": dates.repeat(24)})
         rows["time"] = rows.day + np.tile(np.arange(start, start + 24), len(dates)).astype(
             "timedelta64[h]"
@@ -288,22 +304,35 @@ class Forecast(CountAnalysis[ForecastSettings]):
     )
     def series(self) -> pd.DataFrame:
         """station, direction, riders: each series that is forecast, with its training days' riders."""
-        counts = self.made.training.counts
+        counts = self.made.counts
         index = pd.MultiIndex.from_product([counts.stations.index, counts.directions], names=SERIES)
         return pd.DataFrame(
             {"riders": np.nansum(counts.values, (2, 3)).T.ravel()}, index
         ).reset_index()
 
-    @drawn(OF_THE_SUBJECT)
+    @table(OF_THE_SUBJECT)
     def hours_ahead(self) -> pd.DataFrame:
-        """day, time, forecast, low, high: of what is shown."""
-        return self._by_hour(self.made.dates, **vars(self.shown(daily=False)))
+        """day, time, forecast, low, high: of the station, cluster or network shown, in the direction
+        shown, on the first 28 days."""
+        return self._by_hour(self.made.dates(by_hour=True), **vars(self.shown(by_hour=True)))
 
-    @drawn(OF_THE_SUBJECT)
+    @table(OF_THE_SUBJECT)
     def days_ahead(self) -> pd.DataFrame:
         """day, forecast, low, high: of what is shown."""
-        columns = {name: values[:, 0] for name, values in vars(self.shown(daily=True)).items()}
-        return pd.DataFrame({"day": self.made.dates, **columns})
+        columns = {name: values[:, 0] for name, values in vars(self.shown()).items()}
+        return pd.DataFrame({"day": self.made.dates(), **columns})
+
+    @table(OF_THE_SUBJECT)
+    def months(self) -> pd.DataFrame:
+        """month, days (those of it that are forecast), forecast, low, high: of what is shown. A
+        month's band is its own, and is not the sum of its days' bands."""
+        number, months = self.made.dates().to_period("M").factorize()
+        within = (
+            number == np.arange(len(months))[:, None]
+        ) & self.days_ahead.forecast.notna().to_numpy()
+        totals = self.made.totals(*self._series_shown, 1.0 * within)
+        rows = pd.DataFrame({"month": months.astype("str"), "days": within.sum(1), **vars(totals)})
+        return rows[rows.days > 0].round(1).reset_index(drop=True)
 
     @drawn(
         Cells(
@@ -318,58 +347,66 @@ class Forecast(CountAnalysis[ForecastSettings]):
     )
     def counted_hours(self) -> pd.DataFrame:
         """day, time, riders: of what is shown, on the last days learned from and on those forecast."""
-        made, counts = self.made, self.made.training.counts
-        days_back = min(max(len(made.dates) // 2, 2), 7)
+        made, counts, dates = self.made, self.made.counts, self.made.dates(by_hour=True)
+        days_back = min(max(len(dates) // 2, 2), 7)
         recent = counts.days > counts.days[-1] - pd.Timedelta(days=days_back)
-        happened = outlook.actuals(self.period, made, self.end)
         parts = [
-            self._by_hour(
-                counts.days[recent], riders=self._of_subject(counts.values[:, :, recent])
-            ),
-            self._by_hour(made.dates, riders=self._of_subject(happened)),
+            self._by_hour(counts.days[recent], riders=self._of_subject(counts.values[:, :, recent]))
         ]
+        if self._has_happened:
+            happened = made.actual(counts_of(self.selection), self.end, by_hour=True)
+            parts.append(self._by_hour(dates, riders=self._of_subject(happened)))
         return pd.concat(parts, ignore_index=True)
+
+    @property
+    def _has_happened(self) -> bool:
+        return learning.daily_counts(self.selection).days[-1].date() >= self.origin
+
+    @property
+    def _first_shown(self) -> dt.date:
+        """As much of the past is drawn as of the future, and never under four weeks."""
+        return self.origin - dt.timedelta(max(self.settings.days, 28))
 
     @drawn(
         Cells(
             "counted days",
             ("day",),
             "riders",
-            lambda r: r._passengers(r.period.first, r.end).people_by("day"),
+            lambda r: r._passengers(r._first_shown, r.end).people_by("day"),
             (),
         ),
         optional=True,
     )
     def counted_days(self) -> pd.DataFrame:
-        """day, riders: of what is shown, on the last four weeks of days learned from. Without
-        hours, also on the days forecast, which `counted_hours` has otherwise."""
-        made, counts = self.made, self.made.training.counts
-        dates, values = counts.days[-28:], counts.values[:, :, -28:]
-        if not self.has_hours:
-            happened = outlook.actuals(self.period, made, self.end)
-            dates, values = dates.append(made.dates), np.concatenate([values, happened], 2)
-        riders = self._of_subject(values).sum(-1)
+        """day, riders: of what is shown, before the origin and on the days forecast."""
+        made, past = self.made, self.made.reach.past
+        shown = past.daily.days >= pd.Timestamp(self._first_shown)
+        dates, values = past.daily.days[shown], past.as_counted[:, :, shown]
+        if self._has_happened:
+            happened = made.actual(learning.daily_counts(self.selection), self.end)
+            dates, values = dates.append(made.dates()), np.concatenate([values, happened], 2)
+        riders = self._of_subject(values)[:, 0]
         return pd.DataFrame({"day": dates, "riders": riders}).dropna(ignore_index=True)
 
     @drawn(WHOLE)
     def tested_from(self) -> dt.date | None:
         """The first day of the latest backtest."""
-        return self.rounds[0].made.dates[0].date() if self.rounds else None
+        return self.rounds[0].origin if self.rounds else None
 
     @table(Follows("series", SERIES, ("time", "line")))
     def forecast(self) -> pd.DataFrame:
         """station, direction, time (the start of the hour, on the clock), forecast, low, high (the
         80% band), station_name. Hours in which the whole network had no riders have no rows.
-        Daily totals give no such table."""
+        It has the first 28 days. Daily totals give no such table."""
         self._check_hours()
-        return self._stations(daily=False)
+        return self._stations(by_hour=True)
 
     @table(Follows("series", SERIES, ("day", "line")))
     def daily(self) -> pd.DataFrame:
         """station, direction, day, forecast, low, high, station_name. A day's band is its own, and
         narrower than the sum of its hours' bands. From totals by line, `station` and a further
         column `line` hold the line."""
-        return self._stations(daily=True)
+        return self._stations(by_hour=False)
 
     @table(
         Cells(
@@ -384,16 +421,16 @@ class Forecast(CountAnalysis[ForecastSettings]):
     def groups(self) -> pd.DataFrame:
         """group (the whole network, then each cluster of the training days), direction, time
         (or day, from daily totals), forecast, low, high."""
-        members = {NETWORK: np.ones(len(self.made.training.counts.stations))}
+        members = {NETWORK: np.ones(len(self.made.counts.stations))}
         if self.can_cluster(self.period):
             members |= dict(
                 zip(self.cluster_names, backtest.members(self.found, self.made), strict=True)
             )
         parts = [
             self.made.rows(
-                self.made.banded(self.method, row[None]),
+                self.made.banded(row[None], self.has_hours),
                 pd.Index([name], name="group"),
-                daily=not self.has_hours,
+                self.has_hours,
             )
             for name, row in members.items()
         ]
@@ -411,15 +448,15 @@ class Forecast(CountAnalysis[ForecastSettings]):
     @table(WHOLE)
     def choice(self) -> pd.DataFrame:
         """method, error (the mean of its hourly and daily WAPE within the training days), used."""
-        errors = 100 * pd.Series(self.made.training.errors, name="error").rename_axis("method")
-        return errors.reset_index().assign(used=errors.index == self.method)
+        errors = 100 * backtest.within_training(self.learning).rename("error").rename_axis("method")
+        return errors.reset_index().assign(used=errors.index == self.made.method)
 
     @table(Cells("scores", ("origin", "method"), "riders", "riders", ()))
     def backtest(self) -> pd.DataFrame:
         """origin, method (`chosen` is the forecast as it would have been made then), used, wape
         (absolute errors of stations' hours, in percent of riders), wape_daily, rmse, bias (percent),
-        coverage (percent of hours within the band), riders, hours. From daily totals, read days
-        for hours."""
+        coverage (percent of hours within the band), riders, hours. Hours are those of the first
+        28 days. From daily totals, read days for hours."""
         rows = [row for played in self.rounds[::-1] for row in backtest.scores(played)]
         return pd.DataFrame(rows, columns=backtest.SCORES)
 
@@ -443,26 +480,29 @@ class Forecast(CountAnalysis[ForecastSettings]):
     )
     def track(self) -> pd.DataFrame:
         """origin, day, actual, forecast, low, high: the backtests of what is shown, day by day."""
+        return self._track(banded=True)
+
+    def _track(self, banded: bool) -> pd.DataFrame:
         parts = [
-            backtest.track(played, self.subject[1], self.direction_name).assign(
-                origin=played.period.end
+            backtest.track(played, self.subject[1], self.direction_name, banded).assign(
+                origin=played.origin
             )
             for played in self.rounds[::-1]
         ]
-        columns = ["origin", "day", "actual", "forecast", "low", "high"]
-        return (
-            pd.concat(parts, ignore_index=True)[columns] if parts else pd.DataFrame(columns=columns)
-        )
+        rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+        return rows.reindex(columns=["origin", "day", "actual", "forecast", "low", "high"])
 
     @table(WHOLE)
     def comparison(self) -> pd.DataFrame:
         """The paper's method in the latest backtest, in riders an hour: cluster_name, stations,
         rmse_unclustered and rmse_clustered (against the cluster's mean station), and
         station_rmse_unclustered, station_rmse_clustered and station_rmse_own (against each)."""
-        if not self.rounds or not self.can_cluster(self.rounds[0].period):
+        if not self.rounds or not self.can_cluster(self.rounds[0].made.learning.recent):
             return pd.DataFrame(columns=backtest.COMPARISON)
         latest = self.rounds[0]
-        return backtest.comparison(latest, stages.clusters(latest.period, self.settings))
+        return backtest.comparison(
+            latest, stages.clusters(latest.made.learning.recent, self.settings)
+        )
 
     @table(
         Cells(

@@ -7,19 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.forecast import methods
-from ridelens.analytics.forecast.outlook import (
-    Banded,
-    Outlook,
-    TooLittleHistory,
-    actuals,
-    add_up,
-    error,
-    outlook,
-)
+from ridelens.analytics.forecast import methods, outlook
+from ridelens.analytics.forecast.learning import Learning, TooLittleHistory, daily_counts, history
+from ridelens.analytics.forecast.outlook import Outlook, add_up
 from ridelens.analytics.model.clusters.stages import Clusters
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import Period
+from ridelens.analytics.model.counts.station_counts import counts_of
 
 CHOSEN = "chosen"
 FAR_BANDS = 3
@@ -28,59 +21,58 @@ FAR_SHARE, FAR_DEVIATIONS = 0.2, 5
 """It is also this share off, and by more than chance explains."""
 
 
+def error(forecast: np.ndarray, actual: np.ndarray) -> float:
+    """WAPE: the absolute errors as a share of the riders, where both are known."""
+    missed = abs(forecast - actual)
+    return float(gaps.ratio(np.nansum(missed), actual[~np.isnan(missed)].sum(), np.nan))
+
+
 @dataclass(frozen=True)
 class Round:
-    period: Period
     made: Outlook
-    actual: np.ndarray
-    method: str
-    """The one asked for, or the one that this round's own training days chose."""
-    hourly: Banded
-    daily: Banded
 
+    @property
+    def origin(self) -> dt.date:
+        return self.made.learning.origin
 
-def earlier(period: Period, weeks: int) -> Period:
-    assert period.first and period.end
-    back = dt.timedelta(weeks=weeks)
-    return replace(period, first=period.first - back, end=period.end - back)
+    @cached
+    def actual(self, by_hour: bool = False) -> np.ndarray:
+        counts = (counts_of if by_hour else daily_counts)(self.made.learning.selection)
+        return self.made.actual(counts, self.origin + dt.timedelta(self.made.days), by_hour)
 
 
 @cached
-def play(period: Period, weeks: int, method: str | None) -> Round | None:
+def play(learning: Learning, weeks: int, method: str) -> Round | None:
     """None if there is too little before this origin, or nothing after it."""
-    assert period.end
     try:
-        made = outlook(period, 7 * weeks)
+        history(learning)
     except TooLittleHistory:
         return None
-    actual = actuals(period, made, period.end + dt.timedelta(weeks=weeks))
-    method = method or made.training.best
-    if not np.nansum(actual + 0 * made.forecasts[method]):
-        return None
-    return Round(period, made, actual, method, made.banded(method), made.banded(method, daily=True))
+    played = Round(Outlook(learning, 7 * weeks, method))
+    return played if np.nansum(played.actual() + 0 * played.made.forecast()) else None
 
 
 def scores(played: Round, stations: pd.Index | None = None) -> list[dict]:
     """A row for the chosen forecast, then one for each method; over these stations, or all."""
-    ids = played.made.training.counts.stations.index
-    which = slice(None) if stations is None else ids.isin(stations)
-    forecasts = {CHOSEN: played.hourly.forecast, **played.made.forecasts}
-    actual, rows = played.actual[:, which], []
-    hourly = Banded(*(values[:, which] for values in vars(played.hourly).values()))
-    inside, judged = hourly.covers(actual)
-    for name, forecast in forecasts.items():
-        missed = forecast[:, which] - actual
+    made = played.made
+    which = np.s_[:, slice(None) if stations is None else made.counts.stations.index.isin(stations)]
+    by_hour = "hours" in made.learning.selection.source.has
+    actual, days, rows = played.actual(by_hour)[which], played.actual()[which], []
+    inside, judged = made.banded(by_hour=by_hour).part(which).covers(actual)
+    for name in (CHOSEN, *methods.LABELS):
+        own = made if name == CHOSEN else replace(made, method=name)
+        missed, off = own.forecast(by_hour)[which] - actual, own.forecast()[which] - days
         if np.isnan(missed).all():
             continue
-        riders = np.nansum(actual + 0 * missed)
+        riders = np.nansum(days + 0 * off)
         rows.append({
-            "origin": played.period.end,
+            "origin": played.origin,
             "method": name,
-            "used": played.method if name == CHOSEN else name,
-            "wape": 100 * error(forecast[:, which], actual),
-            "wape_daily": 100 * error(forecast[:, which].sum(-1), actual.sum(-1)),
+            "used": own.method,
+            "wape": 100 * error(missed + actual, actual),
+            "wape_daily": 100 * error(off + days, days),
             "rmse": np.sqrt(np.nanmean(missed**2)),
-            "bias": 100 * float(gaps.ratio(np.nansum(missed), riders, np.nan)),
+            "bias": 100 * float(gaps.ratio(np.nansum(off), riders, np.nan)),
             "coverage": 100 * inside / judged if name == CHOSEN and judged else np.nan,
             "riders": riders,
             "hours": int((~np.isnan(missed)).sum()),
@@ -106,32 +98,33 @@ def pool(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(pooled | {"coverage": mean(rows.coverage, rows.hours)}).reset_index()
 
 
-def track(played: Round, stations: pd.Index, direction: str) -> pd.DataFrame:
-    """day, actual, forecast, low, high: of one station, or summed over those that were counted."""
-    counts, columns = played.made.training.counts, ["actual", "forecast", "low", "high"]
+def track(played: Round, stations: pd.Index, direction: str, banded: bool) -> pd.DataFrame:
+    """day, actual, forecast, and perhaps low and high: of one station, or summed over those that
+    were counted."""
+    made, counts = played.made, played.made.counts
     group = counts.stations.index.isin(stations)
     if direction not in counts.directions or not group.any():
-        return pd.DataFrame(columns=["day", *columns])
+        return pd.DataFrame(columns=["day", "actual", "forecast", "low", "high"])
     at = counts.directions.index(direction)
-    each = played.daily.forecast[at, group, :, 0]
-    actual = played.actual[at, group].sum(-1) + 0 * each
-    banded, row = played.daily, int(group.argmax())
-    if len(stations) > 1:
-        banded, row = played.made.banded(played.method, group[None] * 1.0, daily=True), 0
-    counted = gaps.ratio(np.nansum(each + 0 * actual, 0), np.nansum(each, 0), 1)
-    values = [np.nansum(actual, 0), *(v[at, row, :, 0] * counted for v in vars(banded).values())]
-    rows = pd.DataFrame({"day": played.made.dates, **dict(zip(columns, values, strict=True))})
-    return rows[~np.isnan(actual).all(0)]
+    each = made.forecast()[at, group, :, 0]
+    actual = played.actual()[at, group, :, 0] + 0 * each
+    columns = {"actual": np.nansum(actual, 0), "forecast": np.nansum(each + 0 * actual, 0)}
+    if banded:
+        members, row = (group[None] * 1.0, 0) if len(stations) > 1 else (None, group.argmax())
+        band = made.banded(members).part(np.s_[at, row, :, 0])
+        counted = gaps.ratio(columns["forecast"], band.forecast, 1)
+        columns |= {"low": band.low * counted, "high": band.high * counted}
+    return pd.DataFrame({"day": made.dates(), **columns})[~np.isnan(actual).all(0)]
 
 
 def days(played: Round) -> pd.DataFrame:
     """station, station_name, direction, day, actual, forecast, low, high: totals of whole days."""
-    counts = played.made.training.counts
+    counts = played.made.counts
     index = pd.MultiIndex.from_product(
-        [counts.directions, counts.stations.index, played.made.dates],
+        [counts.directions, counts.stations.index, played.made.dates()],
         names=["direction", "station", "day"],
     )
-    columns = {"actual": played.actual.sum(-1), **vars(played.daily)}
+    columns = {"actual": played.actual(), **vars(played.made.banded())}
     rows = pd.DataFrame({k: v.ravel() for k, v in columns.items()}, index).dropna().reset_index()
     return rows.assign(station_name=rows.station.map(counts.stations["name"]))
 
@@ -147,20 +140,42 @@ def unusual(rows: pd.DataFrame) -> pd.DataFrame:
     return found.sort_values("apart", ascending=False, kind="stable").drop(columns="apart")
 
 
+def within_training(learning: Learning) -> pd.Series:
+    """By method: the mean of its hourly and daily WAPE on the last training weeks. By the hour alone,
+    a forecast of nobody would win wherever most hours are empty."""
+    errors = {}
+    for method in methods.LABELS:
+        if method == methods.SEASONAL:
+            weeks = range(1, len(outlook.trial_weeks(history(learning).recent)) + 1)
+            earlier = (
+                replace(learning.earlier(n), weeks=learning.weeks and learning.weeks - n)
+                for n in weeks
+            )
+            rounds = filter(None, (play(each, 1, method) for each in earlier))
+            pairs = [(each.made.forecast(True), each.actual(True)) for each in rounds]
+        else:
+            tried = outlook.trials(learning, method)
+            pairs = [(tried.tried, tried.actual)]
+        each = [(error(a, b) + error(a.sum(-1), b.sum(-1))) / 2 for a, b in pairs]
+        errors[method] = np.mean(each) if each else np.nan
+    return pd.Series(errors)
+
+
 def members(clusters: Clusters, made: Outlook) -> np.ndarray:
     """By cluster and station. A station with too few riders for a profile is in none."""
-    numbers = clusters.numbers.reindex(made.training.counts.stations.index).to_numpy()
+    numbers = clusters.numbers.reindex(made.counts.stations.index).to_numpy()
     return (numbers == np.arange(1, len(clusters.names) + 1)[:, None]).astype(float)
 
 
 def comparison(played: Round, clusters: Clusters) -> pd.DataFrame:
     """The paper's test: its method on each cluster's mean station, and on the network's."""
-    made, actual = played.made, played.actual
+    made, actual = replace(played.made, method="components"), played.actual(by_hour=True)
     groups = members(clusters, made)
     groups = np.vstack([groups, groups.sum(0)])
-    means = made.of_groups(groups / np.maximum(groups.sum(1, keepdims=True), 1))
+    means = outlook.by_components(made.reach, groups / np.maximum(groups.sum(1, keepdims=True), 1))
+    means = means[:, :, made.wanted(by_hour=True)]
     clustered = means[:, groups[:-1].argmax(0)]
-    own = made.forecasts["components"]
+    own = made.forecast(by_hour=True)
     rows = []
     for name, group in zip([*clusters.names, "All"], groups.astype(bool), strict=True):
         misses = [each[:, group] - actual[:, group] for each in (clustered, own)]

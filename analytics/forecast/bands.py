@@ -1,12 +1,13 @@
-"""80% bands, from how far forecasts of the training days fell from what happened.
+"""80% bands. Arrays are by direction, series, day and hour."""
 
-Errors are measured between square roots, where chance varies small and large counts alike.
-Arrays are by direction, series, day and hour.
-"""
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from ridelens.analytics.forecast.methods import Days
+from ridelens.analytics.forecast.seasonal import STEADYING_RIDERS, Expected
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.week import HOLIDAY
 
@@ -19,11 +20,50 @@ ON_HOLIDAYS = 0.12
 """Holidays are too few to measure, so their bands reach this share of the root either way."""
 
 
+@dataclass(frozen=True)
+class Banded:
+    forecast: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def part(self, where: Any) -> "Banded":
+        return Banded(self.forecast[where], self.low[where], self.high[where])
+
+    def covers(self, actual: np.ndarray) -> tuple[int, int]:
+        """How many known values lie within the band, and of how many."""
+        inside = (self.low - 1e-6 <= actual) & (actual <= self.high + 1e-6)
+        return int(inside.sum()), int((~np.isnan(actual + self.low)).sum())
+
+
+def of_model(
+    expected: Expected, each: np.ndarray, made: np.ndarray, members: np.ndarray | None
+) -> Banded:
+    """By the day, from the variances of trend and season. `each` is the forecast of every station,
+    and `made` the same or that of groups of `members`.
+
+    The network's error is common to all. The errors of stations' shares cancel in part in a group,
+    and wholly in the network.
+    """
+    own = expected.of_shares.variances.reshape(each.shape) * (each + STEADYING_RIDERS) ** 2
+    own = np.where(each > 0, own, 0)
+    if members is not None:
+        own = np.einsum("gs,dsth->dgth", members, own, optimize=True)
+    own *= 1 - gaps.ratio(made, np.nansum(each, (0, 1)), 0).clip(max=1)
+    variance = own + expected.of_network.variances[0, :, None] * made**2
+    raised = made + STEADYING_RIDERS
+    factor = np.exp(NormalDist().inv_cdf(0.5 + LEVEL / 2) * np.sqrt(variance) / raised)
+    low, high = (limit - STEADYING_RIDERS for limit in (raised / factor, raised * factor))
+    return Banded(made, low.clip(0, made), np.maximum(high, made))
+
+
 def band(
     tried: np.ndarray, actual: np.ndarray, days: Days, forecast: np.ndarray, ahead: Days, last: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Low and high for `forecast`, given what was `tried` for earlier `days`, and their `actual`
-    values. `last` is the number of the last day with counts."""
+    values. `last` is the number of the last day with counts.
+
+    Errors are measured between square roots, where chance varies small and large counts alike.
+    """
     roots, root = np.sqrt(tried), np.sqrt(forecast)
     errors = abs(np.sqrt(actual) - roots)
     errors[:, :, days.types == HOLIDAY] = np.nan

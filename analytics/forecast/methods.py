@@ -1,4 +1,4 @@
-"""The ways to forecast. Each takes past days and returns the days ahead.
+"""The ways to forecast from the last few weeks. Each takes past days and returns the days ahead.
 
 Values are by direction, station, day and hour, with NaN for gaps. A forecast is NaN where the
 station has no day that is anything like the one asked for.
@@ -86,8 +86,6 @@ def weekday_median(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
 def components(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
     """The paper's method. Each series' days are reduced to principal component scores, and each
     score is forecast as the level of the day's type plus an autoregression of its own."""
-    from statsmodels.regression.linear_model import yule_walker
-
     values = np.where(ordinary_days(values, past)[:, None], values, np.nan)
     week = _by_type(values, past, gaps.mean)
     usual = week[:, :, past.types]
@@ -100,10 +98,9 @@ def components(values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
     since = past.numbers - past.numbers[0]
     departures = np.zeros((*values.shape[:2], shapes.shape[-1], since[-1] + 1))
     departures[..., since] = (np.nan_to_num(values - usual) @ shapes).mT
-    carry = np.zeros(departures.shape[:-1])
-    for at in zip(*np.nonzero(abs(departures).max(-1) > 1e-6), strict=True):
-        model = yule_walker(departures[at], 1, "mle", demean=False, result_object=True)
-        carry[at] = model.rho[0]
+    # Yule and Walker's estimate.
+    lagged, spread = (departures[..., 1:] * departures[..., :-1]).sum(-1), (departures**2).sum(-1)
+    carry = gaps.ratio(lagged, spread * (spread > 1e-12), 0)
     lead = (ahead.numbers - past.numbers[-1])[:, None]
     scores = (week[:, :, ahead.types] - mean) @ shapes
     scores += carry[:, :, None] ** lead * departures[:, :, None, :, -1]
@@ -195,7 +192,9 @@ SINGLE: dict[str, Method] = {
     "last_week": last_week,
 }
 COMBINED = ("pooled", "components")
+SEASONAL = "seasonal"
 LABELS = {
+    SEASONAL: "Trend and season",
     "pooled": "Pooled weekday profile",
     "combination": "Combination",
     "components": "Component scores (the paper's)",
@@ -205,8 +204,13 @@ LABELS = {
 }
 
 
-def every_method(values: np.ndarray, past: Days, ahead: Days) -> dict[str, np.ndarray]:
+def for_hours(method: str) -> str:
+    """Trend and season give a day's total. The pooled profile spreads that over the hours."""
+    return "pooled" if method == SEASONAL else method
+
+
+def forecast(method: str, values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
     interest.check()
-    made = {name: method(values, past, ahead) for name, method in SINGLE.items()}
-    made["combination"] = np.mean([made[name] for name in COMBINED], 0)
-    return {name: made[name] for name in LABELS}
+    if method == "combination":
+        return np.mean([forecast(name, values, past, ahead) for name in COMBINED], 0)
+    return SINGLE[method](values, past, ahead)

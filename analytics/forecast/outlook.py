@@ -1,4 +1,5 @@
-"""One forecast from one origin. It is handed the training days, and can see nothing else."""
+"""One forecast from one origin, by the day and by the hour. Arrays are by direction, series, day and
+hour, and those by the day have one place on the last axis."""
 
 import datetime as dt
 from dataclasses import dataclass, replace
@@ -7,106 +8,30 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.forecast import bands, methods
-from ridelens.analytics.forecast.methods import Days
+from ridelens.analytics.forecast import bands, methods, planned, seasonal
+from ridelens.analytics.forecast.bands import Banded
+from ridelens.analytics.forecast.learning import FEWEST_WEEKS, History, Learning, history
+from ridelens.analytics.forecast.methods import SEASONAL, Days
 from ridelens.analytics.model.counts import gaps
-from ridelens.analytics.model.counts.station_counts import Counts, Period
-from ridelens.analytics.model.counts.week import Week, day_types
-from ridelens.data import words
+from ridelens.analytics.model.counts.station_counts import Counts
+from ridelens.analytics.model.counts.week import Week
+from ridelens.analytics.model.history.almanac import YEAR, Almanac, almanac
 from ridelens.data.days import calendar_between
-from ridelens.data.errors import CannotAnswer
 
-FEWEST_WEEKS = 2
+HOURLY_DAYS = 28
+"""So many days are forecast by the hour."""
 MOST_TRIAL_WEEKS = 3
-
-
-class TooLittleHistory(CannotAnswer):
-    pass
+STEADY, TOWARDS_THE_PROFILE = 0.05, 0.7
+"""Without a season, a forecast that lies within about the first share of the pooled profile's is
+drawn by the second towards it."""
 
 
 def days_of(dates: pd.DatetimeIndex, types: np.ndarray, week: Week) -> Days:
     return Days(dates.to_numpy().astype("datetime64[D]").astype(int), types, week)
 
 
-def error(forecast: np.ndarray, actual: np.ndarray) -> float:
-    """WAPE: the absolute errors as a share of the riders, where both are known."""
-    missed = abs(forecast - actual)
-    return float(gaps.ratio(np.nansum(missed), actual[~np.isnan(missed)].sum(), np.nan))
-
-
-@dataclass(frozen=True)
-class Training:
-    counts: Counts
-    trial_days: np.ndarray
-    """Which of its days were forecast, a week at a time, from the days before."""
-    trials: dict[str, np.ndarray]
-    errors: dict[str, float]
-    best: str
-
-    @property
-    def days(self) -> Days:
-        return days_of(self.counts.days, self.counts.types, self.counts.week)
-
-
-def history(period: Period) -> Counts:
-    """The period's days with their gaps marked, provided that they are enough to learn from."""
-    assert period.first and period.end
-    counts = period.counts()
-    counts = counts.window() if len(counts.days) else counts
-    whole = ~np.isnan(counts.values).all((0, 1, 3))
-    dates = counts.days[whole]
-    # A weekday must come round again, for a forecast to be tried on it.
-    if len(dates) < FEWEST_WEEKS * max(dates.day_of_week.nunique(), 1) or np.ptp(dates).days < 7:
-        raise TooLittleHistory(
-            f"A forecast needs at least {FEWEST_WEEKS} weeks ({7 * FEWEST_WEEKS} days) of history, "
-            f"and does better with 4. In the {(period.end - period.first).days // 7} weeks before "
-            f"{words.date(period.end)} there are counts for {words.count(len(dates), 'day')}."
-        )
-    return counts.on(whole)
-
-
-def _trial_error(trial: np.ndarray, actual: np.ndarray) -> float:
-    """By the hour alone, a forecast of nobody would win wherever most hours are empty."""
-    return (error(trial, actual) + error(trial.sum(-1), actual.sum(-1))) / 2
-
-
-@cached
-def train(period: Period) -> Training:
-    """Try every method on the last weeks of the training days."""
-    counts = history(period)
-    values, days = counts.values, days_of(counts.days, counts.types, counts.week)
-    back = (days.numbers[-1] - days.numbers) // 7
-    weeks = np.unique(back)
-    weeks = weeks[: int(np.clip(len(weeks) - FEWEST_WEEKS, 1, MOST_TRIAL_WEEKS))][::-1]
-    made = [
-        methods.every_method(values[:, :, back > week], days[back > week], days[back == week])
-        for week in weeks
-    ]
-    trials = {name: np.concatenate([each[name] for each in made], 2) for name in methods.LABELS}
-    tried = np.isin(back, weeks)
-    # No method can foresee a strike or an undeclared holiday, so such days would choose by luck.
-    ordinary = methods.ordinary_days(values, days)
-    actual = np.where(ordinary[:, None] | ~ordinary[tried].any(), values, np.nan)[:, :, tried]
-    errors = {name: _trial_error(trial, actual) for name, trial in trials.items()}
-    # However well they have done, these two would carry a strike or a storm into the forecast.
-    unsafe = {"last_week": not ordinary[back == 0].all(), "weekday_mean": not ordinary.all()}
-    eligible = [name for name in errors if not unsafe.get(name)]
-    best = min(eligible, key=lambda name: round(errors[name], 9))
-    return Training(counts, tried, trials, errors, best)
-
-
-@dataclass(frozen=True)
-class Banded:
-    """By direction, series, day and hour."""
-
-    forecast: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-
-    def covers(self, actual: np.ndarray) -> tuple[int, int]:
-        """How many known values lie within the band, and of how many."""
-        inside = (self.low - 1e-6 <= actual) & (actual <= self.high + 1e-6)
-        return int(inside.sum()), int((~np.isnan(actual + self.low)).sum())
+def _days(counts: Counts) -> Days:
+    return days_of(counts.days, counts.types, counts.week)
 
 
 def add_up(values: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -119,63 +44,217 @@ def add_up(values: np.ndarray, members: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Outlook:
-    training: Training
-    dates: pd.DatetimeIndex
-    ahead: Days
-    forecasts: dict[str, np.ndarray]
+class Reach:
+    """All days from the origin, for four weeks or a year. A shorter forecast is a part of that, so
+    the slider of days forecasts nothing again."""
 
-    def banded(self, method: str, members: np.ndarray | None = None, daily: bool = False) -> Banded:
-        """The forecast of each station, or of each group of them; by the hour, or by the day."""
-        training = self.training
-        forecast, tried = self.forecasts[method], training.trials[method]
-        actual = training.counts.values[:, :, training.trial_days]
-        if members is not None:
-            # A station that was closed must be missing from both sums.
-            tried, actual = add_up(tried + 0 * actual, members), add_up(actual + 0 * tried, members)
-            forecast = (
-                self.of_groups(members) if method == "components" else add_up(forecast, members)
-            )
-        if daily:
-            tried, actual, forecast = (v.sum(-1, keepdims=True) for v in (tried, actual, forecast))
-        days = training.days
-        limits = bands.band(
-            tried, actual, days[training.trial_days], forecast, self.ahead, days.numbers[-1]
+    learning: Learning
+    days: int
+
+    @property
+    def past(self) -> History:
+        return history(self.learning)
+
+    @property
+    def calendar(self) -> Almanac:
+        """Of the past days and those ahead."""
+        last = self.learning.origin + dt.timedelta(self.days - 1)
+        return almanac(self.learning.recent.dataset, self.past.daily.days[0].date(), last)
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        return self.calendar.dates[-self.days :]
+
+    @property
+    def ahead(self) -> Days:
+        return days_of(self.dates, self.calendar.types[-self.days :], self.calendar.week)
+
+    @cached
+    def is_open(self) -> np.ndarray:
+        return planned.is_open(self.learning, self.past, self.dates)
+
+    @cached
+    def expected(self) -> seasonal.Expected:
+        values, is_open = self.past.daily.values, self.is_open()
+        return seasonal.expected(
+            values.reshape(-1, values.shape[2]),
+            self.calendar,
+            is_open.reshape(-1, self.days),
+            planned.steps(self.learning, self.past),
         )
-        return Banded(forecast, *limits)
 
-    def rows(self, banded: Banded, series: pd.Index, daily: bool = False) -> pd.DataFrame:
-        counts, times = self.training.counts, self.dates.to_numpy()[:, None]
-        if not daily:
+    @cached
+    def by_day(self, method: str) -> np.ndarray:
+        recent, name = self.past.recent, methods.for_hours(method)
+        totals = recent.values.sum(-1, keepdims=True)
+        made = self._as_planned(methods.forecast(name, totals, _days(recent), self.ahead))
+        # Where most hours are nearly empty, they tell nothing more of a day's total.
+        is_telling = gaps.mean(totals.ravel(), 0) / len(recent.hours) >= methods.SMALL_COUNT
+        if len(recent.hours) > 1 and (method != SEASONAL or is_telling):
+            made[:, :, :HOURLY_DAYS] = self.by_hour(name).sum(-1, keepdims=True)
+        return self._with_trend_and_season(made) if method == SEASONAL else made
+
+    @cached
+    def by_hour(self, method: str) -> np.ndarray:
+        if self.days > HOURLY_DAYS:
+            return replace(self, days=HOURLY_DAYS).by_hour(method)
+        if method == SEASONAL:
+            return self.by_day(method) * _shares(self.by_hour(methods.for_hours(method)))
+        recent = self.past.recent
+        return self._as_planned(methods.forecast(method, recent.values, _days(recent), self.ahead))
+
+    def _as_planned(self, made: np.ndarray) -> np.ndarray:
+        """A closed station is 0, unless the whole network has no such day."""
+        made = made * planned.repeats(self.learning, self.past, self.dates)[..., None]
+        closed = np.where(np.isnan(made).all((0, 1), keepdims=True), np.nan, 0)
+        return np.where(self.is_open()[..., None], made, closed)
+
+    def _with_trend_and_season(self, profile: np.ndarray) -> np.ndarray:
+        made = self._as_planned(self.expected().riders.reshape(profile.shape))
+        if not self.expected().has_season:
+            own, flat = (
+                np.nansum((v + 0 * made + 0 * profile)[:, :, :HOURLY_DAYS]) for v in (made, profile)
+            )
+            pull = TOWARDS_THE_PROFILE / (1 + (np.log((own + 1) / (flat + 1)) / STEADY) ** 4)
+            made += pull * np.nan_to_num(profile - made)
+        return np.where(np.isnan(profile).all((0, 1), keepdims=True), np.nan, made)
+
+
+def _shares(by_hour: np.ndarray) -> np.ndarray:
+    """Each hour's share of its day. A station that has none of late takes the network's."""
+    network = np.nansum(by_hour, 1, keepdims=True)
+    own, usual = (gaps.ratio(v, v.sum(-1, keepdims=True), np.nan) for v in (by_hour, network))
+    return np.where(np.isnan(own), np.nan_to_num(usual, nan=1 / by_hour.shape[-1]), own)
+
+
+def trial_weeks(recent: Counts) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each of the last training weeks, oldest first: the days before it, and its own."""
+    back = (recent.days[-1] - recent.days).days.to_numpy() // 7
+    weeks = np.unique(back)[:-1]
+    weeks = weeks[: int(np.clip(len(weeks) + 1 - FEWEST_WEEKS, 1, MOST_TRIAL_WEEKS))]
+    return [(back > week, back == week) for week in weeks[::-1]]
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The last training weeks, each forecast from the days before it."""
+
+    tried: np.ndarray
+    actual: np.ndarray
+    days: Days
+
+
+@cached
+def trials(learning: Learning, method: str, members: np.ndarray | None = None) -> Trials:
+    """Of each station, or of each group of them."""
+    recent = history(learning).recent
+    values, days = recent.values, _days(recent)
+    if members is not None:
+        values = _of_groups(recent, members)
+    made, tried = [values[:, :, :0]], np.zeros(len(recent.days), bool)
+    for before, own in trial_weeks(recent):
+        made.append(methods.forecast(method, values[:, :, before], days[before], days[own]))
+        tried |= own
+    return Trials(np.concatenate(made, 2), values[:, :, tried], days[tried])
+
+
+def _of_groups(recent: Counts, members: np.ndarray) -> np.ndarray:
+    """A station that was closed counts as on a usual day."""
+    values, days = recent.values, _days(recent)
+    patchy = np.isnan(values[..., 0]).any((0, 2))
+    usual = methods.weekday_mean(values[:, patchy], days, days)
+    fill = np.where(np.isnan(values[:, patchy]), np.nan_to_num(usual), 0)
+    return add_up(values, members) + np.nan_to_num(add_up(fill, members[:, patchy]))
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The days asked for: so many from the origin, of the types that the filters leave."""
+
+    learning: Learning
+    days: int
+    method: str
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.learning, HOURLY_DAYS if self.days <= HOURLY_DAYS else YEAR)
+
+    @property
+    def counts(self) -> Counts:
+        """Of the recent training days."""
+        return history(self.learning).recent
+
+    @cached
+    def wanted(self, by_hour: bool = False) -> np.ndarray:
+        """Positions in the reach."""
+        dates = self.reach.dates[: min(self.days, HOURLY_DAYS if by_hour else YEAR)]
+        calendar = calendar_between(
+            self.learning.recent.dataset.rules, dates[0].date(), dates[-1].date()
+        )
+        return np.flatnonzero(calendar.matches(dates, self.learning.selection.filters.day_types))
+
+    def dates(self, by_hour: bool = False) -> pd.DatetimeIndex:
+        return self.reach.dates[self.wanted(by_hour)]
+
+    def forecast(self, by_hour: bool = False) -> np.ndarray:
+        made = self.reach.by_hour if by_hour else self.reach.by_day
+        return made(self.method)[:, :, self.wanted(by_hour)]
+
+    def banded(self, members: np.ndarray | None = None, by_hour: bool = False) -> Banded:
+        """Of each station, or of each group of them."""
+        whole, wanted = _banded(self.reach, self.method, members, by_hour), self.wanted(by_hour)
+        return whole.part(np.s_[:, :, wanted])
+
+    def totals(self, members: np.ndarray | None, at: tuple[int, int], groups: np.ndarray) -> Banded:
+        """Of the series `at` a direction and row: sums over groups of days, each a row of `groups`.
+        Errors that last from day to day do not cancel."""
+        days, wanted = self.banded(members).part((*at, slice(None), 0)), self.wanted()
+        alike = self.reach.expected().of_network.correlation[np.ix_(wanted, wanted)]
+        total = groups @ np.nan_to_num(days.forecast)
+        below, above = (
+            np.sqrt(
+                (((reach := groups * np.nan_to_num(limit - days.forecast)) @ alike) * reach).sum(1)
+            )
+            for limit in (days.low, days.high)
+        )
+        return Banded(total, (total - below).clip(min=0), total + above)
+
+    def rows(self, banded: Banded, series: pd.Index, by_hour: bool = False) -> pd.DataFrame:
+        counts, times = self.counts, self.dates(by_hour).to_numpy()[:, None]
+        if by_hour:
             times = times + counts.hours.astype("timedelta64[h]")
         index = pd.MultiIndex.from_product(
             [series, counts.directions, times.ravel()],
-            names=[series.name, "direction", "day" if daily else "time"],
+            names=[series.name, "direction", "time" if by_hour else "day"],
         )
         columns = {name: v.swapaxes(0, 1).ravel().round(2) for name, v in vars(banded).items()}
         return pd.DataFrame(columns, index).dropna(subset="forecast").reset_index()
 
-    def of_groups(self, members: np.ndarray) -> np.ndarray:
-        """The paper's method on each group's own curves. A closed station counts as on a usual day."""
-        values, days = self.training.counts.values, self.training.days
-        whole = np.where(np.isnan(values), methods.weekday_mean(values, days, days), values)
-        return methods.components(add_up(whole, members), days, self.ahead)
+    def actual(self, counts: Counts, end: dt.date, by_hour: bool = False) -> np.ndarray:
+        """What these counts say happened on its days, as far as those lie before `end`."""
+        seen = counts.between(self.learning.recent.first, end).window()
+        return seen.laid_out(self.counts if by_hour else self.reach.past.daily, self.dates(by_hour))
+
+
+def by_components(reach: Reach, members: np.ndarray) -> np.ndarray:
+    """The paper's method on each group's own curves, by the hour."""
+    recent, ahead = reach.past.recent, reach.ahead[np.arange(HOURLY_DAYS)]
+    open_members = members * ~reach.past.is_closed.all(0)
+    return methods.components(_of_groups(recent, open_members), _days(recent), ahead)
 
 
 @cached
-def outlook(period: Period, days: int) -> Outlook:
-    """The forecast of the `days` days from the period's end."""
-    training = train(period)
-    dates = pd.date_range(period.end, periods=days)
-    types = day_types(period.dataset, dates)
-    calendar = calendar_between(period.dataset.rules, dates.min().date(), dates.max().date())
-    wanted = calendar.matches(dates, period.selection.filters.day_types)
-    ahead = days_of(dates[wanted], types[wanted], training.counts.week)
-    forecasts = methods.every_method(training.counts.values, training.days, ahead)
-    return Outlook(training, dates[wanted], ahead, forecasts)
-
-
-def actuals(period: Period, made: Outlook, end: dt.date) -> np.ndarray:
-    """What happened on a forecast's days, as far as they lie before `end`."""
-    counts = replace(period, end=end).counts()
-    return counts.window().laid_out(made.training.counts, made.dates)
+def _banded(reach: Reach, method: str, members: np.ndarray | None, by_hour: bool) -> Banded:
+    each = reach.by_hour(method) if by_hour else reach.by_day(method)
+    made = each if members is None else add_up(each, members)
+    if method == SEASONAL and not by_hour:
+        return bands.of_model(reach.expected(), each, made, members)
+    if method == "components" and members is not None:
+        own = by_components(reach, members)
+        made[:, :, :HOURLY_DAYS] = own if by_hour else own.sum(-1, keepdims=True)
+    tried = trials(reach.learning, methods.for_hours(method), members)
+    values = (v if by_hour else v.sum(-1, keepdims=True) for v in (tried.tried, tried.actual))
+    ahead, last = reach.ahead[np.arange(made.shape[2])], _days(reach.past.recent).numbers[-1]
+    low, high = bands.band(*values, tried.days, made, ahead, last)
+    is_closed = each.sum(-1, keepdims=True) == 0 if members is None else False
+    return Banded(made, low, np.where(is_closed, 0, high))

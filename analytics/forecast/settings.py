@@ -11,13 +11,30 @@ class ForecastSettings(ClusterSettings):
         "First day forecast",
         "Nothing from this day on is used. By default, the day after the data ends.",
     )
-    days: int = setting(7, "Days ahead", "How many days to forecast.", low=1, high=28)
-    train_weeks: int = setting(
-        4, "Learn from", "The weeks before the first day forecast.", unit="weeks", low=2, high=52
+    days: int = setting(
+        7, "Days ahead", "Up to a year. The first 28 days also have hours.", low=1, high=364
+    )
+    train_weeks: int | None = setting(
+        None,
+        "Learn from",
+        "The weeks before the first day forecast. By default, trend and season come from all the "
+        "history, and the hours of the day from 4 weeks.",
+        unit="weeks",
+        low=2,
+        high=208,
+    )
+    use_events: bool = setting(
+        True,
+        "Use the events",
+        "The days of events are not learned from, and closures ahead are forecast as closed.",
     )
     forecast_method: Literal[
         "best", "pooled", "combination", "components", "weekday_median", "weekday_mean", "last_week"
-    ] = setting("best", "Forecast by", "Best is whichever forecast the training days best.")
+    ] = setting(
+        "best",
+        "Forecast by",
+        "Best follows what trend and season the training days show.",
+    )
     backtest_weeks: int = setting(
         4, "Backtests", "Forecasts made one week apart, before the first day.", low=1, high=26
     )

@@ -14,6 +14,7 @@ from ridelens.analytics.model.segments.filter import SegmentFilter
 from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.model.sources import RiderSource
 from ridelens.data import words
+from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
 
 WHAT_TO_LOAD = (
@@ -71,6 +72,11 @@ class Loads(RiderAnalysis[LoadSettings]):
     @property
     def carried(self) -> Routed | OnBoard:
         if self.selection.source.kind == "visits":
+            if self.settings.stations:
+                raise CannotAnswer(
+                    "Counts on vehicles do not say where those aboard got on. Clear the filter on "
+                    "stations."
+                )
             return OnBoard(self.selection)
         return Routed(self.selection, self.settings.of_segment(self.selection.rows).cards)
 

@@ -1,5 +1,6 @@
 """What analyses of riders have in common."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, Self, TypeVar
 
@@ -14,7 +15,9 @@ from ridelens.analytics.model.names import Names, Subjects
 from ridelens.analytics.model.ridership import PLACES, Rows
 from ridelens.analytics.model.selection import Selection, Wanted, holiday_notes
 from ridelens.data import sql, words
+from ridelens.data.store import events
 from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.events import Event
 
 F = TypeVar("F", bound=Filters)
 
@@ -29,7 +32,7 @@ class RiderAnalysis(Analysis[F]):
 
     def __init__(self, dataset: Dataset, settings: F) -> None:
         super().__init__(dataset, settings)
-        settings.check(dataset.facts)
+        settings.check(dataset)
 
     @classmethod
     def check(cls, dataset: Dataset) -> None:
@@ -53,7 +56,26 @@ class RiderAnalysis(Analysis[F]):
         return Names.of(self.dataset.whole)
 
     def also_reads(self) -> tuple[object, ...]:
-        return (self.called,)
+        return self.called, self.dataset.manifest.documents.get(events.DOCUMENT)
+
+    @drawn(WHOLE)
+    def events(self) -> tuple[Event, ...]:
+        """Those that its figures mark. An event elsewhere than the filters' places is none of them."""
+        return self.events_at(self.settings.stations, self.settings.lines)
+
+    def events_at(self, stations: Sequence[str], lines: Sequence[str]) -> tuple[Event, ...]:
+        """Those of the whole network, and those of these stations or lines. With neither, all."""
+        every = events.read(self.dataset)
+        if not (stations or lines):
+            return every
+        stops = network.stops(self.dataset)
+        near = stops[stops.station.isin(stations) | stops.line.isin(lines)]
+        places, routes = {*stations, *near.station}, {*lines, *near.line}
+        return tuple(
+            event
+            for event in every
+            if event.is_everywhere or places & {*event.stations} or routes & {*event.lines}
+        )
 
     def with_names(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.called.beside(rows)

@@ -5,17 +5,18 @@ import re
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pydantic import field_validator, model_validator
 
 from ridelens.analytics.engine.sending import Sentence
+from ridelens.analytics.model import network
 from ridelens.analytics.model.names import Names
 from ridelens.data import sql, words
 from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING, DayType
 from ridelens.data.errors import InputError
 from ridelens.data.settings import Settings, setting
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.store.manifest import Facts
 
 DAY_GROUPS = {WORKING: "Working days", WEEKEND: "Weekends"}
 HOURS = 36
@@ -37,6 +38,15 @@ class Filters(Settings):
     )
     rider_types: tuple[str, ...] = setting((), "Fare types", "Only rides of these fare types.")
     lines: tuple[str, ...] = setting((), "Lines", "Only rides on these lines.")
+    stations: tuple[str, ...] = setting(
+        (), "Stations", "Only riders who board or are counted at these stations, given by id."
+    )
+    without_days: tuple[str, ...] = setting(
+        (),
+        "Leave out",
+        "Days that count in nothing, such as those of a strike. Each is a date, or a run of them "
+        "as in 2025-03-03..2025-03-07.",
+    )
     counted_from: str | None = setting(
         None,
         "Work from",
@@ -62,6 +72,17 @@ class Filters(Settings):
             hours.update(hour % 24 for hour in range(first, last + (25 if last < first else 1)))
         return () if len(hours) == 24 else tuple(sorted(hours))
 
+    @field_validator("without_days", mode="before")
+    @classmethod
+    def _runs_of_days(cls, items: Any) -> Any:
+        try:
+            runs = sorted({_run(str(item)) for item in items})
+        except ValueError:
+            raise ValueError(
+                "it must be dates such as 2025-03-03 or 2025-03-03..2025-03-07"
+            ) from None
+        return tuple(run_of_days(*run) for run in runs)
+
     @model_validator(mode="after")
     def _dates_in_order(self) -> Self:
         if self.from_date and self.to_date and self.from_date > self.to_date:
@@ -73,8 +94,17 @@ class Filters(Settings):
         """Of an analysis's settings, the filters alone: what a scan of the rides reads."""
         return self.part(Filters)
 
-    def check(self, facts: Facts) -> None:
+    @property
+    def left_out(self) -> list[tuple[dt.date, dt.date]]:
+        """The first and last day of each run in `without_days`."""
+        return list(map(_run, self.without_days))
+
+    def check(self, dataset: Dataset) -> None:
         """A mistyped name would silently give a part of the answer."""
+        facts = dataset.facts
+        for station in self.stations:
+            if station not in network.stations(dataset.with_documents()).index:
+                raise InputError(f"This dataset has no station with the id {station}.")
         for name in ("rider_types", "lines"):
             known = getattr(facts, name)
             for value in getattr(self, name):
@@ -100,6 +130,9 @@ class Filters(Settings):
             "lines": words.listing(
                 (words.capital(called.line_phrase(line)) for line in self.lines), MOST_NAMED
             ),
+            "stations": self.stations and _at(self.stations, dataset),
+            "without_days": self.without_days
+            and f"Without {words.listing((words.period(*run) for run in self.left_out), 4)}",
         }
         return {name: Sentence(text) for name, text in phrases.items() if text}
 
@@ -113,20 +146,49 @@ class Filters(Settings):
         """Whether each of these hours of the service day lies within the filter."""
         return np.isin(np.asarray(hours) % 24, self.hours or range(24))
 
-    def where(self, dataset: Dataset) -> str:
-        """The condition on rows that have a date, such as those of the view `rides`."""
+    def keeps_dates(self, dates: pd.DatetimeIndex) -> NDArray[np.bool_]:
+        """Whether each lies within the period, and is not left out. Types of day have no say."""
+        days = dates.to_numpy("datetime64[D]")
+        first, last = self.from_date or dt.date.min, self.to_date or dt.date.max
+        kept = (days >= np.datetime64(first)) & (days <= np.datetime64(last))
+        for first, last in self.left_out:
+            kept &= (days < np.datetime64(first)) | (days > np.datetime64(last))
+        return kept
+
+    def where(self, dataset: Dataset, station: str = "origin") -> str:
+        """The condition on rows that have a date, such as those of the view `rides`. `station` is
+        the column that the filter on stations reads."""
         conditions, hours = ["true"], np.flatnonzero(self.keeps_hours(range(HOURS))).tolist()
         if self.from_date:
             conditions.append(f"day >= DATE '{self.from_date}'")
         if self.to_date:
             conditions.append(f"day <= DATE '{self.to_date}'")
+        conditions += [f"day NOT BETWEEN DATE '{a}' AND DATE '{b}'" for a, b in self.left_out]
         if self.day_types:
             conditions.append(dataset.calendar.condition(self.day_types))
         for column, values in (
             ("hour", hours if self.hours else ()),
             ("rider_type", self.rider_types),
             ("line", self.lines),
+            (station, self.stations),
         ):
             if values:
                 conditions.append(sql.one_of(column, values))
         return " AND ".join(conditions)
+
+
+def run_of_days(first: dt.date, last: dt.date) -> str:
+    """As `without_days` spells it."""
+    return str(first) if first == last else f"{first}..{last}"
+
+
+def _run(text: str) -> tuple[dt.date, dt.date]:
+    first, last = (dt.date.fromisoformat(text.split("..", 1)[at].strip()) for at in (0, -1))
+    if last < first:
+        raise ValueError
+    return first, last
+
+
+def _at(stations: tuple[str, ...], dataset: Dataset) -> str:
+    names = network.stations(dataset.with_documents())["name"]
+    return f"At {words.listing((names.get(station, station) for station in stations), 4)}"

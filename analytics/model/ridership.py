@@ -1,10 +1,11 @@
 """Rides, trips or cards as a value that keys the cache and turns into SQL."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -16,6 +17,8 @@ from ridelens.analytics.engine.sending import LEAST_PEOPLE, Sentence
 from ridelens.data import days, sql, words, workers
 from ridelens.data.progress import report
 from ridelens.data.store.dataset import Dataset
+
+T = TypeVar("T")
 
 NO_TYPE = "Not given"
 """Stands for the fare type of rides that have none."""
@@ -54,7 +57,7 @@ class Rows:
     @property
     def riders(self) -> str:
         """SQL for the riders that a row stands for. In a tally, that is `n`."""
-        if isinstance(self.source, Tally | Untallied):
+        if isinstance(self.source, Tally | Untallied) or self.table == "daily":
             return "n"
         if isinstance(self.source, PerCard):
             return self.source.rows.riders
@@ -110,6 +113,8 @@ class Rows:
     def tallied(self, *by: str) -> "Rows":
         """The same rows, with the columns that filters read and `by`, each standing for `n`
         riders. The tally is made once, without `where`, so a move of a filter scans no rides."""
+        # The filter on stations reads a column that a plain tally lacks.
+        by += tuple(end for end in PAIRS if end not in by and f"{end} IN (" in self.where)
         every, ends = replace(self, where="true"), sum(column in PAIRS for column in by)
         if self._counted:
             by = (*(() if self._counted.is_dated else UNDATED), *by)
@@ -133,10 +138,13 @@ class Rows:
 
     def read(self, query: str, **frames: pd.DataFrame) -> pd.DataFrame:
         """A query on these rows, and on the `frames`. If the rows are many, it is a pass."""
-        read = partial(self.dataset.select, query, **frames)
-        if not self.dataset.is_large or (self._tally and self._tally.is_short):
+        return self.reading(partial(self.dataset.select, query, **frames))
+
+    def reading(self, read: Callable[[], T]) -> T:
+        """For any other work that reads these rows."""
+        if not self.dataset.is_large or self.table == "daily":
             return read()
-        return workers.run(read)
+        return read() if self._tally and self._tally.is_short else workers.run(read)
 
     @property
     def _tally(self) -> "Tally | None":

@@ -102,12 +102,7 @@ class Selection:
         calendar, asked = self.source.dataset.calendar, self.filters
         if "dates" in self.source.has:
             dates = self.source.whole_days()
-            dates = dates[
-                dates.slice_indexer(
-                    *(day and pd.Timestamp(day) for day in (asked.from_date, asked.to_date))
-                )
-            ]
-            return dates[calendar.matches(dates, asked.day_types)]
+            return dates[asked.keeps_dates(dates) & calendar.matches(dates, asked.day_types)]
         dates = pd.DatetimeIndex([])
         if self.source.grain == "period" and self.source.first_day:
             for period in self.periods.itertuples(index=False):
@@ -180,6 +175,10 @@ class Selection:
         the = f"The {source.name}"
         if asked.hours and "hours" not in source.has:
             return f"{the} have no hours. Clear the filter on hours."
+        if asked.stations and "stations" not in source.has:
+            return f"{the} have no stations. Clear the filter on stations."
+        if asked.without_days and "dates" not in source.has:
+            return f"{the} have no single dates, so no days can be left out. Clear that filter."
         for noun, chosen, known in (
             ("line", asked.lines, source.lines),
             ("fare type", asked.rider_types, source.rider_types),
@@ -234,10 +233,11 @@ class Selection:
     @cached
     def _rows(self, exits: bool) -> Rows:
         source, asked = self.source, self.filters
+        station = "destination" if exits and source.kind in ("counts", "visits") else "origin"
         if "dates" in source.has:
-            return replace(source.rows(exits), where=asked.where(source.dataset))
+            return replace(source.rows(exits), where=asked.where(source.dataset, station))
         conditions = [
-            asked.changed(from_date=None, to_date=None, day_types=()).where(source.dataset)
+            asked.changed(from_date=None, to_date=None, day_types=()).where(source.dataset, station)
         ]
         if asked.from_date:
             conditions.append(f"first_day >= DATE '{asked.from_date}'")
@@ -300,13 +300,14 @@ class Wanted:
         able = [source for source in every if not self.lacks(source)]
         if not able:
             raise CannotAnswer(self._none_has_it(every))
-        return sorted(
-            able,
-            key=lambda source: (
-                bool(self.whole_days) and len(source.whole_days()) < self.whole_days,
-                *(detail not in source.has for detail in ("entries", "dates", "stations")),
-                self.kinds.index(source.kind),
-            ),
+        return sorted(able, key=self.drawbacks)
+
+    def drawbacks(self, source: RiderSource) -> tuple[float, ...]:
+        """The gravest first. The source with the least is the best."""
+        return (
+            bool(self.whole_days) and len(source.whole_days()) < self.whole_days,
+            *(detail not in source.has for detail in ("entries", "dates", "stations")),
+            self.kinds.index(source.kind),
         )
 
     @cached

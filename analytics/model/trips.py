@@ -100,7 +100,7 @@ def ends_of(opens: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp
 def chain(
     dataset: Dataset, shard: int, transfer_minutes: int, return_m: int
 ) -> dict[str, pa.Table]:
-    """`trips`, and `transfers`. Both carry the day, hour, fare type and line of the trip's first
+    """`trips`, and `transfers`. Both carry the day, hour, fare type, line and origin of the trip's first
     ride, which is what the filters select on, and its weight."""
     rides, ids = Timeline.of(dataset, shard), stations(dataset).index
     chainer = Chainer(dataset, rides, return_m)
@@ -118,6 +118,7 @@ def chain(
     timed = rides.end[onward - 1] != rides.start[onward - 1]
     transfers = pa.table({
         **rides.take(first[np.cumsum(opens)[onward] - 1]).described(dataset, shard),
+        "origin": texts(rides.origin[first[np.cumsum(opens)[onward] - 1]], ids),
         "station": texts(rides.origin[onward], ids),
         "from_line": texts(rides.line[onward - 1], dataset.facts.lines),
         "to_line": texts(rides.line[onward], dataset.facts.lines),
@@ -126,11 +127,16 @@ def chain(
     return {"trips": trips, "transfers": transfers}
 
 
-def count_trips(dataset: Dataset, shard: int, return_m: int) -> dict[str, pa.Table]:
-    """By day, hour, fare type and line: the trips that open under each of CURVE_MINUTES."""
+def count_trips(
+    dataset: Dataset, shard: int, return_m: int, by_origin: bool
+) -> dict[str, pa.Table]:
+    """By day, hour, fare type, line and perhaps origin: the trips that open under each of
+    CURVE_MINUTES."""
     rides = Timeline.of(dataset, shard)
     chainer, columns = Chainer(dataset, rides, return_m), rides.described(dataset, shard)
     del columns["card"]
+    if by_origin:
+        columns["origin"] = texts(rides.origin, stations(dataset).index)
     opened: dict[str, NDArray] = {f"at_{gap}": chainer.opens(gap) for gap in CURVE_MINUTES}
     if rides.riders is not None:
         del columns["riders"]

@@ -166,9 +166,8 @@ class Trips(RiderAnalysis[TripSettings]):
     def curve(self) -> pd.DataFrame:
         """transfer_minutes, trips: what other settings would give."""
         MINUTES.check(self.dataset)
-        job = ShardedJob(
-            "Trying other transfer times", count_trips, self.dataset, (self.settings.return_m,)
-        )
+        asked = self.settings.return_m, bool(self.settings.stations)
+        job = ShardedJob("Trying other transfer times", count_trips, self.dataset, asked)
         curve = Rows(self.dataset, self.settings.where(self.dataset), job, "curve")
         sums = ", ".join(
             curve.summed(f"at_{minutes}_sum * {self.dataset.scale}") for minutes in CURVE_MINUTES

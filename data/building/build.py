@@ -167,6 +167,7 @@ def build(
             con.execute(f"CREATE VIEW {table} AS FROM {sql.parquet(*out.glob(f'{table}-*'))}")
         con.execute("SET preserve_insertion_order = false")
         holdings = counted.store(con, sources, job.spelling, rules, asking, out)
+        facts.write_daily(con, rules, out)
         facts.write_network(con, holdings, out)
         return Build(
             id=new_id(), shards=len(shards), facts=facts.gather(con, sources, holdings, rules)

@@ -6,22 +6,29 @@ from pathlib import Path
 from ridelens.data import days, reasons, sql
 from ridelens.data.building.counted import busiest_first
 from ridelens.data.rules import Rules
+from ridelens.data.store.dataset import daily_sums
 from ridelens.data.store.manifest import RIDERSHIP, Facts, Holding, Source
+
+
+def write_daily(con: sql.Connection, rules: Rules, out: Path) -> None:
+    """Write the rides' sums by day, and create the view `daily` over them."""
+    sql.write_parquet(con, daily_sums("rides", rules.day_start), out / "daily.parquet")
+    con.execute(f"CREATE VIEW daily AS FROM {sql.parquet(out / 'daily.parquet')}")
 
 
 def write_network(con: sql.Connection, holdings: Sequence[Holding], out: Path) -> None:
     """Write the stations, stops and official totals. Boardings and alightings are those of the
     rides, or without rides those of the largest holding that has stations."""
-    rows = "rides"
+    rows, boarded = "rides", "(SELECT origin, n AS riders FROM daily)"
     largest = next((holding for holding in holdings if holding.has_stations), None)
     if largest and not sql.row(con, "FROM rides LIMIT 1"):
-        rows = f"(FROM counted WHERE {largest.where})"
+        rows = boarded = f"(FROM counted WHERE {largest.where})"
     con.execute(f"""
         CREATE TABLE busy_stations AS
         SELECT stations.*, coalesce(boardings, 0) AS boardings, coalesce(alightings, 0) AS alightings,
                coalesce(boardings > 0 OR alightings > 0 OR is_counted, false) AS used
         FROM stations
-        LEFT JOIN (SELECT origin AS station, sum(riders) AS boardings FROM {rows} GROUP BY 1)
+        LEFT JOIN (SELECT origin AS station, sum(riders) AS boardings FROM {boarded} GROUP BY 1)
             USING (station)
         LEFT JOIN (SELECT destination AS station, sum(riders) AS alightings FROM {rows} GROUP BY 1)
             USING (station)

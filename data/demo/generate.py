@@ -12,22 +12,26 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ridelens.data import loading, reasons
-from ridelens.data.demo import concourse
+from ridelens.data.demo import concourse, history
 from ridelens.data.demo.city import LINES, MOST_LEGS, city
 from ridelens.data.demo.habits import KINDS, RiderKind
 from ridelens.data.errors import InputError
 from ridelens.data.intake.answers import Instructions
 from ridelens.data.progress import Progress, portion, silent
+from ridelens.data.rules import Rules
+from ridelens.data.store import events
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
 
 NAME = "demo"
 CONCOURSE = "concourse"
 """The subfolder for the files of the station hall."""
+TOTALS = "daily_totals.csv"
 RIDES = 400_000
 FIRST_DAY = dt.date(2025, 9, 1)
 DAYS = 56
 RIDERS_AT_ONCE = 5_000
+FARES = {"Adults": 2.4, "Season tickets": 1.5, "Seniors": 1.2, "Pupils": 0.8, "Disabled riders": 0}
 DIRTY_SHARE = 0.001
 """Of each of the five kinds of dirty row."""
 
@@ -38,6 +42,8 @@ class Truth:
     """card, kind (a key of `habits.KINDS`), home, place (where a loyal rider goes)."""
     dirty: Counter[str]
     """The rows that should be set aside, by reason."""
+    boarded: pd.Series
+    """The sound rides, by date, station, line and rider_type."""
 
 
 def make_demo(
@@ -52,13 +58,15 @@ def make_demo(
     with workspace.scratch() as scratch:
         folder = keep_files_in or scratch
         truth = write_files(folder, rides, seed, portion(progress, 0, 0.3))
-        files = [folder / "rides.csv", folder / "stations.csv"]
+        totals = history.daily_totals(truth.boarded, np.random.default_rng(seed))
+        totals.to_csv(folder / TOTALS, index=False)
+        files = [folder / "rides.csv", folder / "stations.csv", folder / TOTALS]
         files += concourse.write_files(folder / CONCOURSE, seed)
         as_guessed = Instructions.parse("auto", {}, {})
         loaded = loading.load(
             workspace, name, files, as_guessed, portion(progress, 0.3, 1), made_up=True
         )
-        return loaded.dataset, truth
+        return events.add(loaded.dataset, *history.events()), truth
 
 
 def write_files(
@@ -67,24 +75,42 @@ def write_files(
     """Write stations.csv and rides.csv: exactly `rides` sound rows, and some dirty ones."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for taken in ("rides.csv", "stations.csv", CONCOURSE):
+        for taken in ("rides.csv", "stations.csv", TOTALS, CONCOURSE):
             if (folder / taken).exists():
                 raise InputError(f"{folder / taken} exists already. Choose another folder.")
         city().stops.to_csv(folder / "stations.csv", index=False)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
-    cards, dirty, written = [], Counter[str](), 0
+    cards, boarded, dirty, written = [], [], Counter[str](), 0
     random = np.random.default_rng(seed)
     with (folder / "rides.csv").open("wb") as file:
         for riders, rows in _batches(rides, random):
             written += len(rows)
             progress(written / rides, "Making up rides")
             cards.append(riders)
+            boarded.append(_boarded(rows, riders))
             options = pyarrow.csv.WriteOptions(
                 include_header=not file.tell(), quoting_style="none", quoting_header="none"
             )
             pyarrow.csv.write_csv(_as_exported(_soil(rows, random, dirty), riders), file, options)
-    return Truth(pd.concat(cards, ignore_index=True), +dirty)
+    by_day = pd.concat(boarded).groupby(["date", "station", "line", "rider_type"]).rides.sum()
+    return Truth(pd.concat(cards, ignore_index=True), +dirty, by_day)
+
+
+def _boarded(rows: pd.DataFrame, riders: pd.DataFrame) -> pd.DataFrame:
+    kind, kinds = pd.factorize(riders.kind)
+    day = (rows.start - 3600 * Rules().day_start) // 86_400
+    sums = rows.assign(day=day, kind=kind[rows.rider]).value_counts(
+        ["day", "origin", "line", "kind"]
+    )
+    sums = sums.reset_index().query("0 <= day < @DAYS")
+    return pd.DataFrame({
+        "date": pd.Timestamp(FIRST_DAY) + pd.to_timedelta(sums.day, "D"),
+        "station": city().stations.station.to_numpy()[sums.origin],
+        "line": np.array(list(LINES))[sums.line],
+        "rider_type": np.array([KINDS[each].fare_type for each in kinds])[sums.kind],
+        "rides": sums["count"],
+    })  # fmt: skip
 
 
 def _batches(
@@ -201,4 +227,5 @@ def _as_exported(rows: pd.DataFrame, riders: pd.DataFrame) -> pa.Table:
         "destination": looked_up(city().stations.station, rows.destination),
         "line": looked_up(list(LINES), rows.line),
         "rider_type": looked_up(fare_types, rows.rider),
+        "fare": looked_up([f"{FARES[each]:.2f}" for each in fare_types], rows.rider),
     })  # fmt: skip

@@ -35,6 +35,8 @@ class Dataset:
     - rides: card, start, end, seconds, origin, destination, line, rider_type, riders (how many the
       row stands for), fare (paid for the whole row), inferred, sequence (which orders a card's
       rides that start at the same time), day, hour, day_type
+    - daily: the rides summed by day, origin, line and rider_type. n (their riders), fare, paying
+      (the riders whose fare is given), day_type, destination (always NULL)
     - counted: the riders of flows, counts and visits. Each of `facts.holdings` picks its rows by
       kind, grain, has_stations and has_hours. is_exit, riders, origin (an entry's station),
       destination (an exit's), line, rider_type, day, hour, first_day and last_day (where there is
@@ -179,7 +181,10 @@ class Dataset:
         if self.sample:
             rides = sql.parquet(self.sample.rides)
         start, day_type = self.rules.day_start, days.day_type("day", self.holidays)
+        sums = self.tables / "daily.parquet"
+        daily = sql.parquet(sums) if sums.exists() else f"({daily_sums(rides, start)})"
         return {
+            "daily": f"SELECT *, NULL::TEXT AS destination, {day_type} AS day_type FROM {daily}",
             "rides": f"""SELECT *, {day_type} AS day_type
                 FROM (SELECT *, {days.service_day("start", start)} AS day,
                              {days.service_hour("start", start)} AS hour FROM {rides})""",
@@ -208,6 +213,14 @@ class Dataset:
         is old: its files outlast the next change to the dataset, but not the one after."""
         if not self.tables.exists():
             self.diagnosis.check(self.tables, thorough=False)
+
+
+def daily_sums(rides: str, day_start: int) -> str:
+    """SQL for the view `daily`. A build stores it, and where that file is missing it is worked out."""
+    return f"""
+        SELECT {days.service_day("start", day_start)} AS day, origin, line, rider_type,
+               sum(riders) AS n, sum(fare) AS fare, sum(riders) FILTER (fare IS NOT NULL) AS paying
+        FROM {rides} GROUP BY ALL"""
 
 
 def _dated(text: str, first: dt.date | None, last: dt.date | None) -> str:

@@ -18,6 +18,7 @@ from ridelens.data.store.manifest import Build, Manifest, Source
 JSON_DOCUMENTS = {
     "names": "the names that users gave",
     "boards": "the boards",
+    "events": "the calendar of events",
     "walk-corrections": "the corrections to walks",
     "walk-floor-plan": "the floor plan",
     "walk-model": "the classifier of walks",
@@ -41,6 +42,7 @@ def damaged_sources(folder: Path, sources: Iterable[Source], thorough: bool) -> 
 
 def is_build_sound(tables: Path, build: Build, thorough: bool) -> bool:
     names = ["stations", "stops", "official", "counted", "visits"]
+    names += ["daily"] if (tables / "daily.parquet").exists() else []
     names += [f"{table}-{n}" for table in ("rides", "set_aside") for n in range(build.shards)]
     return are_sound((tables / f"{name}.parquet" for name in names), thorough)
 

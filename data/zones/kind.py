@@ -11,6 +11,7 @@ from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.survey import looks_like
 from ridelens.data.reading.table import Table
+from ridelens.data.zones.residents import counts_residents
 from ridelens.data.zones.shapes import any_shape, are_degrees, may_be, polygon, without_shape
 
 ROLES = {
@@ -35,6 +36,14 @@ def _name_by_values(table: Table, proposal: Proposal) -> None:
         ]
         if named:
             proposal.columns["name"] = max(named, key=lambda column: table.sample[column].nunique())
+
+
+def _attributes(features: pd.DataFrame) -> dict[str, float]:
+    """Of the features of one zone. Their residents add up, unless each repeats the zone's number."""
+    found = features.mean()
+    for column in filter(counts_residents, features):
+        found[column] = features[column].drop_duplicates().sum(min_count=1)
+    return found.dropna().to_dict()
 
 
 def read_zones(plan: Plan, folder: Path) -> Reading:
@@ -75,7 +84,7 @@ def read_zones(plan: Plan, folder: Path) -> Reading:
             (
                 name,
                 shapely.union_all(shapes.iloc[members].to_numpy()).wkb,
-                json.dumps(numbers.iloc[members].astype(float).mean().dropna().to_dict()),
+                json.dumps(_attributes(numbers.iloc[members].astype(float))),
             )
             for name, members in names.groupby(names).indices.items()
         ]

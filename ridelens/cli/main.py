@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ridelens.cli.events import events
 from ridelens.cli.feed import feed
 from ridelens.cli.flags import how_to_answer
 from ridelens.cli.terminal import pairs, say, show_progress
@@ -111,8 +112,14 @@ def run(
 @app.command()
 def report(
     name: Name,
-    out: Annotated[Path, Option(metavar="FILE", help="Ends in .html, .pptx, .xlsx or .zip.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Ends in .html, .pptx, .xlsx or .zip.")
+    ] = None,
     board: Annotated[str | None, Option(help="A board; by default the main findings.")] = None,
+    month: Annotated[
+        str | None,
+        Option(help="The monthly report of, say, 2019-04; auto for the last whole month."),
+    ] = None,
     values: Values = None,
 ) -> None:
     """Write a file to send. It holds no card id, and withholds cells of fewer than 5 cards."""
@@ -121,8 +128,12 @@ def report(
     from ridelens.report.formats import write_report
 
     dataset, settings = Workspace.default().open(name), pairs(values, "--set")
+    if not out:
+        out = Path(f"{dataset.name}-{month}.html" if month else f"{dataset.name}.html")
+        if out.exists():
+            raise InputError(f"{out} exists already. Name the file to write with --out.")
     with listening(show_progress):
-        write_report(dataset, out, board=board, settings=settings, tell=say)
+        write_report(dataset, out, board=board, month=month, settings=settings, tell=say)
     say(f"Wrote {out}.")
 
 
@@ -223,6 +234,7 @@ def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")]
         Workspace.default().delete(name)
 
 
+app.command()(events)
 app.command()(feed)
 
 

@@ -59,11 +59,17 @@ def _bars(rows: pd.DataFrame, across: bool, **place: object) -> go.Bar:
 
 
 def _ranking(
-    result: Change, rows: pd.DataFrame, names: Iterable[object], most: int = 30
+    result: Change,
+    rows: pd.DataFrame,
+    names: Iterable[object],
+    most: int = 30,
+    kind: str = "",
+    key: str = "",
 ) -> go.Figure:
     withheld = np.flatnonzero(rows.change.isna())
+    opens = charts.opening(kind, rows[key or kind], rows.change) if kind else None
     return theme.figure(
-        _bars(rows, True, y=list(range(len(rows)))),
+        _bars(rows, True, y=list(range(len(rows))), meta=opens),
         *charts.crosses(np.zeros(len(withheld)), withheld, showlegend=False),
         showlegend=False,
         height=80 + 32 * len(rows),
@@ -109,6 +115,15 @@ def change_map(result: Change) -> Map:
         plan.add_flows(
             own, "size", result.places, "ride", colour, flows["size"].max(), per="a day", widest=7
         )
+    _add_places(plan, rows, result)
+    plan.legend = [
+        *KEYS,
+        *(Key(k.shape, k.size, theme.GREY, f"{k.label} a day") for k in plan.legend[:1]),
+    ]
+    return plan
+
+
+def _add_places(plan: Map, rows: pd.DataFrame, result: Change) -> None:
     rows = (
         rows.astype({"real": bool})
         .join(result.places[["name", "lat", "lon"]])
@@ -121,11 +136,61 @@ def change_map(result: Change) -> Map:
     plan.add_dots(rows.assign(tip=tips), radius, _colours(rows), 0.75)
     plan.add_labels(rows[rows.real].dropna(subset="lat")[::-1])
     plan.look_at(rows, rows.before + rows.after)
-    plan.legend = [
-        *KEYS,
-        *(Key(k.shape, k.size, theme.GREY, f"{k.label} a day") for k in plan.legend[:1]),
-    ]
+
+
+def _is_measured(result: Change) -> bool:
+    return bool(result.done_to[1])
+
+
+@exhibit(
+    "change.effect_map",
+    "Against the rest",
+    "the season is taken out",
+    for_source=lambda r: _is_measured(r) and r.done_to[0] == "station",
+)
+def effect_map(result: Change) -> Map:
+    plan, rows = Map(legend=list(KEYS)), result.mapped_against_the_rest.dropna(subset="change")
+    plan.add_network(result.dataset, dots=False)
+    _add_places(plan, rows.set_index("place"), result)
     return plan
+
+
+@exhibit(
+    "change.against_the_rest",
+    "Each against the rest",
+    "with 95% intervals",
+    main=True,
+    for_source=_is_measured,
+)
+def against_the_rest(result: Change) -> go.Figure:
+    rows = result.ranked_against_the_rest
+    return _ranking(result, rows, rows.place_name, 24, result.done_to[0], "place")
+
+
+@exhibit("change.effect", "Day by day", lambda r: r.who, main=True, for_source=_is_measured)
+def effect(result: Change) -> go.Figure:
+    rows, hover = result.effect_days, "%{x|%a %-d %b %Y}: %{y:,.0f}<extra></extra>"
+    looks = {
+        "expected": ("Had it gone as the rest", {"color": theme.GREY, "dash": "dot"}),
+        "rides": ("Counted", {"color": theme.BLUE, "width": 2.5}),
+    }
+    lines = [
+        go.Scatter(
+            x=own.day,
+            y=own[column],
+            name=name,
+            mode="lines",
+            line=line,
+            hovertemplate=hover,
+            showlegend=side == "before",
+        )
+        for column, (name, line) in looks.items()
+        for side, own in rows.groupby("side")
+    ]
+    hidden = charts.crosses(rows.day[rows.rides.isna()])
+    return theme.figure(
+        *lines, *hidden, height=320, yaxis={"title_text": result.unit, "rangemode": "tozero"}
+    )
 
 
 @exhibit("change.flows", "Flows", REAL_FIRST)
@@ -146,13 +211,13 @@ def flows(result: Change) -> go.Figure:
 )
 def stations(result: Change) -> go.Figure:
     rows = result.ranked_stations
-    return _ranking(result, rows, rows.station_name)
+    return _ranking(result, rows, rows.station_name, kind="station")
 
 
 @exhibit("change.lines", "Lines", REAL_FIRST, for_source=_with("lines"))
 def lines(result: Change) -> go.Figure:
     rows = result.ranked_lines
-    return _ranking(result, rows, rows.line.map(Names.of(result.dataset).line))
+    return _ranking(result, rows, rows.line.map(Names.of(result.dataset).line), kind="line")
 
 
 @exhibit(

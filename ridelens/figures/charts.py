@@ -48,6 +48,29 @@ def known_names(names: Iterable[object], values: Iterable[float]) -> list[object
     return [WITHHELD if pd.isna(value) else name for name, value in zip(names, values, strict=True)]
 
 
+def opening(kind: str, ids: Iterable[object], values: Iterable[float]) -> dict[str, Any] | None:
+    """As a trace's `meta`: a click on one of its points opens that station's or line's page."""
+    own = [
+        None if pd.isna(value) or pd.isna(each) else each
+        for each, value in zip(ids, values, strict=True)
+    ]
+    return {"opens": kind, "ids": own} if kind in ("station", "line") else None
+
+
+def month_middles(months: Iterable[str]) -> pd.DatetimeIndex:
+    return pd.PeriodIndex(list(months), freq="M").to_timestamp() + pd.Timedelta(days=14)
+
+
+def band(low: pd.Series, high: pd.Series) -> go.Scatter:
+    """An 80% band, as one closed shape for each unbroken stretch."""
+    known, x, y = low.notna(), [], []
+    for _, stretch in low[known].groupby((~known).cumsum()[known]):
+        x += [*stretch.index, *stretch.index[::-1], None]
+        y += [*stretch, *high[stretch.index][::-1], None]
+    style = {"fill": "toself", "fillcolor": theme.rgba(theme.BLUE, 0.25), "mode": "none"}
+    return go.Scatter(x=x, y=y, name="80% band", hoverinfo="skip", **style)
+
+
 def ranking(
     names: Iterable[object],
     values: pd.Series,
@@ -56,9 +79,10 @@ def ranking(
     colours: Sequence[str] | str = theme.BLUE,
     most: int = 28,
     in_own_order: bool = False,
+    opens: tuple[str, Iterable[object]] | None = None,
 ) -> go.Figure:
     """Horizontal bars, first at the top, each with its number. Say `in_own_order` if the order
-    is not by size."""
+    is not by size. `opens` is a kind and ids: see `opening`."""
     names = list(names)
     labels: Sequence[object] = words.abridged(names, most)
     if not in_own_order:
@@ -75,6 +99,7 @@ def ranking(
         cliponaxis=False,
         customdata=[theme.text(name) for name in names],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
+        meta=opens and opening(*opens, values),
     )
     withheld = np.flatnonzero(pd.isna(values))
     longest = max(pd.Series(values).dropna(), default=1)

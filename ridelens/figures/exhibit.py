@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from ridelens.analytics.engine.sizes import size_of
 from ridelens.analytics.model import expansion
 from ridelens.data.errors import CannotAnswer
+from ridelens.figures import events
 from ridelens.figures.maps import Map
 
 Picture: TypeAlias = go.Figure | Map
@@ -49,7 +50,10 @@ class Exhibit:
 
     def draw(self, result: Any) -> Picture:
         self._check(result)
-        return self.make(result)
+        picture = self.make(result)
+        if isinstance(picture, go.Figure):
+            events.mark(picture, getattr(result, "events", ()))
+        return picture
 
     def caption(self, result: Any) -> tuple[str, str]:
         self._check(result)

@@ -6,12 +6,13 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.forecast import backtest
 from ridelens.analytics.forecast.analysis import Forecast
+from ridelens.analytics.forecast.wording import rounded
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
 
 COUNTED = "#7d8894"
-BAND = theme.rgba(theme.BLUE, 0.25)
+MOST_BARS = 28
 DAY = "%a %-d %b"
 
 
@@ -31,16 +32,6 @@ def _line(values: pd.Series, name: str, when: str, **line: object) -> go.Scatter
     )
 
 
-def _band(low: pd.Series, high: pd.Series) -> go.Scatter:
-    """One closed shape for each unbroken stretch."""
-    known, x, y = low.notna(), [], []
-    for _, stretch in low[known].groupby((~known).cumsum()[known]):
-        x += [*stretch.index, *stretch.index[::-1], None]
-        y += [*stretch, *high[stretch.index][::-1], None]
-    style = {"fill": "toself", "fillcolor": BAND, "mode": "none", "hoverinfo": "skip"}
-    return go.Scatter(x=x, y=y, name="80% band", **style)
-
-
 @exhibit("forecast.hourly", "Hour by hour", _what, main=True, for_source=lambda r: r.has_hours)
 def hourly(result: Forecast) -> go.Figure:
     ahead, counted, when = result.hours_ahead, result.counted_hours, f"{DAY}, %H:%M"
@@ -48,7 +39,7 @@ def hourly(result: Forecast) -> go.Figure:
     is_past = counted.day < pd.Timestamp(result.origin)
     traces = [
         _line(_series(counted[is_past], "riders"), "Counted", when, color=COUNTED),
-        _band(low, high),
+        charts.band(low, high),
         _line(forecast, "Forecast", when, color=theme.BLUE, width=2.5),
     ]
     if not is_past.all():
@@ -58,7 +49,7 @@ def hourly(result: Forecast) -> go.Figure:
         )
     traces += charts.crosses(counted.time[counted.riders.isna()])
     unit = f"{result.direction_name.capitalize()} an hour"
-    last = result.days_ahead.day.max()
+    last = max(ahead.day, default=result.origin)
     days = pd.date_range(min(counted.day, default=result.origin), last)
     noons = days[:: -(-len(days) // 11)] + pd.Timedelta(hours=13)
     return theme.figure(
@@ -70,8 +61,7 @@ def hourly(result: Forecast) -> go.Figure:
 
 
 def _of_days(result: Forecast) -> str:
-    band = "each day has its own 80% band"
-    return band if result.has_hours else f"{_what(result)}; {band}"
+    return f"{_what(result)}; each day has its own 80% band"
 
 
 @exhibit("forecast.daily", "Day by day", _of_days, main=True)
@@ -81,6 +71,18 @@ def daily(result: Forecast) -> go.Figure:
     past, later = counted[is_past], counted[~is_past].set_index("day").riders
     happened = _line(later, "What happened", DAY, color=theme.RED).update(mode="markers")
     forecast, low, high = ahead.forecast, ahead.low, ahead.high
+    unit = f"{result.direction_name.capitalize()} a day"
+    if result.settings.days > MOST_BARS:
+        days, counts = (own.set_index("day").asfreq("D") for own in (ahead, past))
+        return theme.figure(
+            _line(counts.riders, "Counted", f"{DAY} %Y", color=COUNTED, width=1),
+            charts.band(days.low, days.high),
+            _line(days.forecast, "Forecast", f"{DAY} %Y", color=theme.BLUE, width=1.3),
+            *([happened.update(marker_size=4)] if len(later) else []),
+            *charts.crosses(counted.day[counted.riders.isna()]),
+            height=330,
+            yaxis={"title_text": unit, "rangemode": "tozero"},
+        )
     hover, width = f"%{{x|{DAY}}}: %{{y:,.0f}}", 0.8 * 86_400_000
     return theme.figure(
         go.Bar(
@@ -108,11 +110,36 @@ def daily(result: Forecast) -> go.Figure:
         ),
         *([happened] if len(later) else []),
         *charts.crosses(counted.day[counted.riders.isna()]),
-        height=280,
+        height=330,
         barmode="overlay",
         xaxis_tickformat="%-d %b",
-        yaxis_title_text=f"{result.direction_name.capitalize()} a day",
+        yaxis_title_text=unit,
     )
+
+
+@exhibit(
+    "forecast.months",
+    "Month by month",
+    "with 80% bands",
+    main=True,
+    when=lambda r: r.settings.days > MOST_BARS,
+)
+def months(result: Forecast) -> go.Figure:
+    rows, months = result.months, pd.PeriodIndex(result.months.month, freq="M")
+    is_part = (rows.days < months.days_in_month) & np.isin(rows.index, [0, len(rows) - 1])
+    names = [
+        month.strftime("%b %Y") + (f", {words.count(days, 'day')}" if part else "")
+        for month, days, part in zip(months, rows.days, is_part, strict=True)
+    ]
+    notes = [
+        f"{rounded(row.forecast)} ({rounded(row.low)} to {rounded(row.high)})"
+        for row in rows.itertuples()
+    ]
+    colours = np.where(is_part, theme.SKY, theme.BLUE).tolist()
+    figure = charts.ranking(
+        names, rows.forecast, result.direction_name.capitalize(), notes, colours, in_own_order=True
+    )
+    return figure.update_xaxes(range=[0, 3.2 * max(rows.forecast, default=1)])
 
 
 @exhibit(
@@ -128,7 +155,7 @@ def track_record(result: Forecast) -> go.Figure:
     days = tested.set_index("day").sort_index().asfreq("D")
     happened = _line(days.actual, "What happened", DAY, color=theme.RED).update(mode="markers")
     return theme.figure(
-        _band(days.low, days.high),
+        charts.band(days.low, days.high),
         _line(days.forecast, "Forecast", DAY, color=theme.BLUE, width=2.5),
         happened,
         *charts.crosses(tested.day[tested.actual.isna()]),

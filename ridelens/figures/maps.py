@@ -203,7 +203,9 @@ def _network(dataset: Dataset, names: Names) -> Map:
     style = {"width": 1 if is_dense else 3, "colour": theme.GREY, "opacity": 0.35}
     for line, calls in first.sort_values("position").groupby("line"):
         path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
-        plan.lines.append({"path": path, "tip": words.capital(names.line_phrase(line)), **style})
+        plan.lines.append(
+            {"path": path, "tip": words.capital(names.line_phrase(line)), "line": line, **style}
+        )
     used = known[known.used]
     plan.add_dots(used.assign(tip=used["name"]), 3 if len(used) < 500 else 1.2, theme.GREY)
     return plan

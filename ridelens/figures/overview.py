@@ -166,7 +166,10 @@ def hours(result: Overview) -> go.Figure:
 def lines(result: Overview) -> go.Figure:
     busiest = result.lines.head(RANKED_LINES)
     return charts.ranking(
-        busiest.line.map(Names.of(result.dataset).line), busiest.rides, _unit(result)
+        busiest.line.map(Names.of(result.dataset).line),
+        busiest.rides,
+        _unit(result),
+        opens=("line", busiest.line),
     )
 
 
@@ -220,7 +223,13 @@ def busiest_stations(result: Overview) -> go.Figure:
     unit = words.several(_station_noun(result)).capitalize()
     is_shared = used["name"].duplicated(keep=False)
     names = used["name"].mask(is_shared, used["name"] + " (" + used.station + ")")
-    return charts.ranking(names.head(most), riders.head(most), unit, most=34)
+    return charts.ranking(
+        names.head(most),
+        riders.head(most),
+        unit,
+        most=34,
+        opens=("station", used.station.head(most)),
+    )
 
 
 def _rides_a_day(result: Overview) -> str:

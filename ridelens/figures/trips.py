@@ -44,7 +44,12 @@ def transfer_map(result: Trips) -> Map:
 def transfer_stations(result: Trips) -> go.Figure:
     top = result.stations.head(6 if result.has_lines else 12)
     return charts.ranking(
-        top.station_name, top.transfers, "Transfers", _with_waits(top), theme.ORANGE
+        top.station_name,
+        top.transfers,
+        "Transfers",
+        _with_waits(top),
+        theme.ORANGE,
+        opens=("station", top.station),
     )
 
 

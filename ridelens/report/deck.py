@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ridelens.analytics import catalog
 from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.trends.wording import month_name
 from ridelens.data.errors import CannotAnswer, InputError, RidelensError
 from ridelens.data.progress import report
 from ridelens.data.store import boards
@@ -40,8 +41,9 @@ def make_deck(
     *,
     with_slides: bool = True,
     with_sheets: bool = True,
+    is_monthly: bool = False,
 ) -> Deck:
-    """Of a board, or of the main findings that the data allows with the settings in `links`."""
+    """Of a board, or with the settings in `links`: of the month, or of the main findings."""
     stored = boards.boards(dataset)
     if board is not None and board not in stored:
         raise InputError(
@@ -49,6 +51,9 @@ def make_deck(
         )
     pinned = pins.main_pins(links or {}) if board is None else stored[board]
     deck, notes = Deck(dataset, board or f"{dataset.name}: main findings"), []
+    if is_monthly:
+        pinned = pins.monthly_pins(dataset, links or {})
+        deck.title = f"{dataset.name}: ridership in {month_name(pinned[0].settings['month'])}"
     for number, pin in enumerate(pinned):
         topic = catalog.title(pin.analysis)
         report(number / len(pinned), f"Checking {topic}")
@@ -69,7 +74,7 @@ def make_deck(
         raise CannotAnswer(f"There is nothing to send. {' '.join(deck.missing[:1])}")
     if with_sheets:
         about = [*(("", line) for line in deck.cover_notes), *notes]
-        deck.sheets = tables.gather(deck.results, about)
+        deck.sheets = tables.gather(deck.results[: 1 if is_monthly else None], about)
         _add_once(deck.withheld, *deck.sheets.withheld)
     return deck
 

@@ -21,10 +21,17 @@ class Format:
     with_slides: bool
     with_sheets: bool
 
-    def deck(self, dataset: Dataset, board: str | None, links: dict[str, str]) -> Deck:
+    def deck(
+        self, dataset: Dataset, board: str | None, links: dict[str, str], is_monthly: bool = False
+    ) -> Deck:
         """What such a file would hold, and what it would withhold."""
         return make_deck(
-            dataset, board, links, with_slides=self.with_slides, with_sheets=self.with_sheets
+            dataset,
+            board,
+            links,
+            with_slides=self.with_slides,
+            with_sheets=self.with_sheets,
+            is_monthly=is_monthly,
         )
 
 
@@ -88,6 +95,7 @@ def write_report(
     path: str | Path,
     *,
     board: str | None = None,
+    month: str | None = None,
     settings: dict[str, str] | None = None,
     tell: Callable[[str], None] = print,
 ) -> None:
@@ -97,18 +105,19 @@ def write_report(
         dataset: What to report on.
         path: The file to write. Its ending gives the format: .html, .pptx, .xlsx or .zip.
         board: The name of a board. By default, the main findings of every analysis.
-        settings: For the main findings: values as links spell them, as in {"hours": "7-9"}.
+        month: For the monthly report: a month such as 2019-04, or `auto` for the last whole one.
+        settings: Unless it is a board: values as links spell them, as in {"hours": "7-9"}.
         tell: Called, before the file is made, with a line for each thing withheld or left out.
     """
     path, settings = Path(path), settings or {}
     if (form := FORMATS.get(path.suffix.lower()[1:])) is None:
         endings = ", ".join(f".{each}" for each in FORMATS)
         raise InputError(f"The file's name must end in one of: {endings}.")
-    if board and settings:
+    if board and (settings or month):
         raise InputError("A board has its own settings, so no others can be given with it.")
     for unknown in sorted(settings.keys() - catalog.links()):
         raise InputError(f"There is no setting {unknown}.")
-    deck = form.deck(dataset, board, settings)
+    deck = form.deck(dataset, board, settings | ({"month": month} if month else {}), bool(month))
     for line in [*deck.withheld, *(f"Not included. {why}" for why in deck.missing)]:
         tell(line)
     content = form.write(deck)

@@ -1,10 +1,14 @@
 """Pins, brought back to life on the dataset as it is now."""
 
+import datetime as dt
 from collections.abc import Sequence
 from contextlib import suppress
 
 from ridelens.analytics import catalog
 from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.trends.analysis import Trends
+from ridelens.analytics.trends.parts import PARTS
+from ridelens.analytics.trends.settings import TrendSettings
 from ridelens.data.errors import InputError, RidelensError
 from ridelens.data.store.boards import Pin
 from ridelens.data.store.dataset import Dataset
@@ -33,6 +37,31 @@ def main_pins(links: dict[str, str], allowed_by: Dataset | None = None) -> list[
             if exhibit.main
         ]
     return [pin for pin in pins if not allowed_by or _suits_source(allowed_by, pin)]
+
+
+MONTHLY: tuple[tuple[str, dict[str, str]], ...] = (
+    ("over_time", {}),
+    ("years", {}),
+    *((name, {"ranked_by": key}) for key in PARTS for name in ("ranking", "causes")),
+    *(
+        (name, {})
+        for name in ("day_types", "change_map", "recovery", "revenue", "revenue_by_fare_type")
+    ),
+    *((name, {}) for name in ("revenue_by_line", "riders", "retention", "per_resident")),
+)
+
+
+def monthly_pins(dataset: Dataset, links: dict[str, str]) -> list[Pin]:
+    """The monthly report. It ends with its month, so later data does not change it."""
+    asked = {
+        name: links[name] for name in TrendSettings.specs() if name in links and name != "ranked_by"
+    }
+    result = Trends.of(dataset, TrendSettings().with_text(asked))
+    month = result.month
+    asked |= {"month": str(month), "counted_from": result.selection.source.key}
+    asked["to_date"] = str(min(month.end_time.date(), result.settings.to_date or dt.date.max))
+    pins = [Pin(exhibit=f"trends.{name}", settings=asked | own) for name, own in MONTHLY]
+    return [pin for pin in pins if pin.settings.get("ranked_by", "") in ("", *result.parts)]
 
 
 def _suits_source(dataset: Dataset, pin: Pin) -> bool:

@@ -13,8 +13,9 @@ import streamlit as st
 from ridelens.analytics.engine.analysis import Analysis
 from ridelens.data import spreadsheets
 from ridelens.data.progress import Progress
+from ridelens.data.store.dataset import Dataset
 from ridelens.figures.maps import Key
-from ridelens.ui import pictures, screen
+from ridelens.ui import going, pictures, screen
 
 A = TypeVar("A", bound=Analysis)
 
@@ -101,12 +102,23 @@ def legend(keys: Iterable[Key]) -> None:
     st.html(pictures.legend(keys) or "<div></div>")
 
 
-def table(rows: pd.DataFrame, titles: Mapping[str, str]) -> None:
-    """These columns under these titles, with numbers in groups of three digits."""
+def table(rows: pd.DataFrame, titles: Mapping[str, str], leads_from: Dataset | None = None) -> None:
+    """These columns under these titles, with numbers in groups of three digits. If it `leads_from` a
+    dataset, a click on a row opens the page of its station or line."""
     shown = rows[list(titles)].rename(columns=titles)
     number = st.column_config.NumberColumn(format="localized")
-    config = dict.fromkeys(shown.select_dtypes("number"), number)
-    st.dataframe(shown, hide_index=True, column_config=config, placeholder="–")
+    options: dict[str, Any] = {
+        "column_config": dict.fromkeys(shown.select_dtypes("number"), number)
+    }
+    if leads_from and (kind := next((kind for kind in going.SETTING_OF if kind in rows), None)):
+        key = f"table-{'-'.join(titles)}"
+
+        def open_row() -> None:
+            for row, _ in st.session_state[key].selection.cells:
+                going.to_subject(leads_from, (kind, rows[kind].iloc[row]))
+
+        options |= {"key": key, "on_select": open_row, "selection_mode": "single-cell"}
+    st.dataframe(shown, hide_index=True, placeholder="–", **options)
 
 
 def download(table: Any, name: str, label: str = "Download as CSV") -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ridelens.analytics.model.clusters.stages import METHODS, ClusterSettings
 from ridelens.analytics.model.counts.station_counts import find_station
+from ridelens.analytics.station.analysis import StationSettings
 from ridelens.data.errors import InputError
 from ridelens.ui import state
 from ridelens.ui.controls import bound, control, controls, widget_for
@@ -23,7 +24,9 @@ def method(settings: ClusterSettings) -> None:
     controls(settings, "basis", "starts")
 
 
-def forget_absent_station(settings: ClusterSettings, places: pd.DataFrame) -> None:
+def forget_absent_station(
+    settings: ClusterSettings | StationSettings, places: pd.DataFrame
+) -> None:
     """A station chosen on another page, or under other filters, may not be among these."""
     if settings.station is not None:
         try:

@@ -4,9 +4,12 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.engine.redaction import Redacted, Withheld
+from ridelens.data import spreadsheets
 from ridelens.data.errors import CannotAnswer
 
 
@@ -25,6 +28,18 @@ def will_withhold(lines: Sequence[str], what: str = "The file") -> None:
     lead = f"{what} will withhold {'this' if len(lines) == 1 else f'these {len(lines)} parts'}:"
     items = "".join(f"<li>{escape(line)}</li>" for line in lines)
     st.html(f'<div class="withheld"><b>{lead}</b><ul tabindex="0">{items}</ul></div>')
+
+
+def one_table(result: Analysis, name: str, label: str) -> None:
+    """A button for one table, as it may be sent. The cards behind it are counted when it is pressed."""
+
+    def sent() -> bytes:
+        try:
+            return spreadsheets.to_csv(Redacted(result).table(name))
+        except Withheld as reason:
+            return spreadsheets.to_csv(pd.DataFrame({"note": [f"This is withheld: {reason}."]}))
+
+    file_button(label, f"{result.name}-{name}.csv", sent, type="tertiary")
 
 
 def page_tables(result: Analysis) -> None:

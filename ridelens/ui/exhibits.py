@@ -42,7 +42,15 @@ def _drawn(exhibit: Exhibit, result: Analysis, is_presented: bool) -> _Packed:
     return _Packed(pictures.packed(picture), picture.layout.height or USUAL_PX, False)
 
 
-def title(exhibit: Exhibit, result: Analysis, *, pin: bool = True) -> None:
+def title(
+    exhibit: Exhibit,
+    result: Analysis,
+    *,
+    pin: bool = True,
+    leads_to: Callable[[], None] | None = None,
+) -> None:
+    """`leads_to` opens the page that the figure comes from."""
+
     def heading(shown: Analysis) -> str:
         return blocks.heading_html(*exhibit.caption(shown), is_estimate=bool(shown.dataset.sample))
 
@@ -52,6 +60,11 @@ def title(exhibit: Exhibit, result: Analysis, *, pin: bool = True) -> None:
             "Pin or save", key=f"pin-{exhibit.name}", icon=":material/keep:", type="tertiary"
         ):
             pinning.pin_or_save(exhibit, result)
+        if leads_to:
+            icon = ":material/arrow_forward:"
+            st.button(
+                "See more", f"more-{exhibit.name}", on_click=leads_to, icon=icon, type="tertiary"
+            )
 
 
 def show(exhibit: Exhibit, result: Analysis, **options: Any) -> None:
@@ -88,6 +101,7 @@ def figure(
         if handler:
             own.handlers[f"{exhibit.name}:{act}"] = handler
     more = {"fills": fills, "leaves": leaves, "picks": bool(on_pick), "tellsView": bool(on_view)}
+    more["opens"] = not is_presented
     of_map = {"dataset": result.dataset.name, "streets": streets.under(result.dataset)}
     _mount(
         exhibit.name, drawn.content, height or drawn.height, more | (of_map if drawn.is_map else {})

@@ -7,14 +7,17 @@ from functools import partial
 
 import streamlit as st
 
+from ridelens.analytics.engine.analysis import Analysis
+from ridelens.analytics.model import network
 from ridelens.analytics.model.analysis import RiderAnalysis
-from ridelens.analytics.model.filters import DAY_GROUPS, Filters
-from ridelens.analytics.model.names import Names
+from ridelens.analytics.model.filters import DAY_GROUPS, Filters, run_of_days
+from ridelens.analytics.model.names import Names, distinct
 from ridelens.analytics.model.selection import chosen_sources
 from ridelens.analytics.model.sources import RiderSource, sources_of
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES
 from ridelens.data.errors import InputError, RidelensError
+from ridelens.data.store import events
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import slider, state
 from ridelens.ui.controls import bound, control, widget_for
@@ -26,9 +29,9 @@ FILTERS = [name for name in Filters.model_fields if name != SOURCE]
 
 def drop_stale(dataset: Dataset) -> None:
     now = state.current(Filters)
-    for name in ("rider_types", "lines"):
+    for name in ("rider_types", "lines", "stations"):
         try:
-            Filters(**{name: getattr(now, name)}).check(dataset.facts)
+            Filters(**{name: getattr(now, name)}).check(dataset)
         except InputError as error:
             state.drop(name, str(error))
     if now.counted_from:
@@ -59,14 +62,24 @@ def source(result: RiderAnalysis) -> None:
     bound(picker, SOURCE, shown, partial(state.put, SOURCE))
 
 
-def filters(dataset: Dataset) -> None:
+def _offered(dataset: Dataset, result: Analysis | None) -> Sequence[RiderSource]:
+    """The source that the page would work from without filters, or else all."""
+    with suppress(RidelensError):
+        if isinstance(result, RiderAnalysis):
+            unfiltered = Filters().model_dump(exclude={SOURCE})
+            return [result.with_settings(**unfiltered).selection.source]
+    return sources_of(dataset)
+
+
+def filters(dataset: Dataset, result: Analysis | None) -> None:
     sources, now = sources_of(dataset), state.current(Filters)
     is_filtered = any(getattr(now, name) for name in FILTERS)
-    spans = [span for each in sources if (span := each.span)]
-    dated = [span for each in sources if "dates" in each.has and (span := each.span)]
+    own = _offered(dataset, result)
+    spans = [span for each in own if (span := each.span)]
+    dated = [span for each in own if "dates" in each.has and (span := each.span)]
     has_days = bool(dated) and min(spans)[0] < max(last for _, last in spans)
-    starts = _period_starts(sources)
-    day_types = _day_types(sources, has_days, now)
+    starts = _period_starts(own)
+    day_types = _day_types(own, has_days, now)
     has_hours = any("hours" in each.has for each in sources)
     named = {name: getattr(dataset.facts, name) for name in ("rider_types", "lines")}
     offered = has_days, len(starts) > 2, len(day_types) > 1, has_hours, *named.values()
@@ -80,7 +93,7 @@ def filters(dataset: Dataset) -> None:
         elif len(starts) > 2:
             _whole_periods(now, starts)
         if len(day_types) > 1:
-            is_typical = not has_days and any(each.grain == "typical" for each in sources)
+            is_typical = not has_days and any(each.grain == "typical" for each in own)
             control(
                 now,
                 "day_types",
@@ -95,10 +108,46 @@ def filters(dataset: Dataset) -> None:
                 called = Names.of(dataset)
                 say = called.line if name == "lines" else called.fare_type
                 control(now, name, options=sorted(options, key=say), format_func=say)
+        if any("stations" in each.has for each in sources):
+            _stations(now, dataset)
+        if has_days:
+            _left_out(now, dataset)
         if is_filtered:
             st.button(
                 "Clear the filters", on_click=_clear, icon=":material/close:", type="tertiary"
             )
+
+
+def _stations(now: Filters, dataset: Dataset) -> None:
+    known = network.stations(dataset)
+    names = distinct(
+        known["name"][known.used | known.index.isin(now.stations)].sort_values().to_dict()
+    )
+    control(
+        now,
+        "stations",
+        options=list(names),
+        format_func=names.get,
+        help="Only those who board there.",
+    )
+
+
+def _left_out(now: Filters, dataset: Dataset) -> None:
+    """The days of each event that has an end."""
+    runs = dict(zip(now.without_days, (words.period(*run) for run in now.left_out), strict=True))
+    for event in events.read(dataset):
+        if event.last:
+            runs[run_of_days(event.first, event.last)] = f"{event.name}, {event.when}"
+    if runs:
+        help = "The days of these events count in nothing, at any station."
+        control(
+            now,
+            "without_days",
+            options=sorted(runs),
+            format_func=runs.get,
+            placeholder="No days",
+            help=help,
+        )
 
 
 def _day_types(sources: Sequence[RiderSource], has_days: bool, now: Filters) -> list[str]:

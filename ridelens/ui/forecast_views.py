@@ -10,8 +10,9 @@ import streamlit as st
 from ridelens.analytics.forecast import backtest, methods
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.data import words
+from ridelens.data.store import events
 from ridelens.figures import forecast as figures
-from ridelens.ui import blocks, count_views, exhibits, state
+from ridelens.ui import blocks, count_views, downloads, exhibits, state
 from ridelens.ui.controls import bound, control, controls, main_control, widget_for
 
 MOST_A_DAY = 3
@@ -24,9 +25,14 @@ def horizon(result: Forecast) -> None:
 
 
 def method(result: Forecast) -> None:
-    labels = {"best": "Whichever tests best", **methods.LABELS}
+    labels = {"best": methods.LABELS[methods.SEASONAL], **methods.LABELS}
     control(result.settings, "forecast_method", format_func=labels.get)
-    controls(result.settings, "train_weeks", "backtest_weeks")
+    span = result.selection.source.span
+    weeks = (result.origin - span[0]).days // 7 if span else 0
+    control(result.settings, "train_weeks", auto=max(weeks, 2))
+    controls(result.settings, "backtest_weeks")
+    if events.read(result.dataset):
+        control(result.settings, "use_events")
     if result.has_hours and result.noun == "station":
         controls(result.settings, "clusters", "scale")
         count_views.method(result.settings)
@@ -47,6 +53,27 @@ def pick_cluster(result: Forecast) -> None:
     )
     shown = settings.cluster_shown if settings.station is None else None
     bound(widget, "cluster_shown", shown if shown in names else None, store)
+
+
+def first_screen(result: Forecast) -> None:
+    if figures.months.applies_to(result):
+        days, months = st.columns(exhibits.MAP_AND_SIDE, gap="medium")
+        with days:
+            exhibits.show(figures.daily, result, fills=True, leaves=90)
+        with months:
+            exhibits.show(figures.months, result, fills=True, leaves=90)
+    else:
+        exhibits.show(figures.hourly if result.has_hours else figures.daily, result)
+
+
+def own_files(result: Forecast) -> None:
+    """Of the station, cluster or network that is shown."""
+    tables = {"days_ahead": "by day", "months": "by month"} | (
+        {"hours_ahead": "by hour"} if result.has_hours else {}
+    )
+    with st.container(horizontal=True):
+        for name, label in tables.items():
+            downloads.one_table(result, name, f"This forecast {label}")
 
 
 def record(result: Forecast) -> None:
@@ -75,11 +102,9 @@ def record(result: Forecast) -> None:
         rows = result.backtest
         wide = rows.pivot(index="origin", columns="method", values="wape")
         chosen = rows[rows.method == backtest.CHOSEN].join(wide, on="origin").round(1)
-        titles = {"origin": "From", "used": "Method chosen", "wape": "Miss, %"}
+        titles = {"origin": "From", "wape": "Miss, %"}
         titles |= {name: f"{methods.LABELS[name]}, %" for name in ("last_week", "weekday_mean")}
-        blocks.table(
-            chosen.assign(used=chosen.used.map(methods.LABELS)), titles | {"coverage": "In band, %"}
-        )
+        blocks.table(chosen, titles | {"coverage": "In band, %"})
 
 
 def unusual(result: Forecast) -> None:
@@ -102,7 +127,7 @@ def unusual(result: Forecast) -> None:
         "band": "80% band",
         "stations_that_day": f"Unusual {result.noun}s that day",
     }
-    blocks.table(shown, titles)
+    blocks.table(shown, titles, result.dataset)
     if len(rows) > len(shown):
         blocks.note(f"All {len(rows):,} are in the table “unusual”, at the foot of the page.")
 

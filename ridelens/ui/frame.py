@@ -30,7 +30,9 @@ from ridelens.ui import (
     blocks,
     controls,
     downloads,
+    event_views,
     filter_controls,
+    going,
     naming,
     screen,
     segment_views,
@@ -111,6 +113,15 @@ class Page:
             st.session_state[FOLDED] = None
             in_place()
 
+    def offer_filters(self, place: DeltaGenerator) -> None:
+        """They are those of the page's source of riders, so they wait until that is known."""
+
+        def draw() -> None:
+            with place:
+                filter_controls.filters(self.dataset, self.result)
+
+        self._waiting.append(draw)
+
     def at_end(self, draw: Callable[[], None]) -> None:
         """For what comes last, whether the page is drawn to its end or to a fold."""
         self.last.append(draw)
@@ -175,6 +186,9 @@ class Page:
         if result.works_from:
             self.controls(partial(filter_controls.source, result), self.picker)
         self.controls(partial(naming.button, result), self.foot)
+        self.controls(partial(event_views.button, self.dataset), self.foot)
+        if st.session_state.get(FOLDED) is None:
+            self.catch_up()
         with suppress(RidelensError):
             source = [f"From the {result.selection.source.name}"] if result.selection.notes else []
             self.chips = [*source, *result.scope.values()]
@@ -201,13 +215,14 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
         _first_start(opened.workspace, dropped)
         opened.name = _dataset_name(opened.workspace)
         opened.controls(partial(_pick_dataset, opened), picker)
+        going.follow()
         _show(opened, unseen)
         with listening(opened.report), opened.until_end:
             try:
                 if opened.name and filters:
                     dataset = opened.dataset
                     filter_controls.drop_stale(dataset)
-                    opened.controls(partial(filter_controls.filters, dataset), shared)
+                    opened.offer_filters(shared.container())
                     opened.chips = list(map(str, state.current(Filters).scope(dataset).values()))
                     if segments:
                         segment_views.drop_stale(dataset)
@@ -266,6 +281,9 @@ def _show(opened: Page, unseen: DeltaGenerator) -> None:
     with suppress(RidelensError):
         version, is_large = key(_show, opened.dataset), opened.dataset.is_large
     screen.current().show(place, version, is_large, unseen)
+    screen.current().handlers[going.OPEN] = lambda subject: going.to_subject(
+        opened.dataset, subject
+    )
 
 
 def _give_way() -> None:

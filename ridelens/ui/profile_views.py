@@ -41,7 +41,7 @@ def look_up(result: Profiles) -> None:
         blocks.heading("The stations most like it")
         alike = result.alike.assign(difference=result.alike.difference.map(words.percent))
         titles = {"station_name": "Station", "cluster_name": "Cluster", "difference": "Differs by"}
-        blocks.table(alike, titles)
+        blocks.table(alike, titles, result.dataset)
 
 
 def separation(result: Profiles) -> None:

@@ -39,6 +39,30 @@ def of_span(
     _mount(name, label, help, stops, span, lambda ends: store(*sorted(ends)), scale)
 
 
+def of_choice(
+    name: str,
+    label: str,
+    stops: Sequence[Any],
+    shown: Any,
+    store: Callable[[Any], None],
+    say: Callable[[Any], str],
+    **options: bool,
+) -> None:
+    """One thumb, on stops that need not be numbers."""
+    scale = {"low": 0, "step": 1, "labels": list(map(say, stops)), "texts": [say(shown)]}
+    places = range(len(stops))
+    _mount(
+        name,
+        label,
+        "",
+        places,
+        [stops.index(shown)],
+        lambda at: store(stops[at[0]]),
+        scale,
+        **options,
+    )
+
+
 def of_days(
     name: str,
     label: str,

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from ridelens.analytics.change import estimate, unusual
+from ridelens.analytics.change import estimate
 from ridelens.analytics.change.analysis import Change
+from ridelens.analytics.model.history import unusual
 from ridelens.data.errors import CannotAnswer, InputError
 from tests.support import load
 

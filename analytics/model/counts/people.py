@@ -42,6 +42,8 @@ class Passengers:
         conditions = ["true"]
         if self.stations is not None:
             conditions.append(sql.one_of("station::TEXT", self.stations))
+        if chosen := self.period.selection.filters.stations:
+            conditions.append(sql.one_of("station::TEXT", chosen))
         if self.direction:
             conditions.append(sql.one_of("direction::TEXT", [self.direction]))
         columns = [*keys, *(f'{value} AS "{name}"' for name, value in expressions.items())]

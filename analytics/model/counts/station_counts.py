@@ -156,7 +156,7 @@ def passages(selection: Selection, when: str) -> str:
 
 
 def at_any_time(selection: Selection) -> Selection:
-    """Filters on time go by each entry's and each exit's own hour, so they are applied later."""
+    """Filters on time and place go by each entry's and each exit's own, so they are applied later."""
     asked = selection.filters
     return Selection(selection.source, Filters(rider_types=asked.rider_types, lines=asked.lines))
 
@@ -176,6 +176,11 @@ def counts_of(selection: Selection) -> Counts:
     counts = counts.on(
         ~counts.days.isin(coverage.index[coverage == PART]) & (counts.days <= whole[-1])
     )
+    if filters.without_days:
+        counts = counts.on(filters.keeps_dates(counts.days))
+    if filters.stations:
+        chosen = counts.stations.index.isin(filters.stations)
+        counts = replace(counts, values=counts.values[:, chosen], stations=counts.stations[chosen])
     if filters.day_types and len(counts.days):
         calendar = days.calendar_between(rules, counts.days[0].date(), counts.days[-1].date())
         counts = counts.on(calendar.matches(counts.days, filters.day_types))

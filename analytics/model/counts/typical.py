@@ -5,6 +5,7 @@ import pandas as pd
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.counts.station_counts import NO_RIDERS_LEFT, passages
 from ridelens.analytics.model.selection import Selection
+from ridelens.data import sql
 from ridelens.data.days import HOLIDAY, WORKING
 from ridelens.data.errors import CannotAnswer
 
@@ -17,10 +18,10 @@ DAY_KINDS = (WORKING, OTHER, ALL)
 def typical_days(selection: Selection) -> pd.DataFrame:
     """direction, station, days (one of DAY_KINDS), hour, riders: a mean day of each kind. The
     selection keeps types of day apart, and each type counts alike in its kind."""
-    dataset = selection.source.dataset
+    dataset, chosen = selection.source.dataset, selection.filters.stations
     rows = dataset.select(f"""
-        FROM ({passages(selection, f"coalesce(day_type, '{ALL}') AS day_type, hour")})
-        WHERE riders > 0""")
+        FROM ({passages(selection.changed(stations=()), f"coalesce(day_type, '{ALL}') AS day_type, hour")})
+        WHERE riders > 0 AND {sql.one_of("station", chosen) if chosen else "true"}""")
     if rows.empty:
         raise CannotAnswer(NO_RIDERS_LEFT)
     types = set(rows.day_type)

@@ -82,6 +82,7 @@ def measure(
     return {
         "trips": pa.table({
             **trips.described(dataset, shard),
+            "origin": texts(trips.origin, ids),
             "destination": texts(rides.destination[last], ids),
             "mended_origin": texts(origin, ids),
             "mended_destination": texts(destination, ids),

@@ -107,6 +107,7 @@ def count(dataset: Dataset, shard: int, filters: Filters) -> dict[str, pa.Table]
     day = rides.service_seconds(dataset) // timeline.DAY
     boardings = {
         "station": rides.origin,
+        "origin": timeline.texts(rides.origin, stations(dataset).index),
         "ticket": rides.rider_type,
         "opens_day": (np.diff(rides.card, prepend=-2) != 0) | (np.diff(day, prepend=-1) != 0),
     }

@@ -30,7 +30,7 @@ class SegmentFilter(Filters):
 
     def segment_names(self, dataset: Dataset) -> dict[int, str]:
         CARDS.check(dataset)
-        self.segmentation.check(dataset.facts)
+        self.segmentation.check(dataset)
         return dict(summary.subjects(dataset.with_documents(), self.segmentation).shown)
 
     def of_segment(self, rows: Rows) -> Rows:
@@ -50,7 +50,7 @@ class SegmentFilter(Filters):
     def _members(self, dataset: Dataset) -> Rows:
         assert self.segment
         CARDS.check(dataset)
-        self.segmentation.check(dataset.facts)
+        self.segmentation.check(dataset)
         if self.segment > (size := fitting.fitted(dataset, self.segmentation).size):
             raise InputError(f"There is no segment {self.segment}: there are {size}.")
         return summary.placed(dataset, self.segmentation, "cards").only(f"segment = {self.segment}")

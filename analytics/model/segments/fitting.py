@@ -81,7 +81,9 @@ def rides_needed(dataset: Dataset, segmentation: Segmentation) -> tuple[float, f
 
 def whole_days(dataset: Dataset, filters: Filters) -> pd.DatetimeIndex:
     """Of the period, whatever the other filters."""
-    period = Filters(from_date=filters.from_date, to_date=filters.to_date)
+    period = Filters(
+        from_date=filters.from_date, to_date=filters.to_date, without_days=filters.without_days
+    )
     return timeline.RIDES_BY_CARD.select(dataset, period).dates
 
 

@@ -1,7 +1,7 @@
 // Draws Plotly figures in place: those on the screen at once, the others when the page is at rest.
 
 import { isOnScreen, load } from "./elements.js";
-import { page, pageIsKnown } from "./screen.js";
+import { act, page, pageIsKnown } from "./screen.js";
 
 const REST_MS = 500;
 const stale = new Set();
@@ -32,7 +32,20 @@ function draw(chart) {
   const { data, layout } = JSON.parse(chart.figure);
   const whole = { ...layout, width, height, template: template(chart.look) };
   Plotly.react(chart, data, whole, { displayModeBar: false });
+  if (!chart.isListening) listen(chart);
   chart.dispatchEvent(new Event("drawn", { bubbles: true }));
+}
+
+// A trace's `meta` may say which station or line each of its points opens.
+function listen(chart) {
+  const subjectOf = ({ points: [{ data, pointIndex }] }) => {
+    const id = chart.opens && data.meta?.ids?.[pointIndex];
+    return id ? [data.meta.opens, id] : undefined;
+  };
+  chart.isListening = true;
+  chart.on("plotly_click", (event) => subjectOf(event) && act("open", subjectOf(event)));
+  chart.on("plotly_hover", (event) => chart.classList.toggle("opens", !!subjectOf(event)));
+  chart.on("plotly_unhover", () => chart.classList.remove("opens"));
 }
 
 function drawTheRest(after) {
@@ -59,10 +72,10 @@ const seen = new IntersectionObserver((changes) =>
   changes.forEach(({ isIntersecting, target }) => isIntersecting && draw(target)),
 );
 
-export default function (chart) {
+export default function (chart, place) {
   seen.observe(chart);
   return {
-    draw: ({ figure }, look) => refresh(Object.assign(chart, { figure, look })),
+    draw: ({ figure }, look) => refresh(Object.assign(chart, { figure, look, opens: place.data.opens })),
     resize: () => chart.drawnSize !== `${[chart.clientWidth, chart.clientHeight]}` && refresh(chart),
     remove() {
       stale.delete(chart);

@@ -138,6 +138,13 @@ export default function (element, figure) {
     return own?.radius || !below?.radius ? (own ?? below) : below;
   }
 
+  // The station or line whose page a click on this mark opens.
+  function subjectOf(mark) {
+    if (!mark || !figure.data.opens) return;
+    if (mark.line) return ["line", mark.line];
+    if (mark.radius && mark.id) return ["station", mark.id];
+  }
+
   function light(place) {
     if (lit !== place) paintSoon();
     lit = place;
@@ -164,13 +171,14 @@ export default function (element, figure) {
     }
     const mark = markUnder(event);
     showTip(tip, mark?.tip, event.offsetX, event.offsetY);
-    over.style.cursor = figure.data.picks && mark && "id" in mark ? "pointer" : "";
+    over.style.cursor = (figure.data.picks ? mark && "id" in mark : subjectOf(mark)) ? "pointer" : "";
     light(mark?.place ?? mark?.id ?? undefined);
   };
   over.onpointerup = (event) => {
-    const mark = grab && !grab.isDrag && figure.data.picks && markUnder(event);
+    const mark = grab && !grab.isDrag && markUnder(event);
     grab = undefined;
-    if (mark?.id) act(`${figure.data.name}:pick`, mark.id);
+    if (!figure.data.picks) subjectOf(mark) && act("open", subjectOf(mark));
+    else if (mark?.id) act(`${figure.data.name}:pick`, mark.id);
     else if (mark?.id === "") zoomBy(2, [event.offsetX, event.offsetY]);
   };
   over.onpointercancel = over.onpointerleave = () => ((grab = undefined), showTip(tip), light(undefined));

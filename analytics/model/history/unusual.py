@@ -10,8 +10,8 @@ SPREAD_OF_STEP = 1.4826 / np.sqrt(2)
 """From the median step between two like days to the standard deviation of one."""
 
 
-def find(days: pd.DataFrame) -> pd.Series:
-    """Whether each day is unusual. `days` has kind and rides, in order of date.
+def judged(days: pd.DataFrame) -> pd.DataFrame:
+    """usual (the riders expected) and unusual, for each day. `days` has kind and rides, in order.
 
     A day is set against the median of the four like days before it, and that of the four after it.
     It must depart from both the same way, so a lasting change makes no day unusual: by a fifth down
@@ -26,7 +26,12 @@ def find(days: pd.DataFrame) -> pd.Series:
 
     earlier = alike.transform(median_before)
     later = alike.transform(lambda own: median_before(own[::-1])[::-1])
-    usual = level.clip(np.minimum(earlier, later), np.maximum(earlier, later))
-    spread = np.maximum(SPREAD_OF_STEP * alike.diff().abs().median(), np.exp(-usual / 2))
+    nearest = level.clip(np.minimum(earlier, later), np.maximum(earlier, later))
+    spread = np.maximum(SPREAD_OF_STEP * alike.diff().abs().median(), np.exp(-nearest / 2))
     limit = np.maximum(SPREADS * spread, LEAST_DEPARTURE)
-    return ((level - usual).abs() > limit) & (alike.transform("size") >= FEWEST_ALIKE)
+    is_unusual = ((level - nearest).abs() > limit) & (alike.transform("size") >= FEWEST_ALIKE)
+    return pd.DataFrame({"usual": np.exp(nearest) - 1, "unusual": is_unusual})
+
+
+def find(days: pd.DataFrame) -> pd.Series:
+    return judged(days).unusual

@@ -1,0 +1,1 @@
+"""All that the other analyses know of one line."""

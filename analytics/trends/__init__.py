@@ -1,0 +1,1 @@
+"""Ridership over the years."""

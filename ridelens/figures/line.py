@@ -1,0 +1,44 @@
+"""The figures of a line's page."""
+
+import plotly.graph_objects as go
+
+from ridelens.analytics.line.analysis import Line
+from ridelens.data import words
+from ridelens.figures import charts, portraits, theme
+from ridelens.figures.portraits import listed, part, small
+
+trend, forecast = portraits.trend("line"), portraits.forecast("line")
+fare_types, transfers = portraits.fare_types("line"), portraits.transfers("line")
+unusual = portraits.unusual("line")
+
+
+@part("line.day", "hours", "Its day", lambda r: f"of the riders of {r.hours_are_of}")
+def day(result: Line) -> go.Figure:
+    rows = result.hours
+    bars = go.Bar(
+        x=rows.hour,
+        y=rows.share,
+        marker_color=theme.BLUE,
+        customdata=list(map(words.clock, rows.hour)),
+        hovertemplate="%{customdata}: %{y:.1%}<extra></extra>",
+    )
+    axis = theme.hour_axis(rows.hour, 3) | {"title_text": ""}
+    return small(
+        bars, *charts.crosses(rows.hour[rows.share.isna()]), xaxis=axis, yaxis_tickformat=".0%"
+    )
+
+
+@part("line.stations", "stations", "Busiest stations", "in all")
+def stations(result: Line) -> go.Figure:
+    rows = result.stations
+    return listed(rows["name"], rows.boardings, opens=("station", rows.station))
+
+
+@part("line.flows", "flows", "Largest flows", lambda r: r.flows_are_of)
+def flows(result: Line) -> go.Figure:
+    return listed(charts.pair_names(result.flows, 14), result.flows.as_shown, most=32)
+
+
+@part("line.fullest", "fullest", "Fullest stretches", lambda r: r.loads_are_of)
+def fullest(result: Line) -> go.Figure:
+    return listed(charts.pair_names(result.fullest, 14), result.fullest.as_shown, most=32)

@@ -1,0 +1,523 @@
+"""The figures of Trends."""
+
+import calendar
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ridelens.analytics.model.names import Names
+from ridelens.analytics.model.network import stations
+from ridelens.analytics.trends.analysis import Trends
+from ridelens.analytics.trends.parts import OTHERS, PARTS, RANKED
+from ridelens.analytics.trends.wording import month_name
+from ridelens.data import words
+from ridelens.figures import charts, league, theme
+from ridelens.figures.exhibit import exhibit
+from ridelens.figures.maps import Key, Map
+
+ROSE, FELL = theme.BLUE, theme.RED
+MOST_YEARS, MOST_COHORTS = 7, 24
+MONTH_HOVER = "%{x|%B %Y}: %{y:,.0f}<extra></extra>"
+
+
+def _unit(result: Trends) -> str:
+    return words.capital(words.several(result.noun))
+
+
+def _shown_months(result: Trends) -> pd.DataFrame:
+    return result.months[result.months.month.isin(result.known_months)]
+
+
+def _has_months(result: Trends) -> bool:
+    return len(result.known_months) > 1
+
+
+def _over_time_title(result: Trends) -> str:
+    return f"{_unit(result)} {'a day' if result.step == 'month' else 'by ' + result.step}"
+
+
+def _over_time_aside(result: Trends) -> str:
+    return {"month": "by month, like with like", "week": "whole weeks"}.get(result.step, "")
+
+
+@exhibit(
+    "trends.over_time",
+    _over_time_title,
+    _over_time_aside,
+    main=True,
+    when=lambda r: len(r.days) > 1 or _has_months(r),
+)
+def over_time(result: Trends) -> go.Figure:
+    """The month is marked, and so is the one that it is compared with."""
+    if result.step == "year":
+        return _by_year(result)
+    marked = {str(result.month): theme.ORANGE, str(result.reference): theme.DARK_GREY}
+    if result.step == "month":
+        rows = _shown_months(result).set_index("month")
+        rows = rows.reindex(pd.period_range(rows.index[0], rows.index[-1], freq="M").astype("str"))
+        x, y, month, hover = charts.month_middles(rows.index), rows.per_day, rows.index, MONTH_HOVER
+        hidden = x[rows.whole.eq(True) & y.isna()]
+    elif result.step == "week":
+        rows = result.weeks[result.weeks.days >= result.weeks.days.median()]
+        x, y = pd.DatetimeIndex(rows.week + pd.Timedelta(days=3)), rows.rides
+        month, hover, hidden = (
+            x.strftime("%Y-%m"),
+            "The week round %{x|%-d %b %Y}: %{y:,.0f}<extra></extra>",
+            x[y.isna()],
+        )
+    else:
+        rows = result.days[result.days.whole]
+        x, y = pd.DatetimeIndex(rows.day), rows.rides
+        month, hover, hidden = (
+            rows.month,
+            "%{x|%a %-d %b %Y}: %{y:,.0f}<extra></extra>",
+            x[y.isna()],
+        )
+    is_long = len(x) > 400
+    traces = [
+        go.Scatter(
+            x=x,
+            y=y,
+            mode="lines",
+            line={"color": theme.BLUE, "width": 1 if is_long else 2.5},
+            hovertemplate=hover,
+            showlegend=False,
+        )
+    ]
+    for name, colour in marked.items():
+        if (own := np.asarray(month == name)).any():
+            marker = {"color": colour, "size": 12 if own.sum() == 1 else 4 if is_long else 7}
+            traces.append(
+                go.Scatter(
+                    x=x[own],
+                    y=y[own],
+                    name=month_name(name),
+                    mode="markers",
+                    marker=marker,
+                    hovertemplate=hover,
+                )
+            )
+    return theme.figure(
+        *traces, *charts.crosses(hidden), height=340, showlegend=True, yaxis_rangemode="tozero"
+    )
+
+
+def _by_year(result: Trends) -> go.Figure:
+    rows = result.years
+    is_typical = result.months.rides.isna().all() and not result.has_dates
+    notes = ["" if pd.isna(growth) else words.signed_percent(growth) for growth in rows.on_year]
+    bars = go.Bar(
+        x=[
+            f"{year}{'' if whole else '<br>in part'}"
+            for year, whole in zip(rows.year, rows.whole, strict=True)
+        ],
+        y=rows.per_working_day if is_typical else rows.rides,
+        marker_color=np.where(rows.whole, theme.BLUE, theme.GREY),
+        text=notes,
+        textposition="outside",
+        cliponaxis=False,
+        hovertemplate="%{y:,.0f}<extra></extra>",
+    )
+    unit = f"{_unit(result)} a working day" if is_typical else _unit(result)
+    axis = {"type": "category", "title_text": "With the growth on the year before, like with like"}
+    return theme.figure(bars, height=340, margin_t=24, xaxis=axis, yaxis_title_text=unit)
+
+
+def _since(result: Trends) -> str:
+    return f"since {month_name(result.reference)}" if result.reference else ""
+
+
+def _changes(result: Trends, names: pd.Series, changes: pd.Series, **more: object) -> go.Figure:
+    """Bars either side of zero, and the whole that they add up to."""
+    values = pd.concat([changes, result.whole_change.change], ignore_index=True).astype(float)
+    labels = [*charts.known_names(words.abridged(names, 22), changes), "<b>In all</b>"]
+    bars = go.Bar(
+        x=values,
+        y=list(range(len(values))),
+        orientation="h",
+        marker_color=[*np.where(changes > 0, ROSE, FELL), theme.DARK_GREY],
+        text=charts.known_names((words.signed(value) for value in values), values),
+        textposition="outside",
+        textfont_size=theme.FONT_SIZE,
+        cliponaxis=False,
+        hoverinfo="none",
+        **more,
+    )
+    known = values.dropna()
+    low, high = min(known.min(), 0), max(known.max(), 0)
+    room = 0.38 * (high - low) or 1
+    ticks = [label if at == len(changes) else theme.text(label) for at, label in enumerate(labels)]
+    return theme.figure(
+        bars,
+        height=60 + 31 * len(values),
+        xaxis={
+            "title_text": f"{_unit(result)} a day",
+            "range": [low - room * (low < 0), high + room * (high > 0)],
+            "showticklabels": False,
+            "zeroline": True,
+            "zerolinecolor": theme.GREY,
+        },
+        yaxis={
+            "tickvals": list(range(len(ticks))),
+            "ticktext": ticks,
+            "autorange": "reversed",
+            "showgrid": False,
+        },
+    )
+
+
+@exhibit(
+    "trends.causes",
+    "What made the change",
+    _since,
+    main=True,
+    when=lambda r: bool(r.part and r.reference),
+)
+def causes(result: Trends) -> go.Figure:
+    rows = result.causes
+    ids = rows.part.where(rows.part != OTHERS)
+    return _changes(
+        result, rows.part_name, rows.change, meta=charts.opening(result.part, ids, rows.change)
+    )
+
+
+@exhibit(
+    "trends.day_types", "The change by type of day", _since, when=lambda r: len(r.day_types) > 1
+)
+def day_types(result: Trends) -> go.Figure:
+    rows = result.day_types
+    names = [
+        f"{name} ({words.signed_percent(now / before - 1)})" if before > 0 else name
+        for name, now, before in zip(rows.day_type, rows.per_day, rows.before, strict=True)
+    ]
+    return _changes(result, pd.Series(names), rows.change)
+
+
+@exhibit(
+    "trends.ranking",
+    lambda r: f"The busiest {words.several(PARTS[r.part])}",
+    lambda r: f"{month_name(r.month)}; growth is like with like",
+    main=True,
+    when=lambda r: bool(r.part),
+)
+def ranking(result: Trends) -> go.Figure:
+    rows, month = result.ranked, result.month
+    is_typical = not result.has_dates and result.months.rides.isna().all()
+    riders = rows.per_day if is_typical else rows.rides
+    columns = {"A day" if is_typical else _unit(result): riders.map("{:,.0f}".format)}
+    if result.base_year and result.base_year != month.year - 1:
+        columns[f"Of {result.base_year}"] = rows.recovery.map("{:.0%}".format).where(
+            rows.recovery.notna()
+        )
+    growth = {
+        f"On {(month - 1).strftime('%b')}": rows.on_month,
+        f"On {(month - 12).strftime('%b %Y')}": rows.on_year,
+    }
+    curves = result.curves.pivot(index="part", columns="month", values="per_day").reindex(rows.part)
+    return league.table(
+        rows.part_name,
+        riders,
+        curves,
+        columns,
+        growth,
+        charts.opening(result.part, rows.part, riders),
+    )
+
+
+@exhibit(
+    "trends.change_map",
+    "Where it changed",
+    _since,
+    when=lambda r: "station" in r.parts and bool(r.reference and r.dataset.facts.located_stations),
+)
+def change_map(result: Trends) -> Map:
+    rows = (
+        result.stations.dropna(subset="change")
+        .set_index("station")
+        .join(stations(result.dataset)[["name", "lat", "lon"]])
+    )
+    rows, plan = rows.iloc[np.argsort(-rows.change.abs(), kind="stable")], Map()
+    plan.add_network(result.dataset, dots=False)
+    growth = (
+        (rows.change / rows.before.where(rows.before > 0))
+        .map(words.signed_percent, na_action="ignore")
+        .fillna("new")
+    )
+    tips = [
+        f"{name}\n{words.signed(change)} a day ({share})"
+        for name, change, share in zip(rows["name"], rows.change, growth, strict=True)
+    ]
+    top, biggest = (
+        max(rows.change.abs().max(), 1e-9),
+        15 * min(1, max(0.35, (60 / max(len(rows), 1)) ** 0.4)),
+    )
+    radius = (biggest * np.sqrt(rows.change.abs() / top)).clip(lower=1.5)
+    plan.add_dots(rows.assign(tip=tips), radius, np.where(rows.change > 0, ROSE, FELL), 0.75)
+    plan.add_labels(rows[rows.change.abs() > top / 5])
+    plan.look_at(rows, rows.per_day + rows.before)
+    size = Key("dot", 2 * biggest, theme.GREY, f"{words.count(top, result.noun)} a day")
+    plan.legend = [Key("dot", 12, ROSE, "Rose"), Key("dot", 12, FELL, "Fell"), size]
+    return plan
+
+
+def _month_axis() -> dict[str, object]:
+    return {"tickvals": list(range(1, 13)), "ticktext": list(calendar.month_abbr[1:])}
+
+
+@exhibit(
+    "trends.years",
+    "Year on year",
+    lambda r: f"{_unit(r).lower()} a day, like with like",
+    when=lambda r: len({month[:4] for month in r.known_months}) > 1,
+)
+def years(result: Trends) -> go.Figure:
+    rows = _shown_months(result)
+    months, lines = pd.PeriodIndex(rows.month, freq="M"), []
+    shown = sorted(set(months.year[months.year <= result.month.year]), reverse=True)[:MOST_YEARS]
+    for year, colour in theme.colours(map(str, shown)).items():
+        own = months.year == int(year)
+        line = {"color": colour, "width": 4 if int(year) == result.month.year else 1.8}
+        lines.append(
+            go.Scatter(
+                x=months.month[own],
+                y=rows.per_day[own],
+                name=year,
+                mode="lines",
+                line=line,
+                hovertemplate="%{y:,.0f}",
+            )
+        )
+    return theme.figure(
+        *lines, height=320, hovermode="x unified", xaxis=_month_axis(), yaxis_rangemode="tozero"
+    )
+
+
+@exhibit(
+    "trends.recovery",
+    lambda r: f"Against {r.base_year}",
+    "each month against the same one, like with like",
+    when=lambda r: r.base_year is not None and int(r.known_months[-1][:4]) > r.base_year,
+)
+def recovery(result: Trends) -> go.Figure:
+    rows = _shown_months(result)
+    rows = rows[rows.month > f"{result.base_year}-12"]
+    hover = "%{x|%B %Y}: %{y:.0%}<extra></extra>"
+    bars = go.Bar(
+        x=charts.month_middles(rows.month),
+        y=rows.recovery,
+        marker_color=theme.BLUE,
+        hovertemplate=hover,
+    )
+    figure = theme.figure(bars, height=320, yaxis_tickformat=".0%")
+    return figure.add_hline(1, line={"color": theme.DARK_GREY, "dash": "dot"})
+
+
+@exhibit(
+    "trends.trend",
+    "Without the season",
+    lambda r: f"{_unit(r).lower()} a day",
+    when=lambda r: r.has_season,
+)
+def trend(result: Trends) -> go.Figure:
+    rows = result.season
+    looks = {
+        "per_day": ("As counted", {"color": theme.GREY, "width": 1.5}),
+        "adjusted": ("Without the season", {"color": theme.BLUE, "width": 3}),
+        "trend": ("Trend", {"color": theme.ORANGE, "width": 2, "dash": "dot"}),
+    }
+    lines = [
+        go.Scatter(
+            x=charts.month_middles(rows.month),
+            y=rows[column],
+            name=name,
+            mode="lines",
+            line=line,
+            hovertemplate=MONTH_HOVER,
+        )
+        for column, (name, line) in looks.items()
+    ]
+    return theme.figure(*lines, height=320)
+
+
+@exhibit(
+    "trends.season", "The season", "each month against the mean one", when=lambda r: r.has_season
+)
+def season(result: Trends) -> go.Figure:
+    rows = result.season
+    factor = rows.season.groupby(pd.PeriodIndex(rows.month, freq="M").month).last() - 1
+    bars = go.Bar(
+        x=factor.index,
+        y=factor,
+        marker_color=np.where(factor > 0, ROSE, FELL),
+        hovertemplate="%{y:+.1%}<extra></extra>",
+    )
+    return theme.figure(bars, height=320, xaxis=_month_axis(), yaxis_tickformat="+.0%")
+
+
+def _month_bars(rows: pd.DataFrame, values: pd.Series, **look: object) -> go.Bar:
+    """A month that is not whole is paler."""
+    tips = [
+        f"{month_name(month)}{'' if whole else ', in part'}"
+        for month, whole in zip(rows.month, rows.whole, strict=True)
+    ]
+    return go.Bar(
+        x=charts.month_middles(rows.month),
+        y=values,
+        width=24 * 86_400_000,
+        marker_opacity=np.where(rows.whole, 1, 0.55),
+        customdata=tips,
+        **{"hovertemplate": "%{customdata}: %{y:,.0f}", **look},
+    )
+
+
+def _by_month_axis(rows: pd.DataFrame) -> dict[str, object]:
+    if len(rows) > 12:
+        return {}
+    names = [
+        f"{pd.Period(month).strftime('%b %Y')}{'' if whole else '<br>in part'}"
+        for month, whole in zip(rows.month, rows.whole, strict=True)
+    ]
+    return {"tickvals": charts.month_middles(rows.month), "ticktext": names}
+
+
+@exhibit(
+    "trends.revenue",
+    "Revenue by month",
+    "with the average fare",
+    main=True,
+    when=lambda r: r.has_fares,
+)
+def revenue(result: Trends) -> go.Figure:
+    rows = result.revenue_by_month
+    fares = ["" if pd.isna(fare) else f"{fare:,.2f}" for fare in rows.average_fare]
+    hover = "%{customdata}: %{y:,.0f}, at %{text} a ride<extra></extra>"
+    bars = _month_bars(
+        rows,
+        rows.revenue,
+        marker_color=theme.GREEN,
+        text=fares,
+        textposition="outside",
+        cliponaxis=False,
+        hovertemplate=hover,
+        showlegend=False,
+    )
+    hidden = charts.crosses(charts.month_middles(rows.month[rows.revenue.isna()]))
+    return theme.figure(
+        bars,
+        *hidden,
+        height=300,
+        margin_t=24,
+        xaxis=_by_month_axis(rows),
+        yaxis_title_text="Revenue",
+    )
+
+
+def _revenue_ranking(rows: pd.DataFrame, names: pd.Series, **more: object) -> go.Figure:
+    notes = [
+        f"{money:,.0f} (at {fare:,.2f})"
+        for money, fare in zip(rows.revenue, rows.average_fare, strict=True)
+    ]
+    return charts.ranking(
+        names, rows.revenue, "Revenue, and the average fare", notes, theme.GREEN, **more
+    )  # type: ignore[arg-type]
+
+
+@exhibit(
+    "trends.revenue_by_fare_type",
+    "Revenue by fare type",
+    when=lambda r: r.has_fares and len(r.revenue_by_rider_type) > 1,
+)
+def revenue_by_fare_type(result: Trends) -> go.Figure:
+    rows = result.revenue_by_rider_type.head(RANKED)
+    return _revenue_ranking(rows, rows.rider_type.map(Names.of(result.dataset).fare_type))
+
+
+@exhibit(
+    "trends.revenue_by_line",
+    "Revenue by line",
+    when=lambda r: r.has_fares and len(r.revenue_by_line) > 1,
+)
+def revenue_by_line(result: Trends) -> go.Figure:
+    rows = result.revenue_by_line.head(RANKED)
+    return _revenue_ranking(
+        rows, rows.line.map(Names.of(result.dataset).line), opens=("line", rows.line)
+    )
+
+
+@exhibit("trends.riders", "Cards gained and lost", main=True, when=lambda r: r.has_cards)
+def riders(result: Trends) -> go.Figure:
+    rows = result.riders
+    colours = {"kept": theme.BLUE, "returned": theme.SKY, "new": theme.GREEN, "lost": theme.RED}
+    bars = [
+        _month_bars(
+            rows,
+            rows[kind] * (-1 if kind == "lost" else 1),
+            name=kind.capitalize(),
+            marker_color=colour,
+        )
+        for kind, colour in colours.items()
+    ]
+    hidden = charts.crosses(charts.month_middles(rows.month[rows.cards.isna()]))
+    return theme.figure(
+        *bars,
+        *hidden,
+        height=320,
+        barmode="relative",
+        xaxis=_by_month_axis(rows),
+        yaxis_title_text="Cards",
+    )
+
+
+@exhibit(
+    "trends.retention",
+    "How long new cards stay",
+    "by the month of their first ride",
+    when=lambda r: r.has_cards,
+)
+def retention(result: Trends) -> go.Figure:
+    rows = result.retention[result.retention.months_later.between(1, MOST_COHORTS)]
+    grid = rows.pivot(index="cohort", columns="months_later", values="share").tail(MOST_COHORTS)
+    cells = charts.heat(grid, "Still<br>riding", "%{y}, %{x} months later: %{z:.0%}", zmax=1)
+    cells.update(
+        y=[pd.Period(month).strftime("%b %Y") for month in grid.index], colorbar_tickformat=".0%"
+    )
+    if grid.size <= 150:
+        cells.update(texttemplate="%{z:.0%}")
+    return theme.figure(
+        cells,
+        height=320,
+        xaxis={"title_text": "Months later", "dtick": 1},
+        yaxis={"autorange": "reversed", "type": "category", "showgrid": False},
+    )
+
+
+@exhibit(
+    "trends.per_resident",
+    "Rides per resident",
+    lambda r: month_name(r.month),
+    when=lambda r: r.has_residents,
+)
+def per_resident(result: Trends) -> go.Figure:
+    rows, districts = result.per_resident, result.districts_by_use
+    types = list(dict.fromkeys([*result.dataset.facts.rider_types, *rows.rider_type]))
+    grid = charts.grid(rows, "per_resident", district=districts, rider_type=types)
+    bars = [
+        go.Bar(
+            x=grid[kind],
+            y=list(range(len(districts))),
+            orientation="h",
+            name=theme.text(Names.of(result.dataset).fare_type(kind)),
+            marker_color=colour,
+            hovertemplate="%{x:,.2f}",
+        )
+        for kind, colour in theme.colours(types).items()
+        if kind in set(rows.rider_type)
+    ]
+    return theme.figure(
+        *bars,
+        height=110 + 28 * len(districts),
+        barmode="stack",
+        xaxis_title_text=f"{_unit(result)} in the month, for each resident",
+        yaxis={**theme.name_axis(districts), "autorange": "reversed", "ticksuffix": " "},
+    )
