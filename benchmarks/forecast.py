@@ -1,15 +1,17 @@
-"""Forecasts: error and coverage on two cities' real counts, and the time that they take."""
+"""Forecasts: error and coverage on cities' real counts, and the time that they take."""
 
 import datetime as dt
+import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.bench import Bench, forget_results, seconds
+from benchmarks.bench import Bench, seconds
 from ridelens.analytics.engine import cache
-from ridelens.analytics.forecast import methods, outlook
-from ridelens.analytics.forecast.analysis import Forecast, ForecastSettings
+from ridelens.analytics.forecast import methods
+from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.data import loading
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
@@ -56,6 +58,36 @@ def score(dataset: Dataset, city: City, method: str = "best") -> tuple[float, fl
     return 100 * wape, 100 * rows.number.between(rows.low, rows.high).mean()
 
 
+CHICAGO = {"steady": (dt.date(2019, 1, 7), 12), "recovery": (dt.date(2020, 4, 6), 20)}
+"""The first origin of each period, and how many there are, four weeks apart."""
+
+
+def with_holidays(workspace: Workspace, real: Path) -> Dataset:
+    """Chicago."""
+    if not workspace.has("chicago"):
+        loading.load_files(
+            workspace, "chicago", "auto", [real / "network/chicago"], None, {"country": "US"}
+        )
+    return workspace.open("chicago")
+
+
+def score_chicago(dataset: Dataset, period: str) -> tuple[float, float]:
+    """WAPE and coverage, in percent, over the days of the stations that have every day, four weeks ahead."""
+    actual = dataset.query("""
+        SELECT origin AS station, day, riders FROM counted
+        QUALIFY count(*) OVER (PARTITION BY origin) = (SELECT count(DISTINCT day) FROM counted)""")
+    first, count = CHICAGO[period]
+    origins = [first + dt.timedelta(28 * number) for number in range(count)]
+    made = pd.concat(Forecast.of(dataset, origin=origin, days=28).daily for origin in origins)
+    rows = (
+        actual[actual.day.isin(made.day)]
+        .merge(made, "left")
+        .fillna({"forecast": 0, "low": 0, "high": 0})
+    )
+    wape = (rows.forecast - rows.riders).abs().sum() / rows.riders.sum()
+    return 100 * wape, 100 * rows.riders.between(rows.low, rows.high).mean()
+
+
 def run(bench: Bench) -> None:
     if not (bench.real / "counts").exists():
         bench.report("Forecasts", "skipped: set RIDELENS_REAL_DATA")
@@ -72,20 +104,24 @@ def run(bench: Bench) -> None:
                 what = f"{city.name}, {method}, holidays known"
                 bench.report(what, f"WAPE {wape:.2f}%, coverage {coverage:.1f}%")
 
-    seoul = SEOUL.load(bench.workspace, bench.real)
-
-    def fresh() -> Forecast:
-        return Forecast(seoul, ForecastSettings(origin=SEOUL.first_origin))
-
-    cache.forget()
-    cold = seconds(lambda: fresh().forecast)
-    forget_results(Forecast, outlook.train, outlook.outlook)
-    warm = seconds(lambda: fresh().forecast)
-    made = fresh().made
-    values, days = made.training.counts.values, made.training.days
-    plain = seconds(lambda: methods.weekday_median(values, days, made.ahead))
-    bench.report("Seoul: a week for all stations, from stored counts", f"{cold:.2f} s")
+    chicago = with_holidays(bench.workspace, bench.real)
+    for period in CHICAGO:
+        began = time.process_time()
+        wape, coverage = score_chicago(chicago, period)
+        each = (time.process_time() - began) / CHICAGO[period][1]
+        figures = f"WAPE {wape:.2f}%, coverage {coverage:.1f}%, {each:.1f} CPU s an origin"
+        bench.report(f"chicago, {period}", figures)
+    bikes = bench.loaded("citibike", lambda: bench.real / "taps/citibike-jc")
+    bias = Forecast.of(bikes).accuracy.set_index("method").bias
     bench.report(
-        "The same, with the counts in memory", f"{warm:.2f} s, {warm / plain:.0f} × a median"
+        "citibike, bias of four backtests",
+        f"{bias['chosen']:+.1f}% (pooled profile {bias['pooled']:+.1f}%)",
     )
-    bench.report("Four backtests", f"{seconds(lambda: fresh().backtest):.2f} s")
+
+    for name, dataset, days in (
+        ("Seoul", SEOUL.load(bench.workspace, bench.real), 7),
+        ("Chicago", chicago, 364),
+    ):
+        cache.forget()
+        took = seconds(partial(getattr, Forecast.of(dataset, days=days), "daily"))
+        bench.report(f"{name}: {days} days for all stations, from stored counts", f"{took:.2f} s")

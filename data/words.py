@@ -47,6 +47,17 @@ def signed_percent(share: float) -> str:
     return "0.0%" if text[1:] == "0.0%" else text.replace("-", "−")
 
 
+def compact(number: float) -> str:
+    """To three figures, where room is short: '950', '7,675', '13.5k', '6.13M'."""
+    if not abs(number) >= 9_999.5:
+        return figure(number)
+    rounded = float(f"{number:.3g}")
+    size, letter = next(
+        each for each in ((1e9, "bn"), (1e6, "M"), (1e3, "k")) if abs(rounded) >= each[0]
+    )
+    return f"{rounded / size:g}{letter}"
+
+
 def signed(number: float) -> str:
     """'+2,500', '−3.4'."""
     return f"{'−' if number < 0 else '+'}{figure(abs(number))}"

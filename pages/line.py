@@ -3,6 +3,7 @@ from functools import partial
 from ridelens.analytics.line.analysis import Line
 from ridelens.data.errors import InputError
 from ridelens.figures import line as figures
+from ridelens.figures.exhibit import Exhibit
 from ridelens.ui import frame, portrait_views, state
 
 with frame.page("A line") as page:
@@ -14,7 +15,7 @@ with frame.page("A line") as page:
     page.controls(partial(portrait_views.picker, result, "line_shown"))
 
     filtered = {"lines": (result.subject,)}
-    parts = {
+    parts: dict[Exhibit, portrait_views.Link] = {
         figures.trend: ("trends", filtered),
         figures.day: ("overview", filtered),
         figures.forecast: ("forecast", filtered | {"station": None}),

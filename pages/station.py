@@ -2,6 +2,7 @@ from functools import partial
 
 from ridelens.analytics.station.analysis import Station
 from ridelens.figures import station as figures
+from ridelens.figures.exhibit import Exhibit
 from ridelens.ui import count_views, frame, portrait_views
 
 with frame.page("A station") as page:
@@ -11,7 +12,7 @@ with frame.page("A station") as page:
     page.controls(partial(portrait_views.picker, result, "station"))
 
     chosen, filtered = {"station": result.subject}, {"stations": (result.subject,)}
-    parts = {
+    parts: dict[Exhibit, portrait_views.Link] = {
         figures.trend: ("trends", filtered),
         figures.day: ("profiles", chosen),
         figures.forecast: ("forecast", chosen),

@@ -16,9 +16,10 @@ with frame.page("Trends") as page:
     blocks.finding(result)
     trend_views.first_screen(result)
     page.fold()
-    shown(result, figures.ranking, figures.change_map)
+    shown(result, figures.ranking)
     trend_views.every_row(result)
-    shown(result, figures.years, figures.recovery, figures.day_types)
+    shown(result, figures.change_map, figures.day_types)
+    shown(result, figures.years, figures.recovery)
     if result.has_dates:
         trend_views.days_that_stand_out(result)
     shown(result, figures.revenue, figures.revenue_by_fare_type, figures.revenue_by_line)

@@ -18,6 +18,7 @@ from ridelens.analytics.model.counts.station_counts import find_station, lines_a
 from ridelens.analytics.model.history.by_day import KEYS, by_day
 from ridelens.analytics.model.ridership import NO_TYPE
 from ridelens.data import geo, sql, words
+from ridelens.data.days import WORKING
 from ridelens.data.errors import CannotAnswer, InputError
 
 WALK_M = 1000
@@ -50,7 +51,7 @@ class Change(Comparison):
             if not (served := lines_at(source).query("line == @line").station.tolist()):
                 raise InputError(f"No station is known to lie on {self.called.line_phrase(line)}.")
             ids += served
-        return "station", tuple(dict.fromkeys(ids))
+        return "station", tuple(sorted(set(ids)))
 
     def _names(self, ids: pd.Series) -> pd.Series:
         if self.done_to[0] == "line":
@@ -64,18 +65,21 @@ class Change(Comparison):
             names = self._names(pd.Series(self.done_to[1]))
         return words.listing(map(words.without_code, names), 4)
 
+    @drawn(WHOLE)
+    def day_measured(self) -> str:
+        return self._measuring.selection.day
+
     @property
     def finding(self) -> Sentence:
         key, ids = self.done_to
         if not ids:
             return super().finding
-        text = wording.of_effect(
-            self.effect.iloc[0], self.who, self.unit.lower(), f"the other {key}s"
-        )
+        a_day = f"{self.unit.lower()} a {self.day_measured}"
+        text = wording.of_effect(self.effect.iloc[0], self.who, a_day, f"the other {key}s")
         rows = self.against_the_rest
         others = worth_naming(rows[~rows.done_to]).head(2)
         phrases = [
-            f"{words.without_code(row.place_name)} {'gained' if row.change > 0 else 'lost'} {words.figure(row.size)}"
+            f"{words.without_code(row.place_name)} {wording.gain(row.change)}"
             for row in others.itertuples()
         ]
         text += f" Elsewhere, {words.listing(phrases)}." if phrases else ""
@@ -97,8 +101,14 @@ class Change(Comparison):
         return {"done_to_stations": Sentence(self.who)} if self.settings.done_to_stations else {}
 
     def _measured(self) -> tuple[pd.Index, control.Measured]:
-        """The slider `false_share` measures nothing again."""
-        return self.with_settings(false_share=ChangeSettings().false_share)._measure()
+        return self._measuring._measure()
+
+    @property
+    def _measuring(self) -> "Change":
+        """On working days, unless the filters choose others."""
+        is_working = not self.settings.day_types and self.selection.on_working_days()
+        days = (WORKING,) if is_working else self.settings.day_types
+        return self.with_settings(false_share=ChangeSettings().false_share, day_types=days)
 
     @cached
     def _measure(self) -> tuple[pd.Index, control.Measured]:
@@ -129,16 +139,19 @@ class Change(Comparison):
         key, ids = self.done_to
         return pd.concat(
             rows.only(sql.one_of(KEYS[key], ids)).people_by(*keys, side=sql.literal(side))
-            for side, rows in self._compared_rows.items()
+            for side, rows in self._measuring._compared_rows.items()
         )
 
     def _people_by_place(self) -> pd.DataFrame:
         place = KEYS[self.done_to[0]]
-        return pd.concat(rows.people_by(place=place) for rows in self._compared_rows.values())
+        return pd.concat(
+            rows.people_by(place=place) for rows in self._measuring._compared_rows.values()
+        )
 
     @table(Cells("totals", (), "after", lambda r: r._people_done_to(), ()))
     def effect(self) -> pd.DataFrame:
-        """Of the places that something was done to, together, in riders a day: before, after, expected
+        """Of the places that something was done to, together, in riders a working day (or on the days
+        chosen): before, after, expected
         (after, had they gone as the rest did), change (beyond that), low and high (its 95% interval), p,
         real. Empty if none is named."""
         if not self.done_to[1]:
@@ -198,7 +211,7 @@ class Change(Comparison):
         for side in SIDES:
             counted, days = (
                 by_day(self._sides[side].selection, key),
-                self._like_days.kinds(side).index,
+                self._measuring._like_days.kinds(side).index,
             )
             rides = counted.on(days)[counted.keys[key].isin(ids)].sum(0)
             parts.append(pd.DataFrame({"side": side, "day": days, "rides": rides}))

@@ -35,15 +35,19 @@ def of_none(tables: dict[str, pd.DataFrame]) -> str:
     return f"No {nouns} changed by more than days vary anyway."
 
 
+def gain(change: float) -> str:
+    return f"{'gained' if change > 0 else 'lost'} {words.figure(abs(change))}"
+
+
 def of_effect(row: pd.Series, who: str, unit: str, others: str) -> str:
-    """`row` is the places' together, and `others` names the rest: 'the other stations'."""
+    """`row` is the places' together, `unit` is such as 'rides a day', and `others` names the
+    rest: 'the other stations'."""
     if not row.real:
         span = f"{words.signed(row.low)} to {words.signed(row.high)}"
-        return f"Against {others}, the change at {who} is within the noise ({span} {unit} a day)."
+        return f"Against {others}, the change at {who} is within the noise ({span} {unit})."
     low, high = sorted(map(abs, (row.low, row.high)))
     share = f", or {words.percent(abs(row.change), row.expected)}" if row.expected else ""
     between = (
         f" (between {words.figure(low)} and {words.figure(high)})" if row.low * row.high > 0 else ""
     )
-    verb = "gained" if row.change > 0 else "lost"
-    return f"Against {others}, {who} {verb} {words.figure(abs(row.change))} {unit} a day{between}{share}."
+    return f"Against {others}, {who} {gain(row.change)} {unit}{between}{share}."

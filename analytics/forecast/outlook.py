@@ -111,7 +111,9 @@ class Reach:
 
     def _with_trend_and_season(self, profile: np.ndarray) -> np.ndarray:
         made = self._as_planned(self.expected().riders.reshape(profile.shape))
-        if not self.expected().has_season:
+        since = self.past.recent.days[0].date()
+        has_changed = any(e.kind == "lasting" and since < e.first for e in self.learning.events)
+        if not (self.expected().has_season or has_changed):
             own, flat = (
                 np.nansum((v + 0 * made + 0 * profile)[:, :, :HOURLY_DAYS]) for v in (made, profile)
             )
@@ -253,8 +255,10 @@ def _banded(reach: Reach, method: str, members: np.ndarray | None, by_hour: bool
         own = by_components(reach, members)
         made[:, :, :HOURLY_DAYS] = own if by_hour else own.sum(-1, keepdims=True)
     tried = trials(reach.learning, methods.for_hours(method), members)
-    values = (v if by_hour else v.sum(-1, keepdims=True) for v in (tried.tried, tried.actual))
+    forecast, actual = (
+        v if by_hour else v.sum(-1, keepdims=True) for v in (tried.tried, tried.actual)
+    )
     ahead, last = reach.ahead[np.arange(made.shape[2])], _days(reach.past.recent).numbers[-1]
-    low, high = bands.band(*values, tried.days, made, ahead, last)
+    low, high = bands.band(forecast, actual, tried.days, made, ahead, last)
     is_closed = each.sum(-1, keepdims=True) == 0 if members is None else False
     return Banded(made, low, np.where(is_closed, 0, high))

@@ -46,6 +46,8 @@ def repeats(learning: Learning, past: History, dates: pd.DatetimeIndex) -> np.nd
             is_known = ~np.isnan(counted).all((0, 1))
             days = pd.DataFrame({"kind": daily.types, "rides": np.nansum(counted, (0, 1))})
             usual = unusual.judged(days[is_known]).usual.reindex(days.index)
-            effect = gaps.median(gaps.ratio(days.rides[then], usual[then].to_numpy(), np.nan), 0)
+            effect = gaps.median(
+                gaps.ratio(days.rides[then].to_numpy(), usual[then].to_numpy(), np.nan), 0
+            )
             factors[np.outer(where, days_of(event, dates))] = np.nan_to_num(effect, nan=1)
     return factors

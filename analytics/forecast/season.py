@@ -109,9 +109,11 @@ def _yearly_means(
 
 def _smoothed(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Where no neighbour is known, as around a feast, the four weeks around the day stand in."""
-    parts = np.nan_to_num(values), 1.0 * ~np.isnan(values)
+    sums, known = np.nan_to_num(values), 1.0 * ~np.isnan(values)
     near, wide = (
-        gaps.ratio(*(convolve1d(part, 1.0 * own, mode="constant") for part in parts), np.nan)
-        for own in (weights, np.ones(29))
+        gaps.ratio(
+            convolve1d(sums, own, mode="constant"), convolve1d(known, own, mode="constant"), np.nan
+        )
+        for own in (1.0 * weights, np.ones(29))
     )
     return np.where(np.isnan(near), wide, near)

@@ -52,7 +52,7 @@ class Expected:
     """By series and day ahead."""
     of_network: level.Projection
     of_shares: level.Projection
-    last_break: pd.Timestamp | None
+    largest_break: pd.Timestamp | None
     has_season: bool
 
 
@@ -100,8 +100,11 @@ def expected(
     own = _projected(SHARES, logs, of_shares, days, [known[each] for each in steps])
     share = (np.exp(own.logs) - steadying).clip(min=0) * is_open
     share *= gaps.ratio(sizes @ is_open, share.sum(0), 0)
-    last_break = calendar.dates[breaks[-1]] if breaks else None
-    return Expected(share * np.exp(network.logs), network, own, last_break, of_index.of_weeks.any())
+    largest = max(sharp, key=lambda shift: abs(shift.size), default=None)
+    largest_break = calendar.dates[largest.at] if largest else None
+    return Expected(
+        share * np.exp(network.logs), network, own, largest_break, bool(of_index.of_weeks.any())
+    )
 
 
 def _projected(

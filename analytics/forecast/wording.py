@@ -18,7 +18,7 @@ def notes(made: Outlook, names: pd.Series, noun: str) -> list[str]:
     texts = [_learned(made)]
     if holidays := [words.date(day) for day in dates[reach.ahead.types[made.wanted()] == HOLIDAY]]:
         texts.append(f"Forecast as a holiday: {words.listing(holidays)}.")
-    is_shut = ~reach.is_open()[:, :, made.wanted()].any(0)
+    is_shut = np.asarray(~reach.is_open()[:, :, made.wanted()].any(0))
     if (closed := is_shut.all(1)).any():
         texts.append(f"Closed, and forecast to stay so: {words.listing(names[closed])}.")
     if (partly := is_shut.any(1) & ~closed).any():
@@ -36,9 +36,9 @@ def _learned(made: Outlook) -> str:
         f"Method: {methods.LABELS[made.method].lower()}."
     )
     expected = made.reach.expected() if is_seasonal else None
-    if expected and expected.last_break:
+    if expected and expected.largest_break:
         text += (
-            f" Riders shifted sharply around {words.date(expected.last_break)}, so the days before "
+            f" Riders shifted sharply around {words.date(expected.largest_break)}, so the days before "
             "count for less."
         )
     if not (expected and expected.has_season) and (is_seasonal or made.days > HOURLY_DAYS):

@@ -135,7 +135,21 @@ class Overview(RiderAnalysis[OverviewSettings]):
         if mean is None or self.span[0] == self.span[1]:
             return Sentence(f"{riders}{when}")
         day = "working day" if self._means.has_unlike_days else self.selection.day
+        if ends := self._unlike_ends(day):
+            return Sentence(f"{riders}{when}, {ends}", *ends.rests_on)
         return Sentence(f"{riders}{when}, {mean:,.0f} a {day}", Cited(f"totals.{column}", [0]))
+
+    def _unlike_ends(self, day: str) -> Sentence:
+        """Where riders grew or shrank by much, their mean is true of no time."""
+        days = self.days.set_index("day").rides.reindex(self.selection.dates, fill_value=0)
+        if self._means.has_unlike_days:
+            days = days[self.dataset.calendar.is_working(days.index)]
+        if not (self.has("dates") and (ends := means.unlike_ends(days))):
+            return Sentence("")
+        first, last = (f"in {own.index[0]:%B %Y}" for own in ends)
+        cited = self.days.index[self.days.day.isin(ends[0].index.union(ends[1].index))]
+        then, now = (words.figure(own.mean()) for own in ends)
+        return Sentence(f"going from {then} a {day} {first} to {now} {last}", Cited("days", cited))
 
     @property
     def _busiest(self) -> Sentence:

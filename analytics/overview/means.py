@@ -11,6 +11,7 @@ from ridelens.analytics.model.selection import Selection, dates_of
 from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING
 
 ORDER = (WORKING, *DAY_TYPES[:-1], WEEKEND, DAY_TYPES[-1])
+UNLIKE, FEWEST_DAYS = 1.5, 20
 
 
 @dataclass(frozen=True)
@@ -74,3 +75,18 @@ class Means:
             for first, last, day_type, _ in periods.itertuples(index=False)
         ]
         return periods.assign(per_day=periods.rides / np.where(days, days, np.nan))
+
+
+def unlike_ends(days: pd.Series) -> tuple[pd.Series, pd.Series] | None:
+    """The riders by date of the first and the last month that have days enough, if their medians differ
+    by half, and by more than counting explains."""
+    months = [own for _, own in days.groupby(days.index.to_period("M"))]
+    months = [own for own in months if len(own) >= max(map(len, months)) / 2]
+    if len(months) < 2 or len(days) < FEWEST_DAYS:
+        return None
+    low, high = sorted(own.median() for own in (months[0], months[-1]))
+    return (
+        (months[0], months[-1])
+        if high > UNLIKE * low + 3 * np.sqrt(high / len(months[0]))
+        else None
+    )

@@ -152,7 +152,8 @@ class Portrait(RiderAnalysis[F]):
     @table(Whole(lambda r: r._behind_summary()))
     def summary(self) -> pd.DataFrame:
         """One row, for the latest month: id, name, month, rides, per_working_day, on_month and on_year
-        (as in `trends`), rank (1 is the busiest; empty without riders), among (how many have riders), kind."""
+        (as in `trends`), rank (1 is the busiest; empty without riders), among (how many have riders),
+        kind."""
         latest = self._latest.reindex(["month", "rides", "per_working_day", "on_month", "on_year"])
         asked = (
             {"month": latest.month, "counted_from": self.selection.source.key}
@@ -177,7 +178,8 @@ class Portrait(RiderAnalysis[F]):
         if pd.notna(row.per_working_day):
             text += f", with {words.count(row.per_working_day, self.noun)} a working day{when}"
         else:
-            text += f", with {words.count(self.rows.total() if np.isnan(row.rides) else row.rides, self.noun)}{when}"
+            riders = self.rows.total() if np.isnan(row.rides) else row.rides
+            text += f", with {words.count(riders, self.noun)}{when}"
         if self.has_trends and (other := self.trends.reference):
             text += f"; like with like, {self.trends.against(other)}"
         return Sentence(f"{text}.", self._behind_summary())
@@ -229,6 +231,11 @@ class Portrait(RiderAnalysis[F]):
         trips = self.of_all(Trips, counted_from=None)
         _ = trips.finding
         return trips
+
+    @drawn(WHOLE)
+    def totals_are_of(self) -> str:
+        own = self.of_own(Overview)
+        return own.basis or (words.period(*own.span) if own.span else "")
 
     @drawn(WHOLE)
     def flows_are_of(self) -> str:

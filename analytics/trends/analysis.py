@@ -52,7 +52,8 @@ class Trends(OfRides):
         phrases = [phrase for other in others if other and (phrase := self.against(other))]
         if not phrases:
             return "There is no earlier month to compare it with."
-        return f"{'Like with like' if self._tells_days_apart else 'By the day'}, that is {words.listing(phrases[:2])}."
+        how = "Like with like" if self._tells_days_apart else "By the day"
+        return f"{how}, that is {words.listing(phrases[:2])}."
 
     @property
     def _tells_days_apart(self) -> bool:

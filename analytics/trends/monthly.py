@@ -170,7 +170,8 @@ def same_station_growth(selection: Selection, month: pd.Period, other: pd.Period
     if other not in stations.months:
         return np.nan
     both = is_open[:, stations.months.get_indexer([month, other])].all(1)
-    return float(gaps.ratio(*(own[both].sum() for own in stations.alike(month, other)), np.nan)) - 1
+    now, before = (own[both].sum() for own in stations.alike(month, other))
+    return now / before - 1 if before > 0 else np.nan
 
 
 def noise(selection: Selection, months: tuple[pd.Period, pd.Period]) -> float:

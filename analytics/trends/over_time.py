@@ -23,6 +23,7 @@ MEANS = ("per_working_day", "per_day", "on_month", "on_year", "same_stations_on_
 WEEK_OF = "date_trunc('week', day)::DATE"
 LEAST_SHIFT, SHIFT_SPREADS = 0.1, 2.5
 """A lasting shift is of a tenth, and of so many times what single days vary by."""
+DEEP_FALL = 0.75
 FEWEST_FOR_A_SEASON = 24
 DAYS_FOR = {"day": 0, "week": 130, "month": 550}
 """From how many days on each step suits a period."""
@@ -77,8 +78,11 @@ class OverTime(RiderAnalysis[TrendSettings]):
         if asked and asked not in covered.index.year:
             raise InputError(f"There are no riders in {asked}, so it cannot be the base year.")
         a_day = pd.Series(gaps.mean(self.in_all.weekdays[0], 1), covered.index.year).dropna()
-        years = a_day[a_day.index < self.month.year].groupby(level=0).agg(["size", "mean"])
-        return asked or next(iter(years.sort_values(["size", "mean"], ascending=False).index), None)
+        years = a_day[a_day.index <= self.month.year].groupby(level=0).agg(["size", "mean"])
+        falls = (years["mean"].shift(-1) / years["mean"]).loc[lambda left: left < DEEP_FALL]
+        earlier = years[years.index < self.month.year]
+        fullest = earlier.index[earlier["size"] == earlier["size"].max()]
+        return asked or next(iter([*falls.index.intersection(fullest), *fullest]), None)
 
     def in_base_year(self, month: pd.Period) -> pd.Period | None:
         return month + 12 * (self.base_year - month.year) if self.base_year else None

@@ -21,7 +21,7 @@ class TrendSettings(Filters):
     base_year: int | None = setting(
         None,
         "Base year",
-        "Recovery is measured against it. By default, the busiest whole year before the month's.",
+        "Recovery is measured against it. By default, the last year before a deep fall, or the first.",
         low=1900,
     )
     step: Literal["auto", "day", "week", "month", "year"] = setting(

@@ -62,7 +62,7 @@ def make_demo(
         totals.to_csv(folder / TOTALS, index=False)
         files = [folder / "rides.csv", folder / "stations.csv", folder / TOTALS]
         files += concourse.write_files(folder / CONCOURSE, seed)
-        as_guessed = Instructions.parse("auto", {}, {})
+        as_guessed = Instructions.parse("auto", {}, {"holidays": ",".join(history.HOLIDAYS)})
         loaded = loading.load(
             workspace, name, files, as_guessed, portion(progress, 0.3, 1), made_up=True
         )

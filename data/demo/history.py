@@ -15,6 +15,7 @@ SEASON = (0.95, 0.99, 1, 0.98, 0.98, 0.95, 0.84, 0.8, 1, 1, 1.01, 0.92)
 SCHOOL_HOLIDAYS = 0.35
 """What is left of pupils' rides in July and August."""
 QUIET_DAYS = {"12-24": 0.6, "12-25": 0.25, "12-26": 0.4, "12-31": 0.7, "01-01": 0.35}
+HOLIDAYS = [f"{year}-{day}" for year in range(2022, 2027) for day in ("01-01", "12-25", "12-26")]
 WEATHER, WEATHER_LASTS = 0.015, 0.6
 CLOSED, NEXT_DOOR, MOVE_NEXT_DOOR = "Millbrook", "Orchard Lane", 0.5
 STRIKE = Event(name="Drivers’ strike", first=dt.date(2024, 3, 12), last=dt.date(2024, 3, 14))

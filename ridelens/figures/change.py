@@ -164,7 +164,10 @@ def effect_map(result: Change) -> Map:
 )
 def against_the_rest(result: Change) -> go.Figure:
     rows = result.ranked_against_the_rest
-    return _ranking(result, rows, rows.place_name, 24, result.done_to[0], "place")
+    figure = _ranking(result, rows, rows.place_name, 24, result.done_to[0], "place")
+    return figure.update_xaxes(
+        title_text=f"Change in {result.unit.lower()} a {result.day_measured}"
+    )
 
 
 @exhibit("change.effect", "Day by day", lambda r: r.who, main=True, for_source=_is_measured)
@@ -189,7 +192,7 @@ def effect(result: Change) -> go.Figure:
     ]
     hidden = charts.crosses(rows.day[rows.rides.isna()])
     return theme.figure(
-        *lines, *hidden, height=320, yaxis={"title_text": result.unit, "rangemode": "tozero"}
+        *lines, *hidden, height=400, yaxis={"title_text": result.unit, "rangemode": "tozero"}
     )
 
 

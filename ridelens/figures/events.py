@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from ridelens.data.store.events import Event
 from ridelens.figures import theme
 
-COLOUR = "#8a6fd1"
-ROWS, LABEL_SHARE = 3, 0.2
+COLOUR, LABEL = "#8a6fd1", "#6a4fb5"
+ROWS, LABEL_SHARE = 3, 0.27
 """Labels stand in so many rows, and each takes this share of the axis."""
 NAMED_FROM_PX = 230
 
@@ -45,11 +45,12 @@ def mark(figure: go.Figure, events: Sequence[Event]) -> go.Figure:
         if row is not None:
             free_from[row] = begins + LABEL_SHARE * (last - first)
         labels.append({
-            "x": start, "y": 0, "yref": "paper", "yanchor": "bottom", "yshift": 17 * (row or 0),
+            "x": start, "y": 0, "yref": "paper", "yanchor": "bottom", "yshift": 19 * (row or 0),
             "xanchor": ("right" if is_late else "left") if is_named else "center", "showarrow": False,
-            "text": theme.text(event.name, 24) if is_named else "◆", "font": {"color": COLOUR, "size": 13},
+            "text": theme.text(event.name, 24) if is_named else "◆",
+            "font": {"color": "white" if is_named else COLOUR, "size": 13},
             "hovertext": theme.text(f"{event.name}: {event.when}"),
-            "bgcolor": "rgba(255,255,255,0.8)" if is_named else None,
+            "bgcolor": LABEL if is_named else None,
         })  # fmt: skip
     layout = figure.layout
     return figure.update_layout(

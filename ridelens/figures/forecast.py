@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.forecast import backtest
 from ridelens.analytics.forecast.analysis import Forecast
-from ridelens.analytics.forecast.wording import rounded
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
@@ -132,14 +131,14 @@ def months(result: Forecast) -> go.Figure:
         for month, days, part in zip(months, rows.days, is_part, strict=True)
     ]
     notes = [
-        f"{rounded(row.forecast)} ({rounded(row.low)} to {rounded(row.high)})"
+        f"{words.compact(row.forecast)} ({words.compact(row.low)}–{words.compact(row.high)})"
         for row in rows.itertuples()
     ]
     colours = np.where(is_part, theme.SKY, theme.BLUE).tolist()
     figure = charts.ranking(
         names, rows.forecast, result.direction_name.capitalize(), notes, colours, in_own_order=True
     )
-    return figure.update_xaxes(range=[0, 3.2 * max(rows.forecast, default=1)])
+    return figure.update_layout(margin_r=150, xaxis_range=[0, max(rows.forecast, default=1)])
 
 
 @exhibit(

@@ -67,7 +67,7 @@ def table(
             "range": [-0.1 if curves.shape[1] > 2 else CURVE_WIDTH, max(titles) + 0.05],
         },
         yaxis={
-            **theme.name_axis(charts.known_names(words.abridged(names, 24), sizes), None),
+            **theme.name_axis(charts.known_names(words.abridged(names, 40), sizes), None),
             "range": [len(rows) - 0.5, -0.5],
         },
     )

@@ -12,7 +12,7 @@ fare_types, transfers = portraits.fare_types("line"), portraits.transfers("line"
 unusual = portraits.unusual("line")
 
 
-@part("line.day", "hours", "Its day", lambda r: f"of the riders of {r.hours_are_of}")
+@part("line.day", "hours", "Its day", lambda r: f"share of {r.hours_are_of}")
 def day(result: Line) -> go.Figure:
     rows = result.hours
     bars = go.Bar(
@@ -28,7 +28,7 @@ def day(result: Line) -> go.Figure:
     )
 
 
-@part("line.stations", "stations", "Busiest stations", "in all")
+@part("line.stations", "stations", "Busiest stations", lambda r: r.totals_are_of)
 def stations(result: Line) -> go.Figure:
     rows = result.stations
     return listed(rows["name"], rows.boardings, opens=("station", rows.station))
@@ -36,9 +36,9 @@ def stations(result: Line) -> go.Figure:
 
 @part("line.flows", "flows", "Largest flows", lambda r: r.flows_are_of)
 def flows(result: Line) -> go.Figure:
-    return listed(charts.pair_names(result.flows, 14), result.flows.as_shown, most=32)
+    return listed(charts.pair_names(result.flows, 13), result.flows.as_shown)
 
 
 @part("line.fullest", "fullest", "Fullest stretches", lambda r: r.loads_are_of)
 def fullest(result: Line) -> go.Figure:
-    return listed(charts.pair_names(result.fullest, 14), result.fullest.as_shown, most=32)
+    return listed(charts.pair_names(result.fullest, 13), result.fullest.as_shown)

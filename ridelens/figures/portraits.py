@@ -1,6 +1,6 @@
 """The small figures of a station's page and a line's, which all fit one screen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,7 +12,7 @@ from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import Exhibit, Text, exhibit
 
-HEIGHT = 185
+HEIGHT, LETTERS = 185, 32
 MONTHS_FOR_A_CURVE = 6
 
 
@@ -27,10 +27,48 @@ def small(*traces: Any, **layout: Any) -> go.Figure:
     )
 
 
-def listed(names: Iterable[object], values: pd.Series, **more: Any) -> go.Figure:
-    figure = charts.ranking(names, values, "", **{"most": 20, **more})
-    return figure.update_layout(
-        height=HEIGHT, yaxis={"autorange": False, "range": [LISTED - 0.5, -0.5]}
+def listed(
+    names: Iterable[object],
+    values: pd.Series,
+    notes: Sequence[str] | None = None,
+    colours: Sequence[str] | str = theme.BLUE,
+    opens: tuple[str, Iterable[object]] | None = None,
+) -> go.Figure:
+    """A narrow ranking: each name and number is written on its pale bar."""
+    texts, rows = notes or list(map(words.compact, values)), list(range(len(values)))
+    names = list(names)
+    room = LETTERS - max(map(len, texts), default=0)
+    labels = charts.known_names(map(theme.text, words.abridged(names, room)), values)
+    longest = max(values.dropna(), default=1) or 1
+    bars = go.Bar(
+        x=values,
+        y=rows,
+        orientation="h",
+        marker={"color": colours, "opacity": 0.28},
+        hovertext=charts.known_names(map(theme.text, names), values),
+        hoverinfo="text",
+        meta=opens and charts.opening(*opens, values),
+    )
+    sides = (0.02, labels, "right"), (0.98, charts.known_names(texts, values), "left")
+    written = [
+        go.Scatter(
+            x=[at * longest] * len(rows),
+            y=rows,
+            text=text,
+            mode="text",
+            textposition=f"middle {side}",
+            hoverinfo="skip",
+        )
+        for at, text, side in sides
+    ]
+    return theme.figure(
+        bars,
+        *written,
+        height=HEIGHT,
+        showlegend=False,
+        margin={"l": 0, "r": 12, "t": 4, "b": 4},
+        xaxis={"visible": False, "range": [0, longest]},
+        yaxis={"visible": False, "range": [LISTED - 0.5, -0.5]},
     )
 
 
@@ -75,7 +113,7 @@ def forecast(key: str) -> Exhibit:
 
 
 def fare_types(key: str) -> Exhibit:
-    @part(f"{key}.fare_types", "rider_types", "Fare types")
+    @part(f"{key}.fare_types", "rider_types", "Fare types", lambda r: r.totals_are_of)
     def draw(result: Portrait) -> go.Figure:
         types, colours = (
             result.rider_types.head(LISTED),
@@ -85,7 +123,7 @@ def fare_types(key: str) -> Exhibit:
             types.rider_type.map(Names.of(result.dataset).fare_type),
             types.rides,
             notes=[
-                f"{words.percent(s)} ({n:,.0f})"
+                f"{words.percent(s)} ({words.compact(n)})"
                 for s, n in zip(types.share, types.rides, strict=True)
             ],
             colours=[colours.get(name, theme.GREY) for name in types.rider_type],
@@ -102,22 +140,24 @@ def transfers(key: str) -> Exhibit:
             " → ".join(called(line) if isinstance(line, str) else "Any" for line in pair)
             for pair in zip(rows.from_line, rows.to_line, strict=True)
         ]
-        waits = ("" if pd.isna(wait) else f" ({wait:.0f} min)" for wait in rows.median_wait)
+        waits = ("" if pd.isna(wait) else f", {wait:.0f} min" for wait in rows.median_wait)
         return listed(
             names,
             rows.transfers,
-            notes=[f"{n:,.0f}{wait}" for n, wait in zip(rows.transfers, waits, strict=True)],
+            notes=[
+                f"{words.compact(n)}{wait}" for n, wait in zip(rows.transfers, waits, strict=True)
+            ],
         )
 
     return draw
 
 
 def unusual(key: str) -> Exhibit:
-    @part(f"{key}.unusual", "unusual", "Unusual days", "against the usual")
+    @part(f"{key}.unusual", "unusual", "Unusual days", "and what is usual")
     def draw(result: Portrait) -> go.Figure:
         rows = result.unusual.head(LISTED)
         notes = [
-            f"{riders:,.0f} ({usual:,.0f})"
+            f"{words.compact(riders)} ({words.compact(usual)})"
             for riders, usual in zip(rows.rides, rows.usual, strict=True)
         ]
         colours = [theme.BLUE if change > 0 else theme.RED for change in rows.rides - rows.usual]

@@ -1,6 +1,7 @@
 """The figures of Trends."""
 
 import calendar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,15 +10,21 @@ import plotly.graph_objects as go
 from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.trends.analysis import Trends
-from ridelens.analytics.trends.parts import OTHERS, PARTS, RANKED
+from ridelens.analytics.trends.parts import OTHERS, PARTS
 from ridelens.analytics.trends.wording import month_name
 from ridelens.data import words
 from ridelens.figures import charts, league, theme
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Key, Map
+from ridelens.figures.revenue import retention as retention
+from ridelens.figures.revenue import revenue as revenue
+from ridelens.figures.revenue import revenue_by_fare_type as revenue_by_fare_type
+from ridelens.figures.revenue import revenue_by_line as revenue_by_line
+from ridelens.figures.revenue import riders as riders
 
 ROSE, FELL = theme.BLUE, theme.RED
-MOST_YEARS, MOST_COHORTS = 7, 24
+LONGEST_SUM = 4
+MOST_YEARS = 7
 MONTH_HOVER = "%{x|%B %Y}: %{y:,.0f}<extra></extra>"
 
 
@@ -125,15 +132,20 @@ def _by_year(result: Trends) -> go.Figure:
 
 
 def _since(result: Trends) -> str:
-    return f"since {month_name(result.reference)}" if result.reference else ""
+    return f"since {result.reference.strftime('%b %Y')}" if result.reference else ""
 
 
-def _changes(result: Trends, names: pd.Series, changes: pd.Series, **more: object) -> go.Figure:
+def _changes(
+    result: Trends, names: pd.Series, changes: pd.Series, has_others: bool = False, **more: Any
+) -> go.Figure:
     """Bars either side of zero, and the whole that they add up to."""
     values = pd.concat([changes, result.whole_change.change], ignore_index=True).astype(float)
     labels = [*charts.known_names(words.abridged(names, 22), changes), "<b>In all</b>"]
+    # The sum of a hundred small rows would leave the named ones no length, so it keeps only its number.
+    is_sum = np.arange(len(values)) >= len(changes) - has_others
+    drawn = values.mask(is_sum & (values.abs() > LONGEST_SUM * values[~is_sum].abs().max()), 0)
     bars = go.Bar(
-        x=values,
+        x=drawn,
         y=list(range(len(values))),
         orientation="h",
         marker_color=[*np.where(changes > 0, ROSE, FELL), theme.DARK_GREY],
@@ -144,16 +156,16 @@ def _changes(result: Trends, names: pd.Series, changes: pd.Series, **more: objec
         hoverinfo="none",
         **more,
     )
-    known = values.dropna()
+    known = drawn.dropna()
     low, high = min(known.min(), 0), max(known.max(), 0)
-    room = 0.38 * (high - low) or 1
+    room = 0.5 * (high - low) or 1
     ticks = [label if at == len(changes) else theme.text(label) for at, label in enumerate(labels)]
     return theme.figure(
         bars,
         height=60 + 31 * len(values),
         xaxis={
             "title_text": f"{_unit(result)} a day",
-            "range": [low - room * (low < 0), high + room * (high > 0)],
+            "range": [low - room * (low < 0), high + room],
             "showticklabels": False,
             "zeroline": True,
             "zerolinecolor": theme.GREY,
@@ -178,7 +190,11 @@ def causes(result: Trends) -> go.Figure:
     rows = result.causes
     ids = rows.part.where(rows.part != OTHERS)
     return _changes(
-        result, rows.part_name, rows.change, meta=charts.opening(result.part, ids, rows.change)
+        result,
+        rows.part_name,
+        rows.change,
+        ids.hasnans,
+        meta=charts.opening(result.part, ids, rows.change),
     )
 
 
@@ -324,7 +340,6 @@ def trend(result: Trends) -> go.Figure:
     looks = {
         "per_day": ("As counted", {"color": theme.GREY, "width": 1.5}),
         "adjusted": ("Without the season", {"color": theme.BLUE, "width": 3}),
-        "trend": ("Trend", {"color": theme.ORANGE, "width": 2, "dash": "dot"}),
     }
     lines = [
         go.Scatter(
@@ -353,143 +368,6 @@ def season(result: Trends) -> go.Figure:
         hovertemplate="%{y:+.1%}<extra></extra>",
     )
     return theme.figure(bars, height=320, xaxis=_month_axis(), yaxis_tickformat="+.0%")
-
-
-def _month_bars(rows: pd.DataFrame, values: pd.Series, **look: object) -> go.Bar:
-    """A month that is not whole is paler."""
-    tips = [
-        f"{month_name(month)}{'' if whole else ', in part'}"
-        for month, whole in zip(rows.month, rows.whole, strict=True)
-    ]
-    return go.Bar(
-        x=charts.month_middles(rows.month),
-        y=values,
-        width=24 * 86_400_000,
-        marker_opacity=np.where(rows.whole, 1, 0.55),
-        customdata=tips,
-        **{"hovertemplate": "%{customdata}: %{y:,.0f}", **look},
-    )
-
-
-def _by_month_axis(rows: pd.DataFrame) -> dict[str, object]:
-    if len(rows) > 12:
-        return {}
-    names = [
-        f"{pd.Period(month).strftime('%b %Y')}{'' if whole else '<br>in part'}"
-        for month, whole in zip(rows.month, rows.whole, strict=True)
-    ]
-    return {"tickvals": charts.month_middles(rows.month), "ticktext": names}
-
-
-@exhibit(
-    "trends.revenue",
-    "Revenue by month",
-    "with the average fare",
-    main=True,
-    when=lambda r: r.has_fares,
-)
-def revenue(result: Trends) -> go.Figure:
-    rows = result.revenue_by_month
-    fares = ["" if pd.isna(fare) else f"{fare:,.2f}" for fare in rows.average_fare]
-    hover = "%{customdata}: %{y:,.0f}, at %{text} a ride<extra></extra>"
-    bars = _month_bars(
-        rows,
-        rows.revenue,
-        marker_color=theme.GREEN,
-        text=fares,
-        textposition="outside",
-        cliponaxis=False,
-        hovertemplate=hover,
-        showlegend=False,
-    )
-    hidden = charts.crosses(charts.month_middles(rows.month[rows.revenue.isna()]))
-    return theme.figure(
-        bars,
-        *hidden,
-        height=300,
-        margin_t=24,
-        xaxis=_by_month_axis(rows),
-        yaxis_title_text="Revenue",
-    )
-
-
-def _revenue_ranking(rows: pd.DataFrame, names: pd.Series, **more: object) -> go.Figure:
-    notes = [
-        f"{money:,.0f} (at {fare:,.2f})"
-        for money, fare in zip(rows.revenue, rows.average_fare, strict=True)
-    ]
-    return charts.ranking(
-        names, rows.revenue, "Revenue, and the average fare", notes, theme.GREEN, **more
-    )  # type: ignore[arg-type]
-
-
-@exhibit(
-    "trends.revenue_by_fare_type",
-    "Revenue by fare type",
-    when=lambda r: r.has_fares and len(r.revenue_by_rider_type) > 1,
-)
-def revenue_by_fare_type(result: Trends) -> go.Figure:
-    rows = result.revenue_by_rider_type.head(RANKED)
-    return _revenue_ranking(rows, rows.rider_type.map(Names.of(result.dataset).fare_type))
-
-
-@exhibit(
-    "trends.revenue_by_line",
-    "Revenue by line",
-    when=lambda r: r.has_fares and len(r.revenue_by_line) > 1,
-)
-def revenue_by_line(result: Trends) -> go.Figure:
-    rows = result.revenue_by_line.head(RANKED)
-    return _revenue_ranking(
-        rows, rows.line.map(Names.of(result.dataset).line), opens=("line", rows.line)
-    )
-
-
-@exhibit("trends.riders", "Cards gained and lost", main=True, when=lambda r: r.has_cards)
-def riders(result: Trends) -> go.Figure:
-    rows = result.riders
-    colours = {"kept": theme.BLUE, "returned": theme.SKY, "new": theme.GREEN, "lost": theme.RED}
-    bars = [
-        _month_bars(
-            rows,
-            rows[kind] * (-1 if kind == "lost" else 1),
-            name=kind.capitalize(),
-            marker_color=colour,
-        )
-        for kind, colour in colours.items()
-    ]
-    hidden = charts.crosses(charts.month_middles(rows.month[rows.cards.isna()]))
-    return theme.figure(
-        *bars,
-        *hidden,
-        height=320,
-        barmode="relative",
-        xaxis=_by_month_axis(rows),
-        yaxis_title_text="Cards",
-    )
-
-
-@exhibit(
-    "trends.retention",
-    "How long new cards stay",
-    "by the month of their first ride",
-    when=lambda r: r.has_cards,
-)
-def retention(result: Trends) -> go.Figure:
-    rows = result.retention[result.retention.months_later.between(1, MOST_COHORTS)]
-    grid = rows.pivot(index="cohort", columns="months_later", values="share").tail(MOST_COHORTS)
-    cells = charts.heat(grid, "Still<br>riding", "%{y}, %{x} months later: %{z:.0%}", zmax=1)
-    cells.update(
-        y=[pd.Period(month).strftime("%b %Y") for month in grid.index], colorbar_tickformat=".0%"
-    )
-    if grid.size <= 150:
-        cells.update(texttemplate="%{z:.0%}")
-    return theme.figure(
-        cells,
-        height=320,
-        xaxis={"title_text": "Months later", "dtick": 1},
-        yaxis={"autorange": "reversed", "type": "category", "showgrid": False},
-    )
 
 
 @exhibit(

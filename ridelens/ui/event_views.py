@@ -1,6 +1,7 @@
 """The dialogue in which users keep their calendar of events."""
 
 import datetime as dt
+from functools import partial
 
 import streamlit as st
 
@@ -37,7 +38,7 @@ def _dialogue(dataset: Dataset) -> None:
                 undo.remember(
                     (dataset.name, "events"),
                     f"{event.name} was removed.",
-                    lambda event=event: events.add(dataset, event),
+                    partial(events.add, dataset, event),
                 )
                 st.rerun()
     _form(dataset)

@@ -1,8 +1,7 @@
 """A station's page and a line's."""
 
-import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -31,19 +30,19 @@ def picker(result: Portrait, setting: str) -> None:
 
 def _numbers(result: Portrait) -> str:
     row = result.summary.iloc[0]
-    shown = {
+    shown: dict[str, tuple[Any, Callable[[Any], str]]] = {
         "Rank": (row["rank"], lambda rank: f"{rank:,.0f} of {row.among:,}"),
         "A working day": (row.per_working_day, words.figure),
         "On the month before": (row.on_month, words.signed_percent),
         "On the year before": (row.on_year, words.signed_percent),
-        "Kind": (row.kind or None, TITLES.get),
+        "Kind": (row.kind or None, TITLES.__getitem__),
     }
     numbers = {label: say(value) for label, (value, say) in shown.items() if pd.notna(value)}
     return f'<div class="compact">{blocks.numbers_html(numbers)}</div>'
 
 
 def _places(across: int) -> Iterator[DeltaGenerator]:
-    for _ in itertools.count():
+    while True:
         yield from st.columns(across, gap="small")
 
 

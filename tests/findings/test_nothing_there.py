@@ -54,6 +54,7 @@ NOTHING = {
         "segments": "Too ",
         "change": "each period needs at least two days",
         "forecast": "needs at least 2 weeks",
+        "trends": "There is no earlier month to compare it with",
     },
     "one_station": {
         "patterns": "None of these rides goes from one station to another",
@@ -61,12 +62,14 @@ NOTHING = {
         "areas": "No rides are left",
         "loads": "No rides are left",
         "profiles": "Profiles need 4 stations",
+        "station": "is the only station with riders",
     },
     "handful": {
         "overview": "4 rides on 3 Sep 2025.",
         "trips": "no place has enough of them to stand out",
         "areas": "no flow has enough to stand out",
         "loads": "enough riders to stand out",
+        "line": "name no lines",
         "quality": "Every one of the 4 rows read was kept",
     },
 }

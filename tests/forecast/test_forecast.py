@@ -12,6 +12,7 @@ from tests.counts.made_up import day, network, on
 from tests.support import cli, load
 
 ROWS = network(days=42)
+ASKED = ["best", "combination", *methods.SINGLE]
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +36,11 @@ def test_nothing_from_the_origin_on_reaches_any_table(workspace, town):
 
 def test_nothing_before_the_training_weeks_reaches_the_forecast(workspace, town):
     recent = load(workspace, ROWS[ROWS.time >= day(14)])
-    pd.testing.assert_frame_equal(Forecast.of(recent).forecast, Forecast.of(town).forecast)
+    made = (Forecast.of(each, train_weeks=4).forecast for each in (recent, town))
+    pd.testing.assert_frame_equal(*made)
 
 
-@pytest.mark.parametrize(
-    ("method", "days"), [*((name, 1) for name in methods.LABELS), ("best", 28)]
-)
+@pytest.mark.parametrize(("method", "days"), [*((name, 1) for name in ASKED), ("best", 28)])
 def test_every_station_direction_and_hour_has_a_forecast_within_its_band(town, method, days):
     rows = Forecast.of(town, forecast_method=method, days=days).forecast
     assert len(rows) == 12 * 2 * 19 * days
@@ -82,7 +82,7 @@ def patchy(shelf):
     return load(shelf, rows, holidays=day(44).date())
 
 
-@pytest.mark.parametrize("method", methods.LABELS)
+@pytest.mark.parametrize("method", ASKED)
 def test_gaps_are_not_zeros_and_a_holiday_is_no_working_day(patchy, method):
     made = Forecast.of(patchy, forecast_method=method).daily
     made = made.query("station == 'office0' and direction == 'entries'").forecast.tolist()

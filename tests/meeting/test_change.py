@@ -34,16 +34,11 @@ counts = st.lists(st.integers(0, 30), min_size=2, max_size=9).filter(
 
 @given(counts, counts)
 def test_with_one_kind_of_day_it_is_welchs_test(before, after):
-    sides = {"before": np.array(before), "after": np.array(after)}
-    sums = pd.DataFrame(
-        [("x", side, "Monday", v.sum(), (v**2).sum()) for side, v in sides.items()],
-        columns=["cell", "side", "kind", "total", "squares"],
+    total, squares = (
+        np.array([[[sum(n**power for n in own) for own in (before, after)]]]) for power in (1, 2)
     )
-    days = pd.DataFrame({side: [len(v)] for side, v in sides.items()}, ["Monday"])
-    (found,), welch = (
-        estimate.marked(estimate.compare(sums, days, ["cell"]), 0.05).itertuples(),
-        stats.ttest_ind(after, before, equal_var=False),
-    )
+    (found,) = estimate.compare(total, squares, np.array([[len(before), len(after)]])).itertuples()
+    welch = stats.ttest_ind(after, before, equal_var=False)
     assert (found.p, found.low, found.high) == pytest.approx(
         (welch.pvalue, *welch.confidence_interval()), abs=1e-9
     )

@@ -9,8 +9,12 @@ from functools import cache
 import pandas as pd
 
 from ridelens.analytics.areas.pairs import BANDS_KM
+from ridelens.analytics.loads.analysis import Loads
+from ridelens.analytics.overview.analysis import Overview
+from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.analytics.regularity.analysis import Regularity
 from ridelens.analytics.segments.analysis import Segments
+from ridelens.analytics.trips.analysis import Trips
 from tests.support import metres
 
 WORKING = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
@@ -79,7 +83,7 @@ def trips(dataset):
 def within(rows, result, only_days=False):
     settings = result.settings
     if only_days:
-        settings = settings.filters.changed(hours=(), rider_types=(), lines=())
+        settings = settings.filters.changed(hours=(), rider_types=(), lines=(), stations=())
     for column, values in (
         ("day_type", "day_types"),
         ("rider_type", "rider_types"),
@@ -87,6 +91,8 @@ def within(rows, result, only_days=False):
     ):
         if getattr(settings, values):
             rows = rows[rows[column].isin(getattr(settings, values))]
+    if settings.stations:
+        rows = rows[rows["station" if "direction" in rows else "origin"].isin(settings.stations)]
     if settings.hours:
         rows = rows[(rows.hour % 24).isin(settings.hours)]
     rows = rows[
@@ -365,7 +371,77 @@ def change(result):
         **dict.fromkeys(["rider_types", "ranked_rider_types"], fewer("rider_type")),
         **dict.fromkeys(["lines", "ranked_lines"], fewer("line")),
         **dict.fromkeys(["flows", "ranked_flows", "mapped_flows"], fewer(*PAIR)),
+        **against_the_rest(result, rows),
     }
+
+
+def against_the_rest(result, rows):
+    is_working = rows.day_type.isin(WORKING)
+    rows = rows[is_working | bool(result.settings.day_types)].assign(place=rows.origin)
+    places = by(rows, "place", "side").groupby("place").min()
+    if not result.settings.done_to_stations:
+        places = places[:0]
+    return {
+        **dict.fromkeys(["against_the_rest", "ranked_against_the_rest"], places),
+        "mapped_against_the_rest": places,
+        "effect_days": by(rows[rows.origin.isin(result.settings.done_to_stations)], "side", "day"),
+    }
+
+
+def in_months(rows):
+    week = rows.day - pd.to_timedelta(rows.day.dt.day_of_week, "D")
+    rows = rows.fillna({"line": "Not given", "rider_type": "Not given"})
+    return rows.assign(
+        month=rows.day.dt.strftime("%Y-%m"), year=rows.day.dt.year, week=week, station=rows.origin
+    )
+
+
+def trends(result):
+    rows = in_months(within(rides(result.dataset), result))
+    rows = rows.assign(district=rows.station.map(result.district_of))
+    rows = rows.assign(part=rows[result.part])
+    own, paid = rows[rows.month == str(result.month)], rows[: len(rows) if result.has_fares else 0]
+    compared = rows[rows.day.isin(result.days.day[result.days.compared])]
+    kinds = compared.day_type.map(lambda day: "Working days" if day in WORKING else f"{day}s")
+    return rows, {
+        **dict.fromkeys(["days", "unusual"], by(rows, "day")),
+        "weeks.rides": by(rows, "week"),
+        "months.rides": by(rows, "month"),
+        **dict.fromkeys(["months.per_day", "season", "whole_change"], by(compared, "month")),
+        "years.rides": by(rows, "year"),
+        **{f"{key}s": by(own, key) for key in ("line", "station", "rider_type", "district")},
+        **dict.fromkeys(["ranked", "causes"], by(own, "part")),
+        "curves": by(compared, "part", "month"),
+        "day_types": by(
+            compared.assign(day_type=kinds)[compared.month == str(result.month)], "day_type"
+        ),
+        "per_resident": by(own, "district", "rider_type"),
+        "revenue": by(paid, "month", "rider_type", "line"),
+        **{f"revenue_by_{key}": by(paid, key) for key in ("month", "rider_type", "line")},
+        "riders": result.riders.set_index("month").lost,
+        "retention": result.retention.set_index(["cohort", "month"]).cards,
+    }
+
+
+def portrait(result):
+    every = within(rides(result.dataset), result.of_all(Overview))
+    rows = in_months(
+        every[every["origin" if result.key == "station" else "line"] == result.subject]
+    )
+    cards = {
+        **dict.fromkeys(["days", "unusual"], by(rows, "day")),
+        "months": by(rows, "month"),
+        "rider_types": by(rows, "rider_type"),
+    }
+    changes = trips_and_transfers(result.of_all(Trips))[1]
+    if result.key == "line":
+        own = {"hours": by(rows, "hour"), "stations": by(rows, "station"), "flows": by(rows, *PAIR)}
+        stretches = loads(result.of_all(Loads))[1]["fullest.riders"]
+        return rows, cards | own | {"transfers": changes["line_pairs"], "fullest": stretches}
+    passing = passages(result.of_all(Profiles))
+    own = dict.fromkeys(["destinations", "origins"], by(every, *PAIR))
+    own["hours"] = by(passing[passing.station == result.subject], "direction", "days")
+    return rows, cards | own | {"transfers": changes["transfers"]}
 
 
 def passages(result):
@@ -472,6 +548,9 @@ BEHIND = {
     "change": change,
     "profiles": profiles,
     "forecast": forecast,
+    "trends": trends,
+    "station": portrait,
+    "line": portrait,
     "quality": quality,
     "walking": walking,
 }
@@ -484,7 +563,18 @@ RESTS_ON_THE_WHOLE = {
     "segments": {"variance", "choice"},
     "patterns": {"sweep", "by_size", "by_shared", "by_rider_type"},
     "profiles": {"lines", "components", "sweep", "make_up"},
-    "forecast": {"choice", "backtest", "accuracy", "comparison"},
+    "forecast": {
+        "choice",
+        "backtest",
+        "accuracy",
+        "comparison",
+        "hours_ahead",
+        "days_ahead",
+        "months",
+    },
+    "change": {"effect"},
+    "trends": {"shifts"},
+    **{name: {"summary", "shifts", "forecast"} for name in ("station", "line")},
     "quality": {"dark"},
     "walking": {"scores", "ring", "usual_paths"},
 }
@@ -492,3 +582,5 @@ RESTS_ON_THE_WHOLE = {
 
 AT_MOST = {"speeds", "trouble", "focus_trouble"}
 """These rest on only some of the walks that are counted here."""
+STRICTER = {"trends", "station", "line"}
+"""Their rows also rest on the months that they are compared with, so more is withheld."""

@@ -75,7 +75,7 @@ def check_cards(result, key, sent, cards):
     amounts = [column] if column else list(numbers)
     is_marked = (sent[amounts] == MARK).any(axis=1)
     assert not keys(sent[~is_marked]).isin(few).any(), (column, sent[~is_marked])
-    if key not in behind.AT_MOST:
+    if key not in behind.AT_MOST and result.name not in behind.STRICTER:
         mask = masks.mask(result, *masks.rule_of(result, key))
         assert mask.few.tolist() == keys(page).isin(few).tolist(), key
 
@@ -110,7 +110,7 @@ def check_figure(exhibit, result):
 @st.composite
 def filters(draw, dataset):
     facts, chosen = dataset.facts, {}
-    first = facts.first_day + dt.timedelta(draw(st.integers(0, 30)))
+    first = facts.first_ride_day + dt.timedelta(draw(st.integers(0, 30)))
     choices = {
         "hours": st.lists(st.integers(0, 23), min_size=1, max_size=12),
         "day_types": st.lists(st.sampled_from(DAY_TYPES[:7]), min_size=1, max_size=5),
@@ -120,6 +120,8 @@ def filters(draw, dataset):
     for name in ("rider_types", "lines"):
         if getattr(facts, name):
             choices[name] = st.lists(st.sampled_from(getattr(facts, name)), min_size=1, max_size=2)
+    used = dataset.query("SELECT station FROM stations WHERE used ORDER BY 1").station.tolist()
+    choices["stations"] = st.lists(st.sampled_from(used), min_size=1, max_size=20)
     for name in draw(st.sets(st.sampled_from(list(choices)), min_size=1, max_size=3)):
         chosen[name] = draw(choices[name])
     return chosen
@@ -129,7 +131,7 @@ def own_settings(name, dataset, pick):
     """What narrows this analysis beyond the filters. `pick` is a number that chooses among them."""
     stations = dataset.query("SELECT station FROM stations WHERE boardings > 0 ORDER BY 1").station
     station, facts = stations[pick % len(stations)], dataset.facts
-    quick = {"starts": 5, "clusters": 3}
+    quick, of_rides = {"starts": 5, "clusters": 3}, {"counted_from": "rides"} if facts.rides else {}
     choices = {
         "overview": [{}, {"segment": 1 + pick % 2}],
         "areas": [
@@ -145,6 +147,10 @@ def own_settings(name, dataset, pick):
         ],
         "segments": [{"clusters": 4 + pick % 8, "shown_segment": 1 + pick % 9}],
         "profiles": [quick, quick | {"station": station, "scale": "shape"}],
+        "change": [{}, {"done_to_stations": [station]}],
+        "trends": [of_rides | {"ranked_by": key} for key in ("line", "station", "district")],
+        "station": [of_rides | {"station": station}],
+        "line": [of_rides],
         "forecast": [
             quick | {"backtest_weeks": 1} | more
             for more in ({}, {"station": station}, {"cluster_shown": 1 + pick % 3})
@@ -186,7 +192,9 @@ def test_in_the_village_under_any_filter(village, name):
     @settings(max_examples=EXAMPLES)
     @given(filters(village), st.integers(0, 500))
     @example({"hours": [23]}, 0)
-    @example({"day_types": ["Sunday"], "to_date": village.facts.first_day + dt.timedelta(6)}, 0)
+    @example(
+        {"day_types": ["Sunday"], "to_date": village.facts.first_ride_day + dt.timedelta(6)}, 0
+    )
     @example({"hours": [7], "lines": ["Red"]}, 1)
     @example({"rider_types": ["Seniors"], "day_types": ["Monday"]}, 2)
     def holds(chosen, pick):
@@ -195,7 +203,7 @@ def test_in_the_village_under_any_filter(village, name):
     holds()
 
 
-@pytest.mark.parametrize("name", sorted(set(OF_RIDERS) - {"loads"}))
+@pytest.mark.parametrize("name", sorted(set(OF_RIDERS) - {"loads", "line"}))
 def test_on_mibici_by_default_and_at_night(mibici, name):
     assert attempt(name, mibici, {}, 0) > 1
 

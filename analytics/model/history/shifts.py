@@ -12,6 +12,7 @@ SPAN, FEWEST = 28, 10
 APART = 35
 """Two shifts lie at least so many days apart."""
 YEARS = 3
+DWARFED = 5
 SUDDEN = 0.55
 """The share of a shift that shows between the `FEWEST` days on each side. Of steady growth it is a third."""
 
@@ -61,8 +62,10 @@ def find(riders: np.ndarray, calendar: Almanac, least: float) -> list[Shift]:
 
 def lasts(shift: Shift, riders: np.ndarray, calendar: Almanac) -> bool:
     """Whether it also shows between the second four weeks on each side, so that it is neither the
-    start nor the end of a short dip. One near the end of the data cannot be told yet, and counts."""
+    start nor the end of a short dip, nor the tail of a far larger shift. One near the end of the
+    data cannot be told yet, and counts."""
     level = levels(riders, calendar)
     before = level[max(shift.at - 2 * SPAN, 0) : max(shift.at - SPAN, 0)].median()
     after = level[shift.at + SPAN : shift.at + 2 * SPAN].median()
-    return bool(np.isfinite(before) and not (after - before) / shift.size < SUDDEN)
+    share = (after - before) / shift.size
+    return bool(np.isfinite(before) and not (share < SUDDEN or share > DWARFED))

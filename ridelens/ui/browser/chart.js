@@ -68,6 +68,9 @@ async function refresh(chart) {
   drawTheRest(REST_MS);
 }
 
+// So that the first chart, on whichever page, need not wait for its library.
+pageIsKnown.then(() => setTimeout(() => load(page.plotly).catch(() => {}), REST_MS));
+
 const seen = new IntersectionObserver((changes) =>
   changes.forEach(({ isIntersecting, target }) => isIntersecting && draw(target)),
 );

@@ -9,6 +9,7 @@ import sketch from "./sketch.js";
 const KINDS = { chart, map, sketch };
 const LEAST_PX = 300;
 const GAP_PX = 12;
+const TALLEST_CHART_PX = 640;
 
 function build(parent) {
   const element = add(parent, "div", "figure");
@@ -46,7 +47,7 @@ function setHeight({ element, data }) {
   if (!main) return;
   const top = element.getBoundingClientRect().top + main.scrollTop;
   const room = Math.max(LEAST_PX, Math.floor(innerHeight - top - GAP_PX - data.leaves));
-  const height = `${data.fills ? room : data.height}px`;
+  const height = `${data.fills ? Math.min(room, data.dataset ? room : TALLEST_CHART_PX) : data.height}px`;
   element.style.height = height;
   const place = element.closest(".stElementContainer");
   place.style.height = place.style.flexBasis = height;

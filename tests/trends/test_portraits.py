@@ -1,0 +1,66 @@
+"""A station's page and a line's say what the other analyses say."""
+
+import pandas as pd
+import pytest
+
+import ridelens
+from ridelens.analytics.line.analysis import Line
+from ridelens.analytics.station.analysis import Station
+from ridelens.data.errors import InputError
+from ridelens.figures.exhibit import exhibits
+from tests.support import load
+from tests.trends.made_up import chicago
+
+
+def test_each_part_of_a_stations_page_is_its_analysis_own(demo):
+    page = Station.of(demo, station="Market Square")
+    (row,), stations = page.summary.itertuples(), ridelens.Trends.of(demo).stations
+    own = stations[stations.station == row.id].iloc[0]
+    assert (row.rank, row.rides, row.on_year) == (
+        own.name + 1,
+        own.rides,
+        pytest.approx(own.on_year),
+    )
+    assert row.kind == ridelens.Profiles.of(demo).stations.set_index("station").kind[row.id]
+    ahead = ridelens.Forecast.of(demo, days=28).daily.query(
+        "station == @row.id and direction == 'entries'"
+    )
+    assert page.forecast.forecast.tolist() == pytest.approx(ahead.forecast.tolist(), abs=0.01)
+    flows = ridelens.Overview.of(demo).od
+    assert (
+        page.origins.as_shown.tolist()
+        == flows[flows.destination == row.id].as_shown.nlargest(5).tolist()
+    )
+    assert (
+        page.transfers.transfers[0]
+        == ridelens.Trips.of(demo).transfers.query("station == @row.id").transfers.max()
+    )
+    assert all(each.applies_to(page) for each in exhibits("station").values())
+
+
+def test_a_lines_page(demo):
+    page = Line.of(demo, line_shown="Amber", lines=["Red"])
+    own = ridelens.Trends.of(demo).lines.set_index("line").loc["Amber"]
+    assert (page.summary.rides[0], page.summary.on_year[0]) == (
+        own.rides,
+        pytest.approx(own.on_year),
+    )
+    assert set(page.fullest.line) == {"Amber"} and page.hours.share.sum() == pytest.approx(1)
+    assert all(each.applies_to(page) for each in exhibits("line").values())
+    with pytest.raises(InputError, match="There is no line Pink"):
+        _ = Line.of(demo, line_shown="Pink").finding
+
+
+def test_a_table_without_dates_has_a_rank_and_flows(workspace):
+    flows = pd.DataFrame(
+        {"origin": ["A", "B", "B"], "destination": ["B", "A", "C"], "riders": [50, 70, 20]}
+    )
+    page = Station.of(load(workspace, flows, kind="flows"), station="A")
+    assert page.finding.startswith("A is the 2nd busiest of 2 stations, with 50 boardings")
+    assert page.origins.origin.tolist() == ["B"] and page.forecast.empty
+
+
+def test_a_closed_station_says_so(shelf):
+    page = Station.of(chicago(shelf), station="40770")
+    assert page.finding == "Lawrence (Red Line) had no riders in November 2021."
+    assert not page.forecast.high.any()
