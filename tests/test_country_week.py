@@ -18,7 +18,7 @@ QUICK = {"clusters": 3, "starts": 5}
 @pytest.fixture(scope="module")
 def cities(shelf):
     made = make_demo(shelf, "week", rides=12_000, seed=3)[0]
-    first = pd.Timestamp(made.facts.first_day)
+    first = pd.Timestamp(made.facts.first_ride_day)
     assert first.day_name() == "Monday"
     rides = made.query(f"""SELECT card, start, "end", origin, destination, rider_type FROM rides
                            WHERE day < DATE '{first.date()}' + 35 ORDER BY ALL""")

@@ -5,7 +5,7 @@ from ridelens.analytics.change import control, estimate, wording
 from ridelens.analytics.change.comparison import (
     MAPPED_STATIONS,
     RANKED,
-    Comparison,
+    BeforeAndAfter,
     largest,
     worth_naming,
 )
@@ -25,7 +25,7 @@ WALK_M = 1000
 MEASURED = ["before", "after", "expected", "change", "low", "high", "p", "real"]
 
 
-class Change(Comparison):
+class Change(BeforeAndAfter):
     """What rose and what fell between two periods or two datasets, and what an intervention did."""
 
     name = "change"
@@ -172,7 +172,13 @@ class Change(Comparison):
         """place (a station or a line), done_to, the columns of `effect`, place_name: each against the
         rest. Real changes first."""
         if not self.done_to[1]:
-            return pd.DataFrame(columns=["place", "done_to", *MEASURED, "place_name"])
+            types = {
+                "place": "str",
+                "done_to": bool,
+                **dict.fromkeys(MEASURED, float),
+                "real": bool,
+            }
+            return pd.DataFrame(columns=[*types, "place_name"]).astype(types)
         ids, measured = self._measured()
         rows = estimate.marked(measured.places, self.settings.false_share)[MEASURED]
         rows = pd.DataFrame({"place": ids, "done_to": ids.isin(self.done_to[1])}).join(rows)

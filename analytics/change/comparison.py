@@ -83,7 +83,7 @@ def worth_naming(rows: pd.DataFrame) -> pd.DataFrame:
     return largest(rows[rows.real & (rows.change.abs() >= LEAST_NAMED)])
 
 
-class Comparison(RiderAnalysis[ChangeSettings]):
+class BeforeAndAfter(RiderAnalysis[ChangeSettings]):
     main_setting = "false_share"
     works_from = sides.WANTED
 

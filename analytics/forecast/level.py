@@ -61,7 +61,7 @@ def _mixtures(slopes: Sequence[float], weekdays: Sequence[float]) -> list[Mixtur
 
 
 @dataclass(frozen=True)
-class Model:
+class LevelModel:
     mixtures: list[Mixture]
     clip: float
     """A day is held within so many standard deviations of its neighbours."""
@@ -69,8 +69,8 @@ class Model:
     """The power to which likelihoods are raised."""
 
 
-OF_THE_NETWORK = Model(_mixtures((0, 0.001, 0.02), (10,)), clip=1.5, trust=1)
-OF_SHARES = Model(_mixtures((0,), (0.1, 10)), clip=2.5, trust=0.5)
+OF_THE_NETWORK = LevelModel(_mixtures((0, 0.001, 0.02), (10,)), clip=1.5, trust=1)
+OF_SHARES = LevelModel(_mixtures((0,), (0.1, 10)), clip=2.5, trust=0.5)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Projection:
 
 
 def project(
-    model: Model,
+    model: LevelModel,
     logs: np.ndarray,
     season: np.ndarray,
     seen: Days,

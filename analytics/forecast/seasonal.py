@@ -32,18 +32,18 @@ ON_OCCASIONS, ON_NEW_HOLIDAYS = 0.25, 0.2
 
 
 @dataclass(frozen=True)
-class Part:
+class Factor:
     """How the network's index, or the shares, are forecast."""
 
-    model: level.Model
+    model: level.LevelModel
     returns: float
     """How far the level goes back to that of the last year."""
     widening: tuple[float, float]
     """Of the model's standard deviations: after a whole year without a break, and otherwise."""
 
 
-NETWORK = Part(level.OF_THE_NETWORK, 0.8, (1.1, 1.6))
-SHARES = Part(level.OF_SHARES, 0.6, (1, 1.2))
+NETWORK = Factor(level.OF_THE_NETWORK, 0.8, (1.1, 1.6))
+SHARES = Factor(level.OF_SHARES, 0.6, (1, 1.2))
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def expected(
 
 
 def _projected(
-    part: Part, logs: np.ndarray, of: Season, days: tuple[Days, ...], steps: list[tuple[int, ...]]
+    part: Factor, logs: np.ndarray, of: Season, days: tuple[Days, ...], steps: list[tuple[int, ...]]
 ) -> level.Projection:
     """Series that have the same known changes are projected together."""
     seen, ahead = days

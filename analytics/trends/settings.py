@@ -6,8 +6,6 @@ from pydantic import field_validator
 from ridelens.analytics.model.filters import Filters
 from ridelens.data.settings import setting
 
-Part = Literal["line", "station", "rider_type", "district"]
-
 
 class TrendSettings(Filters):
     month: str | None = setting(

@@ -184,7 +184,6 @@ class Dataset:
         sums = self.tables / "daily.parquet"
         daily = sql.parquet(sums) if sums.exists() else f"({daily_sums(rides, start)})"
         return {
-            "daily": f"SELECT *, NULL::TEXT AS destination, {day_type} AS day_type FROM {daily}",
             "rides": f"""SELECT *, {day_type} AS day_type
                 FROM (SELECT *, {days.service_day("start", start)} AS day,
                              {days.service_hour("start", start)} AS hour FROM {rides})""",
@@ -197,6 +196,7 @@ class Dataset:
                 table: f"FROM {sql.parquet(self.tables / f'{table}.parquet')}"
                 for table in ("stations", "stops", "official")
             },
+            "daily": f"SELECT *, NULL::TEXT AS destination, {day_type} AS day_type FROM {daily}",
         }
 
     @property

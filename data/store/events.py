@@ -73,7 +73,7 @@ class Event(Record):
         )
 
 
-class _Document(Record):
+class _Calendar(Record):
     format: int = Field(default=1, le=1)
     events: tuple[Event, ...] = ()
 
@@ -104,14 +104,14 @@ def remove(dataset: Dataset, event: Event) -> Dataset:
 def _edit(dataset: Dataset, change: Callable[[list[Event]], list[Event]]) -> Dataset:
     def edited(content: bytes | None) -> bytes | None:
         events = sorted(dict.fromkeys(change(list(_parse(content)))), key=lambda event: event.first)
-        return _Document(events=tuple(events)).model_dump_json().encode() if events else None
+        return _Calendar(events=tuple(events)).model_dump_json().encode() if events else None
 
     return Workspace.holding(dataset).edit_document(dataset.name, DOCUMENT, edited)
 
 
 def _parse(content: bytes | None) -> tuple[Event, ...]:
     try:
-        return _Document.model_validate_json(content or b"{}").events
+        return _Calendar.model_validate_json(content or b"{}").events
     except ValidationError as error:
         raise StoreError(
             "This dataset's events are damaged, or were stored by a newer ridelens."

@@ -121,7 +121,7 @@ def daily(result: Forecast) -> go.Figure:
     "Month by month",
     "with 80% bands",
     main=True,
-    when=lambda r: r.settings.days > MOST_BARS,
+    for_source=lambda r: r.settings.days > MOST_BARS,
 )
 def months(result: Forecast) -> go.Figure:
     rows, months = result.months, pd.PeriodIndex(result.months.month, freq="M")

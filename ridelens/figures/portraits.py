@@ -12,7 +12,7 @@ from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import Exhibit, Text, exhibit
 
-HEIGHT, LETTERS = 185, 32
+HEIGHT, LETTERS = 185, 34
 MONTHS_FOR_A_CURVE = 6
 
 
@@ -37,7 +37,7 @@ def listed(
     """A narrow ranking: each name and number is written on its pale bar."""
     texts, rows = notes or list(map(words.compact, values)), list(range(len(values)))
     names = list(names)
-    room = LETTERS - max(map(len, texts), default=0)
+    room = LETTERS - (13 if notes else 5)
     labels = charts.known_names(map(theme.text, words.abridged(names, room)), values)
     longest = max(values.dropna(), default=1) or 1
     bars = go.Bar(
@@ -52,7 +52,8 @@ def listed(
     sides = (0.02, labels, "right"), (0.98, charts.known_names(texts, values), "left")
     written = [
         go.Scatter(
-            x=[at * longest] * len(rows),
+            x=[at] * len(rows),
+            xaxis="x2",
             y=rows,
             text=text,
             mode="text",
@@ -68,6 +69,7 @@ def listed(
         showlegend=False,
         margin={"l": 0, "r": 12, "t": 4, "b": 4},
         xaxis={"visible": False, "range": [0, longest]},
+        xaxis2={"visible": False, "range": [0, 1], "overlaying": "x"},
         yaxis={"visible": False, "range": [LISTED - 0.5, -0.5]},
     )
 

@@ -103,7 +103,14 @@ def _dots(result: Profiles, x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
 def _diagonal(*values: np.ndarray) -> dict[str, Any]:
     ends = [0, min(np.nan_to_num(v).max() for v in values)]
     line = {"color": theme.GREY, "width": 1, "dash": "dot"}
-    return {"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}
+    return {
+        "x": ends,
+        "y": ends,
+        "mode": "lines",
+        "line": line,
+        "hoverinfo": "skip",
+        "name": "Equal",
+    }
 
 
 def _station_map(result: Profiles, by: str, colours: dict[Any, str], legend: list[Key]) -> Map:

@@ -47,7 +47,7 @@ def _by_month_axis(rows: pd.DataFrame) -> dict[str, object]:
     "Revenue by month",
     "and average fare",
     main=True,
-    when=lambda r: r.has_fares,
+    for_source=lambda r: r.has_fares,
 )
 def revenue(result: Trends) -> go.Figure:
     rows = result.revenue_by_month
@@ -106,7 +106,7 @@ def revenue_by_line(result: Trends) -> go.Figure:
     )
 
 
-@exhibit("trends.riders", "Cards gained and lost", main=True, when=lambda r: r.has_cards)
+@exhibit("trends.riders", "Cards gained and lost", main=True, for_source=lambda r: r.has_cards)
 def riders(result: Trends) -> go.Figure:
     rows = result.riders
     colours = {"kept": theme.BLUE, "returned": theme.SKY, "new": theme.GREEN, "lost": theme.RED}

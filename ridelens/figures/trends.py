@@ -53,7 +53,7 @@ def _over_time_aside(result: Trends) -> str:
     _over_time_title,
     _over_time_aside,
     main=True,
-    when=lambda r: len(r.days) > 1 or _has_months(r),
+    for_source=lambda r: len(r.days) > 1 or _has_months(r),
 )
 def over_time(result: Trends) -> go.Figure:
     """The month is marked, and so is the one that it is compared with."""
@@ -184,7 +184,7 @@ def _changes(
     "What made the change",
     _since,
     main=True,
-    when=lambda r: bool(r.part and r.reference),
+    for_source=lambda r: bool(r.part and r.reference),
 )
 def causes(result: Trends) -> go.Figure:
     rows = result.causes
@@ -215,7 +215,7 @@ def day_types(result: Trends) -> go.Figure:
     lambda r: f"The busiest {words.several(PARTS[r.part])}",
     lambda r: f"{month_name(r.month)}; growth is like with like",
     main=True,
-    when=lambda r: bool(r.part),
+    for_source=lambda r: bool(r.part),
 )
 def ranking(result: Trends) -> go.Figure:
     rows, month = result.ranked, result.month

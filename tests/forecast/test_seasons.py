@@ -148,7 +148,7 @@ def test_the_projection_is_each_mixtures_conditional_mean_weighted_by_its_likeli
     numbers = np.sort(random.choice(40, 30, replace=False))
     seen, ahead = (Days(own, own % 7, Week()) for own in (numbers, np.arange(40, 47)))
     logs = random.normal(0, 0.05, (1, 30)).cumsum(1) + random.normal(0, 0.05, 30)
-    model = level.Model(level.OF_THE_NETWORK.mixtures[::5], clip=1e9, trust=1)
+    model = level.LevelModel(level.OF_THE_NETWORK.mixtures[::5], clip=1e9, trust=1)
     centred, means, weights = logs[0] - logs.mean(), [], []
     for mixture in model.mixtures:
         own = mixture.covariance(seen, seen, ())

@@ -247,7 +247,8 @@ def test_the_main_findings_of_counts_leave_out_what_does_not_apply(workspace):
         "Boardings by period"
     ]
     assert not [why for why in deck.missing if why.startswith("Overview")]
-    assert [pin.exhibit for pin in pins.main_pins({}, deck.dataset)] == ["overview.periods"]
+    shown = [pin.exhibit for pin in pins.main_pins({}, deck.dataset)]
+    assert shown == ["overview.periods", "trends.over_time", "trends.causes", "trends.ranking"]
 
 
 def test_a_missed_reading_counts_in_the_day_and_in_no_hour(workspace):

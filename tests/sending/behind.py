@@ -436,7 +436,7 @@ def portrait(result):
     changes = trips_and_transfers(result.of_all(Trips))[1]
     if result.key == "line":
         own = {"hours": by(rows, "hour"), "stations": by(rows, "station"), "flows": by(rows, *PAIR)}
-        stretches = loads(result.of_all(Loads))[1]["fullest.riders"]
+        stretches = loads(result.of_all(Loads))[1]["fullest"]
         return rows, cards | own | {"transfers": changes["line_pairs"], "fullest": stretches}
     passing = passages(result.of_all(Profiles))
     own = dict.fromkeys(["destinations", "origins"], by(every, *PAIR))

@@ -82,7 +82,7 @@ def sent_picture(page, sent):
                 same_or_blank(own[name], other[name], f"{own.type}.{name}")
     marks = set().union(*(points(trace) for trace in page.data if trace.type == "scatter"))
     for trace in sent.data:
-        if trace.type == "scatter" and trace.name != "Withheld":
+        if trace.type == "scatter" and trace.name not in ("Withheld", "Equal"):
             assert points(trace) <= marks, trace.name
     for axis in ("xaxis", "yaxis"):
         same_or_blank(page.layout[axis].ticktext or (), sent.layout[axis].ticktext or (), axis)

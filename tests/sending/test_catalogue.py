@@ -110,7 +110,7 @@ def check_figure(exhibit, result):
 @st.composite
 def filters(draw, dataset):
     facts, chosen = dataset.facts, {}
-    first = facts.first_ride_day + dt.timedelta(draw(st.integers(0, 30)))
+    first = (facts.first_ride_day or facts.first_day) + dt.timedelta(draw(st.integers(0, 30)))
     choices = {
         "hours": st.lists(st.integers(0, 23), min_size=1, max_size=12),
         "day_types": st.lists(st.sampled_from(DAY_TYPES[:7]), min_size=1, max_size=5),

@@ -63,7 +63,7 @@ def visits(random):
 
 ANSWERED = {
     flows: ("overview", "areas", "loads", "patterns", "profiles", "forecast"),
-    counts: ("overview", "forecast"),
+    counts: ("overview", "forecast", "trends"),
     visits: ("overview", "loads", "profiles", "forecast"),
 }
 
