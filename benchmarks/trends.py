@@ -71,7 +71,7 @@ def run(bench: Bench) -> None:
         page.wait_for_timeout(2000)
         began = time.perf_counter()
         page.get_by_role("link", name="Trends").click()
-        page.get_by_text("What made the change").wait_for()
+        page.get_by_text("The change by station").wait_for()
         page.wait_for_selector(".chart .bars")
         bench.report(
             "Its page, from Start to the drawn first screen", f"{time.perf_counter() - began:.2f} s"

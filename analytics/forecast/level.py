@@ -82,6 +82,13 @@ class Projection:
     correlation: np.ndarray
     """Between the errors of every two days ahead, under the likeliest mixture."""
 
+    def with_common_error(self, deviations: np.ndarray) -> "Projection":
+        """Of one series: with a further error that all days share, of this size on each."""
+        own = np.sqrt(self.variances[0])
+        errors = self.correlation * np.outer(own, own) + np.outer(deviations, deviations)
+        spread = np.sqrt(np.diag(errors))
+        return Projection(self.logs, spread[None] ** 2, errors / np.outer(spread, spread))
+
 
 def project(
     model: LevelModel,

@@ -27,6 +27,8 @@ GROWTH_GOES_ON = 0.5
 STEADYING_RIDERS = 5
 RETURN_DAYS, NEAR = 25, 0.15
 """A level that lies about `NEAR` that of the last year, or nearer, goes back in some such time."""
+UNKNOWN_SEASON, UNKNOWN_SEASON_DAYS = 0.1, 45
+"""Where no season is known, this standard deviation is added from four weeks on, in some such time."""
 ON_OCCASIONS, ON_NEW_HOLIDAYS = 0.25, 0.2
 """Standard deviations that are added: as a share of an occasion's effect, and where it has no past."""
 
@@ -90,6 +92,9 @@ def expected(
     network.logs[:] += growth * np.arange(len(like) - end)
     # The mean of a day lies above the mean of its logarithms, the more so the more days vary.
     network.logs[:] += network.variances[:, :7].min() / NETWORK.widening[1] ** 2 / 2
+    if not of_index.of_weeks.any():
+        later = (np.arange(len(like) - end) - 28).clip(min=0) / UNKNOWN_SEASON_DAYS
+        network = network.with_common_error(UNKNOWN_SEASON * np.sqrt(1 - np.exp(-later)))
     is_new = calendar.is_holiday[end:] & ~of_index.is_known[end - first :]
     network.logs[:, is_new] += _earlier_holidays(index, calendar, first)
     network.variances[:, is_new] += ON_NEW_HOLIDAYS**2

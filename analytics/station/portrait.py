@@ -3,6 +3,7 @@ cut from another analysis, and is withheld where it is withheld there."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ClassVar, TypeVar
 
@@ -54,6 +55,19 @@ def as_in_trends(name: str, *keys: str, labels: tuple[str, ...] = ()) -> Follows
 
 def as_flows(overview: Callable[[Any], Overview]) -> tuple[Follows, Follows]:
     return Follows("od", PAIRS, within=overview), Follows("od.as_shown", PAIRS, within=overview)
+
+
+@dataclass(frozen=True)
+class OfTheMonth:
+    """The people behind a month's figures. They are counted only when something is sent."""
+
+    trends: Trends
+
+    def people(self) -> float:
+        rows = self.trends.behind_months()
+        return float(
+            min(rows.people[(rows.month == str(self.trends.month)) & (rows.people > 0)], default=0)
+        )
 
 
 class Portrait(RiderAnalysis[F]):
@@ -144,10 +158,7 @@ class Portrait(RiderAnalysis[F]):
         return self.of_own(Overview).totals.iloc[0]
 
     def _behind_summary(self) -> Basis:
-        if not self.has_trends:
-            return self.rows
-        behind = self.trends.behind_months().query("month == @self._latest.month and people > 0")
-        return float(min(behind.people, default=0))
+        return OfTheMonth(self.trends) if self.has_trends else self.rows
 
     @table(Whole(lambda r: r._behind_summary()))
     def summary(self) -> pd.DataFrame:

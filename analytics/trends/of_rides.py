@@ -11,6 +11,7 @@ from ridelens.analytics.model.ridership import DECIMALS
 from ridelens.analytics.model.selection import Selection, Wanted
 from ridelens.analytics.trends import cards, monthly
 from ridelens.analytics.trends.parts import ByPart
+from ridelens.data import sql
 from ridelens.data.errors import CannotAnswer
 
 FARE_KEYS = {
@@ -21,16 +22,19 @@ FARE_KEYS = {
 KINDS_OF_CARD = ["new", "kept", "returned", "lost"]
 
 
-def fares(noun: str, *keys: str) -> Cells:
+def fares(noun: str, *keys: str, of_the_month: bool = False) -> Cells:
     def people(result: "OfRides") -> pd.DataFrame:
         assert result.of_rides
-        named = {key: FARE_KEYS[key] for key in keys}
-        return result.of_rides.rows.only("fare IS NOT NULL").people_by(**named)
+        paying = result.of_rides.rows.only("fare IS NOT NULL")
+        if of_the_month and result.earning_month:
+            paying = paying.only(sql.one_of(FARE_KEYS["month"], [result.earning_month]))
+        return paying.people_by(**{key: FARE_KEYS[key] for key in keys})
 
-    sums = (
-        tuple(Total((key,), f"revenue_by_{key}") for key in keys) if len(keys) > 1 else (Total(),)
-    )
-    return Cells(noun, keys, "paid_rides", people, sums, labels=("whole",))
+    sums = [Total()]
+    if len(keys) > 1:
+        sums = [Total((key,), f"revenue_by_{key}") for key in keys]
+        sums += [Total(("month", key)) for key in keys[1:]]
+    return Cells(noun, keys, "paid_rides", people, tuple(sums), labels=("whole",))
 
 
 class OfRides(ByPart):
@@ -76,12 +80,9 @@ class OfRides(ByPart):
             FROM {rows.sql()} WHERE fare IS NOT NULL GROUP BY ALL ORDER BY ALL""")
         return found.assign(average_fare=found.revenue / found.paid_rides)
 
-    def _revenue_by(self, key: str) -> pd.DataFrame:
-        rows = (
-            self.revenue.groupby(key, as_index=False)[["paid_rides", "revenue"]]
-            .sum()
-            .round(DECIMALS)
-        )
+    def _revenue_by(self, key: str, month: str = "") -> pd.DataFrame:
+        own = self.revenue[self.revenue.month == month] if month else self.revenue
+        rows = own.groupby(key, as_index=False)[["paid_rides", "revenue"]].sum().round(DECIMALS)
         rows = rows.assign(average_fare=rows.revenue / rows.paid_rides)
         return (
             rows
@@ -103,6 +104,19 @@ class OfRides(ByPart):
     def revenue_by_line(self) -> pd.DataFrame:
         """line, paid_rides, revenue, average_fare: over all months."""
         return self._revenue_by("line")
+
+    @drawn(WHOLE)
+    def earning_month(self) -> str:
+        """The month that is reported on, if it has fares. Otherwise the figures are of all months."""
+        return str(self.month) if (self.revenue.month == str(self.month)).any() else ""
+
+    @drawn(fares("fare types", "rider_type", of_the_month=True))
+    def earned_by_rider_type(self) -> pd.DataFrame:
+        return self._revenue_by("rider_type", self.earning_month)
+
+    @drawn(fares("lines", "line", of_the_month=True))
+    def earned_by_line(self) -> pd.DataFrame:
+        return self._revenue_by("line", self.earning_month)
 
     def _within_the_period(self, rows: pd.DataFrame) -> pd.DataFrame:
         assert self.of_rides

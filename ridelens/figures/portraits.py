@@ -12,7 +12,7 @@ from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import Exhibit, Text, exhibit
 
-HEIGHT, LETTERS = 185, 34
+HEIGHT, LETTERS = 172, 34
 MONTHS_FOR_A_CURVE = 6
 
 

@@ -39,7 +39,9 @@ def _by_month_axis(rows: pd.DataFrame) -> dict[str, object]:
         f"{pd.Period(month).strftime('%b %Y')}{'' if whole else '<br>in part'}"
         for month, whole in zip(rows.month, rows.whole, strict=True)
     ]
-    return {"tickvals": charts.month_middles(rows.month), "ticktext": names}
+    middles, room = charts.month_middles(rows.month), pd.Timedelta(days=20 if len(rows) > 2 else 45)
+    ends = [middles.min() - room, middles.max() + room]
+    return {"tickvals": middles, "ticktext": names, "range": ends}
 
 
 @exhibit(
@@ -74,6 +76,12 @@ def revenue(result: Trends) -> go.Figure:
     )
 
 
+def _earned_in(result: Trends) -> str:
+    return (
+        pd.Period(result.earning_month).strftime("%b %Y") if result.earning_month else "all months"
+    )
+
+
 def _revenue_ranking(rows: pd.DataFrame, names: pd.Series, **more: Any) -> go.Figure:
     notes = [
         f"{money:,.0f} (at {fare:,.2f})"
@@ -87,20 +95,22 @@ def _revenue_ranking(rows: pd.DataFrame, names: pd.Series, **more: Any) -> go.Fi
 @exhibit(
     "trends.revenue_by_fare_type",
     "Revenue by fare type",
-    when=lambda r: r.has_fares and len(r.revenue_by_rider_type) > 1,
+    _earned_in,
+    when=lambda r: r.has_fares and len(r.earned_by_rider_type) > 1,
 )
 def revenue_by_fare_type(result: Trends) -> go.Figure:
-    rows = result.revenue_by_rider_type.head(RANKED)
+    rows = result.earned_by_rider_type.head(RANKED)
     return _revenue_ranking(rows, rows.rider_type.map(Names.of(result.dataset).fare_type))
 
 
 @exhibit(
     "trends.revenue_by_line",
     "Revenue by line",
-    when=lambda r: r.has_fares and len(r.revenue_by_line) > 1,
+    _earned_in,
+    when=lambda r: r.has_fares and len(r.earned_by_line) > 1,
 )
 def revenue_by_line(result: Trends) -> go.Figure:
-    rows = result.revenue_by_line.head(RANKED)
+    rows = result.earned_by_line.head(RANKED)
     return _revenue_ranking(
         rows, rows.line.map(Names.of(result.dataset).line), opens=("line", rows.line)
     )

@@ -181,7 +181,7 @@ def _changes(
 
 @exhibit(
     "trends.causes",
-    "What made the change",
+    lambda r: f"The change by {PARTS[r.part]}",
     _since,
     main=True,
     for_source=lambda r: bool(r.part and r.reference),

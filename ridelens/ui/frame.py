@@ -83,6 +83,8 @@ class Page:
     """The end of the sidebar."""
     name: str | None = None
     offers_tables: bool = True
+    source: str = ""
+    """Its source of riders, where that needs saying."""
     caveat: str = ""
     """Why its working days may hold holidays, if they may."""
     result: Analysis | None = None
@@ -190,8 +192,8 @@ class Page:
         if st.session_state.get(FOLDED) is None:
             self.catch_up()
         with suppress(RidelensError):
-            source = [f"From the {result.selection.source.name}"] if result.selection.notes else []
-            self.chips = [*source, *result.scope.values()]
+            self.source = result.selection.source.name if result.selection.notes else ""
+            self.chips = [*result.scope.values()]
             self.caveat = next(iter(holiday_notes(result.selection.source)), "")
             self.context.html(_context(self))
 
@@ -332,6 +334,7 @@ def _context(opened: Page) -> str:
     with suppress(RidelensError):
         if opened.dataset.manifest.made_up:
             chips.append(("made-up", "Made-up data"))
+    chips += [("", f"From the {opened.source}")] if opened.source else []
     chips += [("filter", text) for text in opened.chips]
     spans = "".join(f'<span class="{kind}">{escape(text)}</span>' for kind, text in chips)
     if opened.caveat:

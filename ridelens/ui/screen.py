@@ -131,7 +131,8 @@ class Screen:
         content = {}
         for name in names:
             try:
-                content[name] = self.slots[name](result)
+                # The browser may have gone on to another page meanwhile.
+                content[name] = slot(result) if (slot := self.slots.get(name)) else ""
             except RidelensError:
                 if name == FINDING:
                     raise

@@ -145,4 +145,4 @@ def test_13_pin_present_and_send(ask, browser, tmp_path):
 
 def test_14_what_was_thrown_away(ask):
     tab = ask("How much of the data")
-    says(tab, "Of 402,000 rows read, 400,000 were kept")
+    says(tab, "were kept and 2,000 .* set aside")

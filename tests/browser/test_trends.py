@@ -60,11 +60,14 @@ def test_an_event_is_added_drawn_left_out_and_the_month_is_sent(tab, site, shelf
     assert [event.when for event in events.read(shelf.open("Years"))] == ["8 Apr 2025"]
 
     tab.settle().page.get_by_text("Filters", exact=True).click()
-    tab.choose("Leave out", "*Storm*, 8 Apr 2025")
+    tab.settle().page.get_by_role("combobox", name="Leave out").scroll_into_view_if_needed()
+    tab.settle().choose("Leave out", "*Storm*, 8 Apr 2025")
     expect(tab.page.locator(".context")).to_contain_text("Without 8 Apr 2025")
     tab.page.locator(".context").click()
     tab.press("The monthly report")
     with tab.page.expect_download() as download:
-        tab.press("Excel")
-    days = pd.read_excel(io.BytesIO(download.value.path().read_bytes()), "trends days", engine="calamine")
+        dialog.get_by_role("button", name="Excel").click()
+    days = pd.read_excel(
+        io.BytesIO(download.value.path().read_bytes()), "trends days", engine="calamine"
+    )
     assert len(days) == 366 + 120 - 1

@@ -180,3 +180,10 @@ def test_chicago_is_a_tenth_better_than_chronos(shelf, period, chronos):
 
 def test_citi_bikes_spring_is_not_forecast_low(citibike):
     assert abs(Forecast.of(citibike).accuracy.set_index("method").bias["chosen"]) < 10
+
+
+def test_a_year_from_two_calm_months_allows_for_a_season_that_it_has_not_seen(workspace):
+    result = Forecast.of(load(workspace, totals("2024-03-01", "2024-04-30")), days=364)
+    last = result.months.iloc[-2]
+    assert last.high / last.low > 1.25
+    assert "knows nothing of the yearly season" in result.notes[0]

@@ -418,6 +418,10 @@ def trends(result):
         "per_resident": by(own, "district", "rider_type"),
         "revenue": by(paid, "month", "rider_type", "line"),
         **{f"revenue_by_{key}": by(paid, key) for key in ("month", "rider_type", "line")},
+        **{
+            f"earned_by_{key}": by(paid[paid.month == str(result.month)], key)
+            for key in ("rider_type", "line")
+        },
         "riders": result.riders.set_index("month").lost,
         "retention": result.retention.set_index(["cohort", "month"]).cards,
     }

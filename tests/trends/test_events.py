@@ -125,7 +125,7 @@ def test_the_monthly_report_ends_with_its_month(town, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cli("report", "town", "--month", "2025-02").code == 0
     text = (tmp_path / "town-2025-02.html").read_text("utf-8")
-    assert "town: ridership in February 2025" in text and "What made the change" in text
+    assert "town: ridership in February 2025" in text and "The change by station" in text
     assert "exists already" in cli("report", "town", "--month", "2025-02").err
 
     assert cli("report", "town", "--month", "2025-02", "--out", "month.xlsx").code == 0
