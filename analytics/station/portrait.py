@@ -177,9 +177,19 @@ class Portrait(RiderAnalysis[F]):
         return pd.DataFrame([own | {"rank": rank, "among": len(every), "kind": self.kind}])
 
     @property
+    def _when(self) -> str:
+        """The latest month, or those days of it that the files have."""
+        trends, month = self.trends, self._latest.month
+        dates = trends.selection.dates if trends.has_dates else pd.DatetimeIndex([])
+        dates = dates[dates.to_period("M") == month]
+        if self._latest.whole or dates.empty:
+            return f" in {month_name(month)}"
+        return f" {words.during(dates[0].date(), dates[-1].date())}"
+
+    @property
     def finding(self) -> Sentence:
         row, name = self.summary.iloc[0], words.without_code(self.subject_name)
-        when = f" in {month_name(row.month)}" if self.has_trends else ""
+        when = self._when if self.has_trends else ""
         if np.isnan(row["rank"]):
             return Sentence(f"{name} had no riders{when}.", self._behind_summary())
         place = "the busiest" if row["rank"] == 1 else f"the {words.ordinal(row['rank'])} busiest"

@@ -10,6 +10,7 @@ from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.history import ordinary, shifts
 from ridelens.analytics.model.history.by_day import by_day
 from ridelens.analytics.model.history.events import names_on
+from ridelens.analytics.model.history.unusual import FEWEST_ALIKE
 from ridelens.analytics.model.ridership import DECIMALS, Rows
 from ridelens.analytics.trends import monthly
 from ridelens.analytics.trends.monthly import Monthly
@@ -87,14 +88,30 @@ class OverTime(RiderAnalysis[TrendSettings]):
     def in_base_year(self, month: pd.Period) -> pd.Period | None:
         return month + 12 * (self.base_year - month.year) if self.base_year else None
 
+    @property
+    def comparable(self) -> dict[str, pd.Period]:
+        """The months that this one can be compared with, by their values of the setting `against`."""
+        others = {
+            "year_before": self.month - 12,
+            "month_before": self.month - 1,
+            "base_year": self.in_base_year(self.month),
+        }
+        return {
+            name: other
+            for name, other in others.items()
+            if other != self.month and np.isfinite(self.in_all.growth(self.month, other)[0])
+        }
+
+    @property
+    def compared_with(self) -> str | None:
+        """The one that was asked for, or else the first."""
+        asked, possible = self.settings.against, self.comparable
+        return asked if asked in possible else next(iter(possible), None)
+
     @drawn(WHOLE)
     def reference(self) -> pd.Period | None:
         """The month that changes are measured from, if there is one to compare with."""
-        asked = {"base_year": [self.in_base_year(self.month)], "month_before": [self.month - 1]}
-        for other in [*asked.get(self.settings.against, []), self.month - 12, self.month - 1]:
-            if other != self.month and np.isfinite(self.in_all.growth(self.month, other)[0]):
-                return other
-        return None
+        return self.comparable[self.compared_with] if self.compared_with else None
 
     @drawn(WHOLE)
     def step(self) -> str:
@@ -310,6 +327,17 @@ class OverTime(RiderAnalysis[TrendSettings]):
             )
         return ordinary.days_of(self.selection).loc[self.selection.dates]
 
+    @property
+    def can_tell_unusual(self) -> bool:
+        """Whether there are days enough for one to stand out."""
+        return len(self._judged) > 0 and len(self.selection.source.whole_days()) > FEWEST_ALIKE
+
+    @property
+    def can_tell_shifts(self) -> bool:
+        """A shift must show a month before it too."""
+        fewest = shifts.SPAN + shifts.FEWEST
+        return self.can_tell_unusual and len(self.selection.source.whole_days()) > fewest
+
     @table(Follows("days", ("day",), ("event",)))
     def unusual(self) -> pd.DataFrame:
         """day, rides, usual, change (as a share of that), event (from the calendar). Holidays are not
@@ -330,7 +358,7 @@ class OverTime(RiderAnalysis[TrendSettings]):
         """day, change (of the four weeks from it, as a share of the four before), event (from the
         calendar, within a week of it): lasting shifts beyond the season."""
         found, dates = [], pd.DatetimeIndex([])
-        if len(self._judged) > 2 * shifts.FEWEST:
+        if self.can_tell_shifts:
             calendar = ordinary.calendar_of(self.selection.source)
             riders = ordinary.days_of(self.selection).rides.reindex(calendar.dates).to_numpy()
             spread = shifts.levels(riders, calendar).diff().abs().median() * 1.4826 / np.sqrt(2)

@@ -3,6 +3,7 @@
 import plotly.graph_objects as go
 
 from ridelens.analytics.line.analysis import Line
+from ridelens.analytics.model.names import distinct
 from ridelens.data import words
 from ridelens.figures import charts, portraits, theme
 from ridelens.figures.portraits import listed, part, small
@@ -31,7 +32,8 @@ def day(result: Line) -> go.Figure:
 @part("line.stations", "stations", "Busiest stations", lambda r: r.totals_are_of)
 def stations(result: Line) -> go.Figure:
     rows = result.stations
-    return listed(rows["name"], rows.boardings, opens=("station", rows.station))
+    names = distinct(dict(rows["name"].items())).values()
+    return listed(names, rows.boardings, opens=("station", rows.station))
 
 
 @part("line.flows", "flows", "Largest flows", lambda r: r.flows_are_of)

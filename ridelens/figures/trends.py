@@ -23,7 +23,7 @@ from ridelens.figures.revenue import revenue_by_line as revenue_by_line
 from ridelens.figures.revenue import riders as riders
 
 ROSE, FELL = theme.BLUE, theme.RED
-LONGEST_SUM = 4
+LONGEST_SUM = 8
 MOST_YEARS = 7
 MONTH_HOVER = "%{x|%B %Y}: %{y:,.0f}<extra></extra>"
 
@@ -141,9 +141,10 @@ def _changes(
     """Bars either side of zero, and the whole that they add up to."""
     values = pd.concat([changes, result.whole_change.change], ignore_index=True).astype(float)
     labels = [*charts.known_names(words.abridged(names, 22), changes), "<b>In all</b>"]
-    # The sum of a hundred small rows would leave the named ones no length, so it keeps only its number.
+    # The sum of a hundred small rows would leave the named ones no length. Sums then have only numbers.
     is_sum = np.arange(len(values)) >= len(changes) - has_others
-    drawn = values.mask(is_sum & (values.abs() > LONGEST_SUM * values[~is_sum].abs().max()), 0)
+    is_dwarfing = values[is_sum].abs().max() > LONGEST_SUM * values[~is_sum].abs().max()
+    drawn = values.mask(is_sum & is_dwarfing, 0)
     bars = go.Bar(
         x=drawn,
         y=list(range(len(values))),

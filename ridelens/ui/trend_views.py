@@ -41,7 +41,11 @@ def controls(result: Trends) -> None:
         slider.of_choice(
             "month", "Month", months, str(result.month), store, month_name, is_main=True
         )
-        control(settings, "against", format_func=AGAINST.get)
+    if len(result.comparable) > 1:
+        widget = partial(
+            st.selectbox, "Compare with", list(result.comparable), format_func=AGAINST.__getitem__
+        )
+        bound(widget, "against", result.compared_with, partial(state.put, "against"))
     if len(result.parts) > 1:
         widget = partial(
             st.selectbox,
@@ -141,6 +145,8 @@ def every_row(result: Trends) -> None:
 
 
 def days_that_stand_out(result: Trends) -> None:
+    if not result.can_tell_unusual:
+        return
     left, right = st.columns([3, 2], gap="medium")
     with left:
         blocks.heading("Unusual days", "the furthest from usual first")
@@ -158,7 +164,9 @@ def days_that_stand_out(result: Trends) -> None:
         _list(
             result.shifts,
             {"day": "From about", "change": "Change", "event": "Event"},
-            "The level never shifted at once.",
+            "The level never shifted at once."
+            if result.can_tell_shifts
+            else "There are too few days to tell.",
         )
         if len(result.shifts) and not result.has_season:
             blocks.note("With under two years, a shift may be the season.")

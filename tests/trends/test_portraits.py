@@ -9,7 +9,7 @@ from ridelens.analytics.station.analysis import Station
 from ridelens.data.errors import InputError
 from ridelens.figures.exhibit import exhibits
 from tests.support import load
-from tests.trends.made_up import chicago
+from tests.trends.made_up import chicago, totals
 
 
 def test_each_part_of_a_stations_page_is_its_analysis_own(demo):
@@ -58,6 +58,17 @@ def test_a_table_without_dates_has_a_rank_and_flows(workspace):
     page = Station.of(load(workspace, flows, kind="flows"), station="A")
     assert page.finding.startswith("A is the 2nd busiest of 2 stations, with 50 boardings")
     assert page.origins.origin.tolist() == ["B"] and page.forecast.empty
+
+
+def test_a_week_is_not_called_a_month_and_shows_no_shifts(workspace):
+    page = Station.of(load(workspace, totals("2024-10-07", "2024-10-13"), kind="counts"))
+    assert page.finding.endswith("a working day from 7 Oct 2024 to 13 Oct 2024.")
+    assert not page.trends.can_tell_shifts and not page.trends.comparable
+
+
+def test_without_a_year_before_the_month_before_is_compared_with(workspace):
+    trends = ridelens.Trends.of(load(workspace, totals("2024-09-01", "2024-10-31"), kind="counts"))
+    assert (trends.compared_with, str(trends.reference)) == ("month_before", "2024-09")
 
 
 def test_a_closed_station_says_so(shelf):
