@@ -47,6 +47,21 @@ def first_screen(dataset: Dataset) -> None:
     _ = result.finding, result.months, result.causes, result.stations
 
 
+def opening(bench: Bench, dataset: Dataset) -> float:
+    """Seconds, on a new server whose Start page has been read for two."""
+    bench.forget(dataset)
+    with serving(bench.workspace.root) as address, driving.chromium() as browser:
+        page = driving.new_page(browser)
+        driving.visit(page, f"{address}/?dataset={dataset.name}")
+        page.wait_for_timeout(2000)
+        began = time.perf_counter()
+        page.get_by_role("link", name="Trends").click()
+        # A locator looks only every half second by then.
+        is_titled = "document.body.textContent.includes('The change by station')"
+        page.wait_for_function(f"{is_titled} && document.querySelector('.chart .bars')", polling=20)
+        return time.perf_counter() - began
+
+
 def run(bench: Bench) -> None:
     for city, dataset in (("demo city", bench.demo), ("bus grid", bench.large_city)):
         bench.forget(dataset)
@@ -65,15 +80,9 @@ def run(bench: Bench) -> None:
         "Trends on Chicago, from Python", f"{seconds(partial(first_screen, chicago)):.2f} s"
     )
     bench.report("The same as a command", f"{bench.command('run', 'chicago', 'trends')[0]:.2f} s")
-    with serving(bench.workspace.root) as address, driving.chromium() as browser:
-        page = driving.new_page(browser)
-        driving.visit(page, f"{address}/?dataset=chicago")
-        page.wait_for_timeout(2000)
-        began = time.perf_counter()
-        page.get_by_role("link", name="Trends").click()
-        page.get_by_text("The change by station").wait_for()
-        page.wait_for_selector(".chart .bars")
-        bench.report(
-            "Its page, from Start to the drawn first screen", f"{time.perf_counter() - began:.2f} s"
-        )
+    opened = sorted(opening(bench, chicago) for _ in range(5))
+    bench.report(
+        "Its page, from Start to the drawn first screen",
+        f"{opened[2]:.2f} s ({opened[0]:.2f} to {opened[-1]:.2f})",
+    )
     bench.report("Random dates and stations called real", f"{false_alarms(chicago, 400)} of 400")
