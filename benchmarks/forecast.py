@@ -111,6 +111,13 @@ def run(bench: Bench) -> None:
         each = (time.process_time() - began) / CHICAGO[period][1]
         figures = f"WAPE {wape:.2f}%, coverage {coverage:.1f}%, {each:.1f} CPU s an origin"
         bench.report(f"chicago, {period}", figures)
+    with loading.trying_rules(
+        bench.workspace, chicago, chicago.rules.changed(country="")
+    ) as untold:
+        for period in CHICAGO:
+            wape, coverage = score_chicago(untold, period)
+            what = f"chicago, {period}, holidays unknown"
+            bench.report(what, f"WAPE {wape:.2f}%, coverage {coverage:.1f}%")
     bikes = bench.loaded("citibike", lambda: bench.real / "taps/citibike-jc")
     bias = Forecast.of(bikes).accuracy.set_index("method").bias
     bench.report(
