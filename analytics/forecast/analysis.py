@@ -88,7 +88,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
             raise CannotAnswer("A forecast needs whole days of history, and this period has none.")
         return whole[-1].date() + dt.timedelta(1)
 
-    @property
+    @lazy
     def learning(self) -> Learning:
         known = events.read(self.dataset) if self.settings.use_events else ()
         return Learning(self.selection, self.origin, self.settings.train_weeks, known)

@@ -61,7 +61,8 @@ def scores(played: Round, stations: pd.Index | None = None) -> list[dict]:
     inside, judged = made.banded(by_hour=by_hour).part(which).covers(actual)
     for name in (CHOSEN, *methods.LABELS):
         own = made if name == CHOSEN else replace(made, method=name)
-        missed, off = own.forecast(by_hour)[which] - actual, own.forecast()[which] - days
+        forecast, daily = own.forecast(by_hour)[which], own.forecast()[which]
+        missed, off = forecast - actual, daily - days
         if np.isnan(missed).all():
             continue
         riders = np.nansum(days + 0 * off)
@@ -69,8 +70,8 @@ def scores(played: Round, stations: pd.Index | None = None) -> list[dict]:
             "origin": played.origin,
             "method": name,
             "used": own.method,
-            "wape": 100 * error(missed + actual, actual),
-            "wape_daily": 100 * error(off + days, days),
+            "wape": 100 * error(forecast, actual),
+            "wape_daily": 100 * error(daily, days),
             "rmse": np.sqrt(np.nanmean(missed**2)),
             "bias": 100 * float(gaps.ratio(np.nansum(off), riders, np.nan)),
             "coverage": 100 * inside / judged if name == CHOSEN and judged else np.nan,

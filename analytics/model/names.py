@@ -128,6 +128,11 @@ def by_value(names: Iterable[GivenName], kind: NamedKind, suggested: Mapping[str
     return Subjects(kind, suggested, given, distinct(shown), lambda value: {"value": value})
 
 
+def with_ids(names: pd.Series, ids: pd.Series) -> pd.Series:
+    """A name that several bear gets the id after it."""
+    return names.mask(names.duplicated(keep=False), names + " (" + ids + ")")
+
+
 def distinct(names: Mapping[Any, str]) -> dict[Any, str]:
     """The second to bear a name gets (2) after it, and so on."""
     rows = pd.Series(list(names.values()), dtype="str")

@@ -99,10 +99,8 @@ class Selection:
     @property
     def dates(self) -> pd.DatetimeIndex:
         """The dates of `days`. A typical day has none."""
-        calendar, asked = self.source.dataset.calendar, self.filters
         if "dates" in self.source.has:
-            dates = self.source.whole_days()
-            return dates[asked.keeps_dates(dates) & calendar.matches(dates, asked.day_types)]
+            return self.within_filters(self.source.whole_days())
         dates = pd.DatetimeIndex([])
         if self.source.grain == "period" and self.source.first_day:
             for period in self.periods.itertuples(index=False):
@@ -229,6 +227,10 @@ class Selection:
         asked = set(calendar.spelled_out(names))
         own = self.source.periods().day_type.dropna().unique()
         return [name for name in own if asked >= set(calendar.spelled_out([name]))]
+
+    def within_filters(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        calendar, asked = self.source.dataset.calendar, self.filters
+        return dates[asked.keeps_dates(dates) & calendar.matches(dates, asked.day_types)]
 
     @cached
     def _rows(self, exits: bool) -> Rows:

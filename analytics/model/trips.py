@@ -116,9 +116,10 @@ def chain(
     })  # fmt: skip
     onward = np.flatnonzero(~opens)
     timed = rides.end[onward - 1] != rides.start[onward - 1]
+    opening = first[np.cumsum(opens)[onward] - 1]
     transfers = pa.table({
-        **rides.take(first[np.cumsum(opens)[onward] - 1]).described(dataset, shard),
-        "origin": texts(rides.origin[first[np.cumsum(opens)[onward] - 1]], ids),
+        **rides.take(opening).described(dataset, shard),
+        "origin": texts(rides.origin[opening], ids),
         "station": texts(rides.origin[onward], ids),
         "from_line": texts(rides.line[onward - 1], dataset.facts.lines),
         "to_line": texts(rides.line[onward], dataset.facts.lines),

@@ -55,10 +55,6 @@ class Trends(OfRides):
         how = "Like with like" if self._tells_days_apart else "By the day"
         return f"{how}, that is {words.listing(phrases[:2])}."
 
-    @property
-    def _tells_days_apart(self) -> bool:
-        return self.has_dates or bool(self.selection.periods.day_type.notna().any())
-
     def against(self, other: pd.Period) -> str:
         """Empty if the two cannot be compared."""
         if np.isnan(share := self.in_all.growth(self.month, other)[0]):

@@ -68,10 +68,7 @@ def month_of(selection: Selection) -> str:
 @cached
 def dates_with_riders(selection: Selection) -> pd.DatetimeIndex:
     """All the source's dates within the filters, whole days or not."""
-    dates, asked = selection.source.coverage().index, selection.filters
-    dates = dates[
-        asked.keeps_dates(dates) & selection.source.dataset.calendar.matches(dates, asked.day_types)
-    ]
+    dates = selection.within_filters(selection.source.coverage().index)
     if not by_day(selection).on(dates).any():
         raise CannotAnswer(NO_RIDES_LEFT)
     return dates

@@ -10,7 +10,7 @@ from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.history import ordinary, shifts
 from ridelens.analytics.model.history.by_day import by_day
 from ridelens.analytics.model.history.events import names_on
-from ridelens.analytics.model.history.unusual import FEWEST_ALIKE
+from ridelens.analytics.model.history.unusual import FEWEST_ALIKE, SPREAD_OF_STEP
 from ridelens.analytics.model.ridership import DECIMALS, Rows
 from ridelens.analytics.trends import monthly
 from ridelens.analytics.trends.monthly import Monthly
@@ -40,6 +40,10 @@ class OverTime(RiderAnalysis[TrendSettings]):
     @drawn(WHOLE)
     def has_dates(self) -> bool:
         return "dates" in self.selection.source.has
+
+    @property
+    def _tells_days_apart(self) -> bool:
+        return self.has_dates or bool(self.selection.periods.day_type.notna().any())
 
     @drawn(WHOLE)
     def noun(self) -> str:
@@ -233,8 +237,7 @@ class OverTime(RiderAnalysis[TrendSettings]):
         if self.has_dates:
             working = self._per_working_day(self.days.month).reindex(names).to_numpy()
         else:
-            is_told = self.selection.periods.day_type.notna().any()
-            weekdays = np.isin(WEEK, self.dataset.calendar.working) & is_told
+            weekdays = np.isin(WEEK, self.dataset.calendar.working) & self._tells_days_apart
             working = gaps.mean(every.weekdays[0][:, weekdays], 1)
         return pd.DataFrame({
             "month": names,
@@ -361,9 +364,10 @@ class OverTime(RiderAnalysis[TrendSettings]):
         if self.can_tell_shifts:
             calendar = ordinary.calendar_of(self.selection.source)
             riders = ordinary.days_of(self.selection).rides.reindex(calendar.dates).to_numpy()
-            spread = shifts.levels(riders, calendar).diff().abs().median() * 1.4826 / np.sqrt(2)
+            level = shifts.levels(riders, calendar)
+            spread = SPREAD_OF_STEP * level.diff().abs().median()
             found = shifts.find(riders, calendar, np.fmax(LEAST_SHIFT, SHIFT_SPREADS * spread))
-            found = [shift for shift in found if shifts.lasts(shift, riders, calendar)]
+            found = [shift for shift in found if shifts.lasts(shift, level)]
             dates = calendar.dates[[shift.at for shift in found]]
         rows = pd.DataFrame({
             "day": dates,

@@ -162,7 +162,7 @@ class ByPart(OverTime):
         days = pd.DataFrame(
             {"day_type": self._day_names, "per_day": own, "before": theirs}
         ).dropna()
-        if not self.has_dates and self.selection.periods.day_type.isna().all():
+        if not self._tells_days_apart:
             days = days[:0]
         days["change"] = (days.per_day - days.before) / len(days)
         how = {"per_day": "mean", "before": "mean", "change": "sum"}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.model.names import Names
+from ridelens.analytics.model.names import Names, with_ids
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
@@ -221,8 +221,7 @@ def busiest_stations(result: Overview) -> go.Figure:
     types = len(result.dataset.facts.rider_types) if "rider_types" in result.filled else 0
     most, (used, riders) = max(11 - min(types + 1, 8), 4), _at_stations(result)
     unit = words.several(_station_noun(result)).capitalize()
-    is_shared = used["name"].duplicated(keep=False)
-    names = used["name"].mask(is_shared, used["name"] + " (" + used.station + ")")
+    names = with_ids(used["name"], used.station)
     return charts.ranking(
         names.head(most),
         riders.head(most),

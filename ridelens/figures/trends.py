@@ -36,6 +36,11 @@ def _shown_months(result: Trends) -> pd.DataFrame:
     return result.months[result.months.month.isin(result.known_months)]
 
 
+def _is_typical(result: Trends) -> bool:
+    """Whether it has typical days, which have no sums."""
+    return not result.has_dates and result.months.rides.isna().all()
+
+
 def _has_months(result: Trends) -> bool:
     return len(result.known_months) > 1
 
@@ -112,7 +117,7 @@ def over_time(result: Trends) -> go.Figure:
 
 def _by_year(result: Trends) -> go.Figure:
     rows = result.years
-    is_typical = result.months.rides.isna().all() and not result.has_dates
+    is_typical = _is_typical(result)
     notes = ["" if pd.isna(growth) else words.signed_percent(growth) for growth in rows.on_year]
     bars = go.Bar(
         x=[
@@ -220,7 +225,7 @@ def day_types(result: Trends) -> go.Figure:
 )
 def ranking(result: Trends) -> go.Figure:
     rows, month = result.ranked, result.month
-    is_typical = not result.has_dates and result.months.rides.isna().all()
+    is_typical = _is_typical(result)
     riders = rows.per_day if is_typical else rows.rides
     columns = {"A day" if is_typical else _unit(result): riders.map("{:,.0f}".format)}
     if result.base_year and result.base_year != month.year - 1:

@@ -1,6 +1,5 @@
 """A station's page and a line's."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -10,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ridelens.analytics.model.clusters.naming import TITLES
+from ridelens.analytics.model.names import with_ids
 from ridelens.analytics.station.portrait import Portrait
 from ridelens.data import words
 from ridelens.figures.exhibit import Exhibit
@@ -21,8 +21,8 @@ Link = tuple[str, Mapping[str, Any]]
 
 
 def picker(result: Portrait, setting: str) -> None:
-    names, uses = result.choices.sort_values(), Counter(result.choices)
-    labels = {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
+    names = result.choices.sort_values()
+    labels = with_ids(names, names.index.to_series()).to_dict()
     label = f"{result.key.capitalize()} (type to search)"
     widget = partial(st.selectbox, label, list(labels), format_func=labels.get)
     controls.bound(widget, setting, result.subject, partial(state.put, setting))

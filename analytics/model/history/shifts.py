@@ -45,14 +45,13 @@ def find(riders: np.ndarray, calendar: Almanac, least: float) -> list[Shift]:
     seen = pd.concat([*others, 0 * step], axis=1).mul(np.sign(step), axis=0)
     seasonal = seen.quantile(0.75, axis=1).clip(lower=0)
     size = (step.abs() - seasonal).fillna(0).to_numpy(copy=True)
-    found = []
+    found, known = [], level.dropna()
     while size.max() > least:
         near = int(size.argmax())
         start, stop = max(near - 21, 0), near + 21
         side = np.sign((level[start:stop] - (before[near] + after[near]) / 2) * step[near])
         # The day that leaves the fewest days on the wrong side of the middle.
         at = start + int(np.r_[0, side.fillna(0).cumsum()].argmin())
-        known = level.dropna()
         sudden = known.loc[at:].head(FEWEST).median() - known.loc[: at - 1].tail(FEWEST).median()
         if sudden / step[near] > SUDDEN:
             found.append(Shift(at, float(step[near])))
@@ -60,11 +59,10 @@ def find(riders: np.ndarray, calendar: Almanac, least: float) -> list[Shift]:
     return sorted(found, key=lambda shift: shift.at)
 
 
-def lasts(shift: Shift, riders: np.ndarray, calendar: Almanac) -> bool:
+def lasts(shift: Shift, level: pd.Series) -> bool:
     """Whether it also shows between the second four weeks on each side, so that it is neither the
     start nor the end of a short dip, nor the tail of a far larger shift. One near the end of the
-    data cannot be told yet, and counts."""
-    level = levels(riders, calendar)
+    data cannot be told yet, and counts. `level` is from `levels`."""
     before = level[max(shift.at - 2 * SPAN, 0) : max(shift.at - SPAN, 0)].median()
     after = level[shift.at + SPAN : shift.at + 2 * SPAN].median()
     share = (after - before) / shift.size
