@@ -28,6 +28,13 @@ else:
                 st.Page("pages/loads.py", title="Line loads"),
                 st.Page("pages/change.py", title="Before and after"),
             ],
+            "Service": [
+                st.Page("pages/service.py", title="Service"),
+                st.Page("pages/crowding.py", title="Crowding"),
+                st.Page("pages/vehicles.py", title="Counted vehicles"),
+                st.Page("pages/journeys.py", title="Journey times"),
+                st.Page("pages/scenario.py", title="What if"),
+            ],
             "Stations": [
                 st.Page("pages/station.py", title="A station"),
                 st.Page("pages/profiles.py", title="Station profiles"),

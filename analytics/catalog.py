@@ -44,6 +44,11 @@ def in_order() -> list[type[Analysis]]:
         "areas",
         "trips",
         "loads",
+        "service",
+        "crowding",
+        "vehicles",
+        "journeys",
+        "scenario",
         "change",
         "profiles",
     ]

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from benchmarks.large_city import write_city
+from benchmarks.large_city import write_city, write_feed
 from ridelens.analytics.engine import cache
 from ridelens.analytics.engine.analysis import Analysis, lazy
 from ridelens.data import sql
@@ -59,6 +59,14 @@ class Bench:
         return self.loaded(
             name, lambda: write_city(self.folder / name, self.rides * 71 // 1000, self.rides)
         )
+
+    @cached_property
+    def large_city_with_service(self) -> Dataset:
+        name, folder = f"served-{self.rides}", self.folder / self.large_city.name
+        if not self.workspace.has(name):
+            files = [folder / "rides.csv", write_feed(self.folder / name)]
+            load_files(self.workspace, name, "auto", files, settings={"capacity": "12"})
+        return self.workspace.open(name)
 
     def forget(self, dataset: Dataset) -> None:
         """Drop all that is cached, in memory and on disk."""

@@ -40,7 +40,7 @@ def cities(bench: Bench) -> dict[str, Dataset]:
     name, wanted = f"pages-{bench.rides}", os.environ.get("CITIES", "demo,grid")
     if not bench.workspace.has(name):
         make_demo(bench.workspace, name, bench.rides)
-    both = {"demo": bench.workspace.open(name), "grid": bench.large_city}
+    both = {"demo": bench.workspace.open(name), "grid": bench.large_city_with_service}
     return {city: dataset for city, dataset in both.items() if city in wanted}
 
 

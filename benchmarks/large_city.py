@@ -3,10 +3,16 @@
 from pathlib import Path
 
 from ridelens.data import sql
+from ridelens.data.reading.gtfs_timetable import WEEKDAYS
 
 SIDE, LINE_STOPS, DAYS = 84, 28, 31
 RIDES_A_DAY = 2.5
 """Out and back, with a change of line on a quarter of the journeys."""
+STOPS = f"""
+    SELECT 'S' || (x * 100 + y) AS station, 39.74 + y * 0.004 AS lat, 116.18 + x * 0.0052 AS lon,
+           unnest(['H' || y || '-' || x // {LINE_STOPS}, 'V' || x || '-' || y // {LINE_STOPS}]) AS line,
+           unnest([x, y]) AS position
+    FROM range({SIDE}) a(x), range({SIDE}) b(y)"""
 
 
 def write_city(folder: Path, cards: int, rides: int) -> Path:
@@ -19,12 +25,7 @@ def write_city(folder: Path, cards: int, rides: int) -> Path:
             SET preserve_insertion_order = false;
             CREATE MACRO lot(a, b) AS hash(a * 1000 + b) / 2 ** 64;
             CREATE MACRO stop(x, y) AS 'S' || (x * 100 + y);
-            COPY (
-                SELECT stop(x, y) AS station, 39.74 + y * 0.004 AS lat, 116.18 + x * 0.0052 AS lon,
-                       unnest(['H' || y || '-' || x // {LINE_STOPS}, 'V' || x || '-' || y // {LINE_STOPS}]) AS line,
-                       unnest([x, y]) AS position
-                FROM range({SIDE}) a(x), range({SIDE}) b(y)
-            ) TO {sql.literal(folder / "stations.csv")};
+            COPY ({STOPS}) TO {sql.literal(folder / "stations.csv")};
             COPY (
                 WITH days AS (
                     SELECT c, d, CASE WHEN lot(c * 32 + d, 1) < 0.8 THEN c ELSE c * 32 + d + {cards} END AS h
@@ -50,3 +51,39 @@ def write_city(folder: Path, cards: int, rides: int) -> Path:
                 FROM legs
             ) TO {sql.literal(folder / "rides.csv")}""")
     return folder
+
+
+def write_feed(folder: Path) -> Path:
+    """Its timetable, of 2 million stop times: 71 trips a day each way, at three speeds, along shapes that bend
+    between the stops."""
+    (feed := folder / "gtfs").mkdir(parents=True, exist_ok=True)
+    queries = {
+        "agency": "SELECT 'Grid' AS agency_name, 'https://example.org' AS agency_url, 'Asia/Shanghai' AS agency_timezone",
+        "stops": "SELECT DISTINCT station AS stop_id, station AS stop_name, lat AS stop_lat, lon AS stop_lon FROM calls",
+        "routes": "SELECT DISTINCT line AS route_id, line AS route_short_name, 3 AS route_type FROM calls",
+        "calendar": f"SELECT 'all' AS service_id, {', '.join(f'1 AS {day}' for day in WEEKDAYS)}, 20250901 AS start_date, 20251231 AS end_date",
+        "trips": "SELECT line AS route_id, 'all' AS service_id, trip_id, direction_id, line || '/' || direction_id AS shape_id FROM trips",
+        "stop_times": """SELECT trip_id, clock(start + step * pace) AS arrival_time, clock(start + step * pace) AS departure_time,
+                                station AS stop_id, step + 1 AS stop_sequence
+                         FROM trips JOIN calls USING (line, direction_id) ORDER BY trip_id, step""",
+        "shapes": f"""SELECT line || '/' || direction_id AS shape_id,
+                             round(lat + (next_lat - lat) * part / 8 + 0.0003 * sin(part * pi() / 8), 6) AS shape_pt_lat,
+                             round(lon + (next_lon - lon) * part / 8 + 0.0003 * sin(part * pi() / 8), 6) AS shape_pt_lon,
+                             8 * step + part AS shape_pt_sequence
+                      FROM calls, range(8) parts(part) WHERE step < {LINE_STOPS - 1} OR part = 0 ORDER BY 1, 4""",
+    }
+    with sql.connect(folder) as con:
+        con.execute(f"""
+            CREATE MACRO clock(s) AS printf('%02d:%02d:%02d', s // 3600, s // 60 % 60, s % 60);
+            CREATE TABLE calls AS
+            SELECT *, coalesce(lead(lat) OVER way, lat) AS next_lat, coalesce(lead(lon) OVER way, lon) AS next_lon
+            FROM (SELECT *, abs(position % {LINE_STOPS} - direction_id * {LINE_STOPS - 1}) AS step
+                  FROM ({STOPS}), range(2) ways(direction_id))
+            WINDOW way AS (PARTITION BY line, direction_id ORDER BY step);
+            CREATE TABLE trips AS
+            SELECT *, line || '/' || direction_id || '/' || turn AS trip_id, 80 + 10 * (turn // 12 % 3) AS pace,
+                   18000 + 900 * turn + (hash(line) % 900)::INT AS start
+            FROM (SELECT DISTINCT line, direction_id FROM calls), range(71) turns(turn)""")
+        for name, query in queries.items():
+            con.execute(f"COPY ({query}) TO {sql.literal(feed / f'{name}.txt')} (FORMAT csv)")
+    return feed

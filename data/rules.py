@@ -4,11 +4,13 @@ import datetime as dt
 import zoneinfo
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import ValidationInfo, field_validator
 
 from ridelens.data.settings import Settings, setting
+from ridelens.data.vehicles import typed
 
 MERGE_SIGN = "=>"
+OF_VEHICLES = ("capacity", "line_capacity", "headways", "run_minutes")
 
 
 class Rules(Settings):
@@ -81,6 +83,25 @@ class Rules(Settings):
         "The official count for the dataset's whole period; 0 if there is none.",
         low=0,
     )
+    capacity: int = setting(
+        0,
+        "Places in a vehicle",
+        "Seated and standing, on every line that has no number of its own; 0 if it is not known.",
+        low=0,
+        high=typed.MOST_PLACES,
+    )
+    line_capacity: tuple[str, ...] = setting(
+        (), "Places by line", "For lines with other vehicles, each written Red=120."
+    )
+    headways: tuple[str, ...] = setting(
+        (),
+        "Headways",
+        "Minutes between vehicles, for lines that no feed has: Red=10 from 05:00 to 23:59, Red=5@7-9 "
+        "from 07:00 to 09:59, Red=20@7-22@weekend. A later entry wins, and * is every line.",
+    )
+    run_minutes: tuple[str, ...] = setting(
+        (), "Run times", "Minutes from end to end, for lines with typed headways: Red=35."
+    )
     merges: tuple[str, ...] = setting(
         (), "Merged stations", f"Spellings that are one station, each written OLD{MERGE_SIGN}NEW."
     )
@@ -104,6 +125,19 @@ class Rules(Settings):
             raise ValueError("it must be a time zone such as Europe/Madrid or UTC")
         return name
 
+    @field_validator("line_capacity", "run_minutes")
+    @classmethod
+    def _numbers_by_line(cls, entries: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        is_run = info.field_name == "run_minutes"
+        typed.by_line(entries, typed.LONGEST_RUN_MINUTES if is_run else typed.MOST_PLACES)
+        return entries
+
+    @field_validator("headways")
+    @classmethod
+    def _readable_headways(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        typed.headways(entries)
+        return entries
+
     @field_validator("merges")
     @classmethod
     def _merges_lead_somewhere(cls, merges: tuple[str, ...]) -> tuple[str, ...]:
@@ -116,7 +150,7 @@ class Rules(Settings):
 
     def gives_same_rides(self, other: "Rules") -> bool:
         """Whether the two differ only in what is applied at query time."""
-        late = {"country", "holidays", "official_total"}
+        late = {"country", "holidays", "official_total", *OF_VEHICLES}
         return self.model_dump(exclude=late) == other.model_dump(exclude=late)
 
 

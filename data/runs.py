@@ -7,6 +7,8 @@ from ridelens.data import geo
 
 ACROSS_THE_STREET_M = 100
 SAME_NAME_M = 300
+SAME_SPOT_M = 5
+"""Two ids this near are one stop to a rider, who may leave it in the direction of either."""
 
 
 def neighbours(stations: pd.DataFrame) -> pd.DataFrame:

@@ -1,22 +1,11 @@
 from ridelens.analytics.loads.analysis import Loads
 from ridelens.figures import loads as figures
-from ridelens.ui import blocks, exhibits, frame, hours
-from ridelens.ui.controls import control
+from ridelens.ui import blocks, exhibits, frame, hours, vehicle_views
 
 with frame.page("Line loads", segments=True) as page:
     result = page.run(Loads)
 
-    @page.controls
-    def _() -> None:
-        if len(lines := sorted(set(result.fullest.line))) > 1:
-            control(
-                result.settings,
-                "load_line",
-                options=lines,
-                format_func=result.called.line,
-                index=None,
-                placeholder="The fullest",
-            )
+    page.controls(lambda: vehicle_views.line_picker(result, result.fullest.line))
 
     blocks.finding(result)
     hours.bar(result)

@@ -30,14 +30,14 @@ with frame.page("Present", filters=False) as page:
         )
         what_if = st.container(horizontal=True, vertical_alignment="center", width="content")
         if pins and st.button("Live sliders", icon=":material/tune:"):
-            board_views.go_live(board_views.what_if(pins[number - 1]))
+            board_views.go_live(board_views.what_if(dataset, pins[number - 1]))
         st.html(board_views.FULL_SCREEN, width="content", unsafe_allow_javascript=True)
         st.page_link("pages/boards.py", label="Close", icon=":material/close:")
     try:
         if pins:
             pin = pins[number - 1]
             exhibit, pinned = revive(dataset, pin)
-            result = page.follow(lambda: revive(dataset, board_views.what_if(pin))[1])
+            result = page.follow(lambda: revive(dataset, board_views.what_if(dataset, pin))[1])
             if result.main_setting:
                 with what_if:
                     board_views.main_slider(pinned, result)

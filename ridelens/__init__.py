@@ -28,7 +28,9 @@ if not APP.exists():
 if TYPE_CHECKING:
     from ridelens.analytics.areas.analysis import Areas as Areas
     from ridelens.analytics.change.analysis import Change as Change
+    from ridelens.analytics.crowding.analysis import Crowding as Crowding
     from ridelens.analytics.forecast.analysis import Forecast as Forecast
+    from ridelens.analytics.journeys.analysis import Journeys as Journeys
     from ridelens.analytics.line.analysis import Line as Line
     from ridelens.analytics.loads.analysis import Loads as Loads
     from ridelens.analytics.overview.analysis import Overview as Overview
@@ -36,10 +38,13 @@ if TYPE_CHECKING:
     from ridelens.analytics.profiles.analysis import Profiles as Profiles
     from ridelens.analytics.quality.analysis import Quality as Quality
     from ridelens.analytics.regularity.analysis import Regularity as Regularity
+    from ridelens.analytics.scenario.analysis import Scenario as Scenario
     from ridelens.analytics.segments.analysis import Segments as Segments
+    from ridelens.analytics.service.analysis import Service as Service
     from ridelens.analytics.station.analysis import Station as Station
     from ridelens.analytics.trends.analysis import Trends as Trends
     from ridelens.analytics.trips.analysis import Trips as Trips
+    from ridelens.analytics.vehicles.analysis import Vehicles as Vehicles
     from ridelens.analytics.walking.analysis import Walking as Walking
     from ridelens.data.errors import CannotAnswer as CannotAnswer
     from ridelens.data.errors import InputError as InputError
@@ -54,7 +59,9 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "Areas": "analytics.areas.analysis",
     "Change": "analytics.change.analysis",
+    "Crowding": "analytics.crowding.analysis",
     "Forecast": "analytics.forecast.analysis",
+    "Journeys": "analytics.journeys.analysis",
     "Line": "analytics.line.analysis",
     "Loads": "analytics.loads.analysis",
     "Overview": "analytics.overview.analysis",
@@ -62,10 +69,13 @@ _MODULE_OF = {
     "Profiles": "analytics.profiles.analysis",
     "Quality": "analytics.quality.analysis",
     "Regularity": "analytics.regularity.analysis",
+    "Scenario": "analytics.scenario.analysis",
     "Segments": "analytics.segments.analysis",
+    "Service": "analytics.service.analysis",
     "Station": "analytics.station.analysis",
     "Trends": "analytics.trends.analysis",
     "Trips": "analytics.trips.analysis",
+    "Vehicles": "analytics.vehicles.analysis",
     "Walking": "analytics.walking.analysis",
     "CannotAnswer": "data.errors",
     "InputError": "data.errors",

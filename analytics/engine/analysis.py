@@ -141,9 +141,14 @@ class Analysis(Generic[S]):
         return None
 
     @property
+    def main_slider(self) -> str:
+        """`main_setting`, unless the other settings make another matter more."""
+        return self.main_setting
+
+    @property
     def main_value(self) -> float:
-        """Of `main_setting`, also where that is left to ridelens."""
-        return getattr(self.settings, self.main_setting)
+        """Of `main_slider`, also where that is left to ridelens."""
+        return getattr(self.settings, self.main_slider)
 
     def also_reads(self) -> tuple[object, ...]:
         """Whatever else it reads, a change to which must not leave this result cached."""

@@ -38,7 +38,7 @@ def mask(result: Analysis, table: str, rule: Cells | Follows) -> Mask:
     leader = rule_of(other, rule.table)
     theirs, led = getattr(other, leader[0]), mask(other, *leader)
     own, theirs = _numbered(getattr(result, table)[list(rule.keys)], theirs[list(rule.keys)])
-    is_sent = np.isin(own, theirs) & ~np.isin(own, theirs[led.withheld])
+    is_sent = (rule.absent_is_nobody | np.isin(own, theirs)) & ~np.isin(own, theirs[led.withheld])
     return Mask(~is_sent & ~np.isin(own, theirs[led.withheld & ~led.few]), ~is_sent)
 
 

@@ -163,7 +163,7 @@ def _cells(result: Analysis, rule: Cells | Follows) -> Cells:
 
 def _columns(rows: pd.DataFrame, rule: Cells | Follows) -> list[str]:
     if isinstance(rule, Cells) and rule.columns:
-        return list(rule.columns)
+        return [name for name in rule.columns if name in rows]
     keys = {*rule.keys, *rule.labels}
     return [
         name for name in rows if name not in keys and str(name).removesuffix("_name") not in keys

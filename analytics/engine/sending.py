@@ -114,6 +114,8 @@ class Follows:
     """Further columns that describe a row and count nobody."""
     within: Callable[[Any], Any] = lambda result: result
     """Of the result: the result that has the other table, if that is another."""
+    absent_is_nobody: bool = False
+    """Whether a row that the other table lacks counts nobody, and is sent. Otherwise it is withheld."""
 
 
 Rule = Never | Whole | Cells | Follows

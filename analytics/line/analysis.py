@@ -5,8 +5,8 @@ from ridelens.analytics.engine.sending import WHOLE, Follows, Sentence
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.analytics.loads.analysis import Loads
 from ridelens.analytics.model.filters import Filters
-from ridelens.analytics.model.loads import STRETCH
 from ridelens.analytics.model.selection import Wanted
+from ridelens.analytics.model.service.supply import STRETCH
 from ridelens.analytics.model.sources import RiderSource
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.analytics.station.portrait import (

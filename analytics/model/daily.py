@@ -23,12 +23,14 @@ class MeanDay:
     per: str
     """To follow an amount: 'a working day', 'a Saturday', 'on 3 Mar 2025', 'in all'."""
     note: str
+    selection: Selection | None = None
+    """Of the days that it is the mean of. A total has none."""
 
     @classmethod
     def of(cls, selection: Selection) -> "MeanDay":
         """Where no whole day is known, it stands for all the rows together."""
         if selection.source.grain == "typical":
-            return cls("true", 1, f"a {selection.day}", "")
+            return cls("true", 1, f"a {selection.day}", "", selection)
         if not selection.filters.day_types:
             selection = selection.on_working_days() or selection
         if not selection.days:
@@ -36,10 +38,10 @@ class MeanDay:
         days = selection.changed(hours=(), lines=(), rider_types=())
         where = days.on_whole_days(days.rows).where
         if selection.days == 1:
-            return cls(where, 1, f"on {words.date(selection.dates[0])}", "")
+            return cls(where, 1, f"on {words.date(selection.dates[0])}", "", selection)
         period = words.period(selection.dates[0], selection.dates[-1])
         note = f"Means over {words.count(selection.days, selection.day)}, {period}."
-        return cls(where, selection.days, f"a {selection.day}", note)
+        return cls(where, selection.days, f"a {selection.day}", note, selection)
 
     def mean(self, amount: str) -> str:
         """SQL for the mean of an amount over rows that are grouped."""

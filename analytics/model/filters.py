@@ -62,15 +62,7 @@ class Filters(Settings):
     @field_validator("hours", mode="before")
     @classmethod
     def _spell_out_hours(cls, items: Any) -> Any:
-        """Clock hours from 0 to 23, so that 25 and 1 are the same filter."""
-        hours: set[int] = set()
-        for item in items:
-            span = re.fullmatch(r"([0-3]?\d)(?:\s*[-–]\s*([0-3]?\d))?", str(item))
-            if not span:
-                raise ValueError("it must be hours such as 7,8 or 7-9")
-            first, last = int(span[1]), int(span[2] or span[1])
-            hours.update(hour % 24 for hour in range(first, last + (25 if last < first else 1)))
-        return () if len(hours) == 24 else tuple(sorted(hours))
+        return spelled_out_hours(items)
 
     @field_validator("without_days", mode="before")
     @classmethod
@@ -175,6 +167,18 @@ class Filters(Settings):
             if values:
                 conditions.append(sql.one_of(column, values))
         return " AND ".join(conditions)
+
+
+def spelled_out_hours(items: Any) -> tuple[int, ...]:
+    """Clock hours from 0 to 23, so that 25 and 1 are the same filter."""
+    hours: set[int] = set()
+    for item in items:
+        span = re.fullmatch(r"([0-3]?\d)(?:\s*[-–]\s*([0-3]?\d))?", str(item))
+        if not span:
+            raise ValueError("it must be hours such as 7,8 or 7-9")
+        first, last = int(span[1]), int(span[2] or span[1])
+        hours.update(hour % 24 for hour in range(first, last + (25 if last < first else 1)))
+    return () if len(hours) == 24 else tuple(sorted(hours))
 
 
 def run_of_days(first: dt.date, last: dt.date) -> str:

@@ -1,21 +1,21 @@
 """The stretches that a ride passes over."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.model.network import neighbours, stations, stops
+from ridelens.analytics.model import stop_order
+from ridelens.analytics.model.changing import CallGraph
+from ridelens.analytics.model.network import neighbours, stations
 from ridelens.data import geo, runs, sql, workers
 from ridelens.data.store.dataset import Dataset
 
 USUAL_STRETCH_M = 1000
-CHANGE_STRETCHES = 2.5
-"""A change of line weighs as much as this many stretches of the network's usual length."""
-WALKING_WEIGHT = 5
-"""A metre on foot, between the stops of one place, weighs as much as this many aboard."""
+LONGEST_OPTION = 1.25
+"""Riders take a vehicle whose way is up to this many times as long as the shortest."""
 LONGEST_DETOUR = 2
 """A way over other stops that is this many times as long as a stretch is another way."""
 RIDE = ["line", "origin", "destination"]
@@ -26,7 +26,9 @@ BEST = """QUALIFY 1 = row_number() OVER (PARTITION BY asked.line, origin, destin
 @cached
 def calls(dataset: Dataset) -> pd.DataFrame:
     """The dataset's `runs.calls`, each with its `metres` along the run."""
-    found = runs.calls(stops(dataset), neighbours(dataset))
+    if dataset.sample:
+        return calls(dataset.whole)
+    found = runs.calls(stop_order.ordered(dataset), neighbours(dataset))
     where = stations(dataset).reindex(found.station)
     places = geo.on_sphere(where.lat, where.lon)
     length = pd.Series(geo.distance_m(places, np.roll(places, 1, axis=0))).where(
@@ -63,7 +65,8 @@ def _past_skipped_stops(called: pd.DataFrame) -> pd.Series:
 
 @cached
 def legs(dataset: Dataset) -> pd.DataFrame:
-    """line, origin, destination, first, last: the rows of `calls` between which such riders travel.
+    """line, origin, destination, first, last: the rows of `calls` between which such riders travel, in
+    order; and stays (whether they were aboard already).
 
     A ride goes only the way that a vehicle runs. It stays on one run if one serves both its ends:
     of its own line before others, from and to its very stops before others of the same places,
@@ -76,26 +79,51 @@ def legs(dataset: Dataset) -> pd.DataFrame:
 
 
 def _route(dataset: Dataset) -> pd.DataFrame:
-    called, nearby = calls(dataset), neighbours(dataset)
-    with dataset.connect() as con:
-        con.register("called", called.reset_index(names="call"))
-        con.register("neighbours", nearby)
-        con.execute("""
-            CREATE TABLE asked AS SELECT DISTINCT coalesce(line, '') AS line, origin, destination
+    return route(
+        dataset,
+        dataset.select("""
+            SELECT DISTINCT coalesce(line, '') AS line, origin, destination
             FROM (SELECT line, origin, destination FROM rides UNION ALL
                   SELECT line, origin, destination FROM counted WHERE kind = 'flows')
-            WHERE origin <> destination""")
-        found = _on_one_run(con)
+            WHERE origin <> destination"""),
+    )
+
+
+def route(dataset: Dataset, asked: pd.DataFrame) -> pd.DataFrame:
+    """`legs`, for these distinct rows of line, origin and destination."""
+    called = calls(dataset)
+    with sql.connect() as con:
+        con.register("called", called.reset_index(names="call"))
+        con.register("neighbours", neighbours(dataset))
+        con.register("rides", asked)
+        con.execute("CREATE TABLE asked AS SELECT COLUMNS(*)::TEXT FROM rides")
+        found = _on_one_run(con).assign(stays=False)
     direct, changing = found.dropna(subset="first"), found[found["first"].isna()][RIDE]
     across = direct[direct["first"] > direct["last"]]
     ways = pd.concat([
         direct.drop(across.index),
         across.assign(last=across.run_end),
-        across.assign(first=across.run_start),
-        changing.merge(_shortest_ways(called, nearby, changing)),
+        across.assign(first=across.run_start, stays=True),
+        changing.join(graph(dataset).ways(changing), how="inner"),
     ])  # fmt: skip
-    ways = ways[[*RIDE, "first", "last"]].astype({"first": int, "last": int})
-    return ways[ways["first"] < ways["last"]]
+    ways = ways[[*RIDE, "first", "last", "stays"]].astype({"first": int, "last": int})
+    if len(guessed := stop_order.inferred(dataset).line.unique()):
+        # Where only some lines are known, the others' riders must not be put on them.
+        line = called.line.take(ways["first"]).set_axis(ways.index)
+        ways = ways.drop(ways.index[(line.isin(guessed) & (line != ways.line)).to_numpy()])
+    return ridden(ways.reset_index(names="ride")).drop(columns="ride")
+
+
+def ridden(ways: pd.DataFrame) -> pd.DataFrame:
+    """Those of the legs that have any stretch. `ride` says whose each is, and a ride's first leg is
+    boarded."""
+    ways = ways[ways["first"] < ways["last"]]
+    return ways.assign(stays=ways.stays & ways.duplicated("ride")).reset_index(drop=True)
+
+
+@cached
+def graph(dataset: Dataset) -> CallGraph:
+    return CallGraph(calls(dataset), neighbours(dataset))
 
 
 def _on_one_run(con: sql.Connection) -> pd.DataFrame:
@@ -131,43 +159,43 @@ def _on_one_run(con: sql.Connection) -> pd.DataFrame:
         ) USING (line, origin, destination)""").df()
 
 
-def _shortest_ways(called: pd.DataFrame, nearby: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
-    """Through a graph whose nodes are the stations, by id, and the calls, by number."""
-    rows = []
-    nearby = nearby[nearby.station.isin(called.station) | nearby.other.isin(called.station)]
-    reached = pd.concat([called.station, nearby.station])
-    asked = asked[asked.origin.isin(reached) & asked.destination.isin(reached)]
-    lengths = called.metres.diff().where(called.run.diff() == 0).dropna()
-    if len(asked) and len(lengths):
-        import networkx
-
-        change = CHANGE_STRETCHES * lengths.median()
-        graph = networkx.DiGraph()
-        graph.add_weighted_edges_from((call - 1, call, length) for call, length in lengths.items())
-        for ring in called[called.ring].groupby("run").groups.values():
-            graph.add_edge(int(ring[-1]), int(ring[0]), weight=0)
-        for call, station in called.station.items():
-            graph.add_weighted_edges_from([(station, call, change), (call, station, 0)])
-        graph.add_weighted_edges_from(
-            zip(nearby.station, nearby.other, WALKING_WEIGHT * nearby.metres, strict=True)
-        )
-        for origin, destinations in asked.groupby("origin").destination.unique().items():
-            paths = networkx.single_source_dijkstra_path(graph, origin)
-            for destination in destinations:
-                rows += [(origin, destination, *leg) for leg in _legs(paths.get(destination, []))]
-    ways = pd.DataFrame(rows, columns=["origin", "destination", "first", "last"])
-    return ways.astype({"origin": "str", "destination": "str"})
+def metres(called: pd.DataFrame, ridden: pd.DataFrame) -> pd.Series:
+    """The length of each leg."""
+    along = called.metres.to_numpy()
+    return pd.Series(along[ridden["last"]] - along[ridden["first"]], ridden.index)
 
 
-def _legs(path: Sequence[int | str]) -> list[list[int]]:
-    """The first and last of each series of successive calls in a path."""
-    found: list[list[int]] = []
-    previous = None
-    for node in path:
-        if isinstance(node, int):
-            if previous == node - 1:
-                found[-1][1] = node
-            else:
-                found.append([node, node])
-        previous = node
-    return found
+def options(
+    dataset: Dataset, ridden: pd.DataFrame, is_scheduled: NDArray[np.bool_]
+) -> pd.DataFrame:
+    """leg (the place of its row), first, last: the runs that would do as well for each leg, itself among
+    them. They call at the same two spots, by a way that is not much longer. A leg on the line that its
+    ride names has only that line's runs, and a leg of a ring or of a line with no timetable has none."""
+    called = calls(dataset)
+    spots = (
+        neighbours(dataset).query(f"metres <= {runs.SAME_SPOT_M}").groupby("station").other.min()
+    )
+    twin = called.station.map(spots).astype("str").fillna(called.station)
+    numbered = pd.DataFrame({
+        "call": called.index,
+        "run": called.run,
+        "line": pd.factorize(called.line)[0],
+        "spot": pd.factorize(called.station.where(called.station < twin, twin))[0],
+        "metres": called.metres,
+    })  # fmt: skip
+    asked = ridden[["first", "last", "is_own"]].assign(leg=np.arange(len(ridden)))
+    asked["is_fixed"] = ~(ridden.boards & ridden.alights & is_scheduled[ridden["first"]])
+    return dataset.select(
+        f"""SELECT leg, first, last FROM asked
+            UNION ALL (
+                SELECT leg, a.call, b.call
+                FROM asked JOIN called f ON f.call = first JOIN called l ON l.call = last
+                JOIN scheduled a ON a.spot = f.spot AND a.run <> f.run AND (a.line = f.line OR NOT is_own)
+                JOIN scheduled b ON b.spot = l.spot AND b.run = a.run AND b.call > a.call
+                WHERE NOT is_fixed AND b.metres - a.metres <= {LONGEST_OPTION} * (l.metres - f.metres)
+                QUALIFY 1 = row_number() OVER (PARTITION BY leg, a.run ORDER BY b.metres - a.metres, a.call))
+            ORDER BY ALL""",
+        asked=asked,
+        called=numbered,
+        scheduled=numbered[is_scheduled],
+    )

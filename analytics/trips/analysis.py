@@ -12,10 +12,11 @@ from ridelens.analytics.engine.sending import (
     Total,
     Whole,
 )
-from ridelens.analytics.model import loads as line_loads
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.chance import is_clear_first
+from ridelens.analytics.model.loads.carried import POSITIONS, by_stretch
+from ridelens.analytics.model.loads.routed import Routed
 from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES
 from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows, count
 from ridelens.analytics.model.trips import CURVE_MINUTES, TripSettings, count_trips, trip_rows
@@ -179,8 +180,8 @@ class Trips(RiderAnalysis[TripSettings]):
     def loads(self) -> pd.DataFrame:
         """The table of that name in the analysis `loads`."""
         DESTINATIONS.check(self.dataset)
-        line_loads.POSITIONS.check(self.dataset)
-        return line_loads.by_stretch(line_loads.Routed(self.selection))
+        POSITIONS.check(self.dataset)
+        return by_stretch(Routed.of(self.selection))
 
     @drawn(
         Cells(

@@ -46,6 +46,8 @@ def write_network(con: sql.Connection, holdings: Sequence[Holding], out: Path) -
         out / "stations.parquet",
     )
     sql.write_parquet(con, "FROM stops ORDER BY ALL", out / "stops.parquet")
+    if sql.row(con, "FROM scheduled_stops LIMIT 1"):
+        sql.write_parquet(con, "FROM scheduled_stops ORDER BY ALL", out / "scheduled_stops.parquet")
     sql.write_parquet(con, "FROM official ORDER BY line", out / "official.parquet")
 
 
@@ -91,6 +93,7 @@ def gather(
         rider_types=tuple(dict.fromkeys(types)),
         lines=tuple(dict.fromkeys(lines)),
         located_stations=located,
+        has_timetable=any(source.has_timetable for source in sources),
         rows_kept=read - sum(aside.values()),
         set_aside={reason: aside[reason] for reason in reasons.EXPLANATIONS if reason in aside},
         holdings=tuple(holdings),

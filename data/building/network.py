@@ -23,6 +23,9 @@ class MatchedStations:
     """station, name, lat, lon, zone, listed, off_map"""
     stops: pd.DataFrame
     """line, course (the stop pattern), position, station, one_way"""
+    feed_stops: pd.DataFrame
+    """source, feed (its newest version), pattern, position, line, route, station: the stop patterns
+    of every feed, earlier versions too."""
     snapped: pd.DataFrame
     """station: those that stand for points, which may have lain across the street."""
     aliases: dict[str, str]
@@ -44,6 +47,7 @@ def resolve(
     totals = places.groupby("station").agg({"boardings": "sum", "is_counted": "any"})
     places = places.groupby("station").last().assign(**totals)
 
+    feed_stops = _feed_stops(listed)
     listed = _in_force(listed, places.index)
     parent = _parents(listed)
     own_row = ~listed.station.isin(parent)
@@ -87,14 +91,30 @@ def resolve(
     if "stations" in rules.gcj02:
         stations[["lon", "lat"]] = gcj02.to_wgs84(stations[["lon", "lat"]])
 
-    stops = _with_lent_lines(stops, lender, set(said.index))
+    stops, taken = _with_lent_lines(stops, lender, set(said.index))
+    for changes in (parent, merged, renamed, taken):
+        feed_stops["station"] = (
+            feed_stops.station.map(changes).astype("str").fillna(feed_stops.station)
+        )
     stops = pd.concat([stops, own_stops.assign(course="1", one_way=False)])
     return MatchedStations(
         stations,
         one_way.mark(stops, stations.set_index("station")),
+        feed_stops,
         pd.DataFrame({"station": places.to[places.is_point].unique()}),
         {place: to for place, to in alias.items() if place != to},
     )
+
+
+def _feed_stops(listed: pd.DataFrame) -> pd.DataFrame:
+    """A pattern goes by the row at which it begins."""
+    rows = listed[listed.feed != feeds.NO_FEED].dropna(subset="position")
+    rows = rows.assign(
+        pattern=rows.groupby(["source", "line_code", "course"]).row.transform("min"),
+        route=rows.line_code,
+        station=rows.parent.fillna(rows.station),
+    )
+    return rows[["source", "feed", "pattern", "position", "line", "route", "station"]]
 
 
 def _in_force(listed: pd.DataFrame, used: pd.Index) -> pd.DataFrame:
@@ -127,15 +147,18 @@ def _with_lent_places(
     return stations.fillna({"name": unnamed})
 
 
-def _with_lent_lines(stops: pd.DataFrame, lender: dict[str, str], used: set[str]) -> pd.DataFrame:
+def _with_lent_lines(
+    stops: pd.DataFrame, lender: dict[str, str], used: set[str]
+) -> tuple[pd.DataFrame, dict[str, str]]:
     """A station takes its lender's place on the lines, unless others use that too. Then it is on
-    those lines, without a position."""
+    those lines, without a position. Also returns who took each place."""
     lent = pd.DataFrame(lender.items(), columns=["borrower", "station"], dtype="str")
     alone = ~lent.station.duplicated(keep=False) & ~lent.station.isin(used)
     beside = lent[~alone].merge(stops).drop_duplicates(["borrower", "line"])
     beside = beside.assign(station=beside.borrower, position=np.nan)[stops.columns]
-    taking = stops.station.map(lent[alone].set_index("station").borrower).astype("str")
-    return pd.concat([stops.assign(station=taking.fillna(stops.station)), beside])
+    taken = lent[alone].set_index("station").borrower.to_dict()
+    taking = stops.station.map(taken).astype("str")
+    return pd.concat([stops.assign(station=taking.fillna(stops.station)), beside]), taken
 
 
 def _namesakes(

@@ -6,9 +6,6 @@ import pandas as pd
 from ridelens.data import geo, runs, sql
 from ridelens.data.building.written import frame
 
-SAME_SPOT_M = 5
-"""Two ids this near are one stop to a rider, who may leave it in the direction of either."""
-
 
 def create(con: sql.Connection) -> None:
     """Create `onward` (line, origin, stop) from `stations`, `stops` and `snapped`.
@@ -49,7 +46,7 @@ def create(con: sql.Connection) -> None:
         UNION
         SELECT line, station, stop FROM nearby JOIN ahead ON origin = other
         WHERE station <> stop AND (
-            metres <= {SAME_SPOT_M} OR station IN (FROM snapped)
+            metres <= {runs.SAME_SPOT_M} OR station IN (FROM snapped)
             OR NOT EXISTS (FROM ahead own WHERE own.line = ahead.line AND own.origin = station))
         UNION
         SELECT line, station, station FROM called""")

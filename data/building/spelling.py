@@ -20,6 +20,8 @@ NETWORK_TABLES = {
     "stations": """station TEXT, name TEXT, lat DOUBLE, lon DOUBLE, zone TEXT, listed BOOLEAN,
         off_map BOOLEAN""",
     "stops": "line TEXT, course TEXT, position DOUBLE, station TEXT, one_way BOOLEAN",
+    "scheduled_stops": """source INTEGER, feed INTEGER, pattern BIGINT, position INTEGER, line TEXT,
+        route TEXT, station TEXT""",
     "snapped": "station TEXT",
     "official": SOURCE_TABLES["totals"],
 }
@@ -92,7 +94,11 @@ def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Res
     totals = _on_lines(frame(con, "FROM read_totals"), lines)
     newest = totals.source == totals.groupby("line", dropna=False).source.transform("max")
     totals = totals[newest].groupby("line", dropna=False).boardings.sum().reset_index()
-    _create(con, NETWORK_TABLES, (matched.stations, matched.stops, matched.snapped, totals))
+    timed = [number for number, source in enumerate(sources) if source.has_timetable]
+    scheduled = matched.feed_stops[matched.feed_stops.source.isin(timed)]
+    _create(
+        con, NETWORK_TABLES, (matched.stations, matched.stops, scheduled, matched.snapped, totals)
+    )
 
     places = places.assign(becomes=_changed(places.station, matched.aliases))
     types = _one_spelling(written.labels.groupby("rider_type").rows.sum())

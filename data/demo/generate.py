@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ridelens.data import loading, reasons
-from ridelens.data.demo import concourse, history
+from ridelens.data.demo import concourse, history, service
 from ridelens.data.demo.city import LINES, MOST_LEGS, city
 from ridelens.data.demo.habits import KINDS, RiderKind
 from ridelens.data.errors import InputError
@@ -44,6 +44,8 @@ class Truth:
     """The rows that should be set aside, by reason."""
     boarded: pd.Series
     """The sound rides, by date, station, line and rider_type."""
+    counted: pd.DataFrame
+    """The rides that counters on vehicles saw."""
 
 
 def make_demo(
@@ -61,6 +63,12 @@ def make_demo(
         totals = history.daily_totals(truth.boarded, np.random.default_rng(seed))
         totals.to_csv(folder / TOTALS, index=False)
         files = [folder / "rides.csv", folder / "stations.csv", folder / TOTALS]
+        holidays = list(map(dt.date.fromisoformat, history.HOLIDAYS))
+        files += [
+            service.write_feed(folder, FIRST_DAY, holidays),
+            service.write_vehicles(folder, rides),
+            service.write_counters(folder, truth.counted, FIRST_DAY, np.random.default_rng(seed)),
+        ]
         files += concourse.write_files(folder / CONCOURSE, seed)
         as_guessed = Instructions.parse("auto", {}, {"holidays": ",".join(history.HOLIDAYS)})
         loaded = loading.load(
@@ -75,13 +83,13 @@ def write_files(
     """Write stations.csv and rides.csv: exactly `rides` sound rows, and some dirty ones."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for taken in ("rides.csv", "stations.csv", TOTALS, CONCOURSE):
+        for taken in ("rides.csv", "stations.csv", TOTALS, CONCOURSE, *service.FILES):
             if (folder / taken).exists():
                 raise InputError(f"{folder / taken} exists already. Choose another folder.")
         city().stops.to_csv(folder / "stations.csv", index=False)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
-    cards, boarded, dirty, written = [], [], Counter[str](), 0
+    cards, boarded, counted, dirty, written = [], [], [], Counter[str](), 0
     random = np.random.default_rng(seed)
     with (folder / "rides.csv").open("wb") as file:
         for riders, rows in _batches(rides, random):
@@ -89,12 +97,13 @@ def write_files(
             progress(written / rides, "Making up rides")
             cards.append(riders)
             boarded.append(_boarded(rows, riders))
+            counted.append(rows[service.is_counted(rows)])
             options = pyarrow.csv.WriteOptions(
                 include_header=not file.tell(), quoting_style="none", quoting_header="none"
             )
             pyarrow.csv.write_csv(_as_exported(_soil(rows, random, dirty), riders), file, options)
     by_day = pd.concat(boarded).groupby(["date", "station", "line", "rider_type"]).rides.sum()
-    return Truth(pd.concat(cards, ignore_index=True), +dirty, by_day)
+    return Truth(pd.concat(cards, ignore_index=True), +dirty, by_day, pd.concat(counted))
 
 
 def _boarded(rows: pd.DataFrame, riders: pd.DataFrame) -> pd.DataFrame:

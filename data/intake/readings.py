@@ -165,6 +165,7 @@ def _read(plan: Plan, folder: Path) -> Source:
         options=options.to_text() | zone,
         rows=reading.rows,
         hourly=reading.hourly,
+        has_timetable=bool(table.timetable) and plan.kind == "stations",
         notes=(*table.notes, *reading.notes),
         account=reading.account,
         unused=tuple(without_role if reading.unused is None else reading.unused),

@@ -1,4 +1,5 @@
-"""GTFS feeds among a set of files, each staged as a station list and, if it has them, counts."""
+"""GTFS feeds among a set of files, each staged as a station list with its timetable and, if it has
+them, counts."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError
+from ridelens.data.reading import gtfs_timetable
 from ridelens.data.reading.gtfs_lines import name_lines
 from ridelens.data.reading.table import Table
 from ridelens.data.store.manifest import new_id
@@ -18,18 +20,20 @@ FILES = {
         "stop_code stop_name stop_lat stop_lon zone_id parent_station location_type",
     ),
     "routes": ("route_id", "agency_id route_short_name route_long_name route_type"),
-    "trips": ("route_id trip_id", "direction_id"),
-    "stop_times": ("trip_id stop_sequence", "stop_id departure_time"),
+    "trips": ("route_id trip_id", "direction_id service_id shape_id"),
+    "stop_times": ("trip_id stop_sequence", "stop_id arrival_time departure_time"),
     "feed_info": ("", "feed_start_date"),
-    "calendar": ("", "start_date"),
-    "calendar_dates": ("", "date"),
+    "calendar": ("", f"service_id start_date end_date {' '.join(gtfs_timetable.WEEKDAYS)}"),
+    "calendar_dates": ("", "service_id date exception_type"),
+    "frequencies": ("", "trip_id start_time end_time headway_secs"),
+    "shapes": ("", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence"),
 }
 """The columns that are read from each file: required, then optional."""
 COUNTS = "board_alight"
 """The file of GTFS-ride that holds the counts by trip and stop."""
 UNREAD = """areas attributions booking_rules fare_attributes fare_leg_join_rules fare_leg_rules
-    fare_media fare_products fare_rules fare_transfer_rules frequencies levels location_group_stops
-    location_groups networks pathways rider_categories route_networks shapes stop_areas timeframes
+    fare_media fare_products fare_rules fare_transfer_rules levels location_group_stops
+    location_groups networks pathways rider_categories route_networks stop_areas timeframes
     transfers translations calendar_attributes directions fare_rider_categories farezone_attributes
     realtime_routes realtime_stops realtime_trips route_attributes stop_attributes timepoints
     agency_jp office_jp pattern_jp routes_jp ride_feed_info trip_capacity"""
@@ -91,8 +95,12 @@ def _tables(name: str, files: Mapping[str, Table], folder: Path) -> list[Table]:
     ).hexdigest()
     with sql.connect(folder) as con:
         _attach(con, files)
+        _find_patterns(con)
         path = folder / f"{new_id()}.parquet"
-        tables = [Table(name, HEADER, path, _write_stops(con, path), digest)]
+        rows = _write_stops(con, path)
+        _number_timings(con, path)
+        timetable, notes = gtfs_timetable.write(con, name, folder / new_id())
+        tables = [Table(name, HEADER, path, rows, digest, notes=notes, timetable=timetable)]
         if COUNTS in files and files[COUNTS].rows:
             tables.append(_with_timetable(con, files[COUNTS], folder / f"{new_id()}.parquet"))
     return tables
@@ -112,6 +120,37 @@ def _attach(con: sql.Connection, files: Mapping[str, Table]) -> None:
         con.execute(f"CREATE VIEW {file} AS SELECT {cells} {rows}")
 
 
+def _find_patterns(con: sql.Connection) -> None:
+    """Create `timed` (the stop times, in seconds), `trip_stops` and `stop_patterns`."""
+    con.execute(f"""
+        CREATE TABLE numbered AS
+        SELECT row_number() OVER (ORDER BY trip_id)::INTEGER AS timing, *
+        FROM (SELECT DISTINCT ON (trip_id) * FROM trips ORDER BY ALL);
+        CREATE TABLE timed AS
+        SELECT timing, stop_id, row_number() OVER (
+                   PARTITION BY timing ORDER BY TRY_CAST(stop_sequence AS BIGINT))::INTEGER AS position,
+               {gtfs_timetable.seconds("arrival_time")} AS arrival,
+               {gtfs_timetable.seconds("departure_time")} AS departure
+        FROM stop_times JOIN numbered USING (trip_id) WHERE stop_id IS NOT NULL;
+        CREATE TABLE trip_stops AS
+        FROM numbered JOIN (SELECT timing, list(stop_id ORDER BY position) AS stops FROM timed GROUP BY 1)
+        USING (timing);
+        CREATE TABLE stop_patterns AS
+        SELECT route_id, stops, count(*) AS trips FROM trip_stops GROUP BY ALL""")
+
+
+def _number_timings(con: sql.Connection, stops: Path) -> None:
+    """Create `timings`: each trip of trips.txt, with the row of `stops` at which its pattern begins."""
+    route, course = (f"c{HEADER.index(column)}" for column in ("line_code", "course"))
+    con.execute(f"""
+        CREATE TABLE timings AS
+        SELECT timing, trip_id, pattern, service_id AS service, shape_id AS shape,
+               CASE direction_id WHEN '0' THEN 0 WHEN '1' THEN 1 END::TINYINT AS direction
+        FROM trip_stops JOIN courses USING (route_id, stops)
+        JOIN (SELECT {route} AS route_id, {course}::BIGINT AS course, min(row) AS pattern
+              FROM {sql.parquet(stops)} GROUP BY ALL) USING (route_id, course)""")
+
+
 def _write_stops(con: sql.Connection, path: Path) -> int:
     """A row for each stop of each stop pattern, and one for each stop that no trip serves.
 
@@ -120,12 +159,6 @@ def _write_stops(con: sql.Connection, path: Path) -> int:
     platform, an entrance or a boarding area is its station.
     """
     con.execute("""
-        CREATE TABLE stop_patterns AS
-        SELECT route_id, stops, count(*) AS trips
-        FROM (SELECT route_id, list(stop_id ORDER BY TRY_CAST(stop_sequence AS BIGINT)) AS stops
-              FROM stop_times JOIN trips USING (trip_id)
-              WHERE stop_id IS NOT NULL GROUP BY route_id, trip_id)
-        GROUP BY ALL;
         CREATE TABLE run_by AS
         SELECT DISTINCT ON (route_id) routes.*, agency_name
         FROM routes LEFT JOIN agency ON agency.agency_id = routes.agency_id
@@ -139,6 +172,10 @@ def _write_stops(con: sql.Connection, path: Path) -> int:
             JOIN stops USING (stop_id) GROUP BY 1) USING (route_id)
         WHERE route_id IS NOT NULL ORDER BY route_id""").df()
     con.register("lines", name_lines(routes))
+    con.execute("""
+        CREATE TABLE courses AS
+        SELECT *, row_number() OVER (PARTITION BY line ORDER BY trips DESC, stops, route_id) AS course
+        FROM stop_patterns JOIN (SELECT COLUMNS(*)::VARCHAR FROM lines) USING (route_id)""")
     cells = ", ".join(f"CAST({column} AS VARCHAR) AS c{at}" for at, column in enumerate(HEADER))
     return sql.write_parquet(
         con,
@@ -146,9 +183,7 @@ def _write_stops(con: sql.Connection, path: Path) -> int:
         WITH calls AS (
             SELECT line, route_id AS line_code, course, unnest(stops) AS stop_id,
                    generate_subscripts(stops, 1) AS position
-            FROM (SELECT *, row_number() OVER (
-                      PARTITION BY line ORDER BY trips DESC, stops, route_id) AS course
-                  FROM stop_patterns JOIN (SELECT COLUMNS(*)::VARCHAR FROM lines) USING (route_id))
+            FROM courses
         ), listed AS (
             SELECT s.stop_id AS station, s.stop_code AS code, s.stop_name AS name,
                    s.stop_lat AS lat, s.stop_lon AS lon, s.zone_id AS zone,

@@ -1,5 +1,6 @@
 """The small tables that go with the rides: station lists and official totals."""
 
+import shutil
 from pathlib import Path
 
 from ridelens.data import sql, words
@@ -52,6 +53,11 @@ def read_stations(plan: Plan, folder: Path) -> Reading:
     if rows < table.rows:
         notes.append(f"{words.count(table.rows - rows, 'row')} named no station.")
     account = _stations_account(listed, located, lines)
+    if table.timetable:
+        shutil.copytree(table.timetable, folder, dirs_exist_ok=True)
+        with sql.connect() as con:
+            (trips,) = sql.row(con, f"SELECT count(*) FROM {sql.parquet(folder / 'trips.parquet')}")
+        account += f" Its timetable has {words.count(trips, 'trip')}."
     if is_feed:
         return Reading(table.rows, notes=notes, account=f"A GTFS feed of {account}", unused=())
     return Reading(table.rows, notes=notes, account=account)

@@ -46,6 +46,8 @@ class Table:
     """The day from which a spreadsheet's dates count, where they are bare numbers."""
     notes: tuple[str, ...] = ()
     """What the user should know about the file itself."""
+    timetable: Path | None = None
+    """Of a GTFS feed that has one: the folder with the tables of `columns.TIMETABLE`."""
 
     @property
     def layout(self) -> frozenset[str]:

@@ -43,3 +43,15 @@ SOURCE_TABLES = {
   With a `meter`, the number is what that running counter showed at `time`.
 - visits: a vehicle's call at a stop. `day` is its service day, if the file gives one.
 """
+
+TIMETABLE = ("trips", "stop_times", "weeks", "exceptions", "shapes")
+"""The further tables of a station list that came from a GTFS feed with a timetable.
+
+- trips: timing (its stop times), pattern (the `row` of the list at which its stops begin), service,
+  direction, shape, start (seconds from the start of its day). Frequencies are spelled out, as trips
+  that share a timing.
+- stop_times: timing, position, arrival and departure (seconds from the trip's start).
+- weeks: service, first_day, last_day, weekdays (whether it runs on each, from Monday).
+- exceptions: service, day, runs.
+- shapes: shape, lon, lat, in order.
+"""

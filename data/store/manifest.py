@@ -55,6 +55,8 @@ class Source(Record):
     options: dict[str, str]
     rows: int
     hourly: bool = False
+    has_timetable: bool = False
+    """Whether its folder also has the tables of `columns.TIMETABLE`."""
     notes: tuple[str, ...] = ()
     account: str = ""
     """The reading in a planner's words, with its total, period and busiest hour."""
@@ -169,6 +171,8 @@ class Facts(Record):
     rider_types: tuple[str, ...] = ()
     lines: tuple[str, ...] = ()
     located_stations: int = 0
+    has_timetable: bool = False
+    """If so, the build has the table `scheduled_stops`."""
     rows_kept: int = 0
     set_aside: dict[str, int] = {}
     holdings: tuple[Holding, ...] = ()

@@ -13,6 +13,7 @@ import duckdb
 from ridelens.data import sql
 from ridelens.data.errors import StoreError
 from ridelens.data.reading.kinds import kinds
+from ridelens.data.store.columns import TIMETABLE
 from ridelens.data.store.manifest import Build, Manifest, Source
 
 JSON_DOCUMENTS = {
@@ -35,6 +36,7 @@ def damaged_sources(folder: Path, sources: Iterable[Source], thorough: bool) -> 
     def files(source: Source) -> list[Path]:
         # A later release may have stored a kind that this one does not know, and never reads.
         tables = kinds()[source.kind].writes if source.kind in kinds() else ()
+        tables += TIMETABLE if source.has_timetable else ()
         return [folder / "sources" / source.id / f"{table}.parquet" for table in tables]
 
     return [source for source in sources if not are_sound(files(source), thorough)]
@@ -43,6 +45,7 @@ def damaged_sources(folder: Path, sources: Iterable[Source], thorough: bool) -> 
 def is_build_sound(tables: Path, build: Build, thorough: bool) -> bool:
     names = ["stations", "stops", "official", "counted", "visits"]
     names += ["daily"] if (tables / "daily.parquet").exists() else []
+    names += ["scheduled_stops"] if build.facts.has_timetable else []
     names += [f"{table}-{n}" for table in ("rides", "set_aside") for n in range(build.shards)]
     return are_sound((tables / f"{name}.parquet" for name in names), thorough)
 

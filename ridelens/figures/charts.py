@@ -57,6 +57,22 @@ def opening(kind: str, ids: Iterable[object], values: Iterable[float]) -> dict[s
     return {"opens": kind, "ids": own} if kind in ("station", "line") else None
 
 
+def way_names(lines: Iterable[str], towards: Iterable[str]) -> list[str]:
+    """For an axis of lines, each in one direction."""
+    return [
+        f"{line} → {end}"
+        for line, end in zip(words.abridged(lines, 22), words.abridged(towards, 16), strict=True)
+    ]
+
+
+def add_limit(figure: go.Figure, value: float, name: str) -> go.Figure:
+    """A level line, which is kept in view."""
+    line = {"color": theme.ORANGE, "width": 2, "dash": "dash"}
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": value, "y1": value}
+    figure.layout.shapes += (go.layout.Shape(**across, line=line, name=name, showlegend=True),)
+    return figure
+
+
 def month_middles(months: Iterable[str]) -> pd.DatetimeIndex:
     return pd.PeriodIndex(list(months), freq="M").to_timestamp() + pd.Timedelta(days=14)
 

@@ -10,6 +10,7 @@ from ridelens.analytics.loads.analysis import Loads
 from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PAIRS
+from ridelens.analytics.model.service import shapes
 from ridelens.data import words
 from ridelens.figures import charts, theme
 from ridelens.figures.exhibit import exhibit
@@ -162,7 +163,8 @@ def load_map(result: Loads) -> Map:
     amount, noun, per = "as_shown", "rider", result.mean_day.per
     top = stretches[amount].max()
     widest = BAND_PX if len(stretches) < 400 else BAND_PX / 2
-    style: dict[str, Any] = {"top": top, "per": per, "widest": widest, "as_bands": True}
+    style: dict[str, Any] = {"top": top, "per": per, "widest": widest}
+    style["bands_along"] = shapes.paths(result.dataset.whole)
     plan.add_network(result.dataset, dots=False)
     plan.add_flows(others, amount, known, noun, theme.GREY, **style)
     plan.labels, plan.legend = [], []

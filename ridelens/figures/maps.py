@@ -4,7 +4,9 @@ A place or flow whose amount is withheld is left off.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import extent, stations, stops, traffic
 from ridelens.analytics.model.ridership import PAIRS
+from ridelens.analytics.model.service import shapes as timetable_shapes
 from ridelens.data import geo, words
 from ridelens.data.store.dataset import Dataset
 from ridelens.figures import theme
@@ -44,7 +47,8 @@ class Map:
     """path (of lon, lat), width, colour, opacity, tip."""
     flows: list[dict] = field(default_factory=list)
     """origin, destination, ends (their lon and lat), width, colour, opacity, tip, arrow (whether it has
-    a head), bow (to its right, as a share of its length), beside (whether it is a band on its right)."""
+    a head), bow (to its right, as a share of its length), beside (whether it is a band on its right),
+    path (the lon and lat that a band follows, or None if it is straight)."""
     dots: list[dict] = field(default_factory=list)
     """lon, lat, radius, colour, opacity, tip, id (what a click picks), place (whose flows it lights)."""
     labels: list[dict] = field(default_factory=list)
@@ -124,10 +128,12 @@ class Map:
         per: str = "",
         widest: float | None = None,
         arrows: int | None = None,
-        as_bands: bool = False,
+        bands_along: Mapping[tuple[str, str], list] | None = None,
     ) -> None:
         """For each origin and destination, an arrow or a band as wide as its amount. Past the first
-        so many `arrows`, flows are lines that fade as they get smaller."""
+        so many `arrows`, flows are lines that fade as they get smaller. Bands follow any path that
+        `bands_along` has for their two ends."""
+        as_bands = bands_along is not None
         flows = flows.assign(is_minor=np.arange(len(flows)) >= (arrows or len(flows)))
         located, flows = places.dropna(subset="lat"), flows[flows[amount] > 0]
         flows = flows[np.minimum(*(located.index.get_indexer(flows[end]) for end in PAIRS)) >= 0]
@@ -160,7 +166,12 @@ class Map:
         )
         style = {"colour": colour, "bow": 0 if as_bands else BOW, "beside": as_bands}
         self.flows += [
-            dict(zip(columns, row, strict=True), tip=tip, **style)
+            dict(
+                zip(columns, row, strict=True),
+                tip=tip,
+                path=(bands_along or {}).get(row[:2]),
+                **style,
+            )
             for row, tip in zip(rows, tips, strict=True)
         ]
         through = traffic(flows, amount).sort_values(ascending=False)
@@ -168,6 +179,33 @@ class Map:
         self.look_at(located.loc[through.index], through)
         for value in round_steps(top):
             self.legend.append(Key("line", widest * value / top, colour, words.count(value, noun)))
+
+    def add_bands(self, dataset: Dataset, stretches: pd.DataFrame) -> None:
+        """`stretches` has origin, destination, width, colour, tip, and the amount that ranks the labels."""
+        places, paths = (
+            stations(dataset).dropna(subset="lat"),
+            timetable_shapes.paths(dataset.whole),
+        )
+        start, end = (places.index.get_indexer(stretches[side]) for side in PAIRS)
+        rows, start, end = (each[np.minimum(start, end) >= 0] for each in (stretches, start, end))
+        where, names = (
+            places[["lon", "lat"]].to_numpy(float).round(5),
+            places["name"].to_numpy(object),
+        )
+        columns = {
+            **{name: rows[name].tolist() for name in (*PAIRS, "colour")},
+            "ends": np.hstack([where[start], where[end]]).tolist(),
+            "width": rows.width.round(1).tolist(),
+            "tip": names[start] + " → " + names[end] + "\n" + rows.tip.to_numpy(object),
+        }
+        style = {"opacity": 0.9, "arrow": False, "bow": 0, "beside": True}
+        self.flows += [
+            dict(zip(columns, row, strict=True), path=paths.get(row[:2]), **style)
+            for row in zip(*columns.values(), strict=True)
+        ]
+        through = traffic(rows, "amount").sort_values(ascending=False)
+        self.add_labels(places.loc[through.index[:MOST_LABELS]])
+        self.look_at(places.loc[through.index])
 
     def add_labels(self, places: pd.DataFrame) -> None:
         """A place gets one label, the first. It ends in the column `label_end`, if there is one."""
@@ -199,10 +237,14 @@ def _network(dataset: Dataset, names: Names) -> Map:
         stops(dataset).dropna(subset="position").join(known[["lon", "lat"]], on="station").dropna()
     )
     first = placed[placed.stop_pattern == placed.groupby("line").stop_pattern.transform("min")]
+    curved = timetable_shapes.paths(dataset)
     is_dense = first.line.nunique() > 40
     style = {"width": 1 if is_dense else 3, "colour": theme.GREY, "opacity": 0.35}
     for line, calls in first.sort_values("position").groupby("line"):
-        path = calls[["lon", "lat"]].round(5).to_numpy().tolist()
+        points, ids = calls[["lon", "lat"]].round(5).to_numpy().tolist(), calls.station.tolist()
+        path = points[:1]
+        for stretch, point in zip(pairwise(ids), points[1:], strict=True):
+            path += curved.get(stretch, [point])
         plan.lines.append(
             {"path": path, "tip": words.capital(names.line_phrase(line)), "line": line, **style}
         )

@@ -36,7 +36,9 @@ def still(plan: Map, width: int, height: int) -> go.Figure:
         for (colour, opacity), shapes in _alike(plan.shapes, lambda s: (s["colour"], s["opacity"]))
     ]
     lines = [*(ground.lines if plan.has_lines else []), *plan.lines]
-    flows = [{**flow, "path": _course(pixels(flow["ends"]), flow)} for flow in plan.flows]
+    flows = [
+        {**flow, "path": _course(pixels(flow["path"] or flow["ends"]), flow)} for flow in plan.flows
+    ]
     for (colour, opacity, thickness), alike in _alike(
         [*({**line, "path": pixels(line["path"])} for line in lines), *flows],
         lambda n: (n["colour"], round(20 * n["opacity"]) / 20, round(2 * n["width"]) / 2),
@@ -110,11 +112,21 @@ def _joined(paths: Iterable[Any]) -> dict[str, list[float | None]]:
 
 
 def _course(ends: np.ndarray, flow: dict) -> np.ndarray:
+    if len(ends) > 2:
+        return _beside(ends, flow["width"] / 2 + 1)
     start, end = ends
     right = np.array([end[1] - start[1], start[0] - end[0]])
     beside = (flow["width"] / 2 + 1) / (np.hypot(*right) or 1) if flow["beside"] else 0
     t = np.linspace(0, 1, CURVE_POINTS)[:, None]
     return start + t * (end - start) + (beside + flow["bow"] * t * (1 - t)) * right
+
+
+def _beside(path: np.ndarray, away: float) -> np.ndarray:
+    """To the right of a path, with at least as many points as a curve."""
+    steps = np.linspace(0, len(path) - 1, (len(path) - 1) * -(-CURVE_POINTS // (len(path) - 1)) + 1)
+    points = np.column_stack([np.interp(steps, range(len(path)), axis) for axis in path.T])
+    dx, dy = np.gradient(points, axis=0).T
+    return points + away * np.column_stack([dy, -dx]) / np.maximum(np.hypot(dx, dy), 1e-9)[:, None]
 
 
 def _scale(view: View, width: int) -> dict[str, Any]:

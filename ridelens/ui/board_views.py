@@ -120,17 +120,17 @@ def _without(pin: str, pins: list[Pin]) -> list[Pin]:
     return [other for other in pins if other.id != pin]
 
 
-def what_if(pin: Pin) -> Pin:
+def what_if(dataset: Dataset, pin: Pin) -> Pin:
     """The pin, with its main setting where the presenter has moved it to."""
-    name, value = catalog.find(pin.analysis).main_setting, state.values().get(state.WHAT_IF)
-    if not name or value is None:
+    value = state.values().get(state.WHAT_IF)
+    if value is None or not (name := revive(dataset, pin)[1].main_slider):
         return pin
     return pin.model_copy(update={"settings": {**pin.settings, name: value}})
 
 
 def main_slider(pinned: Analysis, shown: Analysis) -> None:
     """Moving it leaves the pin as it is."""
-    spec = shown.settings.specs()[shown.main_setting]
+    spec = shown.settings.specs()[pinned.main_slider]
     store = partial(state.put, state.WHAT_IF, default=pinned.main_value)
     with st.container(width=SLIDER_PX):
         label = controls.label(spec)

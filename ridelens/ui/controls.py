@@ -41,6 +41,10 @@ def widget_for(spec: Spec, options: Sequence[Any] = ()) -> partial[Any]:
         return partial(st.slider, step=number(spec.step or 1), **bounds, **shared)
     if spec.annotation is int:
         return partial(st.number_input, min_value=spec.low, step=1, **shared)
+    if spec.annotation is float:
+        return partial(
+            st.number_input, min_value=float(spec.low or 0), step=1.0, format="%g", **shared
+        )
     if dt.date in getattr(spec.annotation, "__args__", ()):
         return partial(st.date_input, value=None, format="YYYY-MM-DD", **shared)
     return partial(st.text_input, **shared)
@@ -123,11 +127,13 @@ def control(
         )
 
 
-def main_control(result: Analysis) -> None:
+def main_control(result: Analysis, **more: Any) -> None:
     """The page's main slider, whose frames are made ahead."""
-    name = result.main_setting
+    name = result.main_slider
     is_auto = result.settings.specs()[name].default is None
-    control(result.settings, name, auto=result.main_value if is_auto else None, is_main=True)
+    control(
+        result.settings, name, auto=result.main_value if is_auto else None, is_main=True, **more
+    )
 
 
 def controls(settings: Settings, *names: str) -> None:

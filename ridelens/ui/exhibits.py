@@ -1,6 +1,6 @@
 """Figures on a page, each under its title. Both follow the sliders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,12 +118,18 @@ def _mount(name: str, content: str, height: int, more: dict[str, Any]) -> None:
     pieces.mount("figure", name, data | more, height=height)
 
 
-def side_by_side(result: Analysis, *exhibits: Exhibit | None) -> None:
+def side_by_side(result: Analysis, *exhibits: Exhibit | None, widths: Sequence[int] = ()) -> None:
     """None takes no room."""
-    shown = [exhibit for exhibit in exhibits if exhibit]
-    for place, exhibit in zip(st.columns(len(shown), gap="medium"), shown, strict=True):
-        with place:
-            show(exhibit, result)
+    if shown := [exhibit for exhibit in exhibits if exhibit]:
+        places = st.columns(widths if len(widths) == len(shown) else len(shown), gap="medium")
+        for place, exhibit in zip(places, shown, strict=True):
+            with place:
+                show(exhibit, result)
+
+
+def those_that_apply(result: Analysis, *exhibits: Exhibit, widths: Sequence[int] = ()) -> None:
+    """Side by side."""
+    side_by_side(result, *(each for each in exhibits if each.applies_to(result)), widths=widths)
 
 
 def map_first(result: Analysis, plan: Exhibit | None, *beside: Exhibit, **options: Any) -> Any:

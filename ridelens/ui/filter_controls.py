@@ -102,7 +102,7 @@ def filters(dataset: Dataset, result: Analysis | None) -> None:
                 placeholder="Choose a type of day" if is_typical else "All",
             )
         if has_hours:
-            _hours(now, dataset.rules.day_start)
+            hours(now, "hours", dataset.rules.day_start, "Rides that start between these times.")
         for name, options in named.items():
             if options:
                 called = Names.of(dataset)
@@ -193,23 +193,24 @@ def _whole_periods(now: Filters, starts: list[dt.date]) -> None:
     slider.of_span("periods", "Period", starts, (first, end), store, words.date, help)
 
 
-def _hours(now: Filters, day_start: int) -> None:
+def hours(now: Filters, name: str, day_start: int, help: str) -> None:
+    """The control of a setting that lists hours."""
     day = list(range(day_start, day_start + 24))
-    chosen = [hour for hour in day if now.keeps_hours(hour)]
+    chosen = [hour for hour in day if hour % 24 in (getattr(now, name) or range(24))]
     if len(chosen) != chosen[-1] - chosen[0] + 1:
-        control(now, "hours", options=range(24), format_func=words.clock)
+        control(now, name, options=range(24), format_func=words.clock)
         return
 
     def store(start: int, end: int) -> None:
         start = min(start, day[-1])
-        state.put("hours", f"{start}-{max(end - 1, start)}", f"{day[0]}-{day[-1]}")
+        state.put(name, f"{start}-{max(end - 1, start)}", f"{day[0]}-{day[-1]}")
 
     slider.of_span(
-        "hours",
-        "Hours",
+        name,
+        now.specs()[name].label,
         [*day, day[-1] + 1],
         (chosen[0], chosen[-1] + 1),
         store,
         lambda hour: f"{words.clock(hour)}⁺" if hour >= 24 else words.clock(hour),
-        "Rides that start between these times. ⁺ marks the hours after midnight.",
+        f"{help} ⁺ marks the hours after midnight.",
     )

@@ -37,7 +37,7 @@ def bar(result: RiderAnalysis, playable: Sequence[int] = ()) -> None:
             state.put("hours", playable[0])
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        if "hours" in source.has:
+        if getattr(result, "has_hours", "hours" in source.has):
             _buttons("Time of day", SPANS, now.hours, store)
         if _has_unlike_days(source):
             is_working = now.is_of_working_days(result.dataset)

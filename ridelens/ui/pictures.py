@@ -11,7 +11,6 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.engine.analysis import Analysis
 from ridelens.analytics.engine.keys import key
-from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.names import Names
 from ridelens.figures import maps, theme
 from ridelens.figures.exhibit import Picture
@@ -23,7 +22,7 @@ MARKS = ("shapes", "lines", "flows", "dots", "labels")
 def packed(picture: Picture, result: Analysis | None = None) -> str:
     """Empty for a map with nothing to look at."""
     if isinstance(picture, Map):
-        assert isinstance(result, RiderAnalysis)
+        assert result is not None
         return _json(_map(picture, result)) if picture.focus else ""
     if picture.layout.meta == theme.SKETCH:
         return _json(_sketch(picture))
@@ -64,13 +63,13 @@ def _marks(plan: Map) -> dict[str, Any]:
     }
 
 
-def _map(plan: Map, result: RiderAnalysis) -> dict[str, Any]:
+def _map(plan: Map, result: Analysis) -> dict[str, Any]:
     version = _ground_version(result)
     return {
         "kind": "map",
         "marks": _marks(plan),
         "ground": {"version": version, "lines": plan.has_lines, "dots": plan.has_stations},
-        "legend": legend(plan.legend, result.unplaced),
+        "legend": legend(plan.legend, getattr(result, "unplaced", "")),
         "focus": plan.focus,
         "home": plan.home,
         "view": plan.view,

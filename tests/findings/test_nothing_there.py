@@ -70,6 +70,11 @@ NOTHING = {
         "areas": "no flow has enough to stand out",
         "loads": "enough riders to stand out",
         "line": "name no lines",
+        "service": "This needs to know what runs",
+        "crowding": "have no timetable beside them",
+        "scenario": "have no timetable beside them",
+        "vehicles": "Load counts on vehicles",
+        "journeys": "This needs to know when rides end",
         "quality": "Every one of the 4 rows read was kept",
     },
 }

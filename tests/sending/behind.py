@@ -4,17 +4,22 @@ Each function takes a result and its dataset's `rides`, and returns for every ta
 riders the columns that name a row, with the cards behind it. It uses none of the declarations.
 """
 
+from collections import Counter
 from functools import cache
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from ridelens.analytics.areas.pairs import BANDS_KM
 from ridelens.analytics.loads.analysis import Loads
+from ridelens.analytics.model.network import stations
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.analytics.regularity.analysis import Regularity
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.analytics.trips.analysis import Trips
+from ridelens.data.demo import service as demo_service
 from tests.support import metres
 
 WORKING = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
@@ -244,23 +249,137 @@ def counted_loads(result):
     return within(rides(result.dataset), result), on_stretches(result, aboard)
 
 
-def loads(result):
-    """For networks on which every ride stays on its own line."""
-    if result.selection.source.kind == "visits":
-        return counted_loads(result)
-    rows = paired(within(rides(result.dataset), result))
-    stops = result.dataset.query("FROM stops ORDER BY position").groupby("line").station.agg(list)
-    aboard = []
-    for ride in rows.drop_duplicates(["card", "day", "line", "hour", *PAIR]).itertuples():
+@cache
+def aboard(dataset):
+    """A row for each ride and each stretch that it passes, for networks on which every ride stays on its own
+    line. `begins` and `ends` mark its first and its last. With the demo's timetable, the hour is that of passing."""
+    stops = (
+        dataset.query("FROM stops WHERE course = '1' ORDER BY position")
+        .groupby("line")
+        .station.agg(list)
+    )
+    seconds = Counter()
+    if dataset.manifest.made_up:
+        for _, trip in demo_service.stop_times().groupby("trip_id"):
+            seconds |= dict(zip(pairwise(trip.stop_id), np.diff(trip.second), strict=True))
+    found = []
+    for ride in paired(rides(dataset)).itertuples():
         order = stops[ride.line]
         first, last = order.index(ride.origin), order.index(ride.destination)
-        step = 1 if first < last else -1
-        aboard += [
-            (ride.card, ride.day, ride.line, ride.hour, order[at], order[at + step])
-            for at in range(first, last, step)
-        ]
-    aboard = pd.DataFrame(aboard, columns=["card", "day", "line", "hour", *PAIR])
-    return rows, on_stretches(result, aboard)
+        way = order[first : last + 1] if first < last else order[last : first + 1][::-1]
+        second = 3600 * ride.hour + (60 * ride.start.minute + ride.start.second if seconds else 0)
+        for at, stretch in enumerate(pairwise(way)):
+            hour = (second // 3600 - 4) % 24 + 4
+            found.append(
+                (
+                    ride.Index,
+                    hour,
+                    *stretch,
+                    way[-1],
+                    at == 0,
+                    at == len(way) - 2,
+                    int(first > last),
+                )
+            )
+            second += seconds[stretch]
+    columns = ["ride", "hour", *PAIR, "exit", "begins", "ends", "way"]
+    return pd.DataFrame(found, columns=columns).join(
+        rides(dataset)[["card", "day", "line", "rider_type"]], on="ride"
+    )
+
+
+def passing(result):
+    """The rides within the filters, and their rows of `aboard`."""
+    of_all_hours = result.with_settings(hours=())
+    own = aboard(result.dataset)
+    own = own[own.ride.isin(within(rides(result.dataset), of_all_hours).index)]
+    own = own[(own.hour % 24).isin(result.settings.hours or range(24))]
+    return paired(within(rides(result.dataset), result)), own
+
+
+def loads(result):
+    if result.selection.source.kind == "visits":
+        return counted_loads(result)
+    rows, own = passing(result)
+    return rows, on_stretches(result, own)
+
+
+def against_service(result):
+    """`passing`, on the days of the mean."""
+    rows, _ = passing(result.with_settings(lines=()))
+    own = passing(result)[1]
+    dates = result.mean_day.selection.dates if result.mean_day.selection else own.day
+    return rows, own[own.day.isin(dates)]
+
+
+def crowding(result):
+    rows, own = against_service(result)
+    cells, ons = by(own, "line", *PAIR, "hour"), own[own.begins]
+    at_stops = [
+        by(ons, "line", "way", station="origin"),
+        by(own[own.ends], "line", "way", station="destination"),
+    ]
+    along = pd.concat([*at_stops, by(own, "line", "way", station="origin")], axis=1).min(axis=1)
+    hours = result.summary.hours()
+    empty = ons.merge(
+        hours[hours.load_factor < result.settings.empty_below / 100][["line", "way", "hour"]]
+    )
+    return rows, {
+        **dict.fromkeys(["stretches", "peaks", "crowded", "fullest", "leading", "of_line"], cells),
+        "lines": by(ons, "line"),
+        "emptiest.riders": by(empty, "line"),
+        "along": along,
+        "along_line": along,
+    }
+
+
+def scenario(result):
+    rows, own = against_service(result)
+    ons = own[own.begins].assign(district=lambda ons: ons.origin.map(stations(result.dataset).zone))
+    if result.kind == "closure":
+        touched = ons[ons.origin.isin(result.closed) | ons.exit.isin(result.closed)]
+    else:
+        touched = ons.merge(
+            result.today.cells.loc[result.outcome.is_changed, ["line", *PAIR, "hour"]]
+        )
+
+    def fewest(*columns, **renamed):
+        return pd.concat([by(each, *columns, **renamed) for each in (ons, touched)], axis=1).min(
+            axis=1
+        )
+
+    return rows, {
+        "lines": fewest("line"),
+        "fare_types": fewest("rider_type"),
+        "districts": fewest("district"),
+        **dict.fromkeys(["stations", "changed_stations"], fewest(station="origin")),
+        **dict.fromkeys(["needed", "of_line"], by(own, "line", *PAIR, "hour")),
+    }
+
+
+def vehicles(result):
+    """Each rider who is counted is a card of their own."""
+    visits = result.dataset.query(
+        "SELECT day, line, direction, trip, sum(entries) AS n FROM visits GROUP BY ALL"
+    )
+    trips = visits.set_index(["day", "line", "direction", "trip"]).n
+    keys = ["line", "direction", "day_type", "origin", "departure"]
+    lowest = result.departures.set_index(keys).lowest_load
+    return None, {
+        "trips": trips,
+        "lines": result.lines.set_index(["line", "direction"]).boardings,
+        **dict.fromkeys(["departures", "overloaded", "leading", "of_line"], lowest),
+    }
+
+
+def journeys(result):
+    rows = paired(within(rides(result.dataset), result))
+    rows = rows[(rows.end > rows.start) & ~rows.inferred]
+    return rows, {
+        **dict.fromkeys(["pairs", "slowest", "least_reliable", "busiest"], by(rows, *PAIR)),
+        **dict.fromkeys(["lines", "busiest_lines"], by(rows.dropna(subset="line"), "line")),
+        **dict.fromkeys(["hours", "busy_hours"], by(rows, "hour")),
+    }
 
 
 def regularity(result):
@@ -546,6 +665,11 @@ BEHIND = {
     "areas": areas,
     "trips": trips_and_transfers,
     "loads": loads,
+    "service": lambda _: (None, {}),
+    "crowding": crowding,
+    "vehicles": vehicles,
+    "journeys": journeys,
+    "scenario": scenario,
     "regularity": regularity,
     "segments": segments,
     "patterns": patterns,
@@ -576,6 +700,19 @@ RESTS_ON_THE_WHOLE = {
         "days_ahead",
         "months",
     },
+    "service": {
+        "lines",
+        "departures",
+        "headways",
+        "hours",
+        "patterns",
+        "stretches",
+        "stops",
+        "fleet",
+    },
+    "vehicles": {"headways", "run_times", "punctuality", "punctuality_by_hour"},
+    "journeys": {"totals"},
+    "scenario": {"totals"},
     "change": {"effect"},
     "trends": {"shifts"},
     **{name: {"summary", "shifts", "forecast"} for name in ("station", "line")},
@@ -586,5 +723,5 @@ RESTS_ON_THE_WHOLE = {
 
 AT_MOST = {"speeds", "trouble", "focus_trouble"}
 """These rest on only some of the walks that are counted here."""
-STRICTER = {"trends", "station", "line"}
-"""Their rows also rest on the months that they are compared with, so more is withheld."""
+STRICTER = {"trends", "station", "line", "crowding", "scenario", "vehicles"}
+"""Their rows also rest on other months, days or stretches, so more is withheld."""

@@ -141,6 +141,12 @@ def own_settings(name, dataset, pick):
             {"map_zoom": -1},
         ],
         "loads": [{}, *({"load_line": line} for line in facts.lines)],
+        "crowding": [{}, {"load_limit": 30, "empty_below": 30}],
+        "scenario": [
+            {},
+            {"more_vehicles": -1, "changed_hours": [pick % 24]},
+            {"closed_station": station},
+        ],
         "patterns": [
             {"resamples": 5, "threshold": 0.2, "pattern": 1 + pick % 20} | more
             for more in ({}, *({"patterns_of": kind} for kind in facts.rider_types))
@@ -170,7 +176,7 @@ def attempt(name, dataset, chosen, pick):
     return check(result)
 
 
-OF_RIDERS = sorted(set(catalog.names()) - {"quality", "walking"})
+OF_RIDERS = sorted(set(catalog.names()) - {"quality", "walking", "service"})
 
 
 @pytest.mark.parametrize("name", catalog.names())
@@ -203,7 +209,9 @@ def test_in_the_village_under_any_filter(village, name):
     holds()
 
 
-@pytest.mark.parametrize("name", sorted(set(OF_RIDERS) - {"loads", "line"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(OF_RIDERS) - {"loads", "line", "crowding", "vehicles", "scenario"})
+)
 def test_on_mibici_by_default_and_at_night(mibici, name):
     assert attempt(name, mibici, {}, 0) > 1
 

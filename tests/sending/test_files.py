@@ -56,7 +56,7 @@ def town(shelf):
     rides = pd.DataFrame(
         rows, columns=["card", "start", "end", "origin", "destination", "line", "rider_type"]
     )
-    return load(shelf, rides, STOPS, name="town")
+    return load(shelf, rides, STOPS, name="town", headways="X=10", capacity=5)
 
 
 def sent(result, name):
@@ -92,7 +92,7 @@ def test_without_card_ids_five_rides_are_enough(workspace):
     assert records(flows[["origin", "rides"]]) == [("A", 5), ("withheld", "withheld")]
 
 
-@pytest.mark.parametrize("name", sorted(set(catalog.names()) - {"walking"}))
+@pytest.mark.parametrize("name", sorted(set(catalog.names()) - {"walking", "vehicles"}))
 def test_no_sent_table_or_figure_holds_a_card_id(town, name):
     result = catalog.find(name).of(town)
     gathered = tables.gather([result]).tables

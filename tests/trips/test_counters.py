@@ -38,25 +38,33 @@ def by_stretch(result):
     return {a + b: n for a, b, n in records(result.fullest[["origin", "destination", "riders"]])}
 
 
-counts = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=5, max_size=5)
+counts = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=5, max_size=5)
 
 
 @settings(max_examples=8)
 @given(st.lists(st.tuples(st.booleans(), counts), max_size=4))
-def test_loads_are_the_running_sum_floored_at_every_stop(workspace, made):
-    trips, expected = [], Counter()
-    for number, (is_back, calls) in enumerate([(False, [(3, 0)] * 5), *made]):
+def test_loads_are_the_running_sum_of_ons_and_balanced_offs(workspace, made):
+    trips, expected, aside = [], Counter(), 0
+    always = [(False, [(3, 0), (3, 1), (3, 2), (3, 3), (0, 4)]), (False, [(9, 0)] * 5)]
+    for number, (is_back, calls) in enumerate([*always, *made]):
         stops, aboard = "EDCBA" if is_back else "ABCDE", 0
         ons, offs = zip(*calls, strict=True)
         day = f"2025-03-0{3 + number} 08:00"
         trips.append(trip("same", stops, day, str(int(is_back)), entries=ons, exits=offs))
+        on, off = sum(ons[:-1]), sum(offs[1:])
+        if abs(on - off) > max(10, 0.3 * max(on, off)):
+            aside += 1
+            continue
         for at in range(4):
-            aboard = max(aboard + ons[at] - offs[at], 0)
+            aboard = max(aboard + ons[at] - (offs[at] * on / off if at and off else 0), 0)
             expected[stops[at], stops[at + 1], 8 + at // 3] += aboard
-    loads = loads_of(workspace, *trips).loads
-    assert {
-        row[:3]: row[3] for row in records(loads[["origin", "destination", "hour", "riders"]])
-    } == +expected
+    result = loads_of(workspace, *trips)
+    found = {
+        row[:3]: row[3]
+        for row in records(result.loads[["origin", "destination", "hour", "riders"]])
+    }
+    assert found == pytest.approx({cell: n for cell, n in expected.items() if n > 1e-6}, abs=1e-5)
+    assert f"Set aside: {aside} trip" in " ".join(result.notes)
 
 
 def test_a_counted_load_holds_and_each_direction_has_its_profile(workspace):

@@ -11,6 +11,7 @@ function template({ ink, paper, family }) {
   const line = "rgba(140,150,162,0.35)";
   const axis = { automargin: true, ticks: "", gridcolor: line, title: { standoff: 12 } };
   return {
+    data: { heatmap: [{ textfont: { color: ink } }] },
     layout: {
       font: { family, color: ink },
       margin: { pad: 5 },

@@ -16,7 +16,7 @@ function outline({ rings }, place) {
 }
 
 // An arrow bows to its right, and a band lies to its right, so two directions lie apart.
-function course({ ends, width, bow, beside }, place) {
+function course({ ends, width, bow, beside, path }, place) {
   const [[x0, y0], [x1, y1]] = [place(ends[0], ends[1]), place(ends[2], ends[3])];
   const [dx, dy] = [x1 - x0, y1 - y0];
   const length = Math.hypot(dx, dy) || 1;
@@ -24,14 +24,24 @@ function course({ ends, width, bow, beside }, place) {
   const from = [x0 - dy * shift, y0 + dx * shift];
   const to = [x1 - dy * shift, y1 + dx * shift];
   const via = [(from[0] + to[0] - dy * bow) / 2, (from[1] + to[1] + dx * bow) / 2];
-  return { from, via, to, length };
+  return { from, via, to, length, points: path && length > 8 && toTheRight(path, width / 2 + 1, place) };
+}
+
+function toTheRight(path, away, place) {
+  const points = path.map((point) => place(...point));
+  return points.map(([x, y], at) => {
+    const [[x0, y0], [x1, y1]] = [points[Math.max(at - 1, 0)], points[Math.min(at + 1, points.length - 1)]];
+    const shift = away / (Math.hypot(x1 - x0, y1 - y0) || 1);
+    return [x - (y1 - y0) * shift, y + (x1 - x0) * shift];
+  });
 }
 
 function along({ from, via, to }, t) {
   return [0, 1].map((axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t * t * to[axis]);
 }
 
-function curve(path, { from, via, to }) {
+function curve(path, { from, via, to, points }) {
+  if (points) return trace(path, points, (...at) => at);
   path.moveTo(...from);
   path.quadraticCurveTo(...via, ...to);
   return path;
@@ -40,7 +50,7 @@ function curve(path, { from, via, to }) {
 function drawFlow(pen, flow, place, opacity) {
   const own = course(flow, place);
   Object.assign(pen, { strokeStyle: flow.colour, fillStyle: flow.colour, lineWidth: flow.width });
-  Object.assign(pen, { globalAlpha: opacity, lineCap: flow.beside ? "butt" : "round" });
+  Object.assign(pen, { globalAlpha: opacity, lineCap: flow.beside ? "butt" : "round", lineJoin: "round" });
   pen.beginPath();
   curve(pen, own).stroke();
   if (!flow.arrow || own.length < 22) return;

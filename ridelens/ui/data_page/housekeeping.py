@@ -37,7 +37,7 @@ def rules(workspace: Workspace, dataset: Dataset) -> None:
         for at, (name, spec) in enumerate(others.items()):
             value, key = getattr(now, name), f"rule-{dataset.version}-{name}"
             with places[at * 3 // len(others)]:
-                if name == "holidays":
+                if spec.is_list and not spec.choices and name not in options:
                     picked[name] = st.text_input(
                         spec.label, as_text(value), key=key, help=spec.help
                     )

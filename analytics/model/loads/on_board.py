@@ -7,11 +7,13 @@ from itertools import pairwise
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model import counters
 from ridelens.analytics.model.daily import MeanDay
-from ridelens.analytics.model.loads import is_on_a_whole_day
-from ridelens.analytics.model.ridership import DECIMALS, scan
+from ridelens.analytics.model.loads.carried import Who, is_on_a_whole_day
+from ridelens.analytics.model.ridership import DECIMALS, NO_TYPE, scan
 from ridelens.analytics.model.selection import Selection
-from ridelens.data import sql
+from ridelens.analytics.model.service.supply import STRETCH
+from ridelens.analytics.model.service.timetable import HOUR
 from ridelens.data.store.dataset import Dataset
 
 WAY = ["line", "way"]
@@ -19,29 +21,15 @@ WAY = ["line", "way"]
 HOP = [*WAY, "origin", "position", "destination", "next_position"]
 """From a counted call to the vehicle's next. It passes several stretches if stops went unrecorded."""
 
-HOPS = """
-    WITH summed AS (
-        SELECT *, sum(coalesce(entries, 0) - coalesce(exits, 0)) OVER so_far AS net,
-               row_number() OVER so_far AS call, count(exits) OVER trip > 0 AS has_exits
-        FROM visits WHERE station IS NOT NULL
-        WINDOW trip AS (PARTITION BY day, line, direction, trip),
-               so_far AS (trip ORDER BY position, time, scheduled, station ROWS UNBOUNDED PRECEDING)
-    ), leaving AS (
-        SELECT day, day_type::TEXT AS day_type, hour, coalesce(line, '') AS line,
-               coalesce(direction, '') AS way, call, station AS origin,
-               coalesce(position, call) AS at_position, lead(station) OVER so_far AS destination,
-               lead(coalesce(position, call)) OVER so_far AS next_position,
-               CASE WHEN load IS NOT NULL THEN greatest(load, 0)
-                    WHEN has_exits THEN net - least(min(net) OVER so_far, 0) END AS riders
-        FROM summed
-        WINDOW so_far AS (PARTITION BY day, line, direction, trip
-                          ORDER BY call ROWS UNBOUNDED PRECEDING))
-    SELECT day, day_type, hour, line, way, origin, at_position AS position, destination,
-           next_position, sum(riders) AS riders, count(*) AS vehicles,
-           count(*) FILTER (call > 1) AS arrived
-    FROM leaving WHERE riders IS NOT NULL AND origin IS DISTINCT FROM destination GROUP BY ALL"""
-"""The load on leaving each stop. Where none was counted, it is the running sum of ons and offs less
-the lowest that this has sunk below 0, which is that sum floored at 0 at every stop."""
+SUMMED = ["riders", "vehicles", "ons", "offs", "seconds"]
+HOPS = f"""
+    SELECT day, day_type, hour, line, way, station AS origin, coalesce(position, call) AS position,
+           next_station AS destination, next_position, sum(riders) AS riders, count(*) AS vehicles,
+           count(*) FILTER (call > 1) AS arrived, coalesce(sum(entries), 0) AS ons,
+           coalesce(sum(next_exits * CASE WHEN has_load THEN 1 ELSE scale END), 0) AS offs,
+           coalesce(sum(seconds), 0)::DOUBLE AS seconds
+    FROM ({counters.CALLS}) WHERE riders IS NOT NULL AND station IS DISTINCT FROM next_station
+    GROUP BY ALL"""
 
 Call = tuple[str, float]
 """A station and its position."""
@@ -50,9 +38,9 @@ Call = tuple[str, float]
 @dataclass(frozen=True)
 class CountedLines:
     hops: pd.DataFrame
-    """day, day_type, hour, line, hop (its number), riders."""
+    """day, day_type, hour, line, hop (its number), riders, vehicles, ons, offs, seconds."""
     passes: pd.DataFrame
-    """hop, stretch: the rows of `stretches` that each hop passes over."""
+    """hop, stretch (a row of `stretches` that it passes over), is_first, is_last, parts (how many)."""
     stretches: pd.DataFrame
 
 
@@ -65,31 +53,69 @@ class OnBoard:
     def stretches(self) -> pd.DataFrame:
         return counted_lines(self.selection.source.dataset).stretches
 
+    @property
+    def has_hours(self) -> bool:
+        return "hours" in self.selection.source.has
+
     @cached
-    def by_run(self) -> pd.DataFrame:
-        source = self.selection.source
-        lines, own = counted_lines(source.dataset), "day IS NULL"
-        if "dates" in source.has:
-            own = sql.one_of("day", source.whole_days().union(source.part_days()).date)
-        loads = source.dataset.select(
-            f"""SELECT stretch, {"hour" if "hours" in source.has else "NULL::TINYINT"} AS hour,
+    def _summed(self) -> pd.DataFrame:
+        """By stretch and hour, wherever a vehicle was counted."""
+        dataset, mean = self.selection.source.dataset, MeanDay.of(self.selection).where
+        lines = counted_lines(dataset)
+        in_mean = {
+            "in_mean": "riders",
+            "ons": "ons * is_first::INTEGER",
+            "offs": "offs * is_last::INTEGER",
+            "vehicles": "vehicles::DOUBLE",
+            "vehicle_hours": f"seconds / parts / {HOUR}",
+        }
+        sums = ", ".join(
+            f"coalesce(sum({own}) FILTER ({mean}), 0) AS {name}" for name, own in in_mean.items()
+        )
+        found = dataset.select(
+            f"""SELECT stretch, {"hour" if self.has_hours else "NULL::TINYINT"} AS hour,
                        round(sum(riders), {DECIMALS}) AS expanded,
                        coalesce(sum(riders) FILTER ({is_on_a_whole_day(self.selection)}), 0)
-                           AS on_whole_days,
-                       coalesce(sum(riders) FILTER ({MeanDay.of(self.selection).where}), 0) AS in_mean
+                           AS on_whole_days, {sums}
                 FROM (SELECT * REPLACE (day::DATE AS day) FROM hops) JOIN passes USING (hop)
-                WHERE {own} AND {self.selection.rows.where}
-                GROUP BY ALL HAVING expanded > 0 ORDER BY ALL""",
+                WHERE {counters.within(self.selection)} GROUP BY ALL ORDER BY ALL""",
             hops=lines.hops,
             passes=lines.passes,
         )
-        is_whole = (loads.expanded % 1 == 0).all()
-        loads["riders"] = loads.expanded.astype(int if is_whole else float)
-        return loads.join(lines.stretches, on="stretch").drop(columns="stretch")
+        return found.join(lines.stretches, on="stretch").drop(columns="stretch")
 
-    def people_aboard(self, *by: str) -> pd.DataFrame:
+    @cached
+    def by_run(self) -> pd.DataFrame:
+        loads, days = self._summed().query("expanded > 0"), MeanDay.of(self.selection).days
+        is_whole = (loads.expanded % 1 == 0).all()
+        return loads.assign(
+            riders=loads.expanded.astype(int if is_whole else float),
+            headways=(loads.ons * days / loads.vehicles).fillna(0),
+        ).reset_index(drop=True)
+
+    @cached
+    def offered(self) -> pd.DataFrame:
+        """The counted vehicles alone."""
+        counted = self._summed().query("vehicles > 0").astype({"hour": "Int64"})
+        sums = counted.groupby([*STRETCH, "hour"], dropna=False)[
+            ["vehicles", "vehicle_hours"]
+        ].sum()
+        return (
+            (sums / MeanDay.of(self.selection).days).reset_index().assign(vehicle_km=float("nan"))
+        )
+
+    def by_fare_type(self) -> pd.DataFrame:
+        rows = self.by_run()[[*STRETCH, "hour", "ons", "headways"]]
+        return rows.assign(rider_type=NO_TYPE, rides=rows.ons)
+
+    def boarders(self) -> pd.DataFrame:
+        return self.by_fare_type().rename(columns={"ons": "riders"}).assign(card=0)
+
+    def people(self, who: Who, *by: str) -> pd.DataFrame:
         loads = self.by_run()
-        if "is_in_mean" in by:
+        if who != "aboard":
+            loads = loads.assign(is_in_mean=True, riders=loads[who])
+        elif "is_in_mean" in by:
             parts = {True: loads.in_mean, False: (loads.riders - loads.in_mean).round(DECIMALS)}
             loads = pd.concat(loads.assign(is_in_mean=part, riders=n) for part, n in parts.items())
         return loads.groupby(list(by), dropna=False).riders.sum().reset_index(name="people")
@@ -104,10 +130,15 @@ def counted_lines(dataset: Dataset) -> CountedLines:
     passes = passes.join(distinct[[*WAY, "riders", "vehicles"]], on="hop")
     stretches = _runs(passes)
     first = stretches.drop_duplicates([*WAY, "origin", "destination"]).reset_index(names="stretch")
+    passes = passes.merge(first, on=[*WAY, "origin", "destination"])[["hop", "stretch"]]
     return CountedLines(
-        hops[["day", "day_type", "hour", "line", "riders"]].assign(hop=alike.ngroup()),
-        passes.merge(first, on=[*WAY, "origin", "destination"])[["hop", "stretch"]],
-        stretches.drop(columns="way"),
+        hops[["day", "day_type", "hour", "line", *SUMMED]].assign(hop=alike.ngroup()),
+        passes.assign(
+            is_first=~passes.hop.duplicated(),
+            is_last=~passes.hop.duplicated(keep="last"),
+            parts=passes.groupby("hop").hop.transform("size"),
+        ),
+        stretches,
     )
 
 

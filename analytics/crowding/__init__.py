@@ -1,0 +1,1 @@
+"""Riders against places. docs/crowding.md has the method."""

@@ -1,0 +1,1 @@
+"""How long rides take. docs/journeys.md has the method."""

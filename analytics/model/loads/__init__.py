@@ -1,0 +1,1 @@
+"""Riders on each stretch between neighbouring stops, and the vehicles that carry them."""

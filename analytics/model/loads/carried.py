@@ -1,0 +1,84 @@
+"""What every source of loads gives."""
+
+from typing import Literal, Protocol
+
+import numpy as np
+import pandas as pd
+
+from ridelens.analytics.engine.analysis import Need
+from ridelens.analytics.model import stop_order
+from ridelens.analytics.model.daily import MeanDay
+from ridelens.analytics.model.network import named, stations
+from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows
+from ridelens.analytics.model.selection import Selection
+from ridelens.analytics.model.service.supply import STRETCH
+from ridelens.data.errors import CannotAnswer
+
+POSITIONS = Need(
+    lambda dataset: stop_order.ordered(dataset).position.notna().any(),
+    "Line loads need the order of the stops. Load a GTFS feed, or a station list with a line and "
+    "a position for each stop.",
+)
+AMOUNTS = ["riders", "expanded", "on_whole_days", "in_mean"]
+"""As recorded; weighted to the official totals; and the parts of that which lie on whole days, and
+on the days of the `MeanDay`."""
+AT_STOPS = ["ons", "offs", "headways"]
+"""On the days of the `MeanDay`: those who board at a stretch's origin, those who alight at its
+destination, and the sum of the hours between the vehicles that each who boards could take."""
+
+Who = Literal["aboard", "ons", "offs"]
+
+
+class Carried(Protocol):
+    """The riders of a selection, on the stretches that they pass over."""
+
+    @property
+    def selection(self) -> Selection: ...
+
+    @property
+    def has_hours(self) -> bool: ...
+
+    def stretches(self) -> pd.DataFrame:
+        """run, line, way (the line's direction, by number), direction (the run's last station), position,
+        origin, destination."""
+
+    def by_run(self) -> pd.DataFrame:
+        """The columns of `stretches`, hour (missing where it is not known), the AMOUNTS and AT_STOPS."""
+
+    def offered(self) -> pd.DataFrame:
+        """As `supply.offered`."""
+
+    def by_fare_type(self) -> pd.DataFrame:
+        """line, origin, destination, hour, rider_type, ons and headways (as in `by_run`), rides (the ons
+        that are no change of vehicle within a ride)."""
+
+    def boarders(self) -> pd.DataFrame:
+        """line, origin, destination, hour, rider_type, card (a number; 0 for riders without one), riders: of
+        those who board on the days of the mean, as many as sending needs to know of."""
+
+    def people(self, who: Who, *by: str) -> pd.DataFrame:
+        """By any of line, origin, destination, hour and is_in_mean: the people on such stretches,
+        counted at least as far as sending needs to know."""
+
+
+def by_stretch(carried: Carried) -> pd.DataFrame:
+    """`by_run`, where the stop patterns of a line that share a stretch add up on it. Its per_day is
+    missing if the selection has no days."""
+    rows, selection = carried.by_run(), carried.selection
+    if rows.empty:
+        raise CannotAnswer(NO_RIDES_LEFT)
+    heading = rows.groupby(STRETCH)[["run", "direction", "position"]].transform("first")
+    grouped = rows.assign(**heading).groupby(
+        ["run", "line", "direction", "position", "origin", "destination", "hour"],
+        sort=False,
+        dropna=False,
+    )
+    loads = grouped[AMOUNTS].sum().reset_index().drop(columns="run")
+    loads["per_day"] = loads.pop("on_whole_days") / (selection.days or np.nan)
+    loads["as_shown"] = loads.pop("in_mean") / MeanDay.of(selection).days
+    return named(loads, stations(selection.source.dataset), "direction", "origin", "destination")
+
+
+def is_on_a_whole_day(selection: Selection) -> str:
+    """SQL on the column `day`."""
+    return selection.on_whole_days(Rows(selection.source.dataset)).where

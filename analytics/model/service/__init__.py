@@ -1,0 +1,1 @@
+"""What runs: the timetable, the days on which it holds, and the places in its vehicles."""

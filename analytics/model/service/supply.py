@@ -1,0 +1,242 @@
+"""The vehicles that meet a selection's riders, on the riders' own days and hours.
+
+Hours are counted from the start of the dataset's service day, as `slots` from 0 to 23. A timetable's
+day may begin earlier and end later, and those vehicles then count on the day before or after.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.sending import Sentence
+from ridelens.analytics.model import routing
+from ridelens.analytics.model.daily import MeanDay
+from ridelens.analytics.model.selection import Selection, dates_of
+from ridelens.analytics.model.service import feeds, running, shapes, typed
+from ridelens.analytics.model.service.running import Dates
+from ridelens.analytics.model.service.timetable import HOUR, has_service, timetable
+from ridelens.data.days import WORKING
+from ridelens.data.store.dataset import Dataset
+
+ALL_DAY = 24
+"""The slot of riders whose hour is not known, and of the day's departures."""
+SLOTS = 25
+STRETCH = ["line", "origin", "destination"]
+LONGEST_HEADWAY = 2 * HOUR
+"""A longer gap is a pause in the service."""
+
+
+@dataclass(frozen=True, eq=False)
+class Supply:
+    """What runs on the network's `routing.calls`."""
+
+    day_types: tuple[str, ...]
+    departures: NDArray[np.float32]
+    """By day type, call and slot: on a mean day of that type."""
+    elapsed: NDArray[np.int64]
+    """By call: the mean seconds of its run's trips up to its departure, plus all earlier runs'."""
+    is_scheduled: NDArray[np.bool_]
+    """By call: whether its line has a timetable."""
+
+
+@cached
+def _passings(dataset: Dataset) -> pd.DataFrame:
+    """service, late (by how many of the dataset's days), call (of the timetable), slot, vehicles, seconds."""
+    table = timetable(dataset)
+    found = table.departures(table.trips)
+    found["service"] = table.trips.service.to_numpy()[found.trip]
+    hour = f"(second // {HOUR} - {dataset.rules.day_start} + 24)"
+    return dataset.select(
+        f"""SELECT service::INTEGER AS service, ({hour} // 24 - 1)::TINYINT AS late, call::INTEGER AS call,
+                   ({hour} % 24)::TINYINT AS slot, sum(vehicles) AS vehicles,
+                   sum(vehicles * seconds) AS seconds
+            FROM found GROUP BY ALL ORDER BY ALL""",
+        found=found,
+    )
+
+
+def _on_a_mean_day(dataset: Dataset, dates: Dates, amount: str = "vehicles") -> NDArray[np.float64]:
+    """By call of the timetable, and slot."""
+    passings, calls = _passings(dataset), len(timetable(dataset).calls)
+    share = np.zeros(len(passings))
+    for late, rows in passings.groupby("late").indices.items():
+        share[rows] = running.on(dataset, dates - late).services.mean(axis=0)[
+            passings.service.to_numpy()[rows]
+        ]
+    cell = passings.call.to_numpy(np.intp) * SLOTS + passings.slot.to_numpy()
+    sums = np.bincount(cell, share * passings[amount], calls * SLOTS).astype(float)
+    sums = sums.reshape(calls, SLOTS)
+    sums[:, ALL_DAY] = sums.sum(axis=1)
+    return sums
+
+
+@cached
+def network_calls(dataset: Dataset) -> NDArray[np.intp]:
+    """For each call of the timetable: that of the run with the same line and stops, or else -1. A pattern
+    of a feed's earlier version may have none."""
+
+    def by_stops(
+        calls: pd.DataFrame, number: str
+    ) -> list[tuple[tuple[str, ...], NDArray[np.intp]]]:
+        lines, stations = calls.line.to_numpy(object), calls.station.to_numpy(object)
+        return [
+            ((lines[own[0]], *stations[own]), own) for own in calls.groupby(number).indices.values()
+        ]
+
+    runs, calls = dict(by_stops(routing.calls(dataset), "run")[::-1]), timetable(dataset).calls
+    found = np.full(len(calls), -1)
+    for stops, own in by_stops(calls, "pattern"):
+        found[own] = runs.get(stops, -1)
+    return found
+
+
+@cached
+def offsets(dataset: Dataset, time: str) -> pd.Series:
+    """By call of the network: the mean seconds from the start of its run's trips to the `arrival` or
+    `departure`. Missing where the timetable has none."""
+    table, size = timetable(dataset), len(routing.calls(dataset)) + 1
+    trips = np.bincount(table.trips.timing, minlength=table.times.timing.max() + 1)[
+        table.times.timing
+    ]
+    call = network_calls(dataset)[table.times.call] + 1
+    sums, counts = (np.bincount(call, own, size)[1:] for own in (trips * table.times[time], trips))
+    return (pd.Series(sums) / counts).round()
+
+
+def _elapsed(dataset: Dataset) -> NDArray[np.int64]:
+    run = routing.calls(dataset).run
+    offset = offsets(dataset, "departure").fillna(0).groupby(run).cummax()
+    return offset.diff().where(run.diff() == 0, 1).cumsum().to_numpy(np.int64)
+
+
+def dates_by_type(selection: Selection) -> dict[str, Dates]:
+    """The days behind the selection's rows, by the `day_type` that the rows have; '' if they have none.
+    Where a table gives no dates, they are those of a usual week."""
+    source, calendar = selection.source, selection.source.dataset.calendar
+    if "dates" in source.has:
+        dates = selection.within_filters(source.coverage().index).to_numpy("datetime64[D]")
+        types = calendar.types(dates)
+        return {str(name): dates[types == name] for name in np.unique(types)}
+    found = {}
+    for name, periods in selection.periods.fillna({"day_type": ""}).groupby("day_type"):
+        dated = [
+            dates_of(source.dataset, first, last, name or None)
+            for first, last, _ in periods.dropna().to_numpy()
+        ]
+        dates = np.unique(
+            np.concatenate([np.zeros(0, "datetime64[D]"), *dated]).astype("datetime64[D]")
+        )
+        if not len(dates):
+            week = running.usual_week(source.dataset)
+            alike = week[calendar.matches(week, [name or WORKING])]
+            dates = alike if len(alike) else week[calendar.matches(week, calendar.weekend[-1:])]
+        found[name] = dates
+    return found
+
+
+def of(selection: Selection) -> Supply | None:
+    dataset = selection.source.dataset.whole
+    if not has_service(dataset) or not (dates := dates_by_type(selection)):
+        return None
+    return _supply(dataset, dates)
+
+
+@cached
+def _supply(dataset: Dataset, dates: dict[str, Dates]) -> Supply:
+    called, call = routing.calls(dataset), network_calls(dataset)
+    departures = np.zeros((len(dates), len(called), SLOTS), np.float32)
+    for number, own in enumerate(dates.values()):
+        np.add.at(
+            departures[number],
+            call[call >= 0],
+            _on_a_mean_day(dataset, own)[call >= 0].astype(np.float32),
+        )
+    is_scheduled = called.line.isin(timetable(dataset).calls.line.unique()).to_numpy()
+    return Supply(tuple(dates), departures, _elapsed(dataset), is_scheduled)
+
+
+def mean_dates(selection: Selection) -> tuple[Dates, int]:
+    """The dates of the selection's `MeanDay`, and for how many days its figures stand: all of them if
+    they are totals, and else one. Totals of an unknown period have no dates."""
+    of_days, none = MeanDay.of(selection).selection, np.zeros(0, "datetime64[D]")
+    if of_days and len(of_days.dates):
+        return of_days.dates.to_numpy("datetime64[D]"), 1
+    if not (of_days or "dates" in selection.source.has):
+        return none, 1
+    dates = np.concatenate([none, *dates_by_type(selection).values()])
+    return dates, 1 if of_days else len(dates)
+
+
+def offered(selection: Selection, by_hour: bool) -> pd.DataFrame:
+    """line, origin, destination, hour (missing unless `by_hour`), vehicles, vehicle_hours, vehicle_km:
+    on the selection's mean day, wherever a vehicle runs."""
+    dataset = selection.source.dataset.whole
+    if has_service(dataset) and len((days := mean_dates(selection))[0]):
+        return _offered(dataset, *days, by_hour)
+    types = dict.fromkeys(STRETCH, "str") | {"hour": "Int64"}
+    types |= dict.fromkeys(["vehicles", "vehicle_hours", "vehicle_km"], "float")
+    return pd.DataFrame(columns=list(types)).astype(types)
+
+
+@cached
+def _offered(dataset: Dataset, dates: Dates, days: int, by_hour: bool) -> pd.DataFrame:
+    table = timetable(dataset)
+    calls = table.calls.rename(columns={"station": "origin", "onward": "destination"})
+    is_timed = calls.pattern.isin(table.trips.dropna(subset="seconds").pattern).to_numpy()
+    vehicles, seconds = (
+        days * _on_a_mean_day(dataset, dates, each) for each in ("vehicles", "seconds")
+    )
+    call, slot = np.nonzero(vehicles * ((np.arange(SLOTS) != ALL_DAY) == by_hour))
+    stretch = calls.groupby(STRETCH, sort=False, dropna=False).ngroup().to_numpy()
+    rows = pd.DataFrame({
+        "vehicles": vehicles[call, slot],
+        "vehicle_hours": np.where(is_timed[call], seconds[call, slot] / HOUR, np.nan),
+        "vehicle_km": vehicles[call, slot] * shapes.stretch_km(dataset).to_numpy()[call],
+    })  # fmt: skip
+    sums = rows.groupby(stretch[call] * SLOTS + slot).sum(min_count=1).round(9)
+    named = calls[STRETCH].take(np.unique(stretch, return_index=True)[1][sums.index // SLOTS])
+    hour = pd.Series(sums.index % SLOTS + dataset.rules.day_start, dtype="Int64")
+    return named.reset_index(drop=True).assign(
+        hour=hour if by_hour else hour.mask(hour >= 0), **sums.reset_index(drop=True)
+    )
+
+
+@cached
+def headways(dataset: Dataset, day: np.datetime64) -> pd.DataFrame:
+    """line, origin, destination, hour (as the timetable counts it), seconds, squares: the mean of the
+    headways that end in the hour, and the mean of their squares."""
+    table = timetable(dataset)
+    trips = table.trips[running.on(dataset, np.array([day])).services[0][table.trips.service]]
+    return dataset.select(
+        f"""SELECT line, origin, destination, hour, avg(gap) AS seconds, avg(gap * gap) AS squares
+            FROM (SELECT line, station AS origin, onward AS destination, second // {HOUR} AS hour,
+                         (second - lag(second) OVER (PARTITION BY stretch ORDER BY second))::DOUBLE AS gap
+                  FROM found JOIN calls USING (call))
+            WHERE gap <= {LONGEST_HEADWAY} GROUP BY ALL HAVING seconds > 0 ORDER BY ALL""",
+        found=table.departures(trips[trips.service >= feeds.FIRST_SERVICE])[["call", "second"]],
+        calls=table.calls.assign(
+            stretch=table.calls.groupby(["line", "station", "onward"], dropna=False).ngroup()
+        ).reset_index(names="call"),
+    )
+
+
+def notes(selection: Selection) -> list[Sentence]:
+    """Which timetable stands in for the riders' days, if any does."""
+    source = selection.source
+    if not has_service(dataset := source.dataset.whole):
+        return []
+    dates, said = mean_dates(selection)[0], typed.notes(dataset)
+    if not len(dates):
+        text = (
+            f"The {source.name} do not say how many days they cover, so they have no load factors."
+        )
+        return [Sentence(text), *said]
+    if source.first_day or not dataset.facts.has_timetable:
+        return [*running.notes(dataset, dates), *said]
+    text = (
+        f"The {source.name} give no dates, so a usual such day of the newest timetable stands in."
+    )
+    return [Sentence(text), *said]

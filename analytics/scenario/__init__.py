@@ -1,0 +1,1 @@
+"""What a change of service would do to today's riders. docs/what-if.md has the method."""

@@ -1,0 +1,1 @@
+"""What runs on a date. docs/service.md has the method."""

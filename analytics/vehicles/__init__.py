@@ -1,0 +1,1 @@
+"""Loads, headways and punctuality from counters on vehicles. docs/vehicles.md has the method."""

@@ -1,0 +1,1 @@
+"""The vehicles of each line: their places and, where there is no feed, their headways."""
