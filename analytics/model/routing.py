@@ -40,6 +40,16 @@ def calls(dataset: Dataset) -> pd.DataFrame:
     return found.assign(metres=length.groupby(found.run).cumsum())
 
 
+@cached
+def stretches(dataset: Dataset) -> pd.DataFrame:
+    """The `calls` that have a next, with origin, destination and stretch: a number that is the same wherever
+    one line runs between the same two stops."""
+    called = calls(dataset)
+    rows = called.assign(origin=called.station, destination=called.groupby("run").station.shift(-1))
+    rows = rows.dropna(subset="destination")
+    return rows.assign(stretch=rows.groupby(RIDE, sort=False).ngroup())
+
+
 def _past_skipped_stops(called: pd.DataFrame) -> pd.Series:
     """By call: the length of the stretch before it, where a busier pattern has stops in between.
 
@@ -104,7 +114,7 @@ def route(dataset: Dataset, asked: pd.DataFrame) -> pd.DataFrame:
         direct.drop(across.index),
         across.assign(last=across.run_end),
         across.assign(first=across.run_start, stays=True),
-        changing.join(graph(dataset).ways(changing), how="inner"),
+        changing.join(graph(dataset).ways(changing), how="inner") if len(changing) else None,
     ])  # fmt: skip
     ways = ways[[*RIDE, "first", "last", "stays"]].astype({"first": int, "last": int})
     if len(guessed := stop_order.inferred(dataset).line.unique()):
@@ -170,32 +180,33 @@ def options(
 ) -> pd.DataFrame:
     """leg (the place of its row), first, last: the runs that would do as well for each leg, itself among
     them. They call at the same two spots, by a way that is not much longer. A leg on the line that its
-    ride names has only that line's runs, and a leg of a ring or of a line with no timetable has none."""
+    ride names has only that line's runs, and one that `is_fixed` has no other."""
     called = calls(dataset)
     spots = (
         neighbours(dataset).query(f"metres <= {runs.SAME_SPOT_M}").groupby("station").other.min()
     )
     twin = called.station.map(spots).astype("str").fillna(called.station)
-    numbered = pd.DataFrame({
-        "call": called.index,
-        "run": called.run,
-        "line": pd.factorize(called.line)[0],
-        "spot": pd.factorize(called.station.where(called.station < twin, twin))[0],
-        "metres": called.metres,
-    })  # fmt: skip
-    asked = ridden[["first", "last", "is_own"]].assign(leg=np.arange(len(ridden)))
-    asked["is_fixed"] = ~(ridden.boards & ridden.alights & is_scheduled[ridden["first"]])
-    return dataset.select(
-        f"""SELECT leg, first, last FROM asked
-            UNION ALL (
-                SELECT leg, a.call, b.call
-                FROM asked JOIN called f ON f.call = first JOIN called l ON l.call = last
-                JOIN scheduled a ON a.spot = f.spot AND a.run <> f.run AND (a.line = f.line OR NOT is_own)
-                JOIN scheduled b ON b.spot = l.spot AND b.run = a.run AND b.call > a.call
-                WHERE NOT is_fixed AND b.metres - a.metres <= {LONGEST_OPTION} * (l.metres - f.metres)
-                QUALIFY 1 = row_number() OVER (PARTITION BY leg, a.run ORDER BY b.metres - a.metres, a.call))
-            ORDER BY ALL""",
-        asked=asked,
-        called=numbered,
-        scheduled=numbered[is_scheduled],
+    spot = pd.factorize(called.station.where(called.station < twin, twin))[0]
+    line, run, along = pd.factorize(called.line)[0], called.run.to_numpy(), called.metres.to_numpy()
+    own = pd.DataFrame(
+        {
+            "leg": np.arange(len(ridden)),
+            "first": ridden["first"].to_numpy(),
+            "last": ridden["last"].to_numpy(),
+        }
     )
+    is_open, is_own = ~ridden.is_fixed.to_numpy(), ridden.is_own.to_numpy()
+    stopping = pd.DataFrame({"a": called.index, "spot": spot, "line": line})[is_scheduled]
+    asked = own.assign(spot=spot[own["first"]], line=line[own["first"]])
+    found = pd.concat([
+        asked[is_open & is_own].merge(stopping),
+        asked[is_open & ~is_own].drop(columns="line").merge(stopping),
+    ])  # fmt: skip
+    found = found[run[found.a] != run[found["first"]]]
+    ends = pd.DataFrame({"b": called.index, "run": run, "spot": spot})
+    found = found.assign(run=run[found.a], spot=spot[found["last"]]).merge(ends).query("b > a")
+    found["metres"] = along[found.b] - along[found.a]
+    found = found[found.metres <= LONGEST_OPTION * metres(called, found)]
+    found = found.sort_values(["metres", "a"]).drop_duplicates(["leg", "run"])
+    others = found[["leg", "a", "b"]].set_axis(own.columns, axis=1)
+    return pd.concat([own, others]).sort_values("leg", kind="stable", ignore_index=True)

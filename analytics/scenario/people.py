@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ridelens.analytics.model.loads.carried import Carried
-from ridelens.analytics.model.loads.load_factors import CELL
+from ridelens.analytics.model.loads.carried import Carried, cell_of
 from ridelens.analytics.model.loads.routed import Routed
 from ridelens.analytics.scenario.today import district_of
 from ridelens.data.store.dataset import Dataset
@@ -15,7 +14,8 @@ from ridelens.data.store.dataset import Dataset
 
 def boarding(carried: Carried, cells: pd.DataFrame) -> pd.DataFrame:
     """`Carried.boarders`, in these cells."""
-    return carried.boarders().astype({"hour": "Int64"}).merge(cells[CELL])
+    rows = carried.boarders()
+    return rows[pd.Index(cell_of(rows)).isin(cell_of(cells))]
 
 
 def of_closure(routed: Routed, cells: pd.DataFrame, closed: tuple[str, ...]) -> pd.DataFrame:

@@ -10,12 +10,10 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import areas
 from ridelens.analytics.model.loads import load_factors
 from ridelens.analytics.model.loads.against_service import with_service
-from ridelens.analytics.model.loads.carried import Carried
-from ridelens.analytics.model.loads.load_factors import CELL
+from ridelens.analytics.model.loads.carried import Carried, cell_of
 from ridelens.analytics.model.loads.routed import Routed
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.service import running, supply
-from ridelens.analytics.model.service.supply import STRETCH
 from ridelens.data.store.dataset import Dataset
 
 Numbers = NDArray[np.float64]
@@ -63,30 +61,26 @@ def _irregularity(carried: Carried, cells: pd.DataFrame) -> Numbers:
         return np.ones(len(cells))
     dates = supply.mean_dates(carried.selection)[0]
     services = pd.Series(running.on(dataset, dates).services.sum(axis=1), dates)
-    found = supply.headways(dataset, np.datetime64(running.median_day(services)))
-    start = dataset.rules.day_start
-    found = found.assign(
-        hour=(found.hour - start) % 24 + start, ratio=found.squares / found.seconds**2
+    found = supply.irregularity(dataset, np.datetime64(running.median_day(services)))
+    return (
+        found.irregularity.set_axis(cell_of(found)).reindex(cell_of(cells), fill_value=1).to_numpy()
     )
-    return cells.join(found.groupby(CELL).ratio.mean(), on=CELL).ratio.fillna(1).to_numpy(float)
 
 
 def _boarded(carried: Carried, cells: pd.DataFrame) -> pd.DataFrame:
-    rows = carried.by_fare_type().astype({"hour": "Int64"})
-    rows = rows.assign(
-        **load_factors.on_the_mean_day(carried, rows, ["ons", "headways", "rides"])
-    ).dropna(subset="ons")
-    rows = rows.merge(cells[[*CELL, "irregularity"]].reset_index(names="cell"))
-    district = district_of(carried.selection.source.dataset)
-    found = rows[["cell", "ons", "rides"]].assign(waiting=30 * rows.headways * rows.irregularity)
-    keys = {
-        "line": rows.line,
-        "station": rows.origin,
-        "rider_type": rows.rider_type,
-        "district": rows.origin.map(district),
-    }
+    rows = carried.by_fare_type()
+    found = load_factors.on_the_mean_day(carried, rows, ["ons", "headways", "rides"])
+    found["cell"] = pd.Index(cell_of(cells)).get_indexer(cell_of(rows))
+    found = found.assign(rider_type=rows.rider_type.astype("category")).query("cell >= 0").dropna()
+    station = cells.origin.astype("category")
+    district = station.map(district_of(carried.selection.source.dataset)).astype("str")
+    keys = {"line": cells.line, "station": station, "district": district}
+    found = found.assign(
+        **{name: own.astype("category").array.take(found.cell) for name, own in keys.items()}
+    )
+    found["waiting"] = 30 * found.pop("headways") * cells.irregularity.to_numpy()[found.cell]
     return found.assign(
-        **{name: own.astype("str").astype("category") for name, own in keys.items()}
+        **{name: found[name].cat.remove_unused_categories() for name in (*keys, "rider_type")}
     )
 
 
@@ -105,7 +99,6 @@ def closure(routed: Routed, lines: tuple[str, ...], closed: tuple[str, ...]) -> 
     now, moved = routed.of_closed(closed)
 
     def riders(own: Routed) -> Numbers:
-        found = cells[[*STRETCH, "hour"]].merge(load_factors.riders_by_cell(own), "left")
-        return found.riders.fillna(0).to_numpy(float)
+        return load_factors.riders_by_cell(own).riders.reindex(cell_of(cells)).fillna(0).to_numpy()
 
     return Closure((riders(now), riders(moved)), (_boarded(now, cells), _boarded(moved, cells)))

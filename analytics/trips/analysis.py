@@ -181,7 +181,7 @@ class Trips(RiderAnalysis[TripSettings]):
         """The table of that name in the analysis `loads`."""
         DESTINATIONS.check(self.dataset)
         POSITIONS.check(self.dataset)
-        return by_stretch(Routed.of(self.selection))
+        return by_stretch(Routed.of(self.selection)).reset_index(drop=True)
 
     @drawn(
         Cells(

@@ -19,6 +19,7 @@ EXCEL_DAYS = (29_221, 73_050)
 
 ISO = "____-__-_____:__:__"
 """By far the most common spelling, with a space or a T. It is cast directly; others go through `PARTS`."""
+ISO_DATE = "____-__-__"
 
 PARTS = (
     r"(?i)^(?:(.*?)[\s\x{a0}T,_:@]+)??(上午|下午|午前|午後|오전|오후)?\s*"
@@ -145,9 +146,12 @@ class TimeReader:
     def _text(self, text: str, stamps: str | None = None) -> Time:
         plain = f"{text} LIKE '{ISO}' AND TRY_CAST({text} AS TIMESTAMP) IS NOT NULL"
         cast = f"TRY_CAST({text} AS TIMESTAMP)"
-        texts, plain_texts, stamped = sql.row(
+        is_date = f"""{text} LIKE '{ISO_DATE}'
+            AND year(TRY_CAST({text} AS DATE)) BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"""
+        texts, plain_texts, plain_dates, stamped = sql.row(
             self.con,
-            f"""SELECT count({text}), count(*) FILTER ({plain}), count({stamps or "NULL"})
+            f"""SELECT count({text}), count(*) FILTER ({plain}), count(*) FILTER ({is_date}),
+                       count({stamps or "NULL"})
                 FROM {self.table.source}""",
         )
         plain_rows = plain_texts + stamped
@@ -155,6 +159,8 @@ class TimeReader:
             cast = f"coalesce({stamps}, {cast})" if texts else stamps
         if texts == plain_texts:
             return Time(cast)
+        if texts == plain_dates and not stamped:
+            return Time(cast, has_clock=False)
 
         respelled = text
         for pattern, replacement in RESPELLINGS:

@@ -10,6 +10,7 @@ from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.survey import NO_NUMBER
 
 CALL = "trip, station, line, direction, position, day"
+FIGURES = "time, scheduled, entries, exits, load"
 
 
 def read_visits(plan: Plan, folder: Path) -> Reading:
@@ -71,13 +72,19 @@ def _split_runs(con: sql.Connection) -> list[str]:
 
 def _write(con: sql.Connection, are_events: bool, path: Path) -> list[str]:
     """Several events make one call. A call that is there twice counts once."""
-    figures = "time, scheduled, entries, exits, load"
+    figures = FIGURES
     if are_events:
         figures = """max(time) AS time, min(scheduled) AS scheduled, sum(entries) AS entries,
                      sum(exits) AS exits, max(load) AS load"""
-    calls = f"SELECT min(row) AS row, {CALL}, {figures} FROM counted GROUP BY ALL ORDER BY row"
-    kept = sql.write_parquet(con, calls, path)
-    (repeats,) = sql.row(con, f"SELECT count(*) - {kept} FROM counted")
+    rows, kept = sql.row(
+        con, f"SELECT count(*), count(DISTINCT hash({CALL}, {FIGURES})) FROM counted"
+    )
+    if are_events or kept < rows:
+        calls = f"SELECT min(row) AS row, {CALL}, {figures} FROM counted GROUP BY ALL ORDER BY row"
+        kept = sql.write_parquet(con, calls, path)
+    else:
+        sql.write_many(con, f"SELECT row, {CALL}, {FIGURES} FROM counted", path)
+    repeats = rows - kept
     note = f"{words.count(repeats, 'repeated row')} counted once."
     return [note] if repeats and not are_events else []
 

@@ -7,12 +7,30 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import routing
+from ridelens.analytics.model.joining import Join
 from ridelens.analytics.model.service.supply import ALL_DAY, Supply
-from ridelens.analytics.model.service.timetable import HOUR, matches
+from ridelens.analytics.model.service.timetable import HOUR
 from ridelens.data.store.dataset import Dataset
 
 CHANGE_SECONDS = 300
 NO_TIME = -1
+ENDS = ("begins", "boards", "alights")
+
+Columns = dict[str, np.ndarray]
+"""A table of millions of rows, on which a DataFrame would spend as long as the work itself."""
+
+
+def taken(rows: Columns, which: np.ndarray) -> Columns:
+    which = np.flatnonzero(which) if which.dtype == bool else which
+    return {name: column.take(which) for name, column in rows.items()}
+
+
+def _stacked(parts: list[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def slot_of(second: np.ndarray) -> np.ndarray:
+    return np.where(second == NO_TIME, ALL_DAY, second // HOUR % 24)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +41,14 @@ class Ways:
     rides: pd.DataFrame
     """line, origin, destination, ride (its number)."""
     legs: pd.DataFrame
-    """ride, first, last, begins (the ride), boards, alights (neither at the closing point of a ring),
-    is_own (whether the ride names the leg's line), in order."""
+    """ride, first, last, begins (the ride), boards, alights (neither at the closing point of a ring), is_own
+    (whether the ride names the leg's line), in order."""
 
     @classmethod
     def of(cls, dataset: Dataset, legs: pd.DataFrame) -> "Ways":
         """From `routing.legs`."""
         ride = legs.groupby(routing.RIDE, sort=False).ngroup()
-        lines = routing.calls(dataset).line
-        is_own = lines.take(legs["first"]).to_numpy() == legs.line.to_numpy()
+        is_own = routing.calls(dataset).line.take(legs["first"]).set_axis(legs.index) == legs.line
         numbered = legs.assign(ride=ride, is_own=is_own).sort_values(
             "ride", kind="stable", ignore_index=True
         )
@@ -46,156 +63,142 @@ def _with_ends(legs: pd.DataFrame) -> pd.DataFrame:
         boards=~legs.stays,
         alights=~legs.stays.shift(-1, fill_value=False),
     )
-    return ends[["ride", "first", "last", "begins", "boards", "alights", "is_own"]]
-
-
-def assign(moves: pd.DataFrame, ways: Ways, supply: Supply | None) -> pd.DataFrame:
-    """move (the place of its row), share, first, last, slot, begins, boards, alights, departures: the part of
-    each move that is aboard from one call to another within one hour, and the vehicles that it could take.
-
-    `moves` has ride, second (of boarding, from the start of the service day, or NO_TIME) and day_type
-    (its place among the supply's). With no supply, all of a move counts in the hour of boarding.
-    """
-    if supply is None:
-        on = _on_legs(moves, ways.legs, np.zeros(len(ways.legs), int))
-        own = (
-            ways.legs[["first", "last", "begins", "boards", "alights"]]
-            .take(on.leg)
-            .reset_index(drop=True)
-        )
-        return own.assign(move=on.move, share=1.0, slot=slot_of(on.second), departures=0.0)
-    on = _on_legs(moves, ways.legs, _delays(ways.legs, supply))
-    shared = _shared(on, ways.legs, _options(ways, supply), supply)
-    is_free = (
-        ways.legs.eval("boards & alights & ~is_own").to_numpy()
-        & supply.is_scheduled[ways.legs["first"]]
+    return ends[["ride", "first", "last", *ENDS, "is_own"]].astype(
+        {"first": np.int32, "last": np.int32}
     )
-    stranded = np.unique(shared.row[(shared.departures == 0) & is_free[shared.leg]])
-    if len(stranded) and len(others := _other_ways(on.take(stranded), ways, supply)):
-        shared = pd.concat([shared[~shared.row.isin(others.row)], others], ignore_index=True)
-    return _by_hour(shared, supply)
-
-
-def from_the_middle(moves: pd.DataFrame, ways: Ways, supply: Supply) -> pd.DataFrame:
-    """For moves whose `second` is that of the middle of the ride, and not of boarding."""
-    seconds = np.bincount(ways.legs.ride, _seconds(ways.legs, supply)).astype(int)
-    return moves.assign(second=(moves.second - seconds[moves.ride] // 2) % (24 * HOUR))
-
-
-def slot_of(second: pd.Series) -> np.ndarray:
-    return np.where(second == NO_TIME, ALL_DAY, second.to_numpy() // HOUR % 24)
-
-
-def _on_legs(moves: pd.DataFrame, legs: pd.DataFrame, delays: np.ndarray) -> pd.DataFrame:
-    """move, leg, second (of boarding it), day_type."""
-    move, leg = matches(moves.ride.to_numpy(), legs.ride.to_numpy())
-    second = moves.second.to_numpy()[move]
-    columns = {
-        "move": move,
-        "leg": leg,
-        "second": np.where(second == NO_TIME, NO_TIME, second + delays[leg]),
-        "day_type": moves.day_type.to_numpy()[move],
-    }
-    return pd.DataFrame(columns, copy=False)
-
-
-def _seconds(legs: pd.DataFrame, supply: Supply) -> pd.Series:
-    """By leg: the change to it, if there is one, and then the ride."""
-    is_change = legs.boards & ~legs.begins
-    return CHANGE_SECONDS * is_change + supply.elapsed[legs["last"]] - supply.elapsed[legs["first"]]
-
-
-def _delays(legs: pd.DataFrame, supply: Supply) -> np.ndarray:
-    """By leg: the seconds from the start of the ride until it is boarded."""
-    aboard = supply.elapsed[legs["last"]] - supply.elapsed[legs["first"]]
-    return _seconds(legs, supply).groupby(legs.ride).cumsum().to_numpy() - aboard
 
 
 @cached
-def _options(ways: Ways, supply: Supply) -> pd.DataFrame:
-    return routing.options(ways.dataset, ways.legs, supply.is_scheduled)
+def assignment(ways: Ways, supply: Supply | None) -> "Assignment":
+    return Assignment(ways.dataset, ways.legs, supply)
 
 
-def _shared(
-    on: pd.DataFrame, legs: pd.DataFrame, options: pd.DataFrame, supply: Supply
-) -> pd.DataFrame:
-    """Each leg's riders, among its options by their departures in the hour. If there are none, the day's
-    decide; and if there are none all day, the riders stay on the leg itself."""
-    row, option = matches(on.leg.to_numpy(), options.leg.to_numpy())
-    first, day_type = options["first"].to_numpy()[option], on.day_type.to_numpy()[row]
-    weight = supply.departures[day_type, first, slot_of(on.second)[row]].astype(float)
-    departures = total = np.bincount(row, weight, len(on))
-    if len(idle := np.flatnonzero(departures[row] == 0)):
-        weight[idle] = supply.departures[day_type[idle], first[idle], ALL_DAY]
-        never = idle[np.bincount(row[idle], weight[idle], len(on))[row[idle]] == 0]
-        weight[never] = first[never] == legs["first"].to_numpy()[on.leg.to_numpy()[row[never]]]
-        total = np.bincount(row, weight, len(on))
-    if not weight.all():
-        row, option, first, weight = (each[weight > 0] for each in (row, option, first, weight))
-    leg = on.leg.to_numpy()[row]
-    columns = {
-        "row": row,
-        "leg": leg,
-        "move": on.move.to_numpy()[row],
-        "share": weight / total[row],
-        "first": first,
-        "last": options["last"].to_numpy()[option],
-        "second": on.second.to_numpy()[row],
-        "begins": legs.begins.to_numpy()[leg],
-        "boards": legs.boards.to_numpy()[leg],
-        "alights": legs.alights.to_numpy()[leg],
-        "departures": departures[row],
-    }
-    return pd.DataFrame(columns, copy=False)
+class Assignment:
+    """With no supply, all of a move takes its own legs, and counts in the hour of boarding."""
 
+    def __init__(self, dataset: Dataset, legs: pd.DataFrame, supply: Supply | None) -> None:
+        self.dataset, self.supply = dataset, supply
+        self.legs: Columns = {name: legs[name].to_numpy() for name in legs}
+        self.legs_of = Join(self.legs["ride"])
+        self.delay = np.zeros(len(legs), np.int32)
+        if supply:
+            aboard = supply.elapsed[self.legs["last"]] - supply.elapsed[self.legs["first"]]
+            seconds = CHANGE_SECONDS * (legs.boards & ~legs.begins) + aboard
+            self.delay += seconds.groupby(legs.ride).cumsum().to_numpy() - aboard
+            self.ride_seconds = np.bincount(legs.ride, seconds).astype(np.int32)
+            is_whole = (legs.boards & legs.alights).to_numpy() & supply.is_scheduled[
+                self.legs["first"]
+            ]
+            self.is_free = is_whole & ~self.legs["is_own"]
+            options = routing.options(dataset, legs.assign(is_fixed=~is_whole), supply.is_scheduled)
+            self.options: Columns = {
+                name: options[name].to_numpy(np.int32) for name in ("first", "last")
+            }
+            self.options_of = Join(options.leg.to_numpy())
 
-def _other_ways(stranded: pd.DataFrame, ways: Ways, supply: Supply) -> pd.DataFrame:
-    """`_shared`, for legs on which nothing leaves in their hour, by way of what does run then. Their
-    `row` is the label of the row in `stranded`. A way round is not taken."""
-    called, graph = routing.calls(ways.dataset), routing.graph(ways.dataset)
-    stranded = stranded.assign(slot=slot_of(stranded.second))
-    stranded["ride"] = stranded.groupby(["day_type", "slot", "leg"]).ngroup()
-    asked = (
-        stranded.drop_duplicates("ride")
-        .set_index("ride")
-        .join(ways.legs[["first", "last"]], on="leg")
-    )
-    asked = asked.assign(
-        origin=asked["first"].map(called.station), destination=asked["last"].map(called.station)
-    )
-    legs = pd.concat(
-        graph.ways(own, (supply.departures[day_type, :, slot] > 0) | ~supply.is_scheduled)
-        for (day_type, slot), own in asked.groupby(["day_type", "slot"])
-    ).sort_index(kind="stable")
-    metres = routing.metres(called, legs).groupby(level=0).sum()
-    direct = metres.index[
-        metres <= routing.LONGEST_OPTION * routing.metres(called, asked)[metres.index]
-    ]
-    legs = _with_ends(
-        routing.ridden(legs[legs.index.isin(direct)].reset_index(names="ride")).assign(is_own=False)
-    )
-    if legs.empty:
-        return legs
-    on = _on_legs(stranded, legs, _delays(legs, supply))
-    shared = _shared(on, legs, routing.options(ways.dataset, legs, supply.is_scheduled), supply)
-    own = stranded.take(shared.move)
-    begins = shared.begins & ways.legs.begins.to_numpy()[own.leg]
-    return shared.assign(row=own.index, move=own.move.to_numpy(), begins=begins)
+    def of(self, moves: Columns) -> Columns:
+        """move (the place of its row), share, first, last, slot, the ENDS, departures: the part of each
+        move that is aboard from one call to another within one hour, and the vehicles that it could
+        take.
 
+        `moves` has ride, second (of boarding, from the start of the service day, or NO_TIME) and
+        day_type (its place among the supply's).
+        """
+        on = self._on_legs(moves)
+        if not self.supply:
+            own = taken({name: self.legs[name] for name in ("first", "last", *ENDS)}, on["leg"])
+            whole = {"share": np.ones(len(on["leg"])), "departures": np.zeros(len(on["leg"]))}
+            return own | whole | {"move": on["move"], "slot": slot_of(on["second"])}
+        shared = self._shared(on, self.supply)
+        idle = np.unique(shared["row"][shared["departures"] == 0])
+        if len(stranded := idle[self.is_free[on["leg"][idle]]]) and (
+            others := self._other_ways(on, stranded, self.supply)
+        ):
+            shared = _stacked([taken(shared, ~np.isin(shared["row"], others["row"])), others])
+        del shared["row"]
+        return _by_hour(shared, self.supply.elapsed)
 
-def _by_hour(shared: pd.DataFrame, supply: Supply) -> pd.DataFrame:
-    """Cuts each leg at the first stop that its vehicle leaves in a later hour."""
-    parts, rest = [], shared.drop(columns=["row", "leg"])
-    while True:
-        first, last, second = (rest[column].to_numpy() for column in ("first", "last", "second"))
-        hour_ends = supply.elapsed[first] + HOUR - second % HOUR
-        is_cut = (supply.elapsed[last - 1] >= hour_ends) & (second != NO_TIME)
-        cut, end = np.searchsorted(supply.elapsed, hour_ends[is_cut]), last.copy()
-        end[is_cut] = cut
-        parts.append(
-            rest.assign(last=end, alights=rest.alights & ~is_cut, slot=slot_of(rest.second))
+    def from_the_middle(self, moves: Columns) -> Columns:
+        """For moves whose `second` is that of the middle of the ride, and not of boarding."""
+        return moves | {
+            "second": (moves["second"] - self.ride_seconds[moves["ride"]] // 2) % (24 * HOUR)
+        }
+
+    def _on_legs(self, moves: Columns) -> Columns:
+        """move, leg, second (of boarding it), day_type."""
+        move, leg = self.legs_of(moves["ride"])
+        second = moves["second"][move]
+        second = np.where(second == NO_TIME, NO_TIME, second + self.delay[leg])
+        return {"move": move, "leg": leg, "second": second, "day_type": moves["day_type"][move]}
+
+    def _shared(self, on: Columns, supply: Supply) -> Columns:
+        """Each `row` of `on`, among its leg's options by their departures in the hour. If there are none, the
+        day's decide; and if there are none all day, the riders stay on the leg itself."""
+        row, option = self.options_of(on["leg"])
+        has_choices = len(row) > len(on["leg"])
+        found = (taken(on, row) if has_choices else on) | taken(self.options, option) | {"row": row}
+        first, day_type, leg = found["first"], found.pop("day_type"), found.pop("leg")
+        _, calls, slots = supply.departures.shape
+        cell = (day_type.astype(np.int32) * calls + first) * slots + slot_of(found["second"])
+        weight = supply.departures.take(cell).astype(float)
+        found["departures"] = total = (
+            np.bincount(row, weight)[row] if has_choices else weight.copy()
         )
+        if len(idle := np.flatnonzero(total == 0)):
+            weight[idle] = supply.departures[day_type[idle], first[idle], ALL_DAY]
+            never = idle[np.bincount(row[idle], weight[idle])[row[idle]] == 0]
+            weight[never] = first[never] == self.legs["first"][leg[never]]
+            total = np.bincount(row, weight)[row]
+        found |= {name: self.legs[name][leg] for name in ENDS} | {"share": weight / total}
+        return found if weight.all() else taken(found, weight > 0)
+
+    def _other_ways(self, on: Columns, stranded: np.ndarray, supply: Supply) -> Columns | None:
+        """`_shared`, for those rows on whose leg nothing leaves in their hour, by way of what does run
+        then. A way round is not taken."""
+        called, graph, own = (
+            routing.calls(self.dataset),
+            routing.graph(self.dataset),
+            taken(on, stranded),
+        )
+        asked = pd.DataFrame({"day_type": own["day_type"], "slot": slot_of(own["second"])})
+        asked = asked.assign(**{end: self.legs[end][own["leg"]] for end in ("first", "last")})
+        own["ride"] = asked.groupby(list(asked)).ngroup().to_numpy()
+        asked = asked.set_axis(own["ride"]).drop_duplicates()
+        asked = asked.assign(
+            origin=asked["first"].map(called.station), destination=asked["last"].map(called.station)
+        )
+        legs = pd.concat(
+            graph.ways(pairs, (supply.departures[day_type, :, slot] > 0) | ~supply.is_scheduled)
+            for (day_type, slot), pairs in asked.groupby(["day_type", "slot"])
+        ).sort_index(kind="stable")
+        metres = routing.metres(called, legs).groupby(level=0).sum()
+        is_direct = metres <= routing.LONGEST_OPTION * routing.metres(called, asked)[metres.index]
+        legs = routing.ridden(legs[is_direct[legs.index].to_numpy()].reset_index(names="ride"))
+        if legs.empty:
+            return None
+        other = Assignment(self.dataset, _with_ends(legs.assign(is_own=False)), supply)
+        shared = other._shared(other._on_legs(own), supply)
+        at = shared["move"]
+        begins = shared["begins"] & self.legs["begins"][own["leg"][at]]
+        return shared | {"row": stranded[at], "move": own["move"][at], "begins": begins}
+
+
+def _by_hour(rest: Columns, elapsed: np.ndarray) -> Columns:
+    """Cuts each leg at the first stop that its vehicle leaves in a later hour."""
+    parts = []
+    while True:
+        first, last, second = rest["first"], rest["last"], rest.pop("second")
+        hour_ends = elapsed[first] + HOUR - second % HOUR
+        cut = np.flatnonzero((elapsed[last - 1] >= hour_ends) & (second != NO_TIME))
+        parts.append(rest | {"slot": slot_of(second)})
         if not len(cut):
-            return pd.concat(parts, ignore_index=True)
-        later = second[is_cut] + supply.elapsed[cut] - supply.elapsed[first[is_cut]]
-        rest = rest[is_cut].assign(first=cut, second=later, begins=False, boards=False)
+            return _stacked(parts)
+        rest, at = taken(rest, cut), np.searchsorted(elapsed, hour_ends[cut]).astype(np.int32)
+        last[cut], parts[-1]["alights"][cut] = at, False
+        later = second[cut] + elapsed[at] - elapsed[first[cut]]
+        rest |= {
+            "first": at,
+            "second": later,
+            "begins": np.zeros(len(at), bool),
+            "boards": np.zeros(len(at), bool),
+        }

@@ -8,10 +8,10 @@ import pandas as pd
 from ridelens.analytics.engine.analysis import Need
 from ridelens.analytics.model import stop_order
 from ridelens.analytics.model.daily import MeanDay
+from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import named, stations
 from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows
 from ridelens.analytics.model.selection import Selection
-from ridelens.analytics.model.service.supply import STRETCH
 from ridelens.data.errors import CannotAnswer
 
 POSITIONS = Need(
@@ -39,8 +39,8 @@ class Carried(Protocol):
     def has_hours(self) -> bool: ...
 
     def stretches(self) -> pd.DataFrame:
-        """run, line, way (the line's direction, by number), direction (the run's last station), position,
-        origin, destination."""
+        """stretch (its number, which the runs of a line share), run, line, way (the line's direction,
+        by number), direction (the run's last station), position, origin, destination."""
 
     def by_run(self) -> pd.DataFrame:
         """The columns of `stretches`, hour (missing where it is not known), the AMOUNTS and AT_STOPS."""
@@ -49,11 +49,11 @@ class Carried(Protocol):
         """As `supply.offered`."""
 
     def by_fare_type(self) -> pd.DataFrame:
-        """line, origin, destination, hour, rider_type, ons and headways (as in `by_run`), rides (the ons
+        """stretch, hour, rider_type, ons and headways (as in `by_run`), rides (the ons
         that are no change of vehicle within a ride)."""
 
     def boarders(self) -> pd.DataFrame:
-        """line, origin, destination, hour, rider_type, card (a number; 0 for riders without one), riders: of
+        """stretch, line, origin, hour, rider_type, card (a number; 0 for riders without one), riders: of
         those who board on the days of the mean, as many as sending needs to know of."""
 
     def people(self, who: Who, *by: str) -> pd.DataFrame:
@@ -63,20 +63,24 @@ class Carried(Protocol):
 
 def by_stretch(carried: Carried) -> pd.DataFrame:
     """`by_run`, where the stop patterns of a line that share a stretch add up on it. Its per_day is
-    missing if the selection has no days."""
+    missing if the selection has no days. It is indexed by stretch."""
     rows, selection = carried.by_run(), carried.selection
     if rows.empty:
         raise CannotAnswer(NO_RIDES_LEFT)
-    heading = rows.groupby(STRETCH)[["run", "direction", "position"]].transform("first")
-    grouped = rows.assign(**heading).groupby(
-        ["run", "line", "direction", "position", "origin", "destination", "hour"],
-        sort=False,
-        dropna=False,
-    )
-    loads = grouped[AMOUNTS].sum().reset_index().drop(columns="run")
+    heading = rows.drop_duplicates("stretch").set_index("stretch")
+    sums = rows.groupby(["stretch", "hour"], as_index=False, sort=False, dropna=False)[
+        AMOUNTS
+    ].sum()
+    loads = heading.loc[sums.stretch, ["line", "direction", "position", "origin", "destination"]]
+    loads = loads.reset_index(drop=True).join(sums).set_index("stretch")
     loads["per_day"] = loads.pop("on_whole_days") / (selection.days or np.nan)
     loads["as_shown"] = loads.pop("in_mean") / MeanDay.of(selection).days
     return named(loads, stations(selection.source.dataset), "direction", "origin", "destination")
+
+
+def cell_of(rows: pd.DataFrame) -> np.ndarray:
+    """A number for each row's stretch and hour."""
+    return rows.stretch.to_numpy() * (HOURS + 1) + rows.hour.to_numpy(int, na_value=HOURS)
 
 
 def is_on_a_whole_day(selection: Selection) -> str:

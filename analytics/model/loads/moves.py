@@ -11,7 +11,7 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import expansion, routing
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.loads import closure, hours_estimate
-from ridelens.analytics.model.loads.assignment import NO_TIME, Ways, assign, from_the_middle
+from ridelens.analytics.model.loads.assignment import NO_TIME, Columns, Ways, assignment, taken
 from ridelens.analytics.model.loads.carried import is_on_a_whole_day
 from ridelens.analytics.model.ridership import PAIRS, PLACES, Rows
 from ridelens.analytics.model.selection import Selection
@@ -27,7 +27,7 @@ SAME_RIDE = (
 )
 MOMENTS = 6
 """Riders who are known only by the hour board at so many evenly spaced moments of it."""
-BATCH_ROWS = 500_000
+BATCH_ROWS = 250_000
 CARD = "CASE WHEN card NOT NULL THEN (hash(card) >> 2) + 1 ELSE 0 END::BIGINT AS card"
 """A number for each card, and 0 for riders without one."""
 
@@ -74,26 +74,30 @@ class Moves:
         """For work that goes through the `batches`."""
         return self._read(more).reading(work)
 
-    def batches(self, more: str = "") -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        """Moves, and what `assign` makes of them. Beside what that takes, a move has riders, expanded,
-        is_whole (its day), is_in_mean, and the column `more`. One that no line serves has the ride -1."""
+    def batches(self, more: str = "", rows: int = BATCH_ROWS) -> Iterator[tuple[Columns, Columns]]:
+        """Moves, and their `Assignment`. Beside what that takes, a move has riders, expanded, is_whole (its
+        day), is_in_mean, and the columns in `more`. One that no line serves has the ride -1."""
         running = supply.of(self.selection)
         ways = _ways(self.dataset.whole, self.closed if self.is_moved else ())
+        assigned, has_middles = (
+            assignment(ways, running),
+            self.counts and "exits" in self.counts.source.has,
+        )
         query = self._query(running.day_types if running else (), more)
         with self.dataset.connect() as con:
             con.execute("SET preserve_insertion_order = false; SET streaming_buffer_size = '32MB'")
             con.register("numbered", ways.rides)
             if self.counts:
                 con.register("shares", hours_estimate.shares(self.selection))
-            for batch in con.sql(query).to_arrow_reader(BATCH_ROWS):
+            for batch in con.sql(query).to_arrow_reader(rows):
                 interest.check()
-                moves = batch.to_pandas()
-                served = np.flatnonzero(moves.ride >= 0)
-                own = moves[["ride", "second", "day_type"]].take(served)
-                if running and self.counts and "exits" in self.counts.source.has:
-                    own = from_the_middle(own, ways, running)
-                aboard = assign(own, ways, running)
-                yield moves, aboard.assign(move=served[aboard.move])
+                moves = {name: batch[name].to_numpy(False) for name in batch.schema.names}
+                served = np.flatnonzero(moves["ride"] >= 0)
+                own = taken({name: moves[name] for name in ("ride", "second", "day_type")}, served)
+                aboard = assigned.of(
+                    assigned.from_the_middle(own) if running and has_middles else own
+                )
+                yield moves, aboard | {"move": served[aboard["move"]]}
 
     @property
     def _is_to_the_second(self) -> bool:

@@ -40,7 +40,7 @@ class CountedLines:
     hops: pd.DataFrame
     """day, day_type, hour, line, hop (its number), riders, vehicles, ons, offs, seconds."""
     passes: pd.DataFrame
-    """hop, stretch (a row of `stretches` that it passes over), is_first, is_last, parts (how many)."""
+    """hop, place (a row of `stretches` that it passes over), is_first, is_last, parts (how many)."""
     stretches: pd.DataFrame
 
 
@@ -73,7 +73,7 @@ class OnBoard:
             f"coalesce(sum({own}) FILTER ({mean}), 0) AS {name}" for name, own in in_mean.items()
         )
         found = dataset.select(
-            f"""SELECT stretch, {"hour" if self.has_hours else "NULL::TINYINT"} AS hour,
+            f"""SELECT place, {"hour" if self.has_hours else "NULL::TINYINT"} AS hour,
                        round(sum(riders), {DECIMALS}) AS expanded,
                        coalesce(sum(riders) FILTER ({is_on_a_whole_day(self.selection)}), 0)
                            AS on_whole_days, {sums}
@@ -82,7 +82,7 @@ class OnBoard:
             hops=lines.hops,
             passes=lines.passes,
         )
-        return found.join(lines.stretches, on="stretch").drop(columns="stretch")
+        return found.join(lines.stretches, on="place").drop(columns="place")
 
     @cached
     def by_run(self) -> pd.DataFrame:
@@ -97,7 +97,7 @@ class OnBoard:
     def offered(self) -> pd.DataFrame:
         """The counted vehicles alone."""
         counted = self._summed().query("vehicles > 0").astype({"hour": "Int64"})
-        sums = counted.groupby([*STRETCH, "hour"], dropna=False)[
+        sums = counted.groupby(["stretch", "hour"], dropna=False)[
             ["vehicles", "vehicle_hours"]
         ].sum()
         return (
@@ -105,7 +105,7 @@ class OnBoard:
         )
 
     def by_fare_type(self) -> pd.DataFrame:
-        rows = self.by_run()[[*STRETCH, "hour", "ons", "headways"]]
+        rows = self.by_run()[["stretch", "line", "origin", "hour", "ons", "headways"]]
         return rows.assign(rider_type=NO_TYPE, rides=rows.ons)
 
     def boarders(self) -> pd.DataFrame:
@@ -129,8 +129,8 @@ def counted_lines(dataset: Dataset) -> CountedLines:
     passes = pd.DataFrame(_passes(distinct), columns=["hop", "origin", "position", "destination"])
     passes = passes.join(distinct[[*WAY, "riders", "vehicles"]], on="hop")
     stretches = _runs(passes)
-    first = stretches.drop_duplicates([*WAY, "origin", "destination"]).reset_index(names="stretch")
-    passes = passes.merge(first, on=[*WAY, "origin", "destination"])[["hop", "stretch"]]
+    first = stretches.drop_duplicates([*WAY, "origin", "destination"]).reset_index(names="place")
+    passes = passes.merge(first, on=[*WAY, "origin", "destination"])[["hop", "place"]]
     return CountedLines(
         hops[["day", "day_type", "hour", "line", *SUMMED]].assign(hop=alike.ngroup()),
         passes.assign(
@@ -138,7 +138,7 @@ def counted_lines(dataset: Dataset) -> CountedLines:
             is_last=~passes.hop.duplicated(keep="last"),
             parts=passes.groupby("hop").hop.transform("size"),
         ),
-        stretches,
+        stretches.assign(stretch=stretches.groupby(STRETCH, sort=False).ngroup()),
     )
 
 

@@ -73,12 +73,13 @@ class Routed:
         return self._within_hours(_count(self.moves)[1]).riders.sum()
 
     def by_fare_type(self) -> pd.DataFrame:
-        found = self._within_hours(sums.by_fare_type(self.moves))
-        return found.join(self.stretches()[supply.STRETCH], on="call")
+        return self._within_hours(sums.by_fare_type(self.moves)).join(
+            self.stretches().stretch, on="call"
+        )
 
     def boarders(self) -> pd.DataFrame:
         found = self._within_hours(sums.few_people(self.moves, "ons")).query("is_in_mean")
-        return found.join(self.stretches()[supply.STRETCH], on="call")
+        return found.join(self.stretches()[["stretch", "line", "origin"]], on="call")
 
     @cached
     def people(self, who: Who, *by: str) -> pd.DataFrame:
@@ -102,17 +103,17 @@ class Routed:
 def _stretches(dataset: Dataset) -> pd.DataFrame:
     """Indexed by the call that each begins at."""
     called = routing.calls(dataset)
-    along = called.groupby("run").station
-    rows = called.assign(direction=along.transform("last"), destination=along.shift(-1))
     # A pattern that is listed one way has no number, unless a timetable gives it one.
-    rows["way"] = called.backwards.astype(int).mask(called.one_way, called.run + 2)
+    way = called.backwards.astype(int).mask(called.one_way, called.run + 2)
     if has_service(dataset):
         table, call = timetable(dataset), supply.network_calls(dataset)
         ways = table.calls.pattern.map(table.trips.groupby("pattern").direction.first())
         is_known = (call >= 0) & ways.notna()
-        rows.loc[call[is_known], "way"] = ways[is_known].to_numpy(int)
-    rows = rows.rename(columns={"station": "origin"}).dropna(subset="destination")
-    return rows[["run", "line", "way", "direction", "position", "origin", "destination"]]
+        way[call[is_known]] = ways[is_known].to_numpy(int)
+    rows = routing.stretches(dataset).assign(
+        way=way, direction=called.groupby("run").station.transform("last")
+    )
+    return rows[["stretch", "run", "line", "way", "direction", "position", "origin", "destination"]]
 
 
 @cached

@@ -5,40 +5,53 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.engine.sending import LEAST_PEOPLE
-from ridelens.analytics.model import routing
-from ridelens.analytics.model.loads.assignment import slot_of
+from ridelens.analytics.model import expansion, routing
+from ridelens.analytics.model.loads.assignment import Columns, slot_of, taken
 from ridelens.analytics.model.loads.carried import AMOUNTS, AT_STOPS, Who
-from ridelens.analytics.model.loads.moves import CARD, Moves
+from ridelens.analytics.model.loads.moves import BATCH_ROWS, CARD, Moves
 from ridelens.analytics.model.ridership import DECIMALS, NO_TYPE
 from ridelens.analytics.model.service.supply import SLOTS
-from ridelens.data import sql
+from ridelens.data import sql, workers
+
+MOST_UNSUMMED = 4_000_000
 
 
 def riders(every: Moves) -> tuple[pd.DataFrame, pd.DataFrame]:
     """call, hour, the AMOUNTS and AT_STOPS; and by hour, the riders that no line serves."""
     calls = len(routing.calls(every.dataset))
-    sums, lost = {name: np.zeros(calls * SLOTS) for name in (*AMOUNTS, *AT_STOPS)}, np.zeros(SLOTS)
+    weights = ["riders", "expanded"] if expansion.applies(every.dataset) else ["riders"]
+    # Those who get on less those who get off, by whether the day is whole, and whether it is in the mean.
+    changes = {name: np.zeros((2, 2, calls, SLOTS)) for name in weights}
+    at_stops, lost = {name: np.zeros((calls, SLOTS)) for name in AT_STOPS}, np.zeros(SLOTS)
 
-    def add_up() -> None:
-        for moves, aboard in every.batches():
-            unserved = moves[moves.ride < 0]
-            np.add.at(lost, slot_of(unserved.second), unserved.riders)
-            move, share, slot = (aboard[column].to_numpy() for column in ("move", "share", "slot"))
-            on, off = (aboard[end].to_numpy() * SLOTS + slot for end in ("first", "last"))
-            expanded = moves.expanded.to_numpy()[move] * share
-            in_mean = expanded * moves.is_in_mean.to_numpy()[move]
-            on_whole_days = expanded * moves.is_whole.to_numpy()[move]
-            amounts = moves.riders.to_numpy()[move] * share, expanded, on_whole_days, in_mean
-            for name, own in zip(AMOUNTS, amounts, strict=True):
-                np.add.at(sums[name], on, own)
-                np.subtract.at(sums[name], off, own)
-            for name, own in _boarding(aboard, in_mean).items():
-                np.add.at(sums[name], on, own)
-            np.add.at(sums["offs"], off - SLOTS, in_mean * aboard.alights.to_numpy())
+    def add(batch: tuple[Columns, Columns]) -> None:
+        moves, aboard = batch
+        unserved, move = moves["ride"] < 0, aboard["move"]
+        np.add.at(lost, slot_of(moves["second"][unserved]), moves["riders"][unserved])
+        on, off = (aboard[end] * SLOTS + aboard["slot"] for end in ("first", "last"))
+        days = (2 * moves["is_whole"] + moves["is_in_mean"])[move] * (calls * SLOTS)
+        for name in weights:
+            amounts = moves[name][move] * aboard["share"]
+            np.add.at(changes[name].ravel(), days + on, amounts)
+            np.subtract.at(changes[name].ravel(), days + off, amounts)
+        amounts *= moves["is_in_mean"][move]
+        for name, own in _boarding(aboard, amounts).items():
+            np.add.at(at_stops[name].ravel(), on, own)
+        np.add.at(at_stops["offs"].ravel(), off - SLOTS, amounts * aboard["alights"])
 
-    every.reading(add_up)
-    by_call = {name: own.reshape(calls, SLOTS) for name, own in sums.items()}
-    by_call |= {name: by_call[name].cumsum(axis=0).round(DECIMALS) + 0 for name in AMOUNTS}
+    every.reading(lambda: workers.overlapped(every.batches(), add))
+    expanded = changes[weights[-1]]
+    parts = (
+        changes["riders"].sum((0, 1)),
+        expanded.sum((0, 1)),
+        expanded[1].sum(0),
+        expanded[:, 1].sum(0),
+    )
+    by_call = {
+        name: own.cumsum(axis=0).round(DECIMALS) + 0
+        for name, own in zip(AMOUNTS, parts, strict=True)
+    }
+    by_call |= at_stops
     call, slot = np.nonzero(by_call["riders"] > 0)
     loads = pd.DataFrame({"call": call, "hour": every.hours(slot)})
     loads = loads.assign(**{name: own[call, slot] for name, own in by_call.items()})
@@ -48,8 +61,8 @@ def riders(every: Moves) -> tuple[pd.DataFrame, pd.DataFrame]:
     return loads, pd.DataFrame({"hour": every.hours(slot), "riders": lost[slot].round(DECIMALS)})
 
 
-def _boarding(aboard: pd.DataFrame, amounts: np.ndarray) -> dict[str, np.ndarray]:
-    ons, departures = amounts * aboard.boards.to_numpy(), aboard.departures.to_numpy()
+def _boarding(aboard: Columns, amounts: np.ndarray) -> Columns:
+    ons, departures = amounts * aboard["boards"], aboard["departures"]
     headways = np.divide(ons, departures, out=np.zeros(len(ons)), where=departures > 0)
     return {"ons": ons, "headways": headways}
 
@@ -66,20 +79,25 @@ def by_fare_type(every: Moves) -> pd.DataFrame:
     """call, hour, rider_type, ons, headways, rides."""
     types, number = _fare_types(every)
 
-    def add_up() -> pd.DataFrame:
-        found = [
-            pd.DataFrame(columns=["ons", "headways", "rides"], index=np.zeros(0, int), dtype=float)
-        ]
-        for moves, aboard in every.batches(number):
-            in_mean = (moves.expanded * moves.is_in_mean).to_numpy()[aboard.move]
-            own = pd.DataFrame(_boarding(aboard, in_mean * aboard.share.to_numpy()))
-            own["rides"] = own.ons * aboard.begins
-            cell = (aboard["first"] * SLOTS + aboard.slot) * len(types)
-            own.index = cell + moves.fare_type.to_numpy()[aboard.move]
-            found.append(own[own.ons > 0].groupby(level=0, sort=False).sum())
-        return pd.concat(found).groupby(level=0).sum()
+    found = [pd.DataFrame({"cell": 0, "ons": 0.0, "headways": 0.0, "rides": 0.0}, [])]
 
-    sums = every.reading(add_up, number)
+    def add(batch: tuple[Columns, Columns]) -> None:
+        moves, aboard = batch
+        aboard = taken(aboard, aboard["boards"] & moves["is_in_mean"][aboard["move"]])
+        own = _boarding(aboard, moves["expanded"][aboard["move"]] * aboard["share"])
+        cell = (aboard["first"].astype(int) * SLOTS + aboard["slot"]) * len(types) + moves[
+            "fare_type"
+        ][aboard["move"]]
+        found.append(pd.DataFrame(own | {"rides": own["ons"] * aboard["begins"], "cell": cell}))
+        if sum(map(len, found[1:])) > max(len(found[0]), MOST_UNSUMMED):
+            found[:] = [summed()]
+
+    def summed() -> pd.DataFrame:
+        query = "SELECT cell, sum(COLUMNS(* EXCLUDE cell)) AS '\\0' FROM found GROUP BY cell ORDER BY cell"
+        return every.dataset.select(query, found=pd.concat(found))
+
+    every.reading(lambda: workers.overlapped(every.batches(number), add), number)
+    sums = summed().set_index("cell")
     cell, fare_type = np.divmod(sums.index.to_numpy(), len(types))
     named = {
         "call": cell // SLOTS,
@@ -111,23 +129,12 @@ def few_people(every: Moves, who: Who) -> pd.DataFrame:
     query = fewest(f"{more} UNION ALL FROM found", f"call, {keys}")
 
     def gather() -> pd.DataFrame:
-        empty = {
-            "call": 0,
-            "slot": 0,
-            "is_in_mean": False,
-            "fare_type": 0,
-            "card": 0,
-            "riders": 0.0,
-        }
-        found = pd.DataFrame(empty, [])
-        for moves, aboard in every.batches(columns):
-            own = (
-                moves[["is_in_mean", "fare_type", "card", "riders"]]
-                .take(aboard.move)
-                .set_axis(aboard.index)
-            )
-            own = aboard.join(own).assign(riders=own.riders * aboard.share)
-            found = every.dataset.select(query, own=own, found=found)
+        own_types = {"is_in_mean": bool, "fare_type": int, "card": int, "riders": float}
+        found = pd.DataFrame(0, [], ["call", "slot", *own_types]).astype(own_types)
+        for moves, aboard in every.batches(columns, 4 * BATCH_ROWS):
+            own = aboard | taken({name: moves[name] for name in own_types}, aboard["move"])
+            own["riders"] *= aboard["share"]
+            found = every.dataset.select(query, own=pd.DataFrame(own), found=found)
         return found
 
     found = every.reading(gather, columns)

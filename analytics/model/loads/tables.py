@@ -11,7 +11,7 @@ from ridelens.analytics.engine.sending import WHOLE, Cells, Sentence, Total
 from ridelens.analytics.model import counters, daily, stop_order
 from ridelens.analytics.model.analysis import F, RiderAnalysis
 from ridelens.analytics.model.loads import hours_estimate, load_factors
-from ridelens.analytics.model.loads.carried import POSITIONS, by_stretch
+from ridelens.analytics.model.loads.carried import POSITIONS, by_stretch, cell_of
 from ridelens.analytics.model.loads.moves import Moves
 from ridelens.analytics.model.loads.on_board import OnBoard, counted_lines
 from ridelens.analytics.model.loads.routed import Routed, Unserved
@@ -169,18 +169,12 @@ class LineLoads(OfLoads[F]):
         all days), expanded, per_day (expanded, over all whole days), as_shown (expanded, on the day
         that the page names), and the stations' names. Where service is known, also vehicles (on that
         day) and load_factor (1 is every place taken)."""
-        loads = by_stretch(self.carried)
-        if self.carried.offered().empty:
-            return loads
-        served = self.served[[*STRETCH, "hour", "vehicles", "load_factor"]].astype(
-            {"hour": loads.hour.dtype}
-        )
-        loads = loads.merge(served, "left", [*STRETCH, "hour"])
-        return loads.assign(load_factor=np.nan) if self.whom_it_lacks else loads
-
-    @property
-    def served(self) -> pd.DataFrame:
-        return load_factors.by_stretch(self.carried)
+        loads = by_stretch(self.carried).reset_index()
+        if not self.carried.offered().empty:
+            served = load_factors.by_stretch(self.carried)[["vehicles", "load_factor"]]
+            loads = loads.join(served.loc[cell_of(loads)].reset_index(drop=True))
+            loads = loads.assign(load_factor=np.nan) if self.whom_it_lacks else loads
+        return loads.drop(columns="stretch")
 
     @table(*aboard("stretches", tuple(STRETCH), ("together", PAIRS)))
     def fullest(self) -> pd.DataFrame:

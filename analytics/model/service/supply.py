@@ -25,6 +25,7 @@ ALL_DAY = 24
 """The slot of riders whose hour is not known, and of the day's departures."""
 SLOTS = 25
 STRETCH = ["line", "origin", "destination"]
+OFFERED = ("vehicles", "vehicle_hours", "vehicle_km")
 LONGEST_HEADWAY = 2 * HOUR
 """A longer gap is a pause in the service."""
 
@@ -36,7 +37,7 @@ class Supply:
     day_types: tuple[str, ...]
     departures: NDArray[np.float32]
     """By day type, call and slot: on a mean day of that type."""
-    elapsed: NDArray[np.int64]
+    elapsed: NDArray[np.int32]
     """By call: the mean seconds of its run's trips up to its departure, plus all earlier runs'."""
     is_scheduled: NDArray[np.bool_]
     """By call: whether its line has a timetable."""
@@ -106,10 +107,10 @@ def offsets(dataset: Dataset, time: str) -> pd.Series:
     return (pd.Series(sums) / counts).round()
 
 
-def _elapsed(dataset: Dataset) -> NDArray[np.int64]:
+def _elapsed(dataset: Dataset) -> NDArray[np.int32]:
     run = routing.calls(dataset).run
     offset = offsets(dataset, "departure").fillna(0).groupby(run).cummax()
-    return offset.diff().where(run.diff() == 0, 1).cumsum().to_numpy(np.int64)
+    return offset.diff().where(run.diff() == 0, 1).cumsum().to_numpy(np.int32)
 
 
 def dates_by_type(selection: Selection) -> dict[str, Dates]:
@@ -171,55 +172,70 @@ def mean_dates(selection: Selection) -> tuple[Dates, int]:
 
 
 def offered(selection: Selection, by_hour: bool) -> pd.DataFrame:
-    """line, origin, destination, hour (missing unless `by_hour`), vehicles, vehicle_hours, vehicle_km:
-    on the selection's mean day, wherever a vehicle runs."""
+    """stretch (see `routing.stretches`), hour (missing unless `by_hour`), vehicles, vehicle_hours,
+    vehicle_km: on the selection's mean day, wherever a vehicle runs."""
     dataset = selection.source.dataset.whole
     if has_service(dataset) and len((days := mean_dates(selection))[0]):
         return _offered(dataset, *days, by_hour)
-    types = dict.fromkeys(STRETCH, "str") | {"hour": "Int64"}
-    types |= dict.fromkeys(["vehicles", "vehicle_hours", "vehicle_km"], "float")
-    return pd.DataFrame(columns=list(types)).astype(types)
+    return _offered_rows(np.zeros(0, int), dataset, by_hour, dict.fromkeys(OFFERED, np.zeros(0)))
+
+
+@cached
+def _stretch_numbers(dataset: Dataset) -> NDArray[np.intp]:
+    """By call of the timetable: the stretch that begins there, or -1."""
+    calls = timetable(dataset).calls.rename(columns={"station": "origin", "onward": "destination"})
+    numbers = routing.stretches(dataset).groupby(STRETCH).stretch.first()
+    return calls.join(numbers, on=STRETCH).stretch.fillna(-1).to_numpy(int)
 
 
 @cached
 def _offered(dataset: Dataset, dates: Dates, days: int, by_hour: bool) -> pd.DataFrame:
-    table = timetable(dataset)
-    calls = table.calls.rename(columns={"station": "origin", "onward": "destination"})
-    is_timed = calls.pattern.isin(table.trips.dropna(subset="seconds").pattern).to_numpy()
+    table, stretch = timetable(dataset), _stretch_numbers(dataset)
+    is_timed = table.calls.pattern.isin(table.trips.dropna(subset="seconds").pattern).to_numpy()
     vehicles, seconds = (
         days * _on_a_mean_day(dataset, dates, each) for each in ("vehicles", "seconds")
     )
-    call, slot = np.nonzero(vehicles * ((np.arange(SLOTS) != ALL_DAY) == by_hour))
-    stretch = calls.groupby(STRETCH, sort=False, dropna=False).ngroup().to_numpy()
-    rows = pd.DataFrame({
-        "vehicles": vehicles[call, slot],
-        "vehicle_hours": np.where(is_timed[call], seconds[call, slot] / HOUR, np.nan),
-        "vehicle_km": vehicles[call, slot] * shapes.stretch_km(dataset).to_numpy()[call],
-    })  # fmt: skip
-    sums = rows.groupby(stretch[call] * SLOTS + slot).sum(min_count=1).round(9)
-    named = calls[STRETCH].take(np.unique(stretch, return_index=True)[1][sums.index // SLOTS])
-    hour = pd.Series(sums.index % SLOTS + dataset.rules.day_start, dtype="Int64")
-    return named.reset_index(drop=True).assign(
-        hour=hour if by_hour else hour.mask(hour >= 0), **sums.reset_index(drop=True)
+    call, slot = np.nonzero(
+        vehicles * ((np.arange(SLOTS) != ALL_DAY) == by_hour) * (stretch >= 0)[:, None]
+    )
+    amounts = (
+        vehicles[call, slot],
+        np.where(is_timed[call], seconds[call, slot] / HOUR, np.nan),
+        vehicles[call, slot] * shapes.stretch_km(dataset).to_numpy()[call],
+    )
+    return _offered_rows(
+        stretch[call] * SLOTS + slot, dataset, by_hour, dict(zip(OFFERED, amounts, strict=True))
+    )
+
+
+def _offered_rows(
+    cell: np.ndarray, dataset: Dataset, by_hour: bool, amounts: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    cells = np.flatnonzero(np.bincount(cell))
+    hour = pd.Series(cells % SLOTS + dataset.rules.day_start, dtype="Int64")
+    sums = {
+        name: np.bincount(cell, own)[cells].round(9).astype(float) for name, own in amounts.items()
+    }
+    return pd.DataFrame(
+        {"stretch": cells // SLOTS, "hour": hour if by_hour else hour.mask(hour >= 0), **sums}
     )
 
 
 @cached
-def headways(dataset: Dataset, day: np.datetime64) -> pd.DataFrame:
-    """line, origin, destination, hour (as the timetable counts it), seconds, squares: the mean of the
-    headways that end in the hour, and the mean of their squares."""
+def irregularity(dataset: Dataset, day: np.datetime64) -> pd.DataFrame:
+    """stretch, hour, irregularity: E[h²] / E[h]² over the headways h that end in the hour, on feeds'
+    lines."""
     table = timetable(dataset)
     trips = table.trips[running.on(dataset, np.array([day])).services[0][table.trips.service]]
+    found = table.departures(trips[trips.service >= feeds.FIRST_SERVICE])
+    start = dataset.rules.day_start
     return dataset.select(
-        f"""SELECT line, origin, destination, hour, avg(gap) AS seconds, avg(gap * gap) AS squares
-            FROM (SELECT line, station AS origin, onward AS destination, second // {HOUR} AS hour,
-                         (second - lag(second) OVER (PARTITION BY stretch ORDER BY second))::DOUBLE AS gap
-                  FROM found JOIN calls USING (call))
-            WHERE gap <= {LONGEST_HEADWAY} GROUP BY ALL HAVING seconds > 0 ORDER BY ALL""",
-        found=table.departures(trips[trips.service >= feeds.FIRST_SERVICE])[["call", "second"]],
-        calls=table.calls.assign(
-            stretch=table.calls.groupby(["line", "station", "onward"], dropna=False).ngroup()
-        ).reset_index(names="call"),
+        f"""SELECT stretch, (second // {HOUR} + {24 - start}) % 24 + {start} AS hour,
+                   avg(gap * gap) / avg(gap) ** 2 AS irregularity
+            FROM (SELECT *, second::DOUBLE - lag(second) OVER (PARTITION BY stretch ORDER BY second) AS gap
+                  FROM found WHERE stretch >= 0)
+            WHERE gap <= {LONGEST_HEADWAY} GROUP BY ALL HAVING avg(gap) > 0""",
+        found=found[["second"]].assign(stretch=_stretch_numbers(dataset)[found.call]),
     )
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ridelens.analytics.engine.analysis import Need
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.joining import Join
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.service import feeds, typed
 from ridelens.data import geo
@@ -34,7 +34,7 @@ class Timetable:
             self.times[c].to_numpy() for c in ("timing", "arrival", "departure")
         )
         is_last = np.diff(timing, append=-1) != 0
-        trip, row = matches(trips.timing.to_numpy(), timing[~is_last])
+        trip, row = Join(timing[~is_last])(trips.timing.to_numpy())
         row = np.flatnonzero(~is_last)[row]
         leaves = np.where(is_last, arrival, departure)
         columns = {
@@ -45,16 +45,6 @@ class Timetable:
             "vehicles": trips.vehicles.to_numpy()[trip],
         }
         return pd.DataFrame(columns, copy=False)
-
-
-def matches(keys: NDArray[np.integer], ordered: NDArray[np.integer]) -> tuple[NDArray, NDArray]:
-    """A join of small whole numbers: the places of each key and of each of its equals in `ordered`."""
-    counts = np.bincount(ordered, minlength=keys.max(initial=0) + 1)
-    starts, own = (counts.cumsum() - counts)[keys], counts[keys]
-    if (own == 1).all():
-        return np.arange(len(keys)), starts
-    left = np.repeat(np.arange(len(keys)), own)
-    return left, np.arange(len(left)) + (starts - own.cumsum() + own)[left]
 
 
 def has_service(dataset: Dataset) -> bool:
