@@ -56,7 +56,7 @@ class Crowding(AgainstService[CrowdingSettings]):
             " over the day" if pd.isna(top.hour) else f" in the hour from {words.clock(top.hour)}"
         )
         about = "an estimated " if self.are_hours_estimated else ""
-        line, limit = self.line_phrase(top.line), f"{self.settings.load_limit}% full"
+        line, limit = self.called.line_phrase(top.line), f"{self.settings.load_limit}% full"
         if not self.has_places:
             riders = words.count(top.per_vehicle, "rider")
             return Sentence(
@@ -73,7 +73,7 @@ class Crowding(AgainstService[CrowdingSettings]):
             text = f"{words.capital(line)} is {full}{when} {where}, and fuller in its peak hours"
         empty = self.emptiest[self.emptiest.share > NEARLY_ALL]
         if len(empty) and len(self.lines) > 1:
-            text += f"; {self.line_phrase(empty.line.iloc[0])} runs nearly empty"
+            text += f"; {self.called.line_phrase(empty.line.iloc[0])} runs nearly empty"
             cited.append(Cited("emptiest", empty.index[:1]))
         return Sentence(f"{text}.", *cited)
 

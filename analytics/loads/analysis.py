@@ -2,7 +2,7 @@ import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn
 from ridelens.analytics.engine.sending import WHOLE, Cited, Sentence, Whole
-from ridelens.analytics.model import daily
+from ridelens.analytics.model import daily, stop_order
 from ridelens.analytics.model.chance import is_clear_first
 from ridelens.analytics.model.loads.on_board import OnBoard
 from ridelens.analytics.model.loads.tables import LineLoads
@@ -45,6 +45,8 @@ class Loads(LineLoads[LoadSettings]):
             f"The fullest stretch{of_line} runs from {top.origin_name} to {top.destination_name}: "
             f"{words.count(top.as_shown, 'rider')} {self.mean_day.per}"
         )
+        if self.line in set(stop_order.inferred(self.dataset).line):
+            text += " by an inferred order of stops"
         if is_counted:
             text += " on the counted trips"
         if self.is_pooled and top.lines > 1:

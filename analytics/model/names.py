@@ -78,9 +78,13 @@ class Names:
 
     def line_phrase(self, value: str) -> str:
         """For a sentence: 'line 12', but 'Red Line' and 'Airport express'."""
-        name = self.line(value)
+        name = self.line(value) or "the line"
         is_phrase = re.search(r"\bline\b", name, re.IGNORECASE) or (name != value and " " in name)
         return name if is_phrase else f"line {name}"
+
+    def line_beside_a_number(self, value: str) -> str:
+        """'Red', but 'line 12'."""
+        return self.line_phrase(value) if self.line(value).isdecimal() else self.line(value)
 
     def beside(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows, with a name column for their fare types and lines if users have named any."""

@@ -58,7 +58,8 @@ def along_one_path(xy: NDArray[np.float64], boardings: NDArray[np.float64]) -> N
     unknown = np.full(len(xy), np.nan)
     if not FEWEST_STOPS <= len(xy) <= MOST_STOPS:
         return unknown
-    points, path = shapely.points(xy), shapely.linestrings(xy[_longest_path(xy)])
+    sound = xy[~_are_stray(xy, boardings)]
+    points, path = shapely.points(xy), shapely.linestrings(sound[_longest_path(sound)])
     is_on = shapely.distance(path, points) <= CORRIDOR_M
     corners = shapely.get_coordinates(path.simplify(CORRIDOR_M / 2))
     steps = np.diff(corners, axis=0)
@@ -72,6 +73,15 @@ def along_one_path(xy: NDArray[np.float64], boardings: NDArray[np.float64]) -> N
     return (
         np.where(is_on, shapely.line_locate_point(path, points), np.nan) if is_a_line else unknown
     )
+
+
+def _are_stray(xy: NDArray[np.float64], boardings: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """A faulty position lies far from all others, and has next to no boardings."""
+    from scipy.spatial import KDTree
+
+    nearest = KDTree(xy).query(xy, 2)[0][:, 1]
+    is_alone = nearest > 4 * max(np.quantile(nearest, 0.75), CORRIDOR_M)
+    return is_alone & (boardings <= max(0.01 * boardings.sum(), 1))
 
 
 def _longest_path(xy: NDArray[np.float64]) -> list[int]:

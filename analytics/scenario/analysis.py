@@ -1,3 +1,5 @@
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
@@ -52,7 +54,7 @@ class Scenario(AgainstService[ScenarioSettings]):
         if self.is_counted and (
             partly := set(coverage.partly_counted(self.selection)) & set(self.served.line)
         ):
-            lines = words.listing(map(self.line_phrase, sorted(partly)))
+            lines = words.listing(map(self.called.line_phrase, sorted(partly)))
             raise CannotAnswer(
                 f"Only some trips were counted on {lines}, so the riders there are not known. Choose other "
                 "lines under Filters."
@@ -101,7 +103,8 @@ class Scenario(AgainstService[ScenarioSettings]):
         """Those that could be closed."""
         known = stations(self.dataset)
         return known[
-            known.index.isin(self.today.boarded.station.cat.categories) & (known.boardings > 0)
+            known.index.isin(self.today.boarded.by_cell.station.cat.categories)
+            & (known.boardings > 0)
         ]
 
     @property
@@ -141,7 +144,7 @@ class Scenario(AgainstService[ScenarioSettings]):
         hours, asked = self.today.line_hours, self.settings.changed_hours or range(24)
         return ((hours.line == self.line) & (hours.hour % 24).isin(asked)).to_numpy(bool)
 
-    @property
+    @cached_property
     def outcome(self) -> Outcome:
         """A stretch with fewer vehicles than its line's busiest, such as a branch, gets its share of the
         change. Where vehicles are sized to demand, no stretch gets fewer than it needs."""
@@ -182,12 +185,12 @@ class Scenario(AgainstService[ScenarioSettings]):
                 (hour - start) % 24 + start for hour in self.settings.changed_hours
             )
             text = wording.of_vehicles(
-                self.settings.more_vehicles, self.line_phrase(self.line), hours, totals, per
+                self.settings.more_vehicles, self.called.line_phrase(self.line), hours, totals, per
             )
             return Sentence(text, self._touched())
         short = self.needed[self.needed.needed > self.needed.runs + 1e-6]
         short = short[short.load_factor_before > self.limit].nlargest(1, "riders")
-        lacking = [(self.line_phrase(row.line), row) for row in short.itertuples()]
+        lacking = [(self.called.line_phrase(row.line), row) for row in short.itertuples()]
         text = wording.of_needs(self.settings, lacking, totals, per, self.are_hours_estimated)
         return Sentence(text, Cited("needed", short.index), self._touched())
 

@@ -1,12 +1,13 @@
 """Riders and vehicles before and after a change, and their sums."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.scenario.today import Closure, Numbers, Today
+from ridelens.analytics.scenario.today import Boarded, Closure, Numbers, Today
 
 SIDES = ("before", "after")
 NOISE = 1e-9
@@ -38,9 +39,11 @@ class Outcome:
     def _vehicles(self, side: str) -> Numbers:
         return self.vehicles if side == "after" else self.today.cells.vehicles.to_numpy(float)
 
-    def load_factor(self, side: str) -> Numbers:
-        """By cell."""
-        return _ratio(self._riders(side), self._vehicles(side) * self.today.cells.places.to_numpy())
+    @cached_property
+    def load_factors(self) -> dict[str, Numbers]:
+        """By side and cell."""
+        places = self.today.cells.places.to_numpy()
+        return {side: _ratio(self._riders(side), self._vehicles(side) * places) for side in SIDES}
 
     @property
     def is_changed(self) -> NDArray[np.bool_]:
@@ -57,20 +60,20 @@ class Outcome:
         is_timed = np.bincount(group, ~np.isnan(each), groups) > 0
         for side in SIDES:
             found[f"load_factor_{side}"] = highest = np.full(groups, np.nan)
-            np.fmax.at(highest, group, self.load_factor(side))
+            np.fmax.at(highest, group, self.load_factors[side])
             hours = np.bincount(group, np.nan_to_num(each * self._vehicles(side)), groups)
             found[f"vehicle_hours_{side}"] = np.where(is_timed, hours, np.nan)
         return found
 
     def of_riders(self, by: str | NDArray[np.bool_]) -> pd.DataFrame:
-        """By a column of `boarded`, or for those who board in the cells that are marked."""
+        """By a category of `Boarded`, or for those who board in the cells that are marked."""
         before, after = (self._vehicles(side) for side in SIDES)
         longer = np.nan_to_num(_ratio(before, after))
         per_on = {
             "boardings_before": np.ones(len(before)),
             "boardings_after": (after > 0) | (before == 0),
-            "crowded_before": self.load_factor("before") > self.limit,
-            "crowded_after": self.load_factor("after") > self.limit,
+            "crowded_before": self.load_factors["before"] > self.limit,
+            "crowded_after": self.load_factors["after"] > self.limit,
             "met_before": before > 0,
             "met_after": after > 0,
             "riders_affected": abs(after - before) > NOISE,
@@ -82,7 +85,10 @@ class Outcome:
             "wait_hours_change": np.where(after > 0, longer - 1, 0) / 60,
         }
 
-        def summed(boarded: pd.DataFrame) -> pd.DataFrame:
+        def summed(every: Boarded) -> pd.DataFrame:
+            boarded = (
+                every.by_fare_type if isinstance(by, str) and by == "rider_type" else every.by_cell
+            )
             cell = boarded.cell.to_numpy()
             if isinstance(by, str):
                 group, names = (

@@ -20,15 +20,23 @@ Numbers = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
+class Boarded:
+    """cell, ons, rides (that begin), waiting (the sum of the ons' minutes), and categories."""
+
+    by_cell: pd.DataFrame
+    """With line, station and district."""
+    by_fare_type: pd.DataFrame
+    """With rider_type."""
+
+
+@dataclass(frozen=True, eq=False)
 class Today:
     cells: pd.DataFrame
     """The rows of `with_service` that have an hour, with line_hour (the row of `line_hours`) and
     irregularity (the wait, over that with even headways)."""
     line_hours: pd.DataFrame
     """The cell with the most riders, for each line and hour."""
-    boarded: pd.DataFrame
-    """cell, ons, rides (that begin), waiting (the sum of the ons' minutes); and line, station, rider_type and
-    district as categories."""
+    boarded: Boarded
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +45,7 @@ class Closure:
 
     riders: tuple[Numbers, Numbers]
     """By cell."""
-    boarded: tuple[pd.DataFrame, pd.DataFrame]
+    boarded: tuple[Boarded, Boarded]
 
 
 @cached
@@ -67,21 +75,21 @@ def _irregularity(carried: Carried, cells: pd.DataFrame) -> Numbers:
     )
 
 
-def _boarded(carried: Carried, cells: pd.DataFrame) -> pd.DataFrame:
+def _boarded(carried: Carried, cells: pd.DataFrame) -> Boarded:
     rows = carried.by_fare_type()
     found = load_factors.on_the_mean_day(carried, rows, ["ons", "headways", "rides"])
     found["cell"] = pd.Index(cell_of(cells)).get_indexer(cell_of(rows))
-    found = found.assign(rider_type=rows.rider_type.astype("category")).query("cell >= 0").dropna()
-    station = cells.origin.astype("category")
-    district = station.map(district_of(carried.selection.source.dataset)).astype("str")
-    keys = {"line": cells.line, "station": station, "district": district}
-    found = found.assign(
-        **{name: own.astype("category").array.take(found.cell) for name, own in keys.items()}
-    )
+    found = found.assign(rider_type=rows.rider_type).query("cell >= 0").dropna()
     found["waiting"] = 30 * found.pop("headways") * cells.irregularity.to_numpy()[found.cell]
-    return found.assign(
-        **{name: found[name].cat.remove_unused_categories() for name in (*keys, "rider_type")}
+    sums = found.groupby("cell")[["ons", "rides", "waiting"]].sum()
+    sums = (
+        sums.assign(line=cells.line, station=cells.origin)
+        .dropna()
+        .astype({"line": "category", "station": "category"})
     )
+    district = sums.station.map(district_of(carried.selection.source.dataset)).astype("str")
+    sums = sums.assign(district=district.astype("category")).reset_index(names="cell")
+    return Boarded(sums, found.astype({"rider_type": "category"}))
 
 
 def district_of(dataset: Dataset) -> pd.Series:

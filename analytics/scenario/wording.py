@@ -14,7 +14,7 @@ def _hours_and_cost(totals: pd.Series, per: str) -> str:
     if pd.isna(change):
         return ""
     cost = (
-        "" if pd.isna(totals.cost_change) else f", worth {words.figure(abs(totals.cost_change))},"
+        "" if pd.isna(totals.cost_change) else f" ({words.figure(abs(totals.cost_change))} in cost)"
     )
     hours = f"{'saves' if change < 0 else 'adds'} {words.count(abs(change), 'vehicle-hour')}"
     return f"{hours}{cost} {per}"

@@ -21,7 +21,7 @@ WHEN_AND_WHERE = ("departure", "origin", "destination", "minutes", "places", "da
 class VehicleSettings(LoadLimit):
     early_minutes: float = setting(
         1.0,
-        "Early by more than",
+        "Early from",
         "A call before this is not on time.",
         unit="minutes",
         low=0,
@@ -30,7 +30,7 @@ class VehicleSettings(LoadLimit):
     )
     late_minutes: float = setting(
         5.0,
-        "Late by more than",
+        "Late from",
         "A call after this is not on time.",
         unit="minutes",
         low=0,
@@ -56,9 +56,6 @@ class Vehicles(RiderAnalysis[VehicleSettings]):
             self.dataset, f"{counters.within(self.selection)} AND {self.mean_day.where}"
         )
 
-    def _phrase(self, line: str) -> str:
-        return self.called.line_phrase(line) if line else "the line"
-
     @property
     def finding(self) -> Sentence:
         text, cited = self._on_loads()
@@ -75,7 +72,7 @@ class Vehicles(RiderAnalysis[VehicleSettings]):
         if self.leading.empty:
             return f"The counts of {words.count(len(self.trips), 'trip')} give no loads", []
         top = self.leading.iloc[0]
-        trip = f"the {top.departure} of {self._phrase(top.line)} from {top.origin_name}"
+        trip = f"the {top.departure} of {self.called.line_phrase(top.line)} from {top.origin_name}"
         load = (
             f"{words.count(top.mean_load, 'rider')} aboard{' on average' if top.days > 1 else ''}"
         )
@@ -101,7 +98,7 @@ class Vehicles(RiderAnalysis[VehicleSettings]):
                 f"Regularly is on at least half of the days counted, and on {FEWEST_DAYS} or more."
             )
         if partly := coverage.partly_counted(self.selection):
-            lines = words.listing(map(self._phrase, partly))
+            lines = words.listing(map(self.called.line_phrase, partly))
             said.append(
                 f"Not every trip of the timetable was counted on {lines}, so there are no headways."
             )

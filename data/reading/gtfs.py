@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError
-from ridelens.data.reading import gtfs_timetable
+from ridelens.data.reading import gtfs_timetable, values
 from ridelens.data.reading.gtfs_lines import name_lines
 from ridelens.data.reading.table import Table
 from ridelens.data.store.manifest import new_id
@@ -29,6 +29,15 @@ FILES = {
     "shapes": ("", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence"),
 }
 """The columns that are read from each file: required, then optional."""
+WHOLE_NUMBERS = {
+    *gtfs_timetable.WEEKDAYS,
+    "start_date",
+    "end_date",
+    "date",
+    "exception_type",
+    "direction_id",
+    "headway_secs",
+}
 COUNTS = "board_alight"
 """The file of GTFS-ride that holds the counts by trip and stop."""
 UNREAD = """areas attributions booking_rules fare_attributes fare_leg_join_rules fare_leg_rules
@@ -113,11 +122,19 @@ def _attach(con: sql.Connection, files: Mapping[str, Table]) -> None:
         if table and (lacking := [column for column in required.split() if not table.find(column)]):
             raise InputError(f"{table.name} lacks the column {lacking[0]}.")
         cells = ", ".join(
-            f"{table.cell(table.find(column)) if table else 'NULL::VARCHAR'} AS {column}"
+            f"{_cell(table, column) if table else 'NULL::VARCHAR'} AS {column}"
             for column in f"{required} {optional}".split()
         )
         rows = f"FROM {table.source}" if table else "WHERE false"
         con.execute(f"CREATE VIEW {file} AS SELECT {cells} {rows}")
+
+
+def _cell(table: Table, column: str) -> str:
+    """Text. A whole number loses what a spreadsheet may have added, as in 1.0 or 1,200."""
+    found = table.find(column)
+    if found and column in WHOLE_NUMBERS:
+        return f"coalesce({values.whole_number(table, found)}::TEXT, {table.cell(found)})"
+    return table.cell(found)
 
 
 def _find_patterns(con: sql.Connection) -> None:
@@ -130,7 +147,8 @@ def _find_patterns(con: sql.Connection) -> None:
         SELECT timing, stop_id, row_number() OVER (
                    PARTITION BY timing ORDER BY TRY_CAST(stop_sequence AS BIGINT))::INTEGER AS position,
                {gtfs_timetable.seconds("arrival_time")} AS arrival,
-               {gtfs_timetable.seconds("departure_time")} AS departure
+               CASE WHEN TRY_CAST(stop_sequence AS BIGINT) IS NULL THEN -1
+                    ELSE {gtfs_timetable.seconds("departure_time")} END AS departure
         FROM stop_times JOIN numbered USING (trip_id) WHERE stop_id IS NOT NULL;
         CREATE TABLE trip_stops AS
         FROM numbered JOIN (SELECT timing, list(stop_id ORDER BY position) AS stops FROM timed GROUP BY 1)

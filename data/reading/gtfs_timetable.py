@@ -29,13 +29,14 @@ def write(con: sql.Connection, name: str, folder: Path) -> tuple[Path | None, tu
 
     `con` has a view of each file, and the tables `timed` and `timings`: see `gtfs`.
     """
+    are_flags = " AND ".join(f"{day} IN ('0', '1')" for day in WEEKDAYS)
     con.execute(f"""
         CREATE MACRO day_of(text) AS
             coalesce(try_strptime(text, '%Y%m%d')::DATE, TRY_CAST(text AS DATE));
         CREATE TABLE weeks AS
         SELECT service_id AS service, day_of(start_date) AS first_day, day_of(end_date) AS last_day,
-               [{", ".join(f"coalesce({day} = '1', false)" for day in WEEKDAYS)}] AS weekdays
-        FROM calendar WHERE first_day <= last_day;
+               [{", ".join(f"{day} = '1'" for day in WEEKDAYS)}] AS weekdays
+        FROM calendar WHERE first_day <= last_day AND {are_flags};
         CREATE TABLE exceptions AS
         SELECT service_id AS service, day_of(date) AS day, bool_or(exception_type = '1') AS runs
         FROM calendar_dates WHERE day NOT NULL AND exception_type IN ('1', '2') GROUP BY ALL;
@@ -62,11 +63,11 @@ def write(con: sql.Connection, name: str, folder: Path) -> tuple[Path | None, tu
                   sum(calls * coalesce(ceil((last - first) / headway), 1))
            FROM usable LEFT JOIN repeats USING (trip_id)""",
     )
-    if not dated:
+    if not dated and not sql.row(con, "SELECT 1 FROM calendar UNION SELECT 1 FROM calendar_dates"):
         return None, ()
     left_out = {
-        "their service is in neither calendar": listed - dated,
-        "their times or frequencies are missing or cannot be read": dated - usable,
+        "their service is in neither calendar, or cannot be read there": listed - dated,
+        "their times, stop sequences or frequencies are missing or cannot be read": dated - usable,
     }
     notes = tuple(
         f"The timetable leaves out {trips:,} of {words.count(listed, 'trip')}: {why}."

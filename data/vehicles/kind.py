@@ -47,7 +47,8 @@ def read_vehicles(plan: Plan, folder: Path) -> Reading:
             SELECT row, {values.identifier(table, columns["line"])} AS line,
                    {table.cell(columns["capacity"])} AS written,
                    {values.whole_number(table, columns["capacity"])} AS capacity
-            FROM {table.source} WHERE line NOT NULL AND written NOT NULL""")
+            FROM {table.source}
+            WHERE line NOT NULL AND written NOT NULL AND NOT {values.is_caption(table)}""")
         unread = f"coalesce(capacity, 0) NOT BETWEEN 1 AND {MOST_PLACES}"
         if bad := sql.row(con, f"SELECT row, written FROM listed WHERE {unread} ORDER BY row"):
             raise InputError(

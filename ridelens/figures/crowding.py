@@ -10,15 +10,12 @@ from ridelens.analytics.crowding.analysis import Crowding
 from ridelens.analytics.model.names import Names
 from ridelens.data import words
 from ridelens.figures import charts, theme
+from ridelens.figures.captions import line_shown
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Key, Map
 
 MAPPED_STRETCHES = 1_500
 MOST_LINES, MOST_STRETCHES = 15, 70
-
-
-def _line(result: Crowding) -> str:
-    return Names.of(result.dataset).line_phrase(result.line) if result.line else "the line"
 
 
 def _estimate(result: Crowding) -> str:
@@ -102,10 +99,10 @@ def load_map(result: Crowding) -> Map:
 def crowded(result: Crowding) -> go.Figure:
     top = result.leading
     values, unit = top[result.measure], words.capital(_unit(result))
-    below = words.abridged(map(Names.of(result.dataset).line, top.line), 14)
+    below = words.abridged(map(Names.of(result.dataset).line_beside_a_number, top.line), 14)
     if result.is_crowded:
         values, unit = top.riders, f"Riders {result.mean_day.per}"
-        lines = words.abridged(map(Names.of(result.dataset).line, top.line), 8)
+        lines = words.abridged(map(Names.of(result.dataset).line_beside_a_number, top.line), 8)
         below = [
             f"{words.figure(riders)} · {line}" for riders, line in zip(values, lines, strict=True)
         ]
@@ -161,7 +158,7 @@ def _towards(rows: pd.DataFrame) -> str:
 
 @exhibit(
     "crowding.by_hour",
-    lambda result: f"Hour by hour on {_line(result)}",
+    lambda result: f"Hour by hour on {line_shown(result)}",
     lambda result: f"{_unit(result)}, on leaving each stop{_estimate(result)}",
     main=True,
     expands=True,
@@ -229,7 +226,7 @@ def lines(result: Crowding) -> go.Figure:
 
 @exhibit(
     "crowding.along",
-    lambda result: f"Ons, offs and load along {_line(result)}",
+    lambda result: f"Ons, offs and load along {line_shown(result)}",
     lambda r: f"riders {r.mean_day.per}",
     expands=True,
 )

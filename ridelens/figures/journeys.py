@@ -69,11 +69,11 @@ def distance(result: Journeys) -> go.Figure:
 
 def _ranked(top: pd.DataFrame, minutes: pd.Series, usual: pd.Series) -> go.Figure:
     notes = [
-        f"{words.figure(own)} min, not {words.figure(other)}"
+        f"{words.figure(own)} min<br>not {words.figure(other)}"
         for own, other in zip(minutes, usual, strict=True)
     ]
     return charts.flow_ranking(
-        top, top.excess_hours, "By the time lost on all their rides", theme.ORANGE, 22, notes
+        top, top.excess_hours, "By all the time lost", theme.ORANGE, 22, notes
     )
 
 

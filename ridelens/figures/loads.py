@@ -13,16 +13,13 @@ from ridelens.analytics.model.ridership import PAIRS
 from ridelens.analytics.model.service import shapes
 from ridelens.data import words
 from ridelens.figures import charts, theme
+from ridelens.figures.captions import line_shown
 from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
 COLOURS = (theme.BLUE, theme.ORANGE)
 MAPPED_STRETCHES = 1_500
 BAND_PX = 12
-
-
-def _line(result: Loads) -> str:
-    return Names.of(result.dataset).line_phrase(result.line) if result.line else "the line"
 
 
 def _pooled(result: Loads) -> str:
@@ -62,7 +59,9 @@ def _stop_axis(run: pd.DataFrame) -> dict:
     return {**theme.name_axis(names, 20), "tickfont_size": 13 if len(names) < 45 else 10}
 
 
-@exhibit("loads.profile", lambda result: f"Along {_line(result)}", _pooled, main=True, expands=True)
+@exhibit(
+    "loads.profile", lambda result: f"Along {line_shown(result)}", _pooled, main=True, expands=True
+)
 def profile(result: Loads) -> go.Figure:
     """Where the way back has the same stops, both directions share one axis."""
     runs = result.directions
@@ -105,7 +104,7 @@ def profile(result: Loads) -> go.Figure:
 
 @exhibit(
     "loads.by_hour",
-    lambda result: f"Hour by hour on {_line(result)}",
+    lambda result: f"Hour by hour on {line_shown(result)}",
     _pooled,
     expands=True,
     when=lambda result: result.has_hours,
@@ -145,7 +144,7 @@ def by_hour(result: Loads) -> go.Figure:
 def _of_the_map(result: Loads) -> str:
     is_cut = (~_is_on_line(result, _stretches(result))).sum() > MAPPED_STRETCHES
     others = f", and the {MAPPED_STRETCHES:,} fullest other stretches" if is_cut else ""
-    return f"riders {result.mean_day.per}; {_line(result)} in blue{others}"
+    return f"riders {result.mean_day.per}; {line_shown(result)} in blue{others}"
 
 
 @exhibit(
@@ -178,7 +177,7 @@ def load_map(result: Loads) -> Map:
 def fullest(result: Loads) -> go.Figure:
     top = _stretches(result).head(8)
     colours = [theme.BLUE if is_on else theme.GREY for is_on in _is_on_line(result, top)]
-    name = Names.of(result.dataset).line
+    name = Names.of(result.dataset).line_beside_a_number
     lines = [words.count(n, "line") for n in top.lines] if result.is_pooled else map(name, top.line)
     notes = [
         f"{words.figure(riders)} · {theme.text(line, 12)}" if line else words.figure(riders)

@@ -205,7 +205,7 @@ class Map:
         ]
         through = traffic(rows, "amount").sort_values(ascending=False)
         self.add_labels(places.loc[through.index[:MOST_LABELS]])
-        self.look_at(places.loc[through.index])
+        self.look_at(places.loc[through.index], through**2 if len(through) > MOST_LABELS else None)
 
     def add_labels(self, places: pd.DataFrame) -> None:
         """A place gets one label, the first. It ends in the column `label_end`, if there is one."""

@@ -7,13 +7,10 @@ from ridelens.analytics.model.names import Names
 from ridelens.analytics.scenario.analysis import Scenario
 from ridelens.data import words
 from ridelens.figures import charts, theme
+from ridelens.figures.captions import line_shown
 from ridelens.figures.exhibit import exhibit
 
 MOST_LINES = 20
-
-
-def _line(result: Scenario) -> str:
-    return Names.of(result.dataset).line_phrase(result.line) if result.line else "the line"
 
 
 def _estimate(result: Scenario) -> str:
@@ -26,7 +23,7 @@ def _hours(rows: pd.DataFrame) -> dict:
 
 @exhibit(
     "scenario.vehicles",
-    lambda result: f"Vehicles an hour on {_line(result)}",
+    lambda result: f"Vehicles an hour on {line_shown(result)}",
     _estimate,
     main=True,
     expands=True,
@@ -58,7 +55,7 @@ def vehicles(result: Scenario) -> go.Figure:
     return theme.figure(
         *traces,
         *charts.crosses(rows.hour[rows.after.isna()]),
-        height=330,
+        height=305,
         showlegend=True,
         xaxis=_hours(rows),
         yaxis_title_text="Each way",
@@ -67,7 +64,7 @@ def vehicles(result: Scenario) -> go.Figure:
 
 @exhibit(
     "scenario.crowding",
-    lambda result: f"The fullest stretch of {_line(result)}",
+    lambda result: f"The fullest stretch of {line_shown(result)}",
     _estimate,
     main=True,
     expands=True,
@@ -88,7 +85,7 @@ def crowding(result: Scenario) -> go.Figure:
         for side, (name, colour, width) in sides.items()
     ]
     share = {"title_text": "Places taken", "tickformat": ".0%", "rangemode": "tozero"}
-    figure = theme.figure(*traces, height=330, showlegend=True, xaxis=_hours(rows), yaxis=share)
+    figure = theme.figure(*traces, height=305, showlegend=True, xaxis=_hours(rows), yaxis=share)
     return charts.add_limit(figure, limit / 100, f"{limit}%")
 
 

@@ -9,13 +9,10 @@ from ridelens.analytics.model.names import Names
 from ridelens.analytics.vehicles.analysis import Vehicles
 from ridelens.data import words
 from ridelens.figures import charts, theme
+from ridelens.figures.captions import line_shown
 from ridelens.figures.exhibit import exhibit
 
 COLOURS = (theme.BLUE, theme.GREEN)
-
-
-def _line(result: Vehicles) -> str:
-    return Names.of(result.dataset).line_phrase(result.line) if result.line else "the line"
 
 
 def _by_direction(result: Vehicles, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, str, str]]:
@@ -35,7 +32,7 @@ def _has(table: str) -> Callable[[Vehicles], bool]:
 
 @exhibit(
     "vehicles.trips",
-    lambda result: f"Every trip of {_line(result)}",
+    lambda result: f"Every trip of {line_shown(result)}",
     "its mean load, from the lowest day to the highest",
     main=True,
     when=lambda result: result.of_line.days.any(),
@@ -85,12 +82,11 @@ def overloaded(result: Vehicles) -> go.Figure:
     is_over, top = result.is_overloaded, result.leading
     line = Names.of(result.dataset).line
     names = [
-        f"{row.departure} {words.shorten(row.origin_name, 13)} ({words.shorten(line(row.line), 7)})"
+        f"{row.departure} {words.shorten(row.origin_name, 12)} ({words.shorten(line(row.line), 7)})"
         for row in top.itertuples()
     ]
     notes = [
-        words.figure(row.mean_load)
-        + (f" · {row.days_over:g} of {row.days:g} days" if is_over else "")
+        words.figure(row.mean_load) + (f" · {row.days_over:g}/{row.days:g} days" if is_over else "")
         for row in top.itertuples()
     ]
     return charts.ranking(

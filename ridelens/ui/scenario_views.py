@@ -103,7 +103,7 @@ def numbers(result: Scenario) -> None:
             ("Cost", totals.cost_change),
         ):
             if pd.notna(change) and shown.kind != "closure":
-                items[f"{label} {shown.mean_day.per}"] = words.signed(change)
+                items[label] = words.signed(change)
         return blocks.numbers_html(items)
 
     screen.text("scenario-numbers", html, result)

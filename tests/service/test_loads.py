@@ -221,6 +221,8 @@ def test_an_order_of_stops_is_inferred_along_a_road_and_not_in_a_cloud_or_a_ring
     road = np.column_stack([along, 1500 * np.sin(along / 2500)]) + random.normal(0, 40, (30, 2))
     found = stop_order.along_one_path(road, np.ones(30))
     assert abs(np.sign(np.diff(found)).sum()) == 29
+    stray = stop_order.along_one_path(np.vstack([road, (12_000, 9_000)]), np.ones(31))
+    assert np.isnan(stray).tolist() == [False] * 30 + [True]
     ring = 3000 * np.column_stack([np.sin(along / 1500), np.cos(along / 1500)])
     assert np.isnan(stop_order.along_one_path(ring, np.ones(30))).all()
     clouds = [random.random((size, 2)) * 8000 for size in random.integers(12, 60, 200)]

@@ -84,7 +84,12 @@ def test_trips_hours_and_departures_equal_their_definition(workspace, made, exce
 def test_frequencies_are_spelled_out_and_run_past_midnight(workspace):
     repeats = [
         {"trip_id": "t0", "start_time": "7:00:00", "end_time": "8:00:00", "headway_secs": 600},
-        {"trip_id": "t0", "start_time": "23:30:00", "end_time": "24:31:00", "headway_secs": 1800},
+        {
+            "trip_id": "t0",
+            "start_time": "23:30:00",
+            "end_time": "24:31:00",
+            "headway_secs": "1,800",
+        },
     ]
     result = on(
         load(workspace, feed(workspace, STOPS, [Trip("X", "ABC", 0)], frequencies=repeats)),
@@ -259,7 +264,7 @@ def test_places_come_from_what_is_typed_then_a_table_then_the_rule(workspace):
     dataset = load(
         workspace,
         feed(workspace, STOPS, made),
-        "Route,Capacity\nx,100\nrY,120",
+        "Route,Capacity\nx,100\nrY,120\nTotal,9000",
         capacity=50,
         line_capacity="X=70",
     )

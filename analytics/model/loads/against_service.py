@@ -122,9 +122,6 @@ class AgainstService(OfLoads[L]):
     def _listed(self, lines: Any) -> str:
         return words.listing(map(self.called.line_phrase, lines), 4)
 
-    def line_phrase(self, line: str) -> str:
-        return self.called.line_phrase(line) if line else "the line"
-
 
 @cached
 def with_service(carried: Carried, lines: tuple[str, ...]) -> pd.DataFrame:
