@@ -6,7 +6,7 @@ from ridelens.ui import frame, serving
 
 # Streamlit imports this file once to find the server, and then runs it for every page.
 if __name__ != "__main__":
-    app = st.App(__file__, routes=serving.ROUTES, lifespan=serving.opening_a_browser)
+    app = st.App(__file__, routes=serving.ROUTES, lifespan=serving.lifespan)
 else:
     frame.start(
         {

@@ -116,5 +116,6 @@ class Bench:
 
 def forget_results(analysis: type[Analysis], *steps: Callable[..., object]) -> None:
     """Drop an analysis's own results and those of these steps, and keep what they were made from."""
-    own = (member.compute for member in vars(analysis).values() if isinstance(member, lazy))
+    members = (member for part in analysis.__mro__ for member in vars(part).values())
+    own = (member.compute for member in members if isinstance(member, lazy))
     cache.forget(*own, *steps)

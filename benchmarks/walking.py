@@ -1,7 +1,5 @@
-"""Walking: features and rules, sliders, the live engine, and the time from sensor to screen."""
+"""Walking: features and rules, sliders, the live engine, and training."""
 
-import shutil
-import statistics
 import time
 import tracemalloc
 from functools import partial
@@ -10,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.bench import Bench, seconds
-from benchmarks.serving import serving
 from ridelens.analytics.engine import cache
 from ridelens.analytics.walking import stages, training
 from ridelens.analytics.walking.analysis import Walking
@@ -22,7 +19,6 @@ from ridelens.analytics.walking.model import ALWAYS_NORMAL, VOTE
 from ridelens.analytics.walking.settings import WalkingSettings
 from ridelens.data.demo import concourse
 from ridelens.data.store.dataset import Dataset
-from ridelens.data.tracks import feeding
 from ridelens.data.tracks.stored import Points
 
 SETTINGS = WalkingSettings()
@@ -31,7 +27,6 @@ SETTINGS = WalkingSettings()
 def run(bench: Bench) -> None:
     made = bench.loaded("concourse", lambda: concourse.write_files(_folder(bench))[0].parent)
     million(bench, made)
-    latency(bench, made)
     if not (files := bench.real / "tracks" / "grand-central").exists():
         bench.report("Grand Central", "skipped: set RIDELENS_REAL_DATA")
         return
@@ -49,7 +44,6 @@ def _folder(bench: Bench) -> Path:
 
 
 def million(bench: Bench, dataset: Dataset) -> None:
-
     for hz, minutes in ((5, 260), (2, 640)):
         rows = concourse.sample(concourse.make_walks(minutes=minutes), hz).head(1_000_000)
         t, x, y = (rows[axis].to_numpy() for axis in "txy")
@@ -84,7 +78,7 @@ def sliders(bench: Bench, dataset: Dataset) -> None:
 
 def replay(bench: Bench, played: sources.Recording, judge: Judge) -> None:
     def play(step: float, with_board: bool) -> None:
-        source = sources.Replay(played, judge, {})
+        source = sources.Replay(played, judge)
         for moment in np.arange(played.start, played.end + step, step):
             source.seek(moment)
             if with_board:
@@ -101,10 +95,11 @@ def replay(bench: Bench, played: sources.Recording, judge: Judge) -> None:
 def whole_day(bench: Bench, played: sources.Recording, judge: Judge) -> None:
     """The recording over and over, with new ids each time."""
     engine, length, held = Engine(judge), played.end - played.start + 1, []
+    track, points = map(np.concatenate, zip(*played.between(-np.inf, np.inf), strict=True))
     tracemalloc.start()
     for lap in range(round(86_400 / length)):
-        for rows in np.array_split(np.arange(len(played.rows)), 16):
-            engine.add(played.track[rows] + f"/{lap}", played.rows[rows] + [lap * length, 0, 0])
+        for rows in np.array_split(np.arange(len(points)), 16):
+            engine.add(track[rows] + f"/{lap}", points[rows] + [lap * length, 0, 0])
         held.append(tracemalloc.get_traced_memory()[0] / 1e6)
     tracemalloc.stop()
     hours = ", ".join(
@@ -120,32 +115,3 @@ def classifier(bench: Bench, dataset: Dataset) -> None:
     for name in (VOTE, ALWAYS_NORMAL):
         row = model.scores.set_index("model").loc[name]
         bench.report(name, f"{row.accuracy:.1%} {model.scored_against}, recall {row.recall:.1%}")
-
-
-def latency(bench: Bench, dataset: Dataset) -> None:
-    """From appending the row that shows a walk to have ended, to its id in Chromium."""
-    if not (chromium := shutil.which("chromium")):
-        bench.report("Sensor to screen", "skipped: needs Chromium on PATH")
-        return
-    from playwright.sync_api import sync_playwright
-
-    path, waits = bench.folder / "sensor.csv", []
-    path.write_bytes(feeding.HEADER)
-    with serving(bench.workspace.root) as site, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.goto(f"{site}/live?dataset={dataset.name}")
-        page.get_by_text("Follow a sensor").click(timeout=90_000)
-        page.get_by_label("File or folder").fill(str(path))
-        page.get_by_label("File or folder").press("Enter")
-        for walk in range(13):
-            rows = np.linspace([40 * walk, 2, 13], [40 * walk + 30, 42, 17], 61)
-            rows = np.vstack([rows, [40 * walk + 36, 20, 13]])
-            time.sleep(0.6 + 0.13 * walk % 0.5)
-            with path.open("ab") as file:
-                file.write(feeding.lines(np.array([f"w{walk}"] * 61 + ["other"]), rows, False))
-            shown = f"document.body.innerText.includes('track w{walk},')"
-            waits.append(seconds(partial(page.wait_for_function, shown)))
-    bench.report(
-        f"Sensor to screen, {len(waits) - 1} walks",
-        f"median {statistics.median(waits[1:]):.2f} s, slowest {max(waits[1:]):.2f} s",
-    )

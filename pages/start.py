@@ -28,6 +28,13 @@ QUESTIONS = {
     "walking": "Which walking route confuses people?",
     "quality": "How much of the data was set aside, and why?",
 }
+ON_TABS = {
+    "walking": {
+        "crowding": "How crowded is the concourse?",
+        "gates": "How many pass this gate?",
+        "before-and-after": "Did the new signs work?",
+    }
+}
 QUICK = ("patterns", "regularity", "trips", "quality")
 """Answered right here, unless the dataset is so large that this page would have to wait."""
 
@@ -51,6 +58,13 @@ with frame.page("Start") as page:
         with left.container(gap=None):
             path = f"pages/{'data' if name == 'quality' else name}.py"
             st.page_link(path, label=f"**{question}**", icon=":material/arrow_forward:")
+            for tab, more in ON_TABS.get(name, {}).items():
+                st.page_link(
+                    path,
+                    label=f"**{more}**",
+                    icon=":material/arrow_forward:",
+                    query_params={"tab": tab},
+                )
             if name in QUICK and not dataset.is_large:
                 answers[name] = st.container(key=f"answer-{name}")
     left.page_link(

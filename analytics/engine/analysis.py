@@ -150,6 +150,11 @@ class Analysis(Generic[S]):
         """Of `main_slider`, also where that is left to ridelens."""
         return getattr(self.settings, self.main_slider)
 
+    @property
+    def is_large(self) -> bool:
+        """Whether a page computes only what is in view."""
+        return self.dataset.is_large
+
     def also_reads(self) -> tuple[object, ...]:
         """Whatever else it reads, a change to which must not leave this result cached."""
         return ()

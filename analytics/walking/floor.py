@@ -1,5 +1,6 @@
 """The floor as a grid: where people are, how fast they go, and where abnormal walks go astray."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,91 +16,89 @@ LEAST_PROGRESS = 0.2
 """In m/s, towards where the walk ends. Anyone slower is standing, circling or heading away."""
 
 
-@dataclass(frozen=True, eq=False)
-class Floor:
-    """Each pass of a walk over a square, as a row."""
+@dataclass(frozen=True)
+class Squares:
+    """They are numbered along each row, from the lower left."""
 
-    square_m: float
-    x: np.ndarray
-    y: np.ndarray
-    """The middles of the columns and of the rows."""
-    walk: np.ndarray
-    square: np.ndarray
-    seconds: np.ndarray
-    timed: np.ndarray
-    """Samples that have a speed."""
-    speeds: np.ndarray
-    """Their sum."""
-    astray: np.ndarray
+    left: float
+    bottom: float
+    side_m: float
+    columns: int
+    rows: int
 
-    def _total(self, values: np.ndarray, walks: np.ndarray) -> np.ndarray:
-        sums = np.bincount(self.square, values * walks[self.walk], len(self.x) * len(self.y))
-        return sums.reshape(len(self.y), len(self.x))
+    @classmethod
+    def over(cls, view: Bounds, least_m: float = 0) -> "Squares":
+        left, bottom, right, top = view
+        fitting = max(max(right - left, top - bottom) / MOST_SQUARES, least_m)
+        side = next((side for side in SQUARES_M if side >= fitting), fitting)
+        return cls(left, bottom, side, *(math.ceil(m / side) for m in (right - left, top - bottom)))
 
-    def presence(self, walks: np.ndarray) -> np.ndarray:
-        """Minutes that the chosen walks spent on each square."""
-        return self._total(self.seconds, walks) / 60
+    @property
+    def count(self) -> int:
+        return self.columns * self.rows
 
-    def speed(self, walks: np.ndarray) -> np.ndarray:
-        """Mean speed; NaN on a square that saw under two seconds of walking."""
-        timed = self._total(self.timed, walks)
-        return self._total(self.speeds, walks) / np.where(timed >= 2 * HZ, timed, np.nan)
+    @property
+    def x(self) -> np.ndarray:
+        """The middles of the columns."""
+        return self.left + (np.arange(self.columns) + 0.5) * self.side_m
 
-    def trouble(self, walks: np.ndarray) -> np.ndarray:
-        """How many of the chosen walks made no headway on each square. A walk counts once a
-        square, so that one long wait does not outshine a corner that puzzles many."""
-        return self._walks_on(self.astray & walks[self.walk])
+    @property
+    def y(self) -> np.ndarray:
+        return self.bottom + (np.arange(self.rows) + 0.5) * self.side_m
 
-    def visitors(self, walks: np.ndarray) -> np.ndarray:
-        """How many of the chosen walks pass over each square."""
-        return self._walks_on(walks[self.walk])
+    def under(self, paths: Paths) -> np.ndarray:
+        """The square of each sample, or -1."""
+        column = np.floor((paths.x - self.left) / self.side_m)
+        row = np.floor((paths.y - self.bottom) / self.side_m)
+        inside = (column >= 0) & (column < self.columns) & (row >= 0) & (row < self.rows)
+        return np.where(inside, row * self.columns + column, -1).astype(np.int32)
 
-    def timed_visitors(self, walks: np.ndarray) -> np.ndarray:
-        """How many of them have a speed there."""
-        return self._walks_on((self.timed > 0) & walks[self.walk])
+    def table(self, values: np.ndarray, walks: np.ndarray) -> pd.DataFrame:
+        """row, column, value, walks: the squares that have a value, and the walks behind it."""
+        at = np.flatnonzero((walks > 0) & ~np.isnan(values))
+        row, column = np.divmod(at, self.columns)
+        return pd.DataFrame({"row": row, "column": column, "value": values[at], "walks": walks[at]})
 
-    def _walks_on(self, passes: np.ndarray) -> np.ndarray:
-        squares = len(self.x) * len(self.y)
-        pairs = np.unique(self.walk[passes].astype(np.int64) * squares + self.square[passes])
-        return np.bincount(pairs % squares, minlength=squares).reshape(len(self.y), len(self.x))
-
-    def hotspot(self, walks: np.ndarray) -> tuple[float, float] | None:
-        trouble = self.trouble(walks).astype(float)
-        if not trouble.any():
+    def hotspot(self, walks: np.ndarray) -> tuple[float, float, int] | None:
+        """x and y of the place where these counts are thickest, and the count there."""
+        if not walks.any():
             return None
-        row, column = np.unravel_index(ndimage.gaussian_filter(trouble, 1).argmax(), trouble.shape)
-        return float(self.x[column]), float(self.y[row])
+        at = ndimage.gaussian_filter(walks.reshape(self.rows, -1).astype(float), 1).argmax()
+        row, column = divmod(at, self.columns)
+        return float(self.x[column]), float(self.y[row]), int(walks[at])
 
 
-def squares(values: np.ndarray, walks: np.ndarray) -> pd.DataFrame:
-    """row, column, value, walks: the squares of a grid that have a value, and the walks behind it."""
-    row, column = np.nonzero((walks > 0) & ~np.isnan(values))
-    found = {"value": values[row, column], "walks": walks[row, column]}
-    return pd.DataFrame({"row": row, "column": column, **found})
-
-
-def lay_grid(paths: Paths, view: Bounds) -> Floor:
-    left, bottom, right, top = view
-    longer = max(right - left, top - bottom)
-    size = next((s for s in SQUARES_M if longer / s <= MOST_SQUARES), longer / MOST_SQUARES)
-    xs, ys = (
-        np.arange(low + size / 2, high + size, size) for low, high in ((left, right), (bottom, top))
-    )
-    column, row = ((axis - low) // size for axis, low in ((paths.x, left), (paths.y, bottom)))
-    inside = (column >= 0) & (column < len(xs)) & (row >= 0) & (row < len(ys))
-    square = np.where(inside, row * len(xs) + column, -1).astype(np.int32)
-
+def astray(paths: Paths, grid: Squares) -> dict[str, np.ndarray]:
+    """walk, square: where each walk makes no headway. A walk counts once a square, so that one long
+    wait does not outshine a corner that puzzles many."""
     to_go = np.hypot(paths.x - paths.each["x1"][paths.walk], paths.y - paths.each["y1"][paths.walk])
-    astray = np.zeros(len(to_go), bool)
-    astray[HZ:] = (to_go[:-HZ] - to_go[HZ:] < LEAST_PROGRESS) & (paths.into[HZ:] >= HZ)
-    timed = ~np.isnan(paths.speed)
+    is_lost = np.zeros(len(to_go), bool)
+    is_lost[HZ:] = (to_go[:-HZ] - to_go[HZ:] < LEAST_PROGRESS) & (paths.into[HZ:] >= HZ)
+    walk, square = _once(paths, grid, grid.under(paths), is_lost)
+    return {"walk": walk, "square": square}
 
-    starts = np.flatnonzero(opens(paths.walk, square))
-    seconds, samples, speeds, lost = (
-        np.add.reduceat(values.astype(float), starts)[inside[starts]]
-        for values in (inside / HZ, timed, np.where(timed, paths.speed, 0), astray)
-    )
-    starts = starts[inside[starts]]
-    return Floor(
-        size, xs, ys, paths.walk[starts], square[starts], seconds, samples, speeds, lost > 0
-    )
+
+def use(paths: Paths, grid: Squares, chosen: np.ndarray) -> np.ndarray:
+    """Five rows over the squares, of the chosen walks: their seconds there and how many they are;
+    the samples that have a speed, the sum of those speeds, and how many walks they are of."""
+    square = grid.under(paths)
+    there = chosen[paths.walk] & (square >= 0)
+    timed = there & ~np.isnan(paths.speed)
+    counted = [
+        (square[there], paths.lasting()[there]),
+        (_once(paths, grid, square, there)[1], None),
+        (square[timed], None),
+        (square[timed], paths.speed[timed]),
+        (_once(paths, grid, square, timed)[1], None),
+    ]
+    return np.array([np.bincount(at, weights, grid.count) for at, weights in counted], float)
+
+
+def _once(
+    paths: Paths, grid: Squares, square: np.ndarray, samples: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The different pairs of walk and square among these samples."""
+    samples = samples & (square >= 0)
+    pairs = paths.walk[samples].astype(np.int64) * grid.count + square[samples]
+    walk, square = np.divmod(pd.unique(pairs[opens(pairs)]), grid.count)
+    return walk.astype(np.int32), square.astype(np.int32)

@@ -1,41 +1,50 @@
 """The place that is walked in: its extent, its zones and its walls."""
 
-import json
+import itertools
 import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
-from scipy import ndimage
 from scipy.cluster.vq import kmeans2
 
-from ridelens.analytics.walking.paths import Bounds, opens
-from ridelens.analytics.walking.walls import PREPARED, Walls
+from ridelens.analytics.walking import shapes
+from ridelens.analytics.walking.paths import Bounds
+from ridelens.analytics.walking.shapes import Outlines
+from ridelens.analytics.walking.walls import Walls
 from ridelens.data import words
 from ridelens.data.errors import InputError
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.tracks import stored
-from ridelens.data.tracks.documents import DrawnZones
-from ridelens.data.tracks.stored import Points
+from ridelens.data.tracks.drawn import DrawnZones
 
 CENTRAL_NAMES = r"(?i)a0|cent(re|er|ral)( (zone|area))?"
 NO_CENTRE = "none"
 END_REACH_M = 1.0
 END_SHARE = 0.005
 """A place is an entrance if this share of all ends of tracks lies within reach of it."""
-MOST_CELLS = 1000
+THROUGH_SHARE = 0.05
+TOUCH_M = 0.5
+"""Zones with no more room between them than one person takes are one place."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hall:
-    zones: dict[str, Any]
-    zones_from: Literal["loaded", "drawn", "proposed"]
+    outlines: Outlines
     walls: Walls | None
     view: Bounds
     """What a plan shows."""
     bounds: Bounds
     """Points beyond these are the sensor's errors."""
+    one_place: set[tuple[str, str]]
+    """The pairs of zones that touch, and each zone with itself."""
+
+    @cached_property
+    def zones(self) -> dict[str, Any]:
+        return self.outlines.every
 
     def centre(self, chosen: str | None) -> str | None:
         if chosen is None:
@@ -46,99 +55,80 @@ class Hall:
 
     def entrance(self, x: np.ndarray, y: np.ndarray, centre: str | None) -> np.ndarray:
         """The zone that holds each point, edges included, or ''. Of several, the smallest."""
-        found = np.full(len(x), "", object)
-        for name in self.zones:
-            if name != centre:
-                found[self.holds(name, x, y)] = name
-        return found
-
-    def holds(self, zone: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        with PREPARED:
-            return shapely.intersects_xy(self.zones[zone], x, y)
+        return shapes.names_at({n: z for n, z in self.zones.items() if n != centre}, x, y)
 
 
-def survey(dataset: Dataset, points: Points | None) -> Hall:
-    """Zones as drawn, else as loaded, else as the ends of the tracks suggest."""
-    drawn = DrawnZones.of(dataset)
-    zones = {
-        n: shapely.from_geojson(json.dumps(s)) for n, s in (drawn.zones if drawn else {}).items()
-    }
-    loaded = stored.zones(dataset, drawn.replaces if drawn else ())
-    zones |= {name: shapely.from_wkb(shape) for name, shape in loaded.items()}
+def survey(dataset: Dataset, tracks: stored.Tracks | None) -> Hall:
+    """Zones as drawn and loaded, or as the ends of the tracks suggest."""
     walls = Walls(lines) if (lines := stored.walls(dataset)) else None
-    return lay_out(points, zones, walls, is_drawn=bool(drawn))
+    if tracks is None:
+        return lay_out(shapes.in_force(dataset, DrawnZones, dict, np.empty((0, 2))), walls)
+    points = tracks.spread()
+    starts, stops = (tracks.walks[[f"x{end}", f"y{end}"]].to_numpy() for end in "01")
+    bounds = lay_out(Outlines(), walls, points).bounds
+    zones = shapes.in_force(
+        dataset, DrawnZones, lambda: propose_zones(starts, stops, bounds), np.r_[starts, stops]
+    )
+    hall = lay_out(zones, walls, points)
+    # Proposals are widened, and may so come to touch. Two with a main route between them stay two.
+    routes = Counter(
+        zip(*(hall.entrance(ends[:, 0], ends[:, 1], None) for ends in (starts, stops)), strict=True)
+    )
+    apart = {
+        (a, b)
+        for a, b in itertools.permutations(zones.proposed, 2)
+        if routes[a, b] + routes[b, a] >= THROUGH_SHARE * len(starts)
+    }
+    return replace(hall, one_place=hall.one_place - apart)
 
 
-def lay_out(
-    points: Points | None, zones: dict[str, Any], walls: Walls | None, is_drawn: bool = False
-) -> Hall:
-    shapes = [*zones.values(), *([walls.lines] if walls else [])]
+def lay_out(zones: Outlines, walls: Walls | None, points: np.ndarray | None = None) -> Hall:
+    """`points` has rows of x, y where people were seen."""
+    known = [*zones.own.values(), *([walls.lines] if walls else [])]
     # Zones alone may line one wall, and say little about how deep the hall is.
-    bounds = _padded(shapes + _crowd(points, 0.005), 0.25, 5 if points else 100)
-    is_proposed = not zones and not is_drawn and points is not None
-    if is_proposed and points:
-        zones = propose_zones(points, bounds)
+    bounds = _padded(known + _crowd(points, 0.005), 0.25, 100 if points is None else 5)
     seen = [shape.intersection(shapely.box(*bounds)) for shape in _crowd(points, 0.0005)]
-    view = _padded([*shapes, *zones.values(), *seen], 0.02, 0.5)
-    # Largest first, so that a small zone inside a large one is laid over it.
-    zones = dict(sorted(zones.items(), key=lambda zone: (-zone[1].area, zone[0])))
-    origin: Any = "drawn" if is_drawn else "proposed" if is_proposed else "loaded"
-    return Hall(zones, origin, walls, view, bounds)
+    view = _padded([*known, *zones.proposed.values(), *seen], 0.02, 0.5)
+    names, outlines = list(zones.every), np.array(list(zones.every.values()), object)
+    touching = np.argwhere(shapely.distance(outlines[:, None], outlines) <= TOUCH_M + 1e-9)
+    return Hall(zones, walls, view, bounds, {(names[a], names[b]) for a, b in touching})
 
 
-def _crowd(points: Points | None, tail: float) -> list[Any]:
+def _crowd(points: np.ndarray | None, tail: float) -> list[Any]:
     """The box that holds all but the outermost points."""
     if points is None:
         return []
-    places = np.column_stack([points.x, points.y])
-    low, high = (
-        np.quantile(places, tail, 0, method="higher"),
-        np.quantile(places, 1 - tail, 0, method="lower"),
-    )
+    low = np.quantile(points, tail, 0, method="higher")
+    high = np.quantile(points, 1 - tail, 0, method="lower")
     return [shapely.box(*(np.minimum(low, high) - 0.01), *(np.maximum(low, high) + 0.01))]
 
 
-def _padded(shapes: list[Any], share: float, least: float) -> Bounds:
-    left, bottom, right, top = shapely.total_bounds(shapes).tolist() if shapes else (0, 0, 0, 0)
+def _padded(parts: list[Any], share: float, least: float) -> Bounds:
+    left, bottom, right, top = shapely.total_bounds(parts).tolist() if parts else (0, 0, 0, 0)
     margin = max(share * max(right - left, top - bottom), least)
     return left - margin, bottom - margin, right + margin, top + margin
 
 
-def propose_zones(points: Points, bounds: Bounds) -> dict[str, Any]:
+def propose_zones(starts: np.ndarray, stops: np.ndarray, bounds: Bounds) -> dict[str, Any]:
     """An outline round each crowd of first and last points, numbered clockwise from the left."""
-    first = opens(points.walk)
-    starts, stops = (
-        np.column_stack([points.x[at], points.y[at]]) for at in (first, np.roll(first, -1))
-    )
     ends = np.concatenate([starts, stops])
     ends = ends[((ends >= bounds[:2]) & (ends <= bounds[2:])).all(axis=1)]
     if not len(ends):
         return {}
     widest = max(float(np.median(np.hypot(*(stops - starts).T))), 2 * END_REACH_M)
-    crowds = [part for crowd in _crowds(ends) for part in _no_wider(crowd, widest)]
+    thick = shapes.crowds(ends, END_REACH_M, END_SHARE * len(ends))
+    crowds = [part for crowd in thick for part in _no_wider(crowd, widest)]
     hulls = [shapely.multipoints(c).convex_hull for c in sorted(crowds, key=len, reverse=True)]
 
-    shapes: list[Any] = []
+    zones: list[Any] = []
     for number, hull in enumerate(hulls):
-        taken = shapely.union_all([*shapes, *(h.buffer(0.05, 1) for h in hulls[number + 1 :])])
+        taken = shapely.union_all([*zones, *(h.buffer(0.05, 1) for h in hulls[number + 1 :])])
         shape = hull.buffer(END_REACH_M, quad_segs=2).simplify(0.1).difference(taken)
         if not shape.is_empty:
-            shapes.append(max(shapely.get_parts(shape), key=lambda part: part.area))
+            zones.append(max(shapely.get_parts(shape), key=lambda part: part.area))
     x, y = (ends.min(axis=0) + ends.max(axis=0)) / 2
-    shapes.sort(key=lambda shape: -np.arctan2(shape.centroid.y - y, shape.centroid.x - x))
-    return {f"Zone {number}": shape for number, shape in enumerate(shapes, 1)}
-
-
-def _crowds(ends: np.ndarray) -> list[np.ndarray]:
-    """The ends in each connected patch where they lie thickly."""
-    size = max(END_REACH_M / 2, float(np.ptp(ends, axis=0).max()) / MOST_CELLS)
-    cells = tuple(((ends - ends.min(axis=0)) // size).astype(int).T)
-    counts = np.zeros([axis.max() + 1 for axis in cells])
-    np.add.at(counts, cells, 1)
-    disc = np.hypot(*np.mgrid[-2:3, -2:3]) <= 2.3
-    dense = ndimage.convolve(counts, disc.astype(float), mode="constant") >= END_SHARE * len(ends)
-    crowd = ndimage.label(dense, np.ones((3, 3)))[0][cells]
-    return [ends[crowd == number] for number in np.unique(crowd[crowd > 0])]
+    zones.sort(key=lambda shape: -np.arctan2(shape.centroid.y - y, shape.centroid.x - x))
+    return {f"Zone {number}": shape for number, shape in enumerate(zones, 1)}
 
 
 def _no_wider(ends: np.ndarray, widest: float) -> list[np.ndarray]:

@@ -1,15 +1,15 @@
 """From points to routes and verdicts. Stored tracks and live ones both go through here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ridelens.analytics.walking import features, rules
+from ridelens.analytics.walking import features, rules, shapes
+from ridelens.analytics.walking.batches import WalkBatch
 from ridelens.analytics.walking.hall import Hall
 from ridelens.analytics.walking.model import Model
-from ridelens.analytics.walking.paths import Paths, prepare
+from ridelens.analytics.walking.paths import Cleaning, Paths, prepare
 from ridelens.analytics.walking.settings import WalkingSettings
 from ridelens.data.errors import InputError
 from ridelens.data.tracks.stored import Points
@@ -27,23 +27,25 @@ class Judge:
     settings: WalkingSettings
     model: Model | None = None
     """If there is one, it decides in place of the rules."""
-    keep: Callable[[Any], Any] = lambda step: step
-    """Wraps each step: with `cache.cached`, a slider recomputes only the step that reads it."""
+
+    @property
+    def cleaning(self) -> Cleaning:
+        s = self.settings
+        return Cleaning(self.hall.bounds, s.gap_seconds, s.bridge_m, s.jump_speed)
 
     def paths(self, points: Points) -> Paths:
-        s = self.settings
-        return self.keep(prepare)(points, self.hall.bounds, s.gap_seconds, s.bridge_m, s.jump_speed)
+        return prepare(points, self.cleaning)
 
-    def verdicts(self, paths: Paths) -> Columns:
+    def verdicts(self, walks: Paths | WalkBatch) -> Columns:
         """For each walk: its route or why it has none, its features, each rule's measure and
         flag, `by_rules`, and `abnormal`."""
-        s, keep = self.settings, self.keep
-        found = paths.each | keep(_routes)(paths, self.hall, s.central_zone, s.through_centre)
-        found |= keep(features.motion)(paths) | keep(features.occupation)(paths, s.cell_m)
-        legs = keep(rules.legs)(paths)
-        walked, shortest = keep(_ways)(paths, self.hall, s.detour_ratio, s.detour_m)
+        s, run = self.settings, walks.run
+        found = run(_routes, self.hall, s.central_zone, s.through_centre)
+        found = found | run(features.motion) | run(features.occupation, s.cell_m)
+        legs = run(rules.legs)
+        walked, shortest = run(_ways, self.hall, s.detour_ratio, s.detour_m)
         found |= {
-            "stay_s": keep(rules.longest_stay)(paths, s.stay_seconds, s.stay_m),
+            "stay_s": run(rules.longest_stay, s.stay_seconds, s.stay_m),
             "turns": rules.turns_back(legs, s.pacing_leg_m, s.pacing_degrees),
             "loop_m2": legs["loop_m2"],
             "walked_m": walked,
@@ -57,7 +59,7 @@ class Judge:
         }
         found["abnormal"] = found["by_rules"] = np.any([found[rule] for rule in RULES], axis=0)
         if self.model:
-            found["abnormal"] = keep(_predict)(paths, self.model, keep)
+            found["abnormal"] = run(_predict, self.model)
         return found
 
 
@@ -68,10 +70,10 @@ def _routes(paths: Paths, hall: Hall, central_zone: str | None, through_centre: 
     if through_centre:
         if centre is None:
             raise InputError("Walks must cross the central zone, but no zone is the central one.")
-        crossed = paths.total(hall.holds(centre, paths.x, paths.y)) > 0
+        crossed = paths.total(shapes.holds(hall.zones[centre], paths.x, paths.y)) > 0
         fragment[~crossed] = NOT_CENTRAL
     fragment[(origin == "") | (destination == "")] = NO_ENTRANCE
-    return {"origin": origin, "destination": destination, "fragment": fragment}
+    return each | {"origin": origin, "destination": destination, "fragment": fragment}
 
 
 def _ways(paths: Paths, hall: Hall, ratio: float, extra_m: float) -> tuple[np.ndarray, np.ndarray]:
@@ -95,9 +97,9 @@ def _is_detour(
     return (walked >= ratio * shortest) & (walked - shortest >= extra_m)
 
 
-def _predict(paths: Paths, model: Model, keep: Callable[[Any], Any]) -> np.ndarray:
+def _predict(paths: Paths, model: Model) -> np.ndarray:
     """On the cells that the model was trained with, wherever the slider stands."""
-    found = keep(features.motion)(paths) | keep(features.occupation)(paths, model.cell_m)
+    found = features.motion(paths) | features.occupation(paths, model.cell_m)
     return model.predict(np.column_stack([found[name] for name in features.FEATURES]))
 
 

@@ -4,8 +4,9 @@ Each number depends on its own walk alone, to the last bit, so a walk gets the s
 whichever others it is computed with.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,21 @@ from ridelens.data.tracks.stored import Points
 HZ = 5
 SMOOTH_SAMPLES = 2
 """On either side of the middle one."""
+LONGEST_BEAT = 2
 JUMP_M = 1.0
 """A shorter step is noise, however fast a fast sensor makes it look."""
 
 Bounds = tuple[float, float, float, float]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    hall: Bounds
+    """Points beyond these are the sensor's errors."""
+    gap_seconds: float
+    bridge_m: float
+    jump_speed: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +49,36 @@ class Paths:
     """How many samples of its piece lie before each."""
     speed: np.ndarray
     """Unsmoothed, from the sample before to the one after; NaN at the ends of a piece."""
+    began: np.ndarray
+    ended: np.ndarray
+    """The times of each piece's first and last points."""
+    beat: np.ndarray
+    """The seconds between the sensor's points in each piece; 0 if it has only one."""
     each: dict[str, np.ndarray]
     """For each walk: start, end, x0, y0, x1, y1 (its first and last points as recorded), and the
     counts duplicates, outside, jumps, bridged, gaps, with the metres `unseen` in the gaps."""
 
+    def run(self, step: Callable[..., T], *arguments: Any) -> T:
+        return step(self, *arguments)
+
+    def times(self, samples: np.ndarray) -> np.ndarray:
+        return self.began[self.piece[samples]] + self.into[samples] / HZ
+
+    def lasting(self) -> np.ndarray:
+        """The seconds that each sample stands for: up to the next, or to the end of its piece. People
+        come and go between two points of a sensor, so each end of a piece gets half a beat more."""
+        seconds, last = np.full(len(self.x), 1 / HZ), np.flatnonzero(np.roll(self.into, -1) == 0)
+        seconds[last] = (self.ended - self.times(last)).clip(0) + self.beat / 2
+        seconds[self.into == 0] += self.beat / 2
+        return seconds
+
     def of(self, walk: int) -> slice:
         return slice(*np.searchsorted(self.walk, [walk, walk + 1]))
 
-    def stillest(self, walk: int, seconds: float) -> int:
-        """The sample of a walk that begins the span of this length with the least movement."""
-        rows, span = self.of(walk), round(seconds * HZ)
-        gone = np.cumsum(self.step[rows])
-        return int(
-            np.where(self.into[rows][span:] >= span, gone[span:] - gone[:-span], np.inf).argmin()
-        )
+    def stillest(self, seconds: float) -> int:
+        """The sample that begins the span of this length with the least movement."""
+        span, gone = round(seconds * HZ), np.cumsum(self.step)
+        return int(np.where(self.into[span:] >= span, gone[span:] - gone[:-span], np.inf).argmin())
 
     def total(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.walk, values, self.walks).astype(float)
@@ -80,9 +108,7 @@ def change(values: np.ndarray) -> np.ndarray:
     return found
 
 
-def prepare(
-    points: Points, hall: Bounds, gap_seconds: float, bridge_m: float, jump_speed: float
-) -> Paths:
+def prepare(points: Points, cleaning: Cleaning) -> Paths:
     """Drop what cannot be a person's position, bridge gaps, resample and smooth."""
 
     def count(where: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -97,19 +123,19 @@ def prepare(
         each |= {f"x{end}": points.x[rows], f"y{end}": points.y[rows]}
     each |= {"start": points.t[first], "end": points.t[last]}
 
-    left, bottom, right, top = hall
+    left, bottom, right, top = cleaning.hall
     inside = (points.x >= left) & (points.x <= right) & (points.y >= bottom) & (points.y <= top)
     each["outside"] = count(~inside)
     points = points.where(inside)
 
-    spikes = _spikes(points, jump_speed)
+    spikes = _spikes(points, cleaning.jump_speed)
     each["jumps"] = count(spikes)
     points = points.where(~spikes)
 
     new, seconds, metres = _steps(points)
-    jumps = ~new & _too_fast(metres, seconds, jump_speed)
-    gaps = ~new & ~jumps & (seconds > gap_seconds)
-    lost = gaps & (metres > bridge_m)
+    jumps = ~new & _too_fast(metres, seconds, cleaning.jump_speed)
+    gaps = ~new & ~jumps & (seconds > cleaning.gap_seconds)
+    lost = gaps & (metres > cleaning.bridge_m)
     each["jumps"] += count(jumps)
     each |= {
         "bridged": count(gaps & ~lost),
@@ -157,7 +183,16 @@ def _resample(points: Points, cuts: np.ndarray, each: dict[str, np.ndarray]) -> 
     speed[room == 0] = np.nan
     x, y = _smooth(x, room), _smooth(y, room)
     step = np.sqrt(change(x) ** 2 + change(y) ** 2) * (into > 0)
-    return Paths(points.walks, points.walk[point], piece, x, y, step, into, speed, each)
+    first, last = np.flatnonzero(cuts), np.flatnonzero(np.roll(cuts, -1))
+    began, ended = points.t[first], points.t[last]
+    # The shorter of the outermost steps, since one may be a bridged gap.
+    inward = (
+        points.t[np.minimum(first + 1, last)] - began,
+        ended - points.t[np.maximum(last - 1, first)],
+    )
+    beat = np.minimum(*inward).clip(max=LONGEST_BEAT)
+    walk = points.walk[point]
+    return Paths(points.walks, walk, piece, x, y, step, into, speed, began, ended, beat, each)
 
 
 def _smooth(values: np.ndarray, room: np.ndarray) -> np.ndarray:

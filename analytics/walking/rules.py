@@ -14,13 +14,19 @@ LOOP_TOLERANCE_M = 0.05
 
 
 def longest_stay(paths: Paths, seconds: float, radius_m: float) -> np.ndarray:
-    """Seconds for each walk, 0 if it has no stay. A stay begins at a sample if all those of the
-    next `seconds` lie within `radius_m` of it; beginnings that follow each other are one stay."""
+    """Seconds for each walk, 0 if it has no stay."""
+    first, last = stays(paths, seconds, radius_m)
+    return greatest(paths.walk[first], (last - first) / HZ, paths.walks)
+
+
+def stays(paths: Paths, seconds: float, radius_m: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last sample of each. A stay begins at a sample if all those of the next
+    `seconds` lie within `radius_m` of it; beginnings that follow each other are one stay."""
     span, x, y, limit = round(seconds * HZ), paths.x, paths.y, radius_m**2
     near = (x[span:] - x[:-span]) ** 2 + (y[span:] - y[:-span]) ** 2 <= limit
     at = np.flatnonzero(near & (paths.into[span:] >= span))
     if not len(at):
-        return np.zeros(paths.walks)
+        return at, at
 
     # The box round a window settles most; only the rest is checked sample by sample.
     window = {"size": span + 1, "origin": -((span + 1) // 2)}
@@ -40,8 +46,7 @@ def longest_stay(paths: Paths, seconds: float, radius_m: float) -> np.ndarray:
 
     at = np.sort(np.concatenate([at[sure], unsure]))
     starts = np.flatnonzero(opens(at - np.arange(len(at))))
-    lasting = (np.diff(starts, append=len(at)) - 1 + span) / HZ
-    return greatest(paths.walk[at[starts]], lasting, paths.walks)
+    return at[starts], at[starts] + np.diff(starts, append=len(at)) - 1 + span
 
 
 def outlines(paths: Paths) -> tuple[np.ndarray, np.ndarray]:

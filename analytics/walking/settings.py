@@ -1,14 +1,37 @@
+import datetime as dt
 from typing import Literal
 
 from ridelens.data.settings import Settings, setting
 
 
 class WalkingSettings(Settings):
+    walk_topic: Literal["routes", "crowding", "gates", "queues", "change", "stations"] = setting(
+        "routes", "Question", "What the finding and the notes are about. Tables hold everything."
+    )
+    sensor_days: tuple[dt.date, ...] = setting(
+        (), "Days from the sensor", "Shown beside the loaded tracks. By default, the latest."
+    )
+    walk_before: str | None = setting(
+        None,
+        "Before",
+        "A recording or file by its name, a day, or a stretch such as 07:30..08:00. By default, the "
+        "first recording, or the first half of the only one.",
+    )
+    walk_after: str | None = setting(
+        None,
+        "After",
+        "The period that it is compared with. By default, the last recording or half.",
+    )
+    halls: tuple[str, ...] = setting(
+        (),
+        "Stations to rank",
+        "Other datasets with tracks. By default none, or all where the question is `stations`.",
+    )
     walk_route: str | None = setting(
         None, "Route", "Show one route alone, such as “Gates → East exit”. Tables keep them all."
     )
     window_seconds: int = setting(
-        60, "Length of a window", "PMI is counted in windows, by the time at which a walk ends.",
+        60, "Length of a window", "PMI, density, flow and queues are counted in windows of time.",
         unit="s", low=10, high=900, step=10,
     )  # fmt: skip
     decided_by: Literal["model_if_trained", "rules"] = setting(
@@ -79,6 +102,9 @@ class WalkingSettings(Settings):
         1000, "Alert if rarer than one in", "How seldom chance alone would give so high a PMI.",
         low=100, high=10_000, step=100,
     )  # fmt: skip
+    crowded_from: Literal["B", "C", "D", "E", "F"] = setting(
+        "D", "Crowded from level", "At D, people have under 1.39 m² each and most are slowed down."
+    )
     stale_seconds: int = setting(
         15, "Stale after", "A live source that is silent for this long shows as stale.",
         unit="s", low=2, high=300,

@@ -1,16 +1,13 @@
 """The shortest way between two points, round walls."""
 
-import threading
-
 import numpy as np
 import shapely
 from scipy.sparse import csgraph
 
+from ridelens.analytics.walking.shapes import PREPARED
+
 CLEARANCE_M = 0.05
 """How near a way passes a corner."""
-
-PREPARED = threading.Lock()
-"""Held while a shared shape is queried: GEOS builds its index lazily, and not thread-safely."""
 
 
 class Walls:

@@ -1,42 +1,23 @@
 """What the walking analysis found, in a planner's words."""
 
-import datetime as dt
 from typing import Any
 
 import pandas as pd
 import shapely
 
 from ridelens.analytics.engine.sending import Cited, Sentence
-from ridelens.analytics.walking import stages
+from ridelens.analytics.walking import alerts, stages
 from ridelens.analytics.walking.hall import Hall
 from ridelens.analytics.walking.judge import NO_ENTRANCE, NOT_CENTRAL, Judge, reasons
 from ridelens.data import words
 from ridelens.data.store.dataset import Dataset
+from ridelens.data.tracks.documents import Correction
+from ridelens.data.tracks.drawn import DrawnZones
 from ridelens.data.tracks.stored import Tracks
 
+RISK = 0.05
 TRACK_CHECKS = range(8, 12)
 """The rows of `checks` that count tracks: all of them, and the three parts of that."""
-ZONES_FROM = {
-    "proposed": "No zones were loaded, so they are proposed from where tracks begin and end.",
-    "drawn": "The zones were edited on the Walking page.",
-    "loaded": "",
-}
-
-
-def moment(seconds: float) -> dt.datetime:
-    return dt.datetime(1970, 1, 1) + dt.timedelta(seconds=float(seconds))
-
-
-def stamp(seconds: float, is_clock: bool) -> str:
-    """A date and time, or the time since the recording began."""
-    return f"{moment(seconds):%Y-%m-%d %H:%M:%S}" if is_clock else clock(seconds, False)
-
-
-def clock(seconds: float, is_clock: bool) -> str:
-    if is_clock:
-        return f"{moment(seconds):%H:%M:%S}"
-    minutes, second = divmod(int(abs(seconds)), 60)
-    return f"{'-' if seconds < 0 else ''}{minutes // 60}:{minutes % 60:02d}:{second:02d}"
 
 
 def no_route(tracks: int) -> Sentence:
@@ -46,33 +27,40 @@ def no_route(tracks: int) -> Sentence:
     )
 
 
-def finding(routed: pd.DataFrame, route: pd.Series, is_chosen: bool) -> Sentence:
-    """Of the `route` in focus, a row of the table `routes`, among the walks that have one."""
+def finding(routes: pd.DataFrame, route: pd.Series, is_chosen: bool) -> Sentence:
+    """Of the `route` in focus, a row of the table `routes`."""
     walks, cited = words.count(route.tracks, "walk"), Cited("routes", [route.name])
-    if not route.abnormal:
+    others = routes[(routes.route != route.route) & (route.is_one_place | ~routes.is_one_place)]
+    if not route.abnormal and (is_chosen or not others.abnormal.any()):
         rest = "" if is_chosen else ", nor is any from one entrance to another"
         return Sentence(f"None of the {walks} on {route.route} is abnormal{rest}.", cited)
-    share = f"{words.percent(route.abnormal, route.tracks)} of its {walks}"
-    others = routed[routed.route != route.route]
+    aside = ", errands aside" if routes.errands.any() else ""
+    share = f"{words.percent(route.astray, route.tracks)} of its {walks} are abnormal{aside}"
     if others.empty:
-        return Sentence(f"{route.route}: {share} are abnormal.", cited)
-    rest = f"{words.percent(others.abnormal.sum(), len(others))} on the other routes"
+        return Sentence(f"{route.route}: {share}.", cited)
+    count = int(others.tracks.sum())
+    rest = f"{words.percent(others.astray.sum(), count)} on the other routes"
     if is_chosen:
-        return Sentence(f"{route.route}: {share} are abnormal, against {rest}.", cited, len(others))
-    if route.low <= 100 * others.abnormal.mean():
+        return Sentence(f"{route.route}: {share}, against {rest}.", cited, count)
+    # Among many routes, one is high by chance.
+    chance = alerts.fisher(int(route.astray), int(route.tracks), int(others.astray.sum()), count)
+    if not route.excess or chance * (len(others) + 1) > RISK:
+        astray, count = others.astray.sum() + route.astray, count + route.tracks
         return Sentence(
-            f"No route stands out: {words.percent(routed.abnormal.sum(), len(routed))} of "
-            f"{words.count(len(routed), 'walk')} are abnormal."
+            f"No route stands out: {words.percent(astray, count)} of {words.count(count, 'walk')} "
+            f"are abnormal{aside}.",
+            int(count),
         )
-    text = f"People stop or stray most on {route.route}: {share} are abnormal, against {rest}."
-    return Sentence(text, cited, len(others))
+    share = f"{route.astray:,} of its {walks} ({words.percent(route.astray, route.tracks)}){aside}"
+    text = f"People stop or stray most on {route.route}: {share}, against {rest}."
+    return Sentence(text, cited, count)
 
 
 def where_and_when(
-    route: str, spot: tuple[float, float] | None, hall: Hall, windows: pd.DataFrame
+    walks: pd.DataFrame, spot: tuple[float, float] | None, hall: Hall, windows: pd.DataFrame
 ) -> str:
-    """Of one route, with its worst spot and its rows of the table `windows`."""
-    texts = []
+    """Of one route's walks, with its worst spot and its rows of the table `windows`."""
+    texts, route, astray = [], walks.route.iloc[0], walks[walks.astray]
     if spot:
         zones, point = hall.zones, shapely.Point(spot)
         name = min(reversed(zones), key=lambda name: zones[name].distance(point))
@@ -82,10 +70,15 @@ def where_and_when(
             f"The worst spot of {route} lies {place}, at the ring on the "
             f"plan (x {round(spot[0])} m, y {round(spot[1])} m)."
         )
-    if len(alerts := windows[windows.alert]):
+    detours = astray.inefficiency & ~(astray.stay | astray.pacing | astray.lapping)
+    if not hall.walls and 2 * detours.sum() > len(astray):
         texts.append(
-            f"The route was clearly above its usual level in {words.count(len(alerts), 'window')}, first "
-            f"at {alerts.time.iloc[0]}."
+            "Most only take a long way. No walls are loaded, so a way round an obstacle counts."
+        )
+    if len(raised := windows[windows.alert]):
+        texts.append(
+            f"The route was clearly above its usual level in {words.count(len(raised), 'window')}, first "
+            f"at {raised.time.iloc[0]}."
         )
     return " ".join(texts)
 
@@ -101,6 +94,7 @@ def why(walk: Any) -> str:
     """Of one row of `Walking.walks`."""
     verdict = "abnormal" if walk.abnormal else "normal"
     found = words.listing(reasons(walk))
+    found += f", on an errand at {walk.errand}" if found and walk.errand else ""
     if walk.decided_by == "rules":
         return f"{found[0].upper()}{found[1:]}." if found else "No rule applies."
     whose = {"model": "The model says", "loaded": "Your file says", "corrected": "Corrected to"}
@@ -108,13 +102,30 @@ def why(walk: Any) -> str:
     return f"{whose[walk.decided_by]} {verdict}: {found or f'no rule applies; {features}'}."
 
 
-def notes(dataset: Dataset, walks: pd.DataFrame, judge: Judge) -> list[Sentence]:
+def notes(
+    dataset: Dataset,
+    walks: pd.DataFrame,
+    judge: Judge,
+    corrections: list[tuple[int | None, Correction]],
+) -> list[Sentence]:
     routed, notes = walks[walks.fragment == ""], [Sentence(who_decides(judge))]
     for source, noun in (("loaded", "loaded label"), ("corrected", "correction")):
         if count := int((routed.decided_by == source).sum()):
-            notes.append(Sentence(f"That is outranked by {words.count(count, noun)}.", count))
-    if zones_from := ZONES_FROM[judge.hall.zones_from]:
-        notes.append(Sentence(zones_from))
+            whose = "the model" if judge.model else "the rules"
+            text = f"{words.count(count, noun)} {'outranks' if count == 1 else 'outrank'} {whose}."
+            notes.append(Sentence(text, count))
+    if errands := int((routed.abnormal & ~routed.astray).sum()):
+        places = words.listing(routed.errand[routed.errand != ""].value_counts().index)
+        text = (
+            f"Of {words.count(routed.abnormal.sum(), 'abnormal walk')}, {errands:,} are errands: they "
+            f"stop where many do, at {places}. PMI counts them; the ranking does not."
+        )
+        notes.append(Sentence(text, errands))
+    if DrawnZones.version(dataset):
+        notes.append(Sentence("The zones were edited on the Walking page."))
+    if proposed := judge.hall.outlines.proposed:
+        which = f"{words.count(len(proposed), 'zone')} {'is' if len(proposed) == 1 else 'are'}"
+        notes.append(Sentence(f"{which} proposed from where tracks begin and end."))
     if judge.model:
         text = (
             f"Here the model flags {words.count(routed.automatic.sum(), 'walk')} and the rules "
@@ -126,8 +137,12 @@ def notes(dataset: Dataset, walks: pd.DataFrame, judge: Judge) -> list[Sentence]
         notes.append(Sentence(text, fragments, Cited("checks", TRACK_CHECKS)))
     if centre := judge.hall.centre(judge.settings.central_zone):
         notes.append(Sentence(f"{centre} is the central zone, not an entrance."))
-    if rounds := int((routed.origin == routed.destination).sum()):
-        text = f"Counted, but ranked last: {words.count(rounds, 'walk')} back to the same zone."
+    taken = routed.groupby(["origin", "destination"]).size()
+    if rounds := int(taken[taken.index.isin(judge.hall.one_place)].sum()):
+        text = (
+            f"Counted, but ranked last: {words.count(rounds, 'walk')} back to the same zone, or to "
+            "one that touches it."
+        )
         notes.append(Sentence(text, rounds))
     if renamed := int((walks.track != walks.id).sum()):
         text = (
@@ -136,7 +151,7 @@ def notes(dataset: Dataset, walks: pd.DataFrame, judge: Judge) -> list[Sentence]
         )
         notes.append(Sentence(text, renamed))
     unused = len(stages.labels(dataset).keys() - set(walks.track))
-    unused += sum(walk is None for walk, _ in stages.corrections(dataset))
+    unused += sum(walk is None for walk, _ in corrections)
     if unused:
         notes.append(Sentence(f"Labels or corrections that match no loaded track: {unused:,}."))
     return notes

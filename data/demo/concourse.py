@@ -1,7 +1,7 @@
-"""A made-up station hall over one morning, with a spell in which one route goes wrong."""
+"""A made-up station hall over one morning, with trains, a queue, and a route that goes wrong."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +37,11 @@ USUAL_SHARE = 0.06
 SPELL_ROUTE, SPELL_MINUTES, SPELL_SHARE = ("Gates", "East exit"), (25, 35), 0.65
 SIGN = 28 + 15j
 """Where people on that route hesitate during the spell. Places are x + yj, in metres."""
+TRAINS = {8: 70, 21: 110, 38: 190}
+"""The minute at which each train's riders begin to leave the gates, and how many they are."""
+TRAIN_ROUTES = (("Gates", "North exit"), ("Gates", "Buses"), ("Gates", "Car park"))
+MACHINES, BUYERS_A_MINUTE = 8 + 22j, 2
+GATES = {"Gate line": ((4.5, 8), (4.5, 18)), "East doors": ((39.5, 14), (39.5, 21))}
 ODD_WAYS = ("stay", "pacing", "lapping", "inefficiency")
 
 
@@ -45,7 +50,7 @@ class DemoWalk:
     origin: str
     destination: str
     way: str
-    """One of `ODD_WAYS`, or 'normal'."""
+    """One of `ODD_WAYS`, `errand` or `normal`."""
     times: np.ndarray
     places: np.ndarray
 
@@ -58,6 +63,24 @@ def make_walks(seed: int = 0, minutes: int = MINUTES) -> list[DemoWalk]:
             is_odd = random.random() < (SPELL_SHARE if in_spell else USUAL_SHARE)
             way = str(random.choice(ODD_WAYS)) if is_odd else "normal"
             walks.append(_walk(route, way, start, SIGN if in_spell and is_odd else None, random))
+    return sorted(walks, key=lambda walk: walk.times[0])
+
+
+def make_morning(seed: int = 0) -> list[DemoWalk]:
+    """With trains, whose riders shuffle through the gates, and people who stop to buy a ticket."""
+    random, walks = np.random.default_rng([seed, 1]), make_walks(seed)
+    for minute, riders in TRAINS.items():
+        for start in random.uniform(60 * minute - 5, 60 * minute + 50, riders).round(1):
+            way = str(random.choice(ODD_WAYS)) if random.random() < USUAL_SHARE else "normal"
+            walk = _walk(TRAIN_ROUTES[random.integers(3)], way, start, None, random)
+            inside = complex(0.3, walk.places[0].imag)
+            seconds = abs(walk.places[0] - inside) / 0.3 + riders / 60
+            places = np.r_[inside, walk.places + 1.5 * (np.arange(len(walk.places)) == 0)]
+            walks.append(replace(walk, times=np.r_[start, walk.times + seconds], places=places))
+    for start in random.uniform(0, MINUTES * 60, BUYERS_A_MINUTE * MINUTES).round(1):
+        walk = _walk(("North exit", "Gates"), "stay", start, MACHINES, random)
+        times = walk.times + random.exponential(25) * (np.arange(len(walk.times)) > 1)
+        walks.append(replace(walk, way="errand", times=times))
     return sorted(walks, key=lambda walk: walk.times[0])
 
 
@@ -123,10 +146,12 @@ def _soil(rows: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 
 
 def write_files(folder: Path, seed: int = 0) -> list[Path]:
-    """Write tracks.csv, zones.geojson and walls.geojson."""
+    """Write tracks.csv, and the zones, walls and gates as GeoJSON."""
     folder.mkdir(exist_ok=True)
-    paths = [folder / name for name in ("tracks.csv", "zones.geojson", "walls.geojson")]
-    rows = _soil(sample(make_walks(seed), seed=seed), np.random.default_rng(seed))
+    paths = [
+        folder / name for name in ("tracks.csv", "zones.geojson", "walls.geojson", "gates.geojson")
+    ]
+    rows = _soil(sample(make_morning(seed), seed=seed), np.random.default_rng(seed))
     time = START + (rows.t * 1000).round().to_numpy().astype("timedelta64[ms]")
     pyarrow.csv.write_csv(
         pa.table(
@@ -137,19 +162,21 @@ def write_files(folder: Path, seed: int = 0) -> list[Path]:
     )
     paths[1].write_text(geojson(ZONES), encoding="utf-8")
     paths[2].write_text(geojson({"Hall": HALL, "Kiosk": KIOSK}), encoding="utf-8")
+    paths[3].write_text(geojson(GATES), encoding="utf-8")
     return paths
 
 
-def geojson(boxes: dict) -> str:
+def geojson(shapes: dict) -> str:
+    """Each is the four edges of a box, or the two ends of a line."""
     features = [
-        {
-            "type": "Feature",
-            "properties": {"name": name},
-            "geometry": {
-                "type": "Polygon",
-                "coordinates": [[[a, b], [c, b], [c, d], [a, d], [a, b]]],
-            },
-        }
-        for name, (a, b, c, d) in boxes.items()
+        {"type": "Feature", "properties": {"name": name}, "geometry": _geometry(shape)}
+        for name, shape in shapes.items()
     ]
     return json.dumps({"type": "FeatureCollection", "features": features})
+
+
+def _geometry(shape: tuple) -> dict:
+    if len(shape) == 2:
+        return {"type": "LineString", "coordinates": shape}
+    a, b, c, d = shape
+    return {"type": "Polygon", "coordinates": [[[a, b], [c, b], [c, d], [a, d], [a, b]]]}

@@ -12,6 +12,10 @@ from ridelens.data.reading.table import Table
 BY_DETAIL = ("visits", "flows", "counts", "rides", "taps", "totals", "stations")
 """The kinds that have no plain mark. Of two that account for a table, the first explains more."""
 MOST_UNREAD = 3
+ALIKE: dict[tuple[str, ...], str] = {
+    ("districts", "zones"): "Its shapes may be in degrees or in metres.",
+    ("walls", "gates"): "Its lines may bar the way, or be where people are counted.",
+}
 
 
 def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question | None]:
@@ -25,8 +29,8 @@ def choose_kind(table: Table, given: Mapping[str, str]) -> tuple[str, Question |
     marked = [
         n for n, kind in able.items() if not standard and kind.recognises and kind.recognises(table)
     ]
-    if marked == ["districts", "zones"]:
-        return marked[0], _question(table, "Its shapes may be in degrees or in metres.", marked)
+    if doubt := ALIKE.get(tuple(marked)):
+        return marked[0], _question(table, doubt, marked)
     if marked:
         return marked[0], None
     own = [name for name in (standard.roles if standard else ()) if name in able]

@@ -25,7 +25,8 @@ IN_USE_SECONDS = 300
 STAMP = "stamp"
 """The file that lists a result's tables, each with its size and the time of its writing."""
 
-Tables = Mapping[str, pa.Table | pd.DataFrame]
+Tables = Mapping[str, pa.Table | pd.DataFrame | pa.RecordBatchReader]
+"""A reader is for a table that is too large to hold."""
 
 
 def is_sound(dataset: Dataset, key: str) -> bool:
@@ -62,17 +63,13 @@ def _write(tables: Tables, result: Path) -> None:
     draft = result.with_suffix(".new")
     draft.mkdir(mode=0o700, exist_ok=True)
     for name, rows in tables.items():
-        table = rows if isinstance(rows, pa.Table) else pa.Table.from_pandas(rows)
+        table = pa.Table.from_pandas(rows) if isinstance(rows, pd.DataFrame) else rows
         coded = [field.name for field in table.schema if not pa.types.is_primitive(field.type)]
+        options = {"use_dictionary": coded, "write_statistics": False, "compression": "lz4"}
         with (draft / f"{name}.parquet").open("wb") as file:
-            pq.write_table(
-                table,
-                file,
-                sql.ROW_GROUP,
-                use_dictionary=coded,
-                write_statistics=False,
-                compression="lz4",
-            )
+            with pq.ParquetWriter(file, table.schema, **options) as writer:
+                for part in [table] if isinstance(table, pa.Table) else table:
+                    writer.write(part, sql.ROW_GROUP)
             file.flush()
             os.fsync(file.fileno())
     (draft / STAMP).write_text(_stamp(draft))

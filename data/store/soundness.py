@@ -22,6 +22,9 @@ JSON_DOCUMENTS = {
     "events": "the calendar of events",
     "walk-corrections": "the corrections to walks",
     "walk-floor-plan": "the floor plan",
+    "walk-gates": "the drawn gates",
+    "walk-places": "the stopping places",
+    "walk-sensor": "the set-up of the sensor",
     "walk-model": "the classifier of walks",
     "walk-zones": "the drawn zones",
 }

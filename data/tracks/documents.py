@@ -3,8 +3,8 @@
 import base64
 import io
 import json
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -93,16 +93,6 @@ class Corrections(Document):
     """Oldest first. The last one for a walk counts."""
 
 
-class DrawnZones(Document):
-    NAME = "walk-zones"
-    WHAT = "zones"
-
-    zones: dict[str, dict[str, Any]]
-    """GeoJSON geometries by name."""
-    replaces: tuple[str, ...] = ()
-    """The sources of zones that were loaded at the time. Later ones are laid over these zones."""
-
-
 class FloorPlan(Document):
     NAME = "walk-floor-plan"
     WHAT = "a floor plan"
@@ -122,33 +112,10 @@ def correct(
     return Corrections.edit(workspace, name, change)
 
 
-def change_zones(
-    workspace: Workspace, dataset: Dataset, shown: Mapping[str, Any], changes: Mapping[str, Any]
-) -> Dataset:
-    """Give the zones in `changes` these shapes; None removes one. `shown` are those in force."""
-    import shapely
-
-    for name, shape in changes.items():
-        if shape is not None and not name.strip():
-            raise InputError("Give the zone a name.")
-        if shape is not None and not shape.area:
-            raise InputError(f"The zone {name} has no area. Draw it again.")
-    loaded = tuple(source.id for source in dataset.manifest.sources if source.kind == "zones")
-
-    def plain(shapes: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: s and json.loads(shapely.to_geojson(s)) for name, s in shapes.items()}
-
-    def change(old: DrawnZones | None) -> DrawnZones:
-        # Somebody else may have drawn since this browser last looked.
-        is_whole = old and set(loaded) <= set(old.replaces)
-        zones = (old.zones if old and is_whole else plain(shown)) | plain(changes)
-        return DrawnZones(zones={n: shape for n, shape in zones.items() if shape}, replaces=loaded)
-
-    return DrawnZones.edit(workspace, dataset.name, change)
-
-
-def floor_plan(name: str, content: bytes, bounds: tuple[float, float, float, float]) -> FloorPlan:
-    """The picture, drawn afresh: nothing but its pixels is kept."""
+def floor_plan(
+    name: str, content: bytes, bounds: tuple[float, float, float, float] | None = None
+) -> FloorPlan:
+    """The picture, drawn afresh: nothing but its pixels is kept. By default, those are its unit."""
     from PIL import Image, ImageOps
 
     try:
@@ -156,6 +123,7 @@ def floor_plan(name: str, content: bytes, bounds: tuple[float, float, float, flo
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{name} is not a PNG, JPEG or WebP picture that can be read.") from error
+    bounds = bounds or (0, 0, *picture.size)
     picture.thumbnail((PLAN_PIXELS, PLAN_PIXELS))
     picture.save(packed := io.BytesIO(), "WEBP")
     image = f"data:image/webp;base64,{base64.b64encode(packed.getvalue()).decode()}"

@@ -1,6 +1,7 @@
 """Play a recording into a file, as a sensor would write it."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,13 @@ CLOCK_HEADER = b"track,time,x_m,y_m\n"
 PAUSE_SECONDS = 0.2
 
 
-def feed(path: Path, track: np.ndarray, rows: np.ndarray, is_clock: bool, speed: float) -> None:
-    """Append each row of t, x, y when its time has come. Only a file that an earlier feed began is
-    added to, so that a slip of the hand cannot spoil a file of data."""
-    header, times = CLOCK_HEADER if is_clock else HEADER, np.ascontiguousarray(rows[:, 0])
-    header = b"# Written by ridelens feed\n" + header
+def feed(
+    path: Path, reels: Iterable[tuple[np.ndarray, np.ndarray]], is_clock: bool, speed: float
+) -> int:
+    """Append each id and row of t, x, y when its time has come, and return how many there were. Only a
+    file that an earlier feed began is added to, so that a slip of the hand cannot spoil a file of
+    data."""
+    header = b"# Written by ridelens feed\n" + (CLOCK_HEADER if is_clock else HEADER)
     try:
         with path.open("a+b") as file:
             if size := file.tell():
@@ -27,15 +30,18 @@ def feed(path: Path, track: np.ndarray, rows: np.ndarray, is_clock: bool, speed:
                 file.seek(size - 1)
                 header = b"" if file.read(1) == b"\n" else b"\n"
             file.write(header)
-            began, done = time.monotonic(), 0
-            while True:
-                now = times[0] + speed * (time.monotonic() - began)
-                due = int(np.searchsorted(times, now, "right"))
-                file.write(lines(track[done:due], rows[done:due], is_clock))
-                file.flush()
-                if (done := due) == len(times):
-                    return
-                time.sleep(PAUSE_SECONDS)
+            began, first, count = time.monotonic(), None, 0
+            for track, rows in reels:
+                first, done = rows[0, 0] if first is None else first, 0
+                while done < len(rows):
+                    now = first + speed * (time.monotonic() - began)
+                    due = int(np.searchsorted(rows[:, 0], now, "right"))
+                    file.write(lines(track[done:due], rows[done:due], is_clock))
+                    file.flush()
+                    done = due
+                    time.sleep(PAUSE_SECONDS * (done < len(rows)))
+                count += done
+            return count
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 

@@ -1,6 +1,7 @@
 """Read the rows that a sensor appends to a file, or to the files of a folder."""
 
 import glob
+import hashlib
 import itertools
 import re
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 import pandas as pd
+from pydantic import Field
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError, Question
@@ -21,10 +23,21 @@ from ridelens.data.reading.limits import LINE_CHARACTERS
 from ridelens.data.reading.plan import make_plan
 from ridelens.data.reading.table import Table
 from ridelens.data.rules import Rules
+from ridelens.data.tracks.documents import Part
 from ridelens.data.tracks.reading import read_rows
 
 BYTES_AT_ONCE = 4 << 20
 TEXT_FILE = re.compile(r"(?i)[^.~].*\.(csv|tsv|txt|dat|log)([-_.][-_.\dT]+|\.old|\.bak)?")
+PACKED = (
+    b"\x1f\x8b",
+    b"PK\x03\x04",
+    b"BZh",
+    b"\xfd7zXZ",
+    b"\x28\xb5\x2f\xfd",
+    b"7z\xbc\xaf",
+    b"PAR1",
+)
+"""How gzip, zip and Excel, bzip2, xz, zstd, 7-Zip and Parquet files begin."""
 NO_ROWS = pd.DataFrame(
     {"track": pd.Series(dtype=str)} | dict.fromkeys("txy", pd.Series(dtype=float))
 )
@@ -42,6 +55,15 @@ class _Stream:
     plan: Plan | None = None
 
 
+class Bookmark(Part):
+    """How far a `Tail` has read, so that another can go on from there."""
+
+    since: float | None = None
+    """Files that were last written before this are passed over."""
+    offsets: dict[str, int] = Field(default_factory=dict)
+    """Bytes read, by the hash of each file's first lines."""
+
+
 class Tail:
     """A file is known by its first lines, not by its name or inode. So it is read once whether it
     is rotated by renaming or by copying, and from the top once it is emptied or replaced.
@@ -55,6 +77,7 @@ class Tail:
         history_seconds: float,
         columns: Mapping[str, str] | None = None,
         answers: Mapping[str, str] | None = None,
+        bookmark: Bookmark | None = None,
     ) -> None:
         self.path, self.history_seconds = path, history_seconds
         self.columns, self.answers = columns, answers
@@ -64,6 +87,14 @@ class Tail:
         self.bytes_behind = 0
         self._heading = b""
         self._streams: dict[bytes, _Stream] = {}
+        self._since = bookmark.since if bookmark else None
+        self._resumed = dict(bookmark.offsets) if bookmark else {}
+        self._newest = 0.0
+
+    @property
+    def bookmark(self) -> Bookmark:
+        read = {_hash(head): stream.offset for head, stream in self._streams.items()}
+        return Bookmark(since=self._since, offsets=read or self._resumed)
 
     def files(self) -> list[Path]:
         """Oldest first. Of a file, that includes what it was rotated to, such as NAME.1."""
@@ -79,7 +110,8 @@ class Tail:
         for path in filter(Path.is_file, found):
             with suppress(FileNotFoundError):
                 changed[path] = path.stat().st_mtime
-        since = max(changed.values(), default=0) - self.history_seconds
+        self._newest = max(changed.values(), default=0)
+        since = self._since or self._newest - self.history_seconds
         recent = (path for path, at in changed.items() if at >= since)
         return sorted(recent, key=lambda path: (changed[path], path == self.path, path.name))
 
@@ -88,6 +120,14 @@ class Tail:
         longest: dict[bytes, tuple[int, Path]] = {}
         for path in self.files():
             with suppress(FileNotFoundError), self._open(path) as file:
+                if (start := file.read(8)).startswith(PACKED):
+                    raise InputError(
+                        f"{path} is compressed, so it cannot be followed as it grows. Name the "
+                        "plain text file that the sensor writes, or load this one on the Data page."
+                    )
+                if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+                    raise InputError(f"{path} is in UTF-16. Have the sensor write UTF-8.")
+                file.seek(0)
                 if head := _head(file):
                     longest[head] = max(longest.get(head, (0, path)), (file.seek(0, 2), path))
         # A file can be missing from one listing while it is renamed, so a few are remembered.
@@ -99,7 +139,9 @@ class Tail:
         for head, (size, path) in longest.items():
             if head not in self._streams:
                 self._heading = head[: head.rfind(b"\n", 0, -1) + 1] or self._heading
-                self._streams[head] = _Stream(head, self._heading)
+                self._streams[head] = _Stream(
+                    head, self._heading, self._resumed.pop(_hash(head), 0)
+                )
             stream = self._streams[head]
             if size < stream.offset:
                 stream.offset, stream.plan = 0, None
@@ -107,6 +149,8 @@ class Tail:
                 with suppress(FileNotFoundError):
                     found = self._next_rows(stream, path)
             self.bytes_behind += max(size - stream.offset, 0)
+        if longest and self.bytes_behind < LINE_CHARACTERS:
+            self._since = self._newest - self.history_seconds
         return found
 
     def _open(self, path: Path) -> IO[bytes]:
@@ -149,7 +193,7 @@ class Tail:
             assert table
             plan = self._plan(stream, table)
             typed = read_rows(con, plan, check_pace=False)
-            seen = stream.heading.count(b"\n") + 1 if stream.plan else 0
+            seen = stream.heading.count(b"\n") + 1 if stream.plan or stream.offset else 0
             rows = con.sql(f"""
                 SELECT concat_ws(' ', recording, track) AS track, t, x, y FROM points
                 WHERE row > {seen} ORDER BY row""").df()
@@ -174,6 +218,10 @@ class Tail:
             return replace(stream.plan, table=table)
         rules = Rules().with_text({"timezone": (self.answers or {}).get("timezone", "")})
         return make_plan(table, "tracks", self.columns, self.answers, rules=rules)
+
+
+def _hash(head: bytes) -> str:
+    return hashlib.sha256(head).hexdigest()[:24]
 
 
 def _head(file: IO[bytes]) -> bytes:

@@ -1,4 +1,4 @@
-"""Tracks, and the two small files that may go with them: labels and walls."""
+"""Tracks, and the small files that may go with them: labels, walls and gates."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ from ridelens.data.reading.proposal import propose
 from ridelens.data.reading.roles import Role
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold
-from ridelens.data.tracks import columns
+from ridelens.data.tracks import columns, gates
 from ridelens.data.tracks.reading import read_tracks, track_id
 from ridelens.data.tracks.units import TrackOptions
 from ridelens.data.zones.shapes import any_shape, without_shape
@@ -90,8 +90,9 @@ def _are_walls(table: Table) -> bool:
     texts = table.sample[column].dropna() if (column := table.find("geometry")) else ()
     if (wall := _wall(text := next(iter(texts), ""))) is None:
         return False
-    named = re.search(r"(?i)(?<![a-z])(wall|obstacle)", table.name)
-    return bool(named or ("LineString" in text and wall.length > 1.5))
+    if gates.WALL_FILE.search(table.name):
+        return True
+    return "LineString" in text and wall.length > 1.5 and not gates.GATE_FILE.search(table.name)
 
 
 def read_walls(plan: Plan, folder: Path) -> Reading:
@@ -147,4 +148,13 @@ WALLS = Kind(
     writes=("walls",),
     recognises=_are_walls,
 )
-KINDS = [TRACKS, LABELS, WALLS]
+GATES = Kind(
+    "gates",
+    "Gates: named GeoJSON lines on a floor plan, where people are counted",
+    {"geometry": Role("Shape"), "name": Role("Name", "name, id", "type")},
+    (("geometry",), ("name",)),
+    gates.read_gates,
+    writes=("gates",),
+    recognises=gates.may_be_gates,
+)
+KINDS = [TRACKS, LABELS, WALLS, GATES]

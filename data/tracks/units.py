@@ -1,12 +1,14 @@
 """What the numbers of a file of tracks count in: as it says, as the user says, or a question."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
 import pandas as pd
+from pydantic import field_validator
 
 from ridelens.data import sql
-from ridelens.data.errors import Question
+from ridelens.data.errors import InputError, Question
 from ridelens.data.reading.options import ReadOptions
 from ridelens.data.reading.table import Table
 from ridelens.data.settings import setting
@@ -20,6 +22,7 @@ WALKING_PACE = (0.4, 2.5)
 BELIEVABLE_PACE = (0.03, 4.0)
 """From a queue to a crowd that runs."""
 PERSON_METRES = 1.7
+WHICH_SCALE = "How many metres is one pixel? Two points and the metres between them will do too."
 
 
 class TrackOptions(ReadOptions):
@@ -28,6 +31,12 @@ class TrackOptions(ReadOptions):
     )
     metres_per_pixel: float | None = setting(
         None, "Metres per pixel", "For tracks in the pixels of a video.", low=0.00001, high=10
+    )
+    two_points: tuple[float, ...] = setting(
+        (),
+        "Scale from two points",
+        "For tracks in pixels: x and y of two points, and the metres between them, as in "
+        "120,40,620,40,10.",
     )
     time_unit: Literal["seconds", "milliseconds", "frames"] | None = setting(
         None, "The times of tracks count", "For tracks whose times are bare numbers."
@@ -38,6 +47,19 @@ class TrackOptions(ReadOptions):
     any_pace: bool = setting(
         False, "Accept any pace", "Load tracks even if nobody could walk that fast or that slowly."
     )
+
+    @field_validator("two_points")
+    @classmethod
+    def _lie_apart(cls, given: tuple[float, ...]) -> tuple[float, ...]:
+        if given and (len(given) != 5 or given[:2] == given[2:4] or given[4] <= 0):
+            raise ValueError("it takes two different points and their distance: x1,y1,x2,y2,metres")
+        return given
+
+    @property
+    def pixel_m(self) -> float | None:
+        if not (given := self.two_points):
+            return self.metres_per_pixel
+        return given[4] / math.dist(given[:2], given[2:4])
 
     def to_text(self) -> dict[str, str]:
         """What is stored here is taken over for the next file with these columns. Recordings
@@ -78,7 +100,7 @@ class Scale:
         """The seconds in one unit of time, and the metres in one unit of length."""
         table, pace, x, y = self.table, self.pace, self.roles["x"], self.roles["y"]
         unit = self.options.unit or layouts.length_unit(table, x) or layouts.length_unit(table, y)
-        if unit is None and (self.options.metres_per_pixel or "box_height" in self.roles):
+        if unit is None and (self.options.pixel_m or "box_height" in self.roles):
             unit = "px"
         metres = self._pixel() if unit == "px" else METRES.get(unit or "")
         seconds = self._seconds(metres)
@@ -99,8 +121,10 @@ class Scale:
         return seconds, metres
 
     def _pixel(self) -> float:
-        if self.options.metres_per_pixel:
-            return self.options.metres_per_pixel
+        if self.options.two_points and self.options.metres_per_pixel:
+            raise InputError("Give the metres per pixel or two points, not both.")
+        if pixel_m := self.options.pixel_m:
+            return pixel_m
         text, example = f"{self.table.name} gives positions in pixels.", "0.02"
         heights = (
             self.table.sample[self.roles["box_height"]]
@@ -110,7 +134,7 @@ class Scale:
         if (height := pd.to_numeric(heights, errors="coerce").median()) > 0:
             example = f"{PERSON_METRES / height:.2g}"
             text += f" Seen from the side, the height of its boxes would suggest {example}."
-        raise Question(f"{text} How many metres is one pixel?", "metres_per_pixel", example=example)
+        raise Question(f"{text} {WHICH_SCALE}", "metres_per_pixel", example=example)
 
     def _seconds(self, metres: float | None) -> float:
         options, pace, column = self.options, self.pace, self.roles["time"]
@@ -132,7 +156,10 @@ class Scale:
         example = "25"
         if pace and layouts.is_eth(self.table):
             example = f"{layouts.eth_speed(self.table) / pace.speed:.0f}"
-            text += f" The speeds that it lists suggest {example}."
+            text += (
+                f" A guess from the speeds that it lists is {example}, but those may rest on "
+                "another rate, so check it against the file's source."
+            )
         raise Question(f"{text} What is its frame rate?", "frame_rate", example=example)
 
     def _which_unit(self, cause: str, seconds: float) -> Question:
@@ -149,9 +176,7 @@ class Scale:
             f"walk at {_rounded(speed)} m/s."
         )
         if unit == "px":
-            return Question(
-                f"{cause} How many metres is one pixel?", "metres_per_pixel", example="0.02"
-            )
+            return Question(f"{cause} {WHICH_SCALE}", "metres_per_pixel", example="0.02")
         if any(_within(speed / METRES[unit] * each, WALKING_PACE) for each in METRES.values()):
             return self._which_unit(cause, seconds)
         if seconds not in (1, 0.001):
@@ -162,7 +187,7 @@ class Scale:
         timing = {1: "", 0.001: " and milliseconds"}.get(
             seconds, f" at {1 / seconds:g} frames a second"
         )
-        pixel = self.options.metres_per_pixel
+        pixel = self.options.pixel_m
         length = f"pixels of {pixel:g} m" if unit == "px" else UNIT_WORDS[unit].lower()
         return f"Read in {length}{timing}"
 

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from ridelens.cli.events import events
-from ridelens.cli.feed import feed
+from ridelens.cli.feed import alerts, feed, follow
 from ridelens.cli.flags import how_to_answer
 from ridelens.cli.terminal import pairs, say, show_progress
 from ridelens.data.errors import InputError, Question, RidelensError
@@ -236,6 +236,8 @@ def delete(name: Name, yes: Annotated[bool, Option("--yes", help="Do not ask.")]
 
 app.command()(events)
 app.command()(feed)
+app.command()(follow)
+app.command()(alerts)
 
 
 def main() -> None:

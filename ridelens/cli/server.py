@@ -67,4 +67,6 @@ def _serve_team(store: SignInStore, host: str, port: int | None) -> None:
     # Streamlit looks for .streamlit/config.toml beside the program that this list names.
     sys.argv = [str(APP)]
     guard = Middleware(SignInGuard, store=store)
-    st.App(APP, routes=serving.ROUTES, middleware=[guard]).run(config=options)
+    st.App(APP, routes=serving.ROUTES, middleware=[guard], lifespan=serving.lifespan).run(
+        config=options
+    )

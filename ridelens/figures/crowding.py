@@ -281,7 +281,11 @@ def emptiest(result: Crowding) -> go.Figure:
     top = result.emptiest.head(10)
     notes = [
         f"{row.trips:,.0f} ({words.percent(row.share)})"
-        + ("" if pd.isna(row.riders) else f" · {words.count(row.riders, 'rider')}")
+        + (
+            " · riders withheld"
+            if pd.isna(row.riders)
+            else f" · {words.count(row.riders, 'rider')}"
+        )
         for row in top.itertuples()
     ]
     names = map(Names.of(result.dataset).line, top.line)

@@ -6,15 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ridelens.analytics.walking.live.board import RAISED_PMI, Board
-from ridelens.analytics.walking.live.engine import Engine
 from ridelens.data.tracks.documents import FloorPlan
-from ridelens.figures import floor_plan, theme
+from ridelens.figures import floor_plan, hall_maps, theme
 from ridelens.figures.maps import Key
 
 PEOPLE = theme.GREEN
 KEYS = [
     Key("line", 3, theme.BLUE, f"PMI under {RAISED_PMI}"),
-    Key("line", 3, theme.ORANGE, f"{RAISED_PMI} or more"),
+    Key("line", 3, theme.ORANGE, f"{RAISED_PMI} or more, errands aside"),
     Key("line", 7, theme.RED, "Alert"),
     Key("line", 3, theme.GREY, "No figure"),
     Key("dot", 8, PEOPLE, "A person"),
@@ -24,13 +23,12 @@ KEYS = [
 def colour_of(route: Any, is_stale: bool) -> str:
     if is_stale or not route.recent_tracks:
         return theme.GREY
-    return theme.RED if route.alert else theme.ORANGE if route.pmi >= RAISED_PMI else theme.BLUE
+    is_raised = 100 * route.astray >= RAISED_PMI * route.recent_tracks
+    return theme.RED if route.alert else theme.ORANGE if is_raised else theme.BLUE
 
 
-def hall_now(
-    engine: Engine, board: Board, image: FloorPlan | None, routes: int, is_stale: bool
-) -> go.Figure:
-    hall, trails = engine.judge.hall, [] if is_stale else engine.trails()
+def hall_now(board: Board, image: FloorPlan | None, routes: int, is_stale: bool) -> go.Figure:
+    hall, trails = board.judge.hall, [] if is_stale else board.trails
     arrows = []
     for route in board.routes.head(routes)[::-1].itertuples():
         points = _curve(*(hall.zones[name] for name in (route.origin, route.destination)))
@@ -51,9 +49,13 @@ def hall_now(
         )  # fmt: skip
     heads = np.array([trail[trail[:, 0].argmax()] for trail in trails]).reshape(-1, 3)
     people = {"size": 8, "color": PEOPLE}
+    crowded = {
+        name: hall.zones[name] for name in board.zones.zone[board.zones.alert] if not is_stale
+    }
     return floor_plan.plan(
         hall,
         image,
+        hall_maps.outlined(crowded, theme.RED, fill="toself", fillcolor=theme.rgba(theme.RED, 0.3)),
         floor_plan.strokes((trail[:, 1:] for trail in trails), theme.rgba(PEOPLE, 0.35), 2),
         go.Scatter(x=heads[:, 1], y=heads[:, 2], mode="markers", marker=people, hoverinfo="skip"),
         *arrows,

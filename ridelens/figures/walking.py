@@ -1,19 +1,33 @@
 """The figures of the Walking page."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ridelens.analytics.walking.analysis import CUTS, TRACKS_DRAWN, Walking
+from ridelens.analytics.walking.analysis import Walking
 from ridelens.analytics.walking.features import FEATURES
 from ridelens.analytics.walking.paths import some
+from ridelens.analytics.walking.topics.routes import CUTS, TRACKS_DRAWN
 from ridelens.data import words
-from ridelens.figures import charts, floor_plan, theme
+from ridelens.figures import charts, floor_plan, hall_maps, theme
+from ridelens.figures.concourse import density_over_time as density_over_time
+from ridelens.figures.concourse import flow_over_time as flow_over_time
+from ridelens.figures.concourse import gate_flows as gate_flows
+from ridelens.figures.concourse import gate_map as gate_map
+from ridelens.figures.concourse import level_map as level_map
+from ridelens.figures.concourse import queue_lengths as queue_lengths
+from ridelens.figures.concourse import queue_map as queue_map
+from ridelens.figures.concourse import speed_by_density as speed_by_density
+from ridelens.figures.concourse import time_at_levels as time_at_levels
+from ridelens.figures.concourse import waits as waits
 from ridelens.figures.exhibit import exhibit
+from ridelens.figures.hall_maps import heat, plan
+from ridelens.figures.walking_change import changes as changes
+from ridelens.figures.walking_change import day_parts as day_parts
+from ridelens.figures.walking_change import density_change as density_change
+from ridelens.figures.walking_change import stations as stations
+from ridelens.figures.walking_change import trouble_change as trouble_change
 
-HALF_PX = 400
 ROUTES_COLOURED = 6
 
 
@@ -21,35 +35,9 @@ def _which(result: Walking) -> str:
     return result.settings.walk_route or "all routes"
 
 
-def _plan(result: Walking, *traces: Any, extra: int = 55, **layout: Any) -> go.Figure:
-    height = floor_plan.height_for(result.hall, HALF_PX, 400) + extra
-    return floor_plan.plan(result.hall, result.floor_plan, *traces, height=height, **layout)
-
-
-def _heat(result: Walking, squares: pd.DataFrame, unit: str, scale: Any, top: float) -> go.Heatmap:
-    """Withheld squares stay blank: marks on them would trace single walks."""
-    x, y, _ = result.grid
-    values = np.full((len(y), len(x)), np.nan, np.float32)
-    values[squares.row, squares.column] = squares.value
-    return go.Heatmap(
-        z=values,
-        x=x,
-        y=y,
-        zmin=0,
-        zmax=top,
-        colorscale=scale,
-        colorbar={
-            "title": {"text": unit, "side": "right", "font": {"size": theme.FONT_SIZE}},
-            "thickness": 10, "outlinewidth": 0, "len": 0.8, "nticks": 5, "xpad": 4,
-        },
-        hovertemplate=f"%{{z:.3~r}} {unit.lower()}<extra></extra>",
-        hoverongaps=False,
-    )  # fmt: skip
-
-
 def _trouble(result: Walking, squares: pd.DataFrame) -> go.Heatmap:
     top = max([4, *squares.value.dropna()])
-    return _heat(result, squares, "Abnormal walks", theme.ramp(theme.RED), top)
+    return heat(result.grid, squares, "Abnormal walks", theme.ramp(theme.RED), top)
 
 
 def _near_the_top(squares: pd.DataFrame) -> float:
@@ -63,59 +51,33 @@ def _near_the_top(squares: pd.DataFrame) -> float:
     main=True,
 )
 def trouble_spot(result: Walking) -> go.Figure:
+    places = result.places.every
     usual, spot = result.usual_paths.line.dropna(), result.ring.dropna()
     ring = {"size": 44, "symbol": "circle-open", "color": theme.RED, "line": {"width": 3}}
-    return _plan(
+    return plan(
         result,
         floor_plan.strokes(
             usual, theme.rgba(theme.BLUE, 0.35), 1, name="Normal walks", showlegend=len(usual) > 0
+        ),
+        hall_maps.outlined(
+            places, hall_maps.PLACE, name="Stopping places", showlegend=bool(places)
         ),
         _trouble(result, result.focus_trouble),
         go.Scatter(
             x=spot.x, y=spot.y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False
         ),
+        extra=55,
         showlegend=True,
         legend_itemsizing="constant",
     )
 
 
-@exhibit("walking.route_ranking", "PMI by route", "with its 95% interval", main=True)
+@exhibit(
+    "walking.route_ranking", "PMI by route", "ranked without errands, with 95% intervals", main=True
+)
 def route_ranking(result: Walking) -> go.Figure:
     routes = result.ranked_routes
-    rows = list(range(len(routes)))
-    counts = [
-        f"<b>{r.pmi:.0f}</b> ({r.abnormal:,.0f} of {r.tracks:,.0f})" if pd.notna(r.pmi) else ""
-        for r in routes.itertuples()
-    ]
-    bars = go.Bar(
-        x=routes.pmi,
-        y=rows,
-        orientation="h",
-        marker_color=np.where(routes.is_focus, theme.rgba(theme.RED, 0.8), theme.rgba(theme.BLUE, 0.55)),
-        error_x={
-            "array": routes.high - routes.pmi, "arrayminus": routes.pmi - routes.low,
-            "color": floor_plan.WALL, "thickness": 1.5, "width": 3,
-        },
-        customdata=routes[["low", "high"]],
-        hovertemplate="PMI %{x:.1f}, from %{customdata[0]:.1f} to %{customdata[1]:.1f}<extra></extra>",
-    )  # fmt: skip
-    right = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False}
-    return theme.figure(
-        bars,
-        height=70 + 32 * len(routes),
-        margin_r=7 * max(map(len, counts)) - 45,
-        annotations=[{"y": row, "text": text, **right} for row, text in enumerate(counts)],
-        xaxis={
-            "title_text": "Abnormal walks in 100",
-            "range": [0, 1.03 * routes.high.max()],
-            "tickangle": 0,
-        },
-        yaxis={
-            **theme.name_axis(charts.known_names(routes.route, routes.pmi), 26),
-            "autorange": "reversed",
-            "ticksuffix": " ",
-        },
-    )
+    return hall_maps.pmi_bars(routes, routes.route, routes.is_focus, "astray_")
 
 
 def _timeline_aside(result: Walking) -> str:
@@ -127,8 +89,7 @@ def _timeline_aside(result: Walking) -> str:
 @exhibit("walking.pmi_over_time", "PMI over time", _timeline_aside)
 def pmi_over_time(result: Walking) -> go.Figure:
     rows, (_, seconds, is_clock) = result.timeline.copy(), result.timeline_span
-    middle = rows.start + seconds / 2
-    rows["x"] = pd.to_datetime(middle, unit="s") if is_clock else middle / 60
+    rows["x"] = hall_maps.along_time(rows.start, seconds, is_clock)
     # Under the axis, so that no one reads them as a PMI of 0.
     withheld = rows.x[rows.pmi.isna()]
     dots = [
@@ -154,7 +115,7 @@ def pmi_over_time(result: Walking) -> go.Figure:
         height=260,
         showlegend=True,
         yaxis={"title_text": "PMI", "range": [-12 if len(withheld) else -4, 104]},
-        xaxis_title_text="Time" if is_clock else "Minutes into the recording",
+        xaxis_title_text=hall_maps.time_title(is_clock),
     )
 
 
@@ -181,29 +142,31 @@ def tracks_by_route(result: Walking) -> go.Figure:
             floor_plan.strokes(lines, theme.rgba(colour, 0.6), 1, name=theme.text(route, 24))
         )
     legend = {"itemsizing": "constant", "yref": "container", "y": 0, "font": {"size": 13}}
-    return _plan(
+    return plan(
         result, *(traces if rest else traces[1:]), extra=130, legend=legend, showlegend=True
     )
 
 
-@exhibit("walking.trouble_map", "Where abnormal walking happens", _which)
+@exhibit(
+    "walking.trouble_map", "Where abnormal walking happens", lambda r: f"{_which(r)}, errands aside"
+)
 def trouble_map(result: Walking) -> go.Figure:
-    return _plan(result, _trouble(result, result.trouble), extra=20)
+    return plan(result, _trouble(result, result.trouble))
 
 
-@exhibit("walking.presence_map", "Where people are", lambda r: f"on squares of {r.grid[2]:g} m")
+@exhibit("walking.presence_map", "Where people are", lambda r: f"on squares of {r.grid.side_m:g} m")
 def presence_map(result: Walking) -> go.Figure:
     squares = result.presence
-    heat = _heat(result, squares, "Person-minutes", theme.ramp(), _near_the_top(squares))
-    return _plan(result, heat, extra=20)
+    minutes = heat(result.grid, squares, "Person-minutes", theme.ramp(), _near_the_top(squares))
+    return plan(result, minutes)
 
 
 @exhibit("walking.speed_map", "How fast they walk", lambda r: f"mean {r.mean_speed:.2f} m/s")
 def speed_map(result: Walking) -> go.Figure:
     squares = result.speeds
     scale = [(0, theme.RED), (0.45, theme.rgba(theme.ORANGE, 0.6)), (1, theme.rgba(theme.SKY, 0.6))]
-    return _plan(
-        result, _heat(result, squares, "Metres a second", scale, _near_the_top(squares)), extra=20
+    return plan(
+        result, heat(result.grid, squares, "Metres a second", scale, _near_the_top(squares))
     )
 
 

@@ -141,9 +141,14 @@ def controls(settings: Settings, *names: str) -> None:
         control(settings, name)
 
 
+def slug(tab: str) -> str:
+    """Its name in the address."""
+    return tab.lower().replace(" ", "_")
+
+
 def tabs(names: Sequence[str]) -> tuple[str, DeltaGenerator]:
     """Tabs of which the open one is in the address. Returns its name and its place."""
-    slugs = {name: name.lower().replace(" ", "_") for name in names}
+    slugs = {name: slug(name) for name in names}
     asked = state.values().get(state.TAB)
     opened = next((name for name in names if slugs[name] == asked), names[0])
     if asked not in (None, slugs[opened]):

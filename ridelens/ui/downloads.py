@@ -46,7 +46,7 @@ def page_tables(result: Analysis) -> None:
     """On a large dataset, counting the cards behind each cell waits until the user asks."""
     section = st.expander(
         "Download this page's tables",
-        expanded=not result.dataset.is_large,
+        expanded=not result.is_large,
         icon=":material/download:",
         key=f"tables-{result.dataset.name}",
         on_change="rerun",

@@ -110,7 +110,11 @@ def figure(
 
 def chart(picture: go.Figure, key: str) -> None:
     """A figure that is no exhibit, and follows no slider."""
-    _mount(key, pictures.packed(picture), picture.layout.height or USUAL_PX, {"leaves": 0})
+    packed_chart(pictures.packed(picture), picture.layout.height or USUAL_PX, key)
+
+
+def packed_chart(content: str, height: int, key: str) -> None:
+    _mount(key, content, height, {"leaves": 0})
 
 
 def _mount(name: str, content: str, height: int, more: dict[str, Any]) -> None:

@@ -136,7 +136,7 @@ class Page:
             shown.first_screen = list(shown.drawn)
         st.session_state[FOLDED] = self.title, self.name
         self.catch_up()
-        if self.dataset.is_large and not shown.is_unfolded(f"fold-{self._folds}"):
+        if (self.result or self.dataset).is_large and not shown.is_unfolded(f"fold-{self._folds}"):
             st.html('<div class="below" tabindex="0">The rest of the page is on its way…</div>')
             raise _Folded
 

@@ -8,17 +8,25 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.routing import Route
 
+from ridelens.analytics.walking.live import watching
+from ridelens.data.store.workspace import Workspace
 from ridelens.ui import frames
 
 ROUTES = [Route(path, frames.frame) for path in ("/frames", "/{base:path}/frames")]
 
 
 @asynccontextmanager
-async def opening_a_browser(app: st.App) -> AsyncIterator[None]:
-    """Streamlit does not do that for an app with routes of its own."""
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    """Sensors are followed for as long as the server runs."""
+    # Streamlit opens no browser for an app with routes of its own.
     if not st.get_option("server.headless"):
         host, port = map(st.get_option, ("browser.serverAddress", "server.port"))
         threading.Thread(
             target=webbrowser.open, args=[f"http://{host}:{port}"], daemon=True
         ).start()
-    yield
+    sensors = watching.watcher(Workspace.default())
+    sensors.start()
+    try:
+        yield
+    finally:
+        sensors.stop()

@@ -17,7 +17,8 @@ from ridelens.data.settings import Settings, as_text
 
 S = TypeVar("S", bound=Settings)
 
-DATASET, BOARD, SLIDE, WHAT_IF, TAB = PLACES = "dataset", "board", "slide", "what_if", "tab"
+PLACES = "dataset", "board", "slide", "what_if", "tab", "live"
+DATASET, BOARD, SLIDE, WHAT_IF, TAB, LIVE = PLACES
 """What an address holds beside the settings."""
 
 _tried: ContextVar[dict[str, str] | None] = ContextVar("tried", default=None)

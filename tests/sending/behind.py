@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from ridelens.analytics.areas.pairs import BANDS_KM
 from ridelens.analytics.loads.analysis import Loads
@@ -19,6 +20,7 @@ from ridelens.analytics.profiles.analysis import Profiles
 from ridelens.analytics.regularity.analysis import Regularity
 from ridelens.analytics.segments.analysis import Segments
 from ridelens.analytics.trips.analysis import Trips
+from ridelens.analytics.walking import crossings, stops, timing
 from ridelens.data.demo import service as demo_service
 from tests.support import metres
 
@@ -640,13 +642,30 @@ def walking(result):
     rows = result.tracks.assign(card=result.tracks.track)
     seconds = result.settings.window_seconds
     starts = (rows.end // seconds * seconds).astype(int)
-    walks, paths, (left, bottom, *_) = result.walks, result.paths, result.hall.view
-    side = result.grid[2]
-    seen = pd.DataFrame(
-        {"card": paths.walk, "column": (paths.x - left) // side, "row": (paths.y - bottom) // side}
-    ).astype(int)
-    shown = seen[seen.card.isin(result.shown.index)]
-    abnormal = shown[shown.card.isin(walks.index[walks.abnormal])]
+    walks = result.walks
+    paths = result.paths_of(walks.index)
+    samples = pd.DataFrame({"card": paths.walk, "x": paths.x, "y": paths.y})
+    samples["recording"] = walks.recording.to_numpy()[paths.walk]
+    samples["start"] = ((paths.times(np.arange(len(samples))) + 1e-4) // seconds * seconds).astype(
+        int
+    )
+
+    def on(grid):
+        return samples.assign(
+            column=((samples.x - grid.left) // grid.side_m).astype(int),
+            row=((samples.y - grid.bottom) // grid.side_m).astype(int),
+        )
+
+    shown = on(result.grid)[samples.card.isin(result.shown.index)]
+    abnormal = shown[shown.card.isin(walks.index[walks.astray])]
+    in_zones = pd.concat(
+        samples[shapely.intersects_xy(shape, samples.x, samples.y)].assign(zone=name)
+        for name, shape in result.hall.zones.items()
+    )
+    crossed = pd.DataFrame(crossings.find(paths, result.gates)).rename(columns={"walk": "card"})
+    crossed["start"] = ((crossed.time + 1e-4) // seconds * seconds).astype(int)
+    waits = stops.waits(pd.DataFrame(stops.find(paths)), result.places)
+    waits = waits.rename(columns={"walk": "card"})
     recording, step, _ = result.timeline_span
     focus = rows[(rows[PAIR] == result.focus[PAIR]).all(axis=1) & (rows.recording == recording)]
     return rows, {
@@ -656,6 +675,27 @@ def walking(result):
         "checks": result.checks.set_index("check")["count"],
         **dict.fromkeys(["presence", "speeds"], by(shown, "row", "column")),
         **dict.fromkeys(["trouble", "focus_trouble"], by(abnormal, "row", "column")),
+        "density": by(in_zones, "recording", "zone", "start"),
+        "zones": by(in_zones.merge(result.zones[["zone", "start"]]), "zone"),
+        **dict.fromkeys(["densest", "density_change"], by(on(result.wide_grid), "row", "column")),
+        "trouble_change": by(
+            on(result.grid)[samples.card.isin(walks.index[walks.astray])], "row", "column"
+        ),
+        "crossings.walks": by(crossed, "gate", "direction"),
+        "flow": by(crossed, "gate", "direction", "start"),
+        "queues.walks": by(waits, "place"),
+        "waiting": by(
+            timing.in_windows(waits, seconds)
+            .query("seconds > 0")
+            .eval("start = window * @seconds"),
+            "place",
+            "start",
+        ),
+        "speed_by_density": result.speed_by_density.set_index("density").walks,
+        "gate_peaks": result.gate_peaks.set_index(["gate", "direction"]).walks,
+        "changes": result._people_compared().groupby(["measure", "where"]).people.min(),
+        "stations": by(rows.assign(station=result.dataset.name), "station"),
+        "day_parts": by(rows.assign(part="Morning"), "part"),
         "feature_spread": result.shown.groupby("abnormal").size(),
     }
 
@@ -717,11 +757,11 @@ RESTS_ON_THE_WHOLE = {
     "trends": {"shifts"},
     **{name: {"summary", "shifts", "forecast"} for name in ("station", "line")},
     "quality": {"dark"},
-    "walking": {"scores", "ring", "usual_paths"},
+    "walking": {"scores", "ring", "usual_paths", "levels"},
 }
 """The tables that are curves or fits, or that count no riders. Single walks have a test of their own."""
 
-AT_MOST = {"speeds", "trouble", "focus_trouble"}
+AT_MOST = {"speeds", "trouble", "focus_trouble", "densest", "density_change", "trouble_change"}
 """These rest on only some of the walks that are counted here."""
 STRICTER = {"trends", "station", "line", "crowding", "scenario", "vehicles"}
 """Their rows also rest on other months, days or stretches, so more is withheld."""

@@ -232,3 +232,7 @@ def test_in_the_hall_on_any_route(village, route, window_seconds, stay_seconds):
         village, window_seconds=window_seconds, stay_seconds=stay_seconds
     )
     assert check(whole.with_settings(walk_route=whole.routes.route.get(route))) >= 3
+    for topic in ("crowding", "gates", "queues", "change", "stations"):
+        result = whole.with_settings(walk_topic=topic)
+        sent = sentences.sent_words(result)
+        assert sent.finding == result.finding or "The finding is withheld" in sent.withheld[0]

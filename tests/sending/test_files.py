@@ -113,7 +113,7 @@ def test_no_single_walk_is_sent_and_the_page_draws_every_square(demo):
     )
     minutes = figures["walking.presence_map"].draw(result).data[0].z
     assert np.nansum(minutes) == pytest.approx(
-        result.mask(result.shown)[result.paths.walk].sum() / 300
+        result.paths_of(result.shown.index).lasting().sum() / 60
     )
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from ridelens.analytics.engine import cache
 from ridelens.data import loading, sql
 from ridelens.data.demo import concourse
 from ridelens.data.demo.generate import make_demo
@@ -19,8 +20,9 @@ from ridelens.data.errors import StoreError
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.store import boards, results
 from ridelens.data.tracks import stored
-from ridelens.data.tracks.documents import DrawnZones
+from ridelens.data.tracks.drawn import DrawnZones
 from tests.support import ROOT, cli, load, records, rides_of, write
+from tests.walking.making import all_points
 
 NAME = "my town"
 PIN = boards.Pin(exhibit="overview.week", note="Keep me")
@@ -218,12 +220,28 @@ def districts(dataset):
     return len(dataset.select(f"FROM {sql.parquet(*dataset.parts('districts', 'zones'))}"))
 
 
+def walked(dataset):
+    """From the source itself, and not from its sorted copy."""
+    shutil.rmtree(dataset.tables / "results", ignore_errors=True)
+    cache.forget()
+    return all_points(dataset).x.tolist()
+
+
 WALL = {"type": "LineString", "coordinates": [[0, 0], [9, 0]]}
 WALK = "track,t,x,y\n" + "".join(f"7,{t},{1.2 * t},1\n" for t in range(30))
 OTHER_KINDS = {
     "districts": ("d.geojson", concourse.geojson({"North": (1, 1, 1.1, 1.1)}), districts),
-    "zones": ("z.geojson", concourse.geojson({"Door": (0, 0, 5, 5)}), stored.zones),
-    "tracks": ("t.csv", WALK, lambda dataset: stored.read(dataset).points.x.tolist()),
+    "zones": (
+        "z.geojson",
+        concourse.geojson({"Door": (0, 0, 5, 5)}),
+        lambda dataset: stored.shapes(dataset, "zones"),
+    ),
+    "gates": (
+        "g.geojson",
+        concourse.geojson({"Gate": ((0, 0), (0, 5))}),
+        lambda dataset: stored.shapes(dataset, "gates"),
+    ),
+    "tracks": ("t.csv", WALK, walked),
     "labels": ("l.csv", "track,abnormal\n7,1", stored.labels),
     "walls": (
         "w.geojson",
@@ -300,7 +318,7 @@ def test_a_mistake_in_a_query_is_not_called_damage(town):
 
 @pytest.mark.parametrize("harm", HARMS)
 def test_a_damaged_document_is_set_aside_and_the_others_stay(workspace, town, harm):
-    dataset = DrawnZones(zones={}).save(workspace, NAME)
+    dataset = DrawnZones(shapes={}).save(workspace, NAME)
     path = dataset.folder / "documents" / dataset.manifest.documents[DrawnZones.NAME] / "content"
     harm(path)
     left = [path.read_bytes()] if path.exists() else []

@@ -20,7 +20,7 @@ from ridelens.analytics.walking.analysis import Walking
 from ridelens.data import loading
 from ridelens.data.errors import StoreError
 from ridelens.data.store.workspace import Workspace
-from ridelens.data.tracks.documents import DrawnZones
+from ridelens.data.tracks.drawn import DrawnZones
 from tests.support import ROOT, load, rides_of, write
 
 RIDES = [
@@ -65,7 +65,7 @@ def test_it_gives_the_results_that_it_gave(workspace, folder):
     assert (len(walking.walks), walking.walks.abnormal.sum()) == (236, 10)
     assert walking.tracks.decided_by.value_counts().to_dict() == {"model": 232, "corrected": 1}
     zones = DrawnZones.of(hub)
-    assert "Kiosk" in zones.zones
+    assert "Kiosk" in zones.shapes
     assert zones.replaces == tuple(s.id for s in hub.manifest.sources if s.kind == "zones")
 
     del before[folder / "manifest.json"]

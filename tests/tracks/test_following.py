@@ -1,8 +1,9 @@
+import gzip
 import shutil
 
 import pytest
 
-from ridelens.data.errors import Question
+from ridelens.data.errors import InputError, Question
 from ridelens.data.tracks.following import Tail
 
 HEADER = "track,time_s,x_m,y_m\n"
@@ -84,3 +85,9 @@ def test_a_sensor_is_read_like_a_file_that_is_loaded(path):
     assert tail.read().values.tolist() == [["1", 2, 1.2, 0.3]]
     append(path, "1 75 220 30 170\n")
     assert tail.read().values.tolist() == [["1", 3, 2.2, 0.3]]
+
+
+def test_a_compressed_file_is_said_to_be_one(tmp_path):
+    (path := tmp_path / "sensor.csv.gz").write_bytes(gzip.compress((HEADER + lines(1, 2)).encode()))
+    with pytest.raises(InputError, match="is compressed"):
+        Tail(path, 3600).read()

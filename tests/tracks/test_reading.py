@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ridelens.analytics.walking import stages
 from ridelens.data.errors import InputError, Question
 from ridelens.data.tracks import stored
 from tests.support import cli, load, write
-from tests.walking.making import STRAIGHT, along, as_file
+from tests.walking.making import STRAIGHT, all_points, along, as_file
 
 ROWS = pd.concat([along(STRAIGHT, "7", 4), along([(20, 2), (0, 3)], "8", 6)], ignore_index=True)
 ID, T, X, Y = (ROWS[column] for column in ROWS)
@@ -53,9 +54,9 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_points(workspace, form):
     content, answers = FORMS[form]
-    tracks = stored.read(load(workspace, content, **answers))
-    points = tracks.points
-    assert tracks.walks.track.tolist() == ["7", "8"]
+    dataset = load(workspace, content, **answers)
+    points = all_points(dataset)
+    assert stages.tracks(dataset).walks.track.tolist() == ["7", "8"]
     found = np.c_[points.t - points.t[0], points.x, points.y]
     assert found == pytest.approx(np.c_[T - T[0], X, Y], abs=1e-4)
 
@@ -100,8 +101,16 @@ def test_the_command_line_names_the_flag_and_an_odd_pace_can_be_insisted_on(work
 def test_a_file_s_own_rate_and_unit_outrank_an_answer_about_an_earlier_file(workspace):
     bare = text("# id frame x y z\n", ID, FRAME * 2, X, Y, X)
     name = load(workspace, bare, frame_rate=50, unit="m").name
-    points = stored.read(load(workspace, FORMS["PeTrack"][0], name=name)).points
+    points = all_points(load(workspace, FORMS["PeTrack"][0], name=name))
     assert (points.t.max(), points.x.max()) == pytest.approx((T.max(), 20))
+
+
+def test_two_points_and_the_metres_between_them_give_the_scale_of_pixels(workspace):
+    points = all_points(load(workspace, MOT, two_points="100,100,400,500,5", frame_rate=25))
+    assert points.x.tolist() == pytest.approx(X.tolist(), abs=1e-4)
+    for given in ("1,1,1,1,5", "0,0,3,4,0", "0,0,3,4"):
+        with pytest.raises(InputError, match=r"(?i)two"):
+            load(workspace, MOT, two_points=given, frame_rate=25)
 
 
 def test_unreadable_rows_are_counted_and_the_first_is_named(workspace):
@@ -109,28 +118,28 @@ def test_unreadable_rows_are_counted_and_the_first_is_named(workspace):
     rows.loc[[3, 9], "y_m"] = "oops"
     dataset = load(workspace, rows)
     assert "The first is row 5: y_m holds no readable y" in dataset.manifest.sources[0].notes[0]
-    assert stored.read(dataset).unreadable == 2
+    assert stages.tracks(dataset).unreadable == 2
     with pytest.raises(InputError, match=r"file1\.csv, row 2: x_m holds no readable x"):
         load(workspace, rows.assign(x_m="far"), columns={"x": "x_m"})
 
 
 def test_a_row_of_totals_is_no_track(workspace):
     dataset = load(workspace, as_file(ROWS).to_csv(index=False) + "Total,105,68,52\n")
-    assert stored.read(dataset).walks.track.tolist() == ["7", "8"]
+    assert stages.tracks(dataset).walks.track.tolist() == ["7", "8"]
 
 
 def test_tracks_loaded_twice_count_once(workspace):
     again = as_file(ROWS[T > 10])[::-1]
-    tracks = stored.read(
+    tracks = stages.tracks(
         load(workspace, as_file(ROWS[T < 15]), again, as_file(ROWS).to_csv(sep="\t"))
     )
     assert tracks.walks.track.tolist() == ["7", "8"]
-    assert tracks.points.x.tolist() == X.tolist()
+    assert tracks.points([0, 1]).x.tolist() == X.tolist()
     assert tracks.loaded_twice == tracks.rows_read - len(ROWS)
 
 
 def test_a_walk_that_the_end_of_a_file_cuts_is_one_walk(workspace):
-    tracks = stored.read(load(workspace, as_file(ROWS[T >= 12]), as_file(ROWS[T < 12])))
+    tracks = stages.tracks(load(workspace, as_file(ROWS[T >= 12]), as_file(ROWS[T < 12])))
     assert tracks.walks.track.tolist() == ["7", "8"]
     assert tracks.walks.recording.nunique() == 1
 
@@ -140,10 +149,10 @@ def test_equal_ids_in_different_recordings_stay_apart(workspace):
     one_file = pd.concat([ROWS.assign(scene="a"), other.assign(scene="b")])
     next_day = pd.concat([ROWS, other.assign(t=T + 86_400)])
     for files, recordings in (([ROWS, other], 2), ([one_file], 2), ([next_day], 1)):
-        tracks = stored.read(load(workspace, *map(as_file, files)))
+        tracks = stages.tracks(load(workspace, *map(as_file, files)))
         assert tracks.walks.track.tolist() == ["7", "8", "7 (2)", "8 (2)"]
         assert tracks.walks.recording.nunique() == recordings
-        assert len(tracks.points.t) == 2 * len(ROWS)
+        assert tracks.walks.points.sum() == 2 * len(ROWS)
 
 
 @pytest.mark.parametrize("change", ["2025-03-30 01:00", "2025-10-26 01:00"])
@@ -158,7 +167,7 @@ def test_a_walk_across_a_clock_change_keeps_its_duration(workspace, change, spel
     file = file.assign(time={"offsets": local, "UTC": moments}.get(spelling, clock))
     file = file.sort_values("time") if "sorted" in spelling else file
     zone = {} if spelling == "offsets" else {"timezone": "Europe/Berlin"}
-    points = stored.read(load(workspace, file, **zone)).points
+    points = all_points(load(workspace, file, **zone))
     walks = pd.Series(points.t).groupby(points.walk)
     durations = T.groupby(ID).max() - T.groupby(ID).min()
     assert (walks.max() - walks.min()).tolist() == pytest.approx([*durations] * 3, abs=1e-3)

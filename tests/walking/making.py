@@ -5,9 +5,10 @@ import pandas as pd
 import shapely
 from hypothesis import strategies as st
 
-from ridelens.analytics.walking import hall
+from ridelens.analytics.walking import hall, stages
 from ridelens.analytics.walking.judge import Judge
 from ridelens.analytics.walking.settings import WalkingSettings
+from ridelens.analytics.walking.shapes import Outlines
 from ridelens.data.demo import concourse
 from ridelens.data.tracks.stored import Points
 from tests.support import load, write
@@ -35,9 +36,17 @@ def points_of(rows):
     return Points(*(rows[c].to_numpy() for c in ("walk", "t", "x", "y")), rows.walk.max() + 1)
 
 
+def boxes(edges):
+    return Outlines({name: shapely.box(*own) for name, own in edges.items()})
+
+
 def judge(zones=DOORS, walls=None, **settings):
-    shapes = {name: shapely.box(*edges) for name, edges in zones.items()}
-    return Judge(hall.lay_out(None, shapes, walls), WalkingSettings(**settings))
+    return Judge(hall.lay_out(boxes(zones), walls), WalkingSettings(**settings))
+
+
+def all_points(dataset):
+    tracks = stages.tracks(dataset)
+    return tracks.points(range(len(tracks.walks)))
 
 
 def verdicts(rows, by=None):

@@ -30,8 +30,13 @@ def batch(result):
 
 
 def replay_of(result):
-    by = stages.judge(result.dataset, result.settings)
-    return sources.Replay(sources.recording(result.stored), by, result.fixed)
+    alerted = result.windows.start[result.windows.alert]
+    played = sources.recording(result.stored)
+    return sources.Replay(played, result.judge, result.places, result.fixed, alerted)
+
+
+def poll(following, wall_time):
+    return list(following.steps(wall_time))
 
 
 @given(wanderers(), st.integers(1, 50))
@@ -88,7 +93,7 @@ def test_memory_stays_flat_and_an_id_can_be_used_again():
     engine, held = Engine(judge(usual_minutes=30)), []
     for number in range(120):
         add(engine, along(STRAIGHT, str(number % 20), 300 * number, hz=1))
-        held.append((engine.points_held, len(engine._windows)))
+        held.append((engine.points_held, len(engine.counts())))
     assert max(held[60:]) <= max(held[:30])
     assert (engine.tally["walks"], engine.tally["abnormal"]) == (119, 0)
 
@@ -99,8 +104,8 @@ def test_a_fed_file_is_followed_to_the_batch_result(demo, shelf, tmp_path, monke
     result, tail = Walking.of(demo), Tail(tmp_path / "sensor.csv", 3600)
     following = sources.Following(tail, stages.judge(demo, result.settings))
     for _ in range(3):
-        following.poll(tail.written_at + 6)
-    assert following.is_clock
+        poll(following, tail.written_at + 6)
+    assert tail.is_clock
     assert live(following.engine) == batch(result)
 
     (other := tmp_path / "mine.csv").write_text("track,time,x_m,y_m\n")
@@ -120,11 +125,11 @@ class Scripted:
 
 def test_silence_ends_the_last_walk_and_is_measured():
     following = sources.Following(Scripted(along(STRAIGHT)), judge())
-    following.poll(100)
-    following.poll(104)
+    poll(following, 100)
+    poll(following, 104)
     assert following.engine.tally["walks"] == 0
-    following.poll(106)
-    assert (following.engine.tally["walks"], following.silent_seconds) == (1, 6)
+    poll(following, 106)
+    assert (following.engine.tally["walks"], following.heard_at) == (1, 100)
 
 
 def test_a_wrong_timestamp_is_dropped_and_a_restart_keeps_ids_apart():
@@ -133,10 +138,10 @@ def test_a_wrong_timestamp_is_dropped_and_a_restart_keeps_ids_apart():
     script = Scripted(first[:41], first[41:], along(STRAIGHT[::-1], start=0))
     following = sources.Following(script, judge())
     for now in (100, 100, 100, 110):
-        following.poll(now)
+        poll(following, now)
     assert (following.strays, following.restarts) == (1, 1)
     routes = read_board(following.engine).routes
-    assert routes.recent_tracks.tolist() == [1, 1]
+    assert routes.set_index("route").recent_tracks.to_dict() == {"East → West": 1, "West → East": 0}
     assert not routes.recent_abnormal.any()
 
 

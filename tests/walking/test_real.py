@@ -35,7 +35,7 @@ def test_petrack_s_mean_speed_is_pedpy_s(workspace):
 
 
 def test_eth_is_asked_for_its_frame_rate_and_then_read_as_it_is(workspace):
-    with pytest.raises(Question, match="suggest 15") as asked:
+    with pytest.raises(Question, match=r"A guess .* is 15") as asked:
         load(workspace, real("tracks/eth"))
     assert asked.value.option == "frame_rate"
     walks = Walking.of(load(workspace, real("tracks/eth"), frame_rate=15)).walks

@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from ridelens.analytics.walking import features, pmi, rules
+from ridelens.analytics.walking import alerts, crossings, density, features, pmi, rules, stops
 from ridelens.analytics.walking.settings import WalkingSettings
+from ridelens.analytics.walking.shapes import Outlines
 from ridelens.analytics.walking.walls import Walls
 from tests.walking.making import HALVES, judge, points_of, wanderers
 
@@ -186,17 +187,82 @@ def test_the_interval_is_wilsons(tracks, share):
 def test_levels_and_alerts(seed):
     random = np.random.default_rng(seed)
     settings = WalkingSettings(recent_windows=3, usual_minutes=10, alert_odds=100)
-    counts = pd.DataFrame(itertools.product(range(2), range(-4, 16)), columns=["series", "window"])
+    counts = pd.DataFrame({"series": 0, "window": range(-4, 50)})
     counts["tracks"] = random.integers(1, 9, len(counts))
-    counts["abnormal"] = random.binomial(counts.tracks, np.where(counts.window > 10, 0.6, 0.1))
-    counts = counts.sample(frac=0.8, random_state=seed)
-    for row in pmi.levels(counts, counts, settings).head(12).itertuples():
-        own = counts[counts.series == row.series]
-        now, then = (
-            own[(row.window - own.window).between(*ago)].sum() for ago in ((0, 2), (3, 12))
+    in_spell = counts.window.between(11, random.integers(12, 40))
+    counts["abnormal"] = random.binomial(counts.tracks, np.where(in_spell, 0.6, 0.1))
+    counts = counts.sample(frac=0.8, random_state=seed).sort_index()
+    seen, spell, paused, tainted = [], None, set(), set()
+    for row in alerts.levels(counts, settings).itertuples():
+        if spell is not None:
+            paused |= set(range(seen[-1].window + 1, row.window + 1))
+        seen.append(row)
+        ages = [len(set(range(r.window + 1, row.window + 1)) - paused) for r in seen]
+        recent = [r for r in seen if row.window - r.window < 3]
+        usual = [
+            r
+            for r, age in zip(seen, ages, strict=True)
+            if r not in recent and r.window not in tainted and age < 13
+        ]
+        (now, flagged), (before, odd) = (
+            (sum(r.tracks for r in part), sum(r.abnormal for r in part)) for part in (recent, usual)
         )
-        table = [[part.abnormal, part.tracks - part.abnormal] for part in (now, then)]
-        rare = stats.fisher_exact(table, alternative="greater").pvalue < 0.01
-        assert (row.recent_tracks, row.recent_abnormal) == (now.tracks, now.abnormal)
-        assert row.usual_tracks == then.tracks
-        assert row.alert == (rare and then.tracks >= 20 and now.abnormal >= 3)
+        table = [[flagged, now - flagged], [odd, before - odd]]
+        is_rare = flagged >= 3 and stats.fisher_exact(table, alternative="greater").pvalue < 0.01
+        if spell is not None:
+            spell.append(row)
+            own = sum(r.abnormal for r in spell) / sum(r.tracks for r in spell)
+            spell = spell if is_rare or flagged / now > (odd / before + own) / 2 else None
+        elif is_rare and before >= 20:
+            spell = recent
+        if spell is not None:
+            tainted |= {r.window for r in recent}
+        assert (row.recent_tracks, row.recent_abnormal, row.usual_tracks) == (now, flagged, before)
+        assert row.alert == (spell is not None and flagged >= 3)
+
+
+@given(wanderers(), st.sampled_from([10, 60]))
+def test_people_in_zones(rows, seconds):
+    by, paths = judge(HALVES), prepared(rows)
+    times, lasting = paths.times(np.arange(len(paths.x))), paths.lasting()
+    spent, people = Counter(), {}
+    for zone, shape in enumerate(by.hall.zones.values()):
+        for at, walk in enumerate(paths.walk):
+            if shape.intersects(shapely.Point(paths.x[at], paths.y[at])):
+                key = zone, round(times[at], 3) // seconds
+                spent[key] += lasting[at]
+                people.setdefault(key, set()).add(walk)
+    found = density.in_zones(paths, by.hall, seconds, np.zeros(9, int)).set_index(
+        ["zone", "window"]
+    )
+    assert found.seconds.to_dict() == pytest.approx(dict(spent))
+    assert found.walks.to_dict() == {key: len(walks) for key, walks in people.items()}
+
+
+@given(wanderers(), st.floats(0, 6.28))
+def test_crossings(rows, angle):
+    paths, turn = prepared(rows), np.exp(1j * angle)
+    ends = complex(rows.x.median(), rows.y.median()) + turn * np.array([-3 + 0.013j, 2 + 0.013j])
+    gate, expected = shapely.LineString(np.c_[ends.real, ends.imag]), set()
+    for walk in np.unique(paths.walk):
+        for piece in pieces(paths, walk):
+            net = 0
+            for a, b in itertools.pairwise([*piece, None]):
+                if b is None or gate.distance(shapely.Point(a.real, a.imag)) >= 0.5:
+                    pass_over, net = (net, 0)
+                    expected |= (
+                        {(walk, crossings.ways(gate)[np.sign(pass_over)])} if pass_over else set()
+                    )
+                if b is not None and gate.crosses(
+                    shapely.LineString([(a.real, a.imag), (b.real, b.imag)])
+                ):
+                    net += np.sign(((b - a) / turn).imag)
+    found = crossings.find(paths, Outlines({"gate": gate}))
+    assert set(zip(found["walk"], found["direction"], strict=True)) == expected
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 20)), min_size=1, max_size=12))
+def test_the_longest_queue(waits):
+    waiting = [sum(start <= time < start + long for start, long in waits) for time in range(60)]
+    start, long = np.array(waits).T
+    assert stops.most_at_once(start, start + long) == (max(waiting), np.argmax(waiting))

@@ -116,7 +116,7 @@ def test_zones_that_miss_the_tracks_give_a_cause_and_empty_tables(workspace):
     result = Walking.of(stored(workspace, along(STRAIGHT), zones={"Far": (50, 50, 60, 60)}))
     assert "Check that the zones are in metres" in result.finding
     filled = [name for name in result.tables() if len(result[name])]
-    assert filled == ["fragments", "checks"]
+    assert filled == ["fragments", "checks", "density", "levels", "zones"]
 
 
 def test_a_dataset_without_tracks_says_what_to_load(workspace):
@@ -128,8 +128,11 @@ def test_a_dataset_without_tracks_says_what_to_load(workspace):
 def test_every_figure_is_drawn_from_the_least_data_and_shows_names_as_text(workspace, rows):
     result = Walking.of(stored(workspace, rows, zones={"<b>x</b>": (-1, -5, 21, 5)}))
     drawn = [walking_details.one_walk(result, 0), walking_details.track_ends(result)]
-    drawn += [each.make(result) for each in vars(figures).values() if isinstance(each, Exhibit)]
-    assert len(drawn) == 10
+    every = [each for each in vars(figures).values() if isinstance(each, Exhibit)]
+    drawn += [each.make(result) for each in every if each.applies_to(result)]
+    assert len(drawn) >= 10
+    for topic in ("crowding", "gates", "queues", "change", "stations"):
+        assert "nan" not in result.with_settings(walk_topic=topic).finding
     assert not any("<b>x" in str(figure.to_dict()) for figure in drawn)
 
 
@@ -142,5 +145,5 @@ def test_the_demo_s_spell_is_found_where_and_when_it_was_planted(demo):
     assert set(zip(alerts.origin, alerts.destination, strict=True)) == {concourse.SPELL_ROUTE}
     assert minutes.between(concourse.SPELL_MINUTES[0], concourse.SPELL_MINUTES[1] + 5).all()
 
-    planted = np.array([walk.way != "normal" for walk in concourse.make_walks()])
+    planted = np.array([walk.way != "normal" for walk in concourse.make_morning()])
     assert (result.tracks.abnormal == planted[result.tracks.track.astype(int) - 1]).mean() > 0.99

@@ -104,6 +104,10 @@ def _ask(intake: Intake, draft: Draft, option: str) -> None:
             )
         if dialogue.is_answered(question):
             _offer_to_all(intake, dialogue, question, key)
+    if option == "metres_per_pixel" and is_open:
+        from ridelens.ui.data_page import scale
+
+        scale.from_two_points(draft.plan, key, lambda metres: store({option: f"{metres:.6g}"}))
     if dialogue.refusal and is_open:
         blocks.notice(dialogue.refusal, "error")
 

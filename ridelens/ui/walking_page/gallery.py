@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from ridelens.analytics.walking import wording
+from ridelens.analytics.walking import timing, wording
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.data import words
 from ridelens.data.store.workspace import Workspace
@@ -58,6 +58,6 @@ def gallery(workspace: Workspace, result: Walking) -> None:
         with places[at % ACROSS]:
             blocks.heading(walk.route)
             exhibits.chart(figures.one_walk(result, walk.Index), f"walk-{at}")
-            ended = wording.clock(walk.end, walk.is_clock)
+            ended = timing.clock(walk.end, walk.is_clock)
             blocks.note(wording.why(walk), f"Track {walk.track}, ended {ended}.")
             editing.correct_label(workspace, result, walk.Index)

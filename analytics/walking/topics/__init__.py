@@ -1,0 +1,1 @@
+"""The parts of `Walking`, one for each question that it answers."""
