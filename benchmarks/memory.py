@@ -4,24 +4,14 @@ import os
 import random
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
-
-import psutil
 
 from benchmarks import driving
 from benchmarks.bench import Bench
-from benchmarks.serving import serving
+from benchmarks.serving import peak, serving
 
 BY_NAME_ONLY = True
 PAGES = ("trips", "regularity", "segments", "areas", "patterns")
-
-
-def peak(decimals: int = 2) -> str:
-    """As Linux counts it."""
-    (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
-    kilobytes = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-    return f"{int(kilobytes) * 1024 / 1e9:.{decimals}f} GB"
 
 
 def move_a_slider(page: Any, lots: random.Random) -> None:

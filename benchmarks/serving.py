@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 from ridelens import APP
 
 
@@ -50,3 +52,14 @@ def serving(
             yield f"http://localhost:{port}"
         finally:
             server.kill()
+
+
+def server_process() -> psutil.Process:
+    (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+    return server
+
+
+def peak() -> str:
+    """The most memory that the dashboard has held, as Linux counts it."""
+    status = Path(f"/proc/{server_process().pid}/status").read_text()
+    return f"{int(status.partition('VmHWM:')[2].split()[0]) * 1024 / 1e9:.2f} GB"

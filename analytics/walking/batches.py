@@ -8,7 +8,7 @@ import numpy as np
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.walking.paths import HZ, Cleaning, Paths, opens, prepare
-from ridelens.data import progress
+from ridelens.data import progress, workers
 from ridelens.data.tracks.stored import Tracks
 
 T = TypeVar("T")
@@ -50,7 +50,12 @@ def _paths(batch: WalkBatch) -> Paths:
 
 @cached
 def _run(batch: WalkBatch, step: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    return step(batch.paths, *arguments)
+    """Over many batches it is a pass, which waits for its turn and is not made ahead for a slider."""
+
+    def work() -> Any:
+        return step(batch.paths, *arguments)
+
+    return work() if batch.is_kept else workers.run(work)
 
 
 def batches(tracks: Tracks, cleaning: Cleaning, doing: str) -> Iterator[WalkBatch]:
