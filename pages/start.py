@@ -4,7 +4,7 @@ from ridelens.analytics import catalog
 from ridelens.analytics.overview.analysis import Overview
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures import overview
-from ridelens.ui import blocks, exhibits, frame
+from ridelens.ui import blocks, exhibits, frame, going
 
 QUESTIONS = {
     "overview": "How many do we carry, when, and of which fare types?",
@@ -28,11 +28,11 @@ QUESTIONS = {
     "walking": "Which walking route confuses people?",
     "quality": "How much of the data was set aside, and why?",
 }
-ON_TABS = {
+TOPICS = {
     "walking": {
         "crowding": "How crowded is the concourse?",
         "gates": "How many pass this gate?",
-        "before-and-after": "Did the new signs work?",
+        "change": "Did the new signs work?",
     }
 }
 QUICK = ("patterns", "regularity", "trips", "quality")
@@ -58,13 +58,11 @@ with frame.page("Start") as page:
         with left.container(gap=None):
             path = f"pages/{'data' if name == 'quality' else name}.py"
             st.page_link(path, label=f"**{question}**", icon=":material/arrow_forward:")
-            for tab, more in ON_TABS.get(name, {}).items():
-                st.page_link(
-                    path,
-                    label=f"**{more}**",
-                    icon=":material/arrow_forward:",
-                    query_params={"tab": tab},
-                )
+            for topic, more in TOPICS.get(name, {}).items():
+                st.button(
+                    f"**{more}**", icon=":material/arrow_forward:", type="tertiary",
+                    key=f"question-{topic}", on_click=going.to, args=(name, {"walk_topic": topic}),
+                )  # fmt: skip
             if name in QUICK and not dataset.is_large:
                 answers[name] = st.container(key=f"answer-{name}")
     left.page_link(

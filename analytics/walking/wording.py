@@ -61,7 +61,7 @@ def where_and_when(
 ) -> str:
     """Of one route's walks, with its worst spot and its rows of the table `windows`."""
     texts, route, astray = [], walks.route.iloc[0], walks[walks.astray]
-    if spot:
+    if spot and len(astray) >= alerts.LEAST_ABNORMAL:
         zones, point = hall.zones, shapely.Point(spot)
         name = min(reversed(zones), key=lambda name: zones[name].distance(point))
         metres = zones[name].distance(point)

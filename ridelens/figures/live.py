@@ -12,8 +12,8 @@ from ridelens.figures.maps import Key
 
 PEOPLE = theme.GREEN
 KEYS = [
-    Key("line", 3, theme.BLUE, f"PMI under {RAISED_PMI}"),
-    Key("line", 3, theme.ORANGE, f"{RAISED_PMI} or more, errands aside"),
+    Key("line", 3, theme.BLUE, f"Under {RAISED_PMI}, errands aside"),
+    Key("line", 3, theme.ORANGE, f"{RAISED_PMI} or more"),
     Key("line", 7, theme.RED, "Alert"),
     Key("line", 3, theme.GREY, "No figure"),
     Key("dot", 8, PEOPLE, "A person"),

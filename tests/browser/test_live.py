@@ -1,5 +1,7 @@
 """A live page never comes to rest, so these wait for what they expect and not for it to settle."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.walking.making import STRAIGHT, along, as_file, stored
@@ -25,7 +27,9 @@ def test_a_replay_plays_pauses_and_seeks_into_the_alert(tab, site):
     expect(main).to_contain_text("Ended")
 
 
-def test_a_followed_file_shows_its_walks_and_goes_stale(tab, site, shelf, tmp_path):
+def test_a_followed_file_shows_its_walks_goes_stale_and_outlasts_a_reload(
+    tab, site, shelf, tmp_path
+):
     page, main = tab.page, tab.page.get_by_test_id("stMain")
     stored(shelf, along(STRAIGHT), name="watched")
     page.goto(f"{site}/live?dataset=watched&stale_seconds=2&gap_seconds=1")
@@ -42,3 +46,12 @@ def test_a_followed_file_shows_its_walks_and_goes_stale(tab, site, shelf, tmp_pa
     expect(main).to_contain_text("Last to finish: track <i>9</i>, West → East, abnormal")
     expect(tab.finding).to_contain_text("No data for")
     expect(page.locator(".clock")).to_contain_text("Stale")
+
+    page.set_viewport_size({"width": 800, "height": 720})
+    page.goto(f"{site}/live?dataset=watched")
+    expect(main).to_contain_text("Last to finish: track <i>9</i>")
+    expect(page).to_have_url(re.compile("live=sensor"))
+    spilled = "cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth).length"
+    assert page.locator(".board td").evaluate_all(spilled) == 0
+    page.get_by_role("button", name="Stop following").click()
+    expect(main).to_contain_text("No sensor is being followed")

@@ -140,7 +140,7 @@ def test_twice_as_many_who_walk_slower_are_a_change_and_two_halves_are_none(work
     assert seconds.low < 0.3 * seconds.before < seconds.high
     assert hall.is_real.to_dict() == {"pmi": False, "seconds": True, "density": True}
     alone = Walking.of(stored(workspace, rows[0], zones=concourse.ZONES), walk_topic="change")
-    assert alone.finding.startswith("Nothing changed")
+    assert alone.finding.startswith("No change")
 
 
 def test_the_halves_of_grand_central_do_not_differ(grand_central):

@@ -81,6 +81,17 @@ def test_a_long_incident_stays_an_alert_and_ends_when_it_is_over(workspace):
     assert [(alert.kind, alert.is_over) for alert in view.alerts] == [("pmi", True)]
 
 
+def test_usual_levels_can_be_learnt_anew_after_a_lasting_change(workspace):
+    hall = Hall(workspace)
+    hall.see(*incident())
+    hall.watch.save()
+    hall.dataset = SensorSetup.change(hall.dataset, learn_from_row=hall.watch.rows)
+    hall.restart()
+    view = hall.see(*walks(STAY, 14, 30))
+    assert (view.board.routes.usual[0], view.board.alerts) == (100, {})
+    assert [alert.is_over for alert in view.alerts] == [True]
+
+
 def test_an_alert_does_not_come_back_when_the_clock_starts_again(workspace):
     hall = Hall(workspace)
     assert hall.see(*incident()).board.alerts

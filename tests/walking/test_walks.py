@@ -1,18 +1,34 @@
+import re
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from ridelens.analytics.walking.analysis import Walking
 from ridelens.analytics.walking.judge import RULES
 from ridelens.analytics.walking.walls import Walls
 from ridelens.data.demo import concourse
 from ridelens.data.errors import CannotAnswer, InputError
+from ridelens.data.store.workspace import Workspace
 from ridelens.figures import walking as figures
 from ridelens.figures import walking_details
-from ridelens.figures.exhibit import Exhibit
-from tests.support import cli, load, records
-from tests.walking.making import DOORS, STRAIGHT, along, judge, stored, verdicts
+from ridelens.figures.exhibit import Exhibit, exhibits
+from tests.support import cli, load, records, write
+from tests.walking.making import (
+    DOORS,
+    HALVES,
+    STRAIGHT,
+    along,
+    as_file,
+    judge,
+    stored,
+    verdicts,
+    wanderers,
+)
 
 WAYS = {
     None: STRAIGHT,
@@ -134,6 +150,24 @@ def test_every_figure_is_drawn_from_the_least_data_and_shows_names_as_text(works
     for topic in ("crowding", "gates", "queues", "change", "stations"):
         assert "nan" not in result.with_settings(walk_topic=topic).finding
     assert not any("<b>x" in str(figure.to_dict()) for figure in drawn)
+
+
+@settings(max_examples=settings().max_examples // 8)
+@given(wanderers(), st.booleans(), st.booleans())
+@example(pd.concat(along(WAYS["stay"], str(n), 9 * n) for n in range(20)), True, False)
+def test_every_table_sentence_and_figure_is_made_of_any_few_walks(shelf, rows, has_zones, is_twice):
+    files = [rows.assign(scene="a"), rows.assign(scene="b", y=rows.y + 1)][: 1 + is_twice]
+    gates = write(shelf, concourse.geojson({"G": ((0.5, -9), (0.5, 9))}), "gates.geojson")
+    zones = [write(shelf, concourse.geojson(HALVES), "zones.geojson")] * has_zones
+    workspace = Workspace(gates.parent / "home")
+    result = Walking.of(load(workspace, as_file(pd.concat(files)), gates, *zones, any_pace=True))
+    assert all(isinstance(result[name], pd.DataFrame) for name in result.tables())
+    for topic in ("routes", "crowding", "gates", "queues", "change", "stations"):
+        own = result.with_settings(walk_topic=topic)
+        assert not re.search(r"\b(nan|inf)\b", " ".join([own.finding, *own.notes]))
+    for each in exhibits("walking").values():
+        with suppress(CannotAnswer):
+            each.draw(result)
 
 
 def test_the_demo_s_spell_is_found_where_and_when_it_was_planted(demo):

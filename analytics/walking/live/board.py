@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.walking import pmi, timing
-from ridelens.analytics.walking.alerts import Standing
+from ridelens.analytics.walking.alerts import LEAST_ABNORMAL, Standing
 from ridelens.analytics.walking.judge import Judge
 from ridelens.analytics.walking.live.engine import Engine, Verdict
 from ridelens.analytics.walking.live.log import AlertKind
@@ -90,7 +90,9 @@ def read_board(engine: Engine, is_clock: bool = False) -> Board:
         route=[pmi.route_name(*route) for route in known],
         **pmi.index(routes.recent_abnormal.to_numpy(), recent),
         astray=astray,
-        is_high=(pmi.index(astray, recent)["low"] >= RAISED_PMI) & is_through,
+        is_high=(pmi.index(astray, recent)["low"] >= RAISED_PMI)
+        & is_through
+        & (astray >= LEAST_ABNORMAL),
         walks=recent + routes.usual_tracks,
     ).sort_values(["alert", "is_high", "walks"], ascending=False, kind="stable")
     routes = routes[routes.walks > 0]

@@ -56,7 +56,7 @@ class ChangePart(CrowdingPart):
         )
         real = rows[rows.is_real]
         if real.empty:
-            text = f"Nothing changed by more than it wavers anyway: {_both(rows.iloc[0])}."
+            text = f"No change can be told from chance: {_both(rows.iloc[0])}."
             return [Sentence(text, Cited("changes", [rows.index[0]])), *notes]
         ranked = real.loc[_sureness(real).sort_values(ascending=False).index]
         first = real[real["where"] == HALL].head(1)
@@ -110,7 +110,7 @@ class ChangePart(CrowdingPart):
             of_hall = [side[side.route.map(counts) > 0] for side in sides]
             pooled = pd.concat(of_hall)
             longer = pooled.groupby("route").value.mean() - pooled.value.mean()
-            of_hall = [side.assign(value=side.value - side.route.map(longer)) for side in of_hall]
+            of_hall = [s.assign(value=s.value - longer[s.route].to_numpy()) for s in of_hall]
         if min(map(len, of_hall)) > 1:
             yield measure, HALL, list(map(_walks_mean, [measure] * 2, of_hall, self._ticks))
         by_route = [side.groupby("route") for side in sides]

@@ -26,7 +26,7 @@ from ridelens.ui.walking_page import sensor_controls
 from ridelens.ui.walking_page.replay_controls import Player
 
 TICK_SECONDS = 0.5
-ROUTES_SHOWN, ZONES_SHOWN, ALERTS_SHOWN = 7, 6, 8
+ROUTES_SHOWN, ZONES_SHOWN, ALERTS_SHOWN = 7, 4, 8
 STYLE = Path(__file__).with_name("board.css")
 
 
@@ -158,11 +158,13 @@ def _table(board: Board, rows: slice, is_stale: bool) -> str:
         sure = f" <small>{route.low:.0f}–{route.high:.0f}</small>" if route.recent_tracks else ""
         usual = "–" if np.isnan(route.usual) else f"{route.usual:.0f}"
         history = _history(board.tracks[route.Index], board.abnormal[route.Index])
+        errands = route.recent_abnormal - route.astray
+        aside = f'<div class="errands">{words.count(errands, "errand")}</div>' if errands else ""
         tone, sign = ("alert", "⚠ ") if route.alert else ("", "")
         lines.append(
             f'<tr class="{tone}" style="--colour:{figures.colour_of(route, is_stale)}">'
             f'<th title="{escape(route.route)}">{sign}{escape(route.route)}</th>'
-            f"<td><b>{now}</b>{sure}</td><td>{route.recent_abnormal} of {route.recent_tracks}</td>"
+            f"<td><b>{now}</b>{sure}</td><td>{route.recent_abnormal} of {route.recent_tracks}{aside}</td>"
             f'<td>{usual}</td><td><div class="history">{history}</div></td></tr>'
         )
     minutes = HISTORY_WINDOWS * board.judge.settings.window_seconds / 60
