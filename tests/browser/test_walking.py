@@ -47,7 +47,8 @@ def test_a_planner_draws_a_gate_and_names_a_place(tab, site, shelf):
     stored(shelf, pd.concat(rows), name="gated")
     tab.open(f"{site}/walking?dataset=gated&tab=gates").sees("There are no gates yet")
     drag(tab, (0.3, 0.2), (0.31, 0.5), (0.3, 0.8))
-    expect(tab.page.get_by_label("From x (m)")).not_to_have_value("0.00")
+    expect(tab.page.get_by_label("From x (m)").first).not_to_have_value("0.00")
+    tab.settle()
     tab.page.get_by_label("Its name").fill("*Door*")
     tab.press("Save the gate").sees("*Door* is crossed by 20 walks going right and 0 going left")
     turn_to(tab, "Queues").choose("Place", "Place 1")
@@ -62,7 +63,8 @@ def test_pixels_get_their_scale_from_two_points(tab, site, shelf, workspace):
         write(workspace, pd.DataFrame(pixels), "camera.csv")
     )
     drag(tab, (0.3, 0.3), (0.5, 0.4), (0.7, 0.5))
-    expect(tab.page.get_by_label("To x (px)")).not_to_have_value("0.00")
+    expect(tab.page.get_by_label("To x (px)").first).not_to_have_value("0.00")
+    tab.settle()
     for label, value in {
         "From x": 0,
         "From y": 0,
@@ -96,6 +98,7 @@ def test_a_planner_corrects_a_walk_draws_a_zone_and_adds_a_plan(tab, site, shelf
     turn_to(tab, "Zones")
     drag(tab, (0.4, 0.03), (0.5, 0.2), (0.6, 0.3))
     expect(tab.page.get_by_label("Left (m)").first).not_to_have_value("0.00")
+    tab.settle()
     tab.page.get_by_label("Its name").fill("Lift")
     tab.press("Save the zone").sees("The zones were edited")
     assert "![w](x) → Lift" in set(Walking.of(shelf.open("hall")).routes.route)
