@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from benchmarks.large_city import write_city, write_feed
 from ridelens.analytics.engine import cache
@@ -75,6 +76,11 @@ class Bench:
 
     def command(self, *arguments: object) -> tuple[float, float]:
         """The seconds and the peak gigabytes of a whole `ridelens` process."""
+        took, usage = self.process(*arguments)
+        return took, usage.ru_maxrss * 1024 / 1e9
+
+    def process(self, *arguments: object) -> tuple[float, Any]:
+        """The seconds of a whole `ridelens` process, and what `os.wait4` says that it used."""
         began = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", "ridelens", *map(str, arguments)],
@@ -86,7 +92,7 @@ class Bench:
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise RuntimeError(said.decode())
-        return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
+        return time.perf_counter() - began, usage
 
     def loaded(self, name: str, files: Callable[[], Path]) -> Dataset:
         if not self.workspace.has(name):

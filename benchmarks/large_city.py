@@ -15,7 +15,12 @@ STOPS = f"""
     FROM range({SIDE}) a(x), range({SIDE}) b(y)"""
 
 
-def write_city(folder: Path, cards: int, rides: int) -> Path:
+FARE_TYPES = "['Adult', 'Adult', 'Adult', 'Student', 'Senior'][c % 5 + 1]"
+TARIFF = "'Ticket ' || (1 + floor(60 * lot(c, 10) ** 2))::INT"
+"""60 fare types, of which a few are common."""
+
+
+def write_city(folder: Path, cards: int, rides: int, fare_type: str = FARE_TYPES) -> Path:
     """About this many rides. Every card travels once, a few travel daily, and on most of its days
     a card makes its own journey at its own hours."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +52,7 @@ def write_city(folder: Path, cards: int, rides: int) -> Path:
                        stop([x2, x2, x2, x][leg + 1], [y, y2, y, y][leg + 1]) AS destination,
                        CASE WHEN leg IN (0, 3) THEN 'H' || y || '-' || x // {LINE_STOPS}
                             ELSE 'V' || x2 || '-' || y // {LINE_STOPS} END AS line,
-                       ['Adult', 'Adult', 'Adult', 'Student', 'Senior'][c % 5 + 1] AS rider_type
+                       {fare_type} AS rider_type
                 FROM legs
             ) TO {sql.literal(folder / "rides.csv")}""")
     return folder

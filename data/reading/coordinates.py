@@ -26,6 +26,18 @@ class CoordinateOptions(ReadOptions):
 
 def locate(con: sql.Connection, plan: Plan, prefix: str = "") -> tuple[str, str, list[str]]:
     """SQL for the latitude and longitude in the roles with this prefix, and notes for the user."""
+    lat, lon, notes = as_degrees(con, plan, prefix)
+    return *if_valid(lat, lon), notes
+
+
+def if_valid(lat: str, lon: str) -> tuple[str, str]:
+    """(0, 0) is what a receiver reports before it has a fix."""
+    valid = f"abs({lat}) <= 90 AND abs({lon}) <= 180 AND ({lat} <> 0 OR {lon} <> 0)"
+    return f"CASE WHEN {valid} THEN {lat} END", f"CASE WHEN {valid} THEN {lon} END"
+
+
+def as_degrees(con: sql.Connection, plan: Plan, prefix: str) -> tuple[str, str, list[str]]:
+    """As `locate`, but with the points that lie nowhere."""
     table, columns = plan.table, plan.columns
     lat_column, lon_column = columns.get(f"{prefix}lat"), columns.get(f"{prefix}lon")
     if lat_column and lon_column:
@@ -61,9 +73,7 @@ def locate(con: sql.Connection, plan: Plan, prefix: str = "") -> tuple[str, str,
             notes.append(f"{named} hold each other's values, and were swapped back.")
     elif abs(b) <= 90 and towns.around(a, b).away_m > FAR_FROM_TOWN_M:
         notes.append(f"The coordinates in {named} lie far from any town. Check them on the map.")
-    # (0, 0) is what a receiver reports before it has a fix.
-    valid = f"abs({lat}) <= 90 AND abs({lon}) <= 180 AND ({lat} <> 0 OR {lon} <> 0)"
-    return f"CASE WHEN {valid} THEN {lat} END", f"CASE WHEN {valid} THEN {lon} END", notes
+    return lat, lon, notes
 
 
 def _are_swapped(plan: Plan, lat: float, lon: float, named: str, is_labelled: bool) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from ridelens.data import sql
+from ridelens.data import reasons, sql
 from ridelens.data.reading import coordinates, positions, values
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.table import Table
@@ -49,14 +49,32 @@ def write_counted(con: sql.Connection, plan: Plan, path: Path) -> None:
     )
 
 
+def _points(end: str) -> str:
+    """Hardly two fixes of a receiver are alike, so places that are only points come from their names."""
+    lat, lon = (
+        f"{part}[:-2]::DOUBLE * CASE WHEN {part}[-1] IN ('S', 'W') THEN -1 ELSE 1 END"
+        for part in (f"split_part({end}, ' ', 1)", f"split_part({end}, ' ', 2)")
+    )
+    return f"""
+        SELECT {end} AS station, NULL::TEXT AS name, {lat} AS lat, {lon} AS lon, true AS is_point,
+               NULL::TEXT AS line, NULL::DOUBLE AS position, {end == "origin"} AS boards, count(*) AS rows
+        FROM typed WHERE problem IS DISTINCT FROM '{reasons.OVERFLOWING}' GROUP BY {end}"""
+
+
 class Places:
-    """Where each row boards and alights: a station id, a position on a line, or coordinates."""
+    """Where each row boards and alights: a station id, a position on a line, or coordinates.
+
+    Its SQL works on rows that have its `degrees`, so that a cell is read as a number only once.
+    """
 
     def __init__(self, con: sql.Connection, plan: Plan) -> None:
         table, kind, columns, options = plan.table, plan.kind, plan.columns, plan.options
         self.con, self.plan, self.table = con, plan, table
         self.notes: list[str] = []
         self.selects: list[str] = []
+        self.degrees: list[str] = []
+        self.needs_typed_rows = False
+        """Whether `write` reads the view `typed`."""
         self.positional = options.positions
         if self.positional is None:
             self.positional = positions.are_positions(table, columns)
@@ -91,8 +109,10 @@ class Places:
         return named
 
     def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
-        lat, lon, notes = coordinates.locate(self.con, self.plan, prefix)
+        lat, lon, notes = coordinates.as_degrees(self.con, self.plan, prefix)
         self.notes += notes
+        self.degrees.append(degrees := f"{lat} AS {role}_lat, {lon} AS {role}_lon")
+        lat, lon = coordinates.if_valid(f"{role}_lat", f"{role}_lon")
         written = station = self._named(columns, role)
         line, position = "CAST(NULL AS VARCHAR)", "CAST(NULL AS DOUBLE)"
         if self.positional:
@@ -113,12 +133,17 @@ class Places:
                 own.append("line")
             used = (columns.get(part) for part in own)
             cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
+            if {role, "trip", f"{prefix}name"}.isdisjoint(columns) and not self.positional:
+                self.needs_typed_rows = True
+                self.selects.append(_points("destination" if role == "destination" else "origin"))
+                return station
+            rows = f"""SELECT {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
+                       WHERE NOT overflowing GROUP BY ALL"""
             self.selects.append(f"""
                 SELECT {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,
                        {lat} AS lat, {lon} AS lon, {written} IS NULL AS is_point,
                        {line} AS line, {position} AS position, {role != "destination"} AS boards, rows
-                FROM (SELECT {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
-                      WHERE NOT overflowing GROUP BY ALL)""")
+                FROM (SELECT *, {degrees} FROM ({rows}))""")
         return station
 
     def write(self, con: sql.Connection, path: Path) -> None:

@@ -100,7 +100,7 @@ class Table:
         """Rows from all through the file, in order, under the header's names."""
         step = max(self.rows // SAMPLE_ROWS, 1)
         cells = ", ".join(map(self.cell, self.header))
-        with sql.connect() as con:
+        with sql.reader({}) as con:
             sample = con.sql(f"""
                 SELECT {cells} FROM {self.source}
                 WHERE hash(row) % {step} = 0 AND NOT overflowing ORDER BY row""").df()

@@ -7,36 +7,20 @@ import pandas as pd
 
 from ridelens.data import sql
 from ridelens.data.errors import InputError, Question
-from ridelens.data.reading import dates, titles
+from ridelens.data.reading import dates, titles, written_times
 from ridelens.data.reading.options import ClockUnit, DateOrder, ReadOptions
 from ridelens.data.reading.survey import MIDNIGHT, NUMBER, survey
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.values import whole_number
 from ridelens.data.reading.vocabulary import words_of
+from ridelens.data.reading.written_times import LAST_HOUR, WrittenTimes
 
 EXCEL_DAYS = (29_221, 73_050)
 """1980 to 2099, as a spreadsheet counts days."""
 
 ISO = "____-__-_____:__:__"
-"""By far the most common spelling, with a space or a T. It is cast directly; others go through `PARTS`."""
+"""By far the most common spelling, with a space or a T. It is cast directly."""
 ISO_DATE = "____-__-__"
-
-PARTS = (
-    r"(?i)^(?:(.*?)[\s\x{a0}T,_:@]+)??(上午|下午|午前|午後|오전|오후)?\s*"
-    r"(\d{1,2})[:h時时](\d{1,2})(?:[:分](?:(\d{1,2}(?:[.,]\d+)?)秒?)?)?[\s\x{a0}\x{202f}]*"
-    r"([ap]\.?\s?m\.?)?\s*(z|(?:utc|gmt)?\s?[+-]\d{1,2}(?::?\d\d)?|[a-z]{3,4})?$"
-)
-ZONE = r"(?i)(?::\d\d|\d{6})(?:[.,]\d+)?\s*(?:[ap]m)?\s*(z|(?:utc|gmt)?\s?[+-]\d\d?(?::?\d\d)?|utc|gmt)$"
-PART_NAMES = ["date", "half", "hour", "minute", "second", "meridiem", "zone"]
-RESPELLINGS = (
-    (r"^(\d{8})[ T_-]?(\d\d)(\d\d)(\d\d)(\.\d+)?([Z+-].*)?$", r"\1 \2:\3:\4\5\6"),
-    (r"^(\d{8})[ T_-](\d\d)(\d\d)([Z+-].*)?$", r"\1 \2:\3\4"),
-    (r"(\d)[ T](\d\d?)\.(\d\d)\.(\d\d)", r"\1 \2:\3:\4"),
-    (r"(\d)[ T](\d\d?)\.(\d\d)$", r"\1 \2:\3"),
-    (r"(?i)^([^:]*[-/.]\d+[ T])(\d\d?)(\s?[ap]m)?h?$", r"\1\2:00\3"),
-    (r"(?i)^(\d\d?)(\s?[ap]m)$", r"\1:00\2"),
-)
-"""Compact times, dotted times and bare hours, as hours and minutes with a colon."""
 
 SECONDS_OF: dict[ClockUnit, str] = {
     "hours": "{n} * 3600",
@@ -47,8 +31,6 @@ SECONDS_OF: dict[ClockUnit, str] = {
     "day_fraction": "{n} * 86400",
 }
 LATE_EVENING = 22
-LAST_HOUR = 48
-"""A timetable counts on past midnight: 25:10 is ten past one."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +44,8 @@ class Time:
     has_dates: bool = True
     has_clock: bool = True
     hourly: bool = False
+    offsets: frozenset[int] = frozenset()
+    """Those that are written in the column."""
 
 
 @dataclass
@@ -76,8 +60,11 @@ class TimeReader:
     order: DateOrder | None = None
     from_utc: bool = False
     """Whether any time was turned from UTC into the dataset's zone."""
-    _texts: dict[str, str] = field(default_factory=dict)
-    _spellings: list[dates.WrittenDate] = field(default_factory=list)
+    _texts: list[WrittenTimes] = field(default_factory=list)
+
+    @property
+    def _spellings(self) -> list[dates.WrittenDate]:
+        return [date for texts in self._texts for date in texts.found if date.text]
 
     def time(self, column: str, *, is_date: bool = False) -> Time:
         cell = self.table.cell(column)
@@ -117,16 +104,12 @@ class TimeReader:
         found, self.order = dates.settle(
             self.table.name, self._spellings, self.options.date_order, self._titled_order() or hint
         )
-        self.con.register("spelled", pd.DataFrame({"text": found.keys(), "date": found.values()}))
-        self.con.execute(
-            "CREATE TABLE dates AS SELECT text::VARCHAR text, date::DATE date FROM spelled"
-        )
-        parts = "".join(f", {parts} AS {name}" for name, parts in self._texts.items())
-        joins = "".join(
-            f" LEFT JOIN dates {name}_date ON {name}_date.text = {name}.date"
-            for name in self._texts
-        )
-        return f"(SELECT *{parts} FROM {self.table.source}) AS cells{joins}"
+        if self._texts:
+            spelled = pd.DataFrame({"text": found.keys(), "date": found.values()})
+            self.con.register("spelled", spelled).execute(
+                "CREATE TABLE dates AS SELECT text::VARCHAR text, date::DATE date FROM spelled"
+            )
+        return f"{self.table.source} AS cells{''.join(texts.joins for texts in self._texts)}"
 
     def _titled_order(self) -> DateOrder | None:
         """The order in which all the dates lie in the month that the file's name gives."""
@@ -144,17 +127,15 @@ class TimeReader:
         return fitting[0] if len(fitting) == 1 else None
 
     def _text(self, text: str, stamps: str | None = None) -> Time:
-        plain = f"{text} LIKE '{ISO}' AND TRY_CAST({text} AS TIMESTAMP) IS NOT NULL"
         cast = f"TRY_CAST({text} AS TIMESTAMP)"
-        is_date = f"""{text} LIKE '{ISO_DATE}'
-            AND year(TRY_CAST({text} AS DATE)) BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}"""
+        year = f"CASE WHEN {text} LIKE '{ISO_DATE}' THEN year(TRY_CAST({text} AS DATE)) END"
         texts, plain_texts, plain_dates, stamped = sql.row(
             self.con,
-            f"""SELECT count({text}), count(*) FILTER ({plain}), count(*) FILTER ({is_date}),
+            f"""SELECT count({text}), count(CASE WHEN {text} LIKE '{ISO}' THEN {cast} END),
+                       count(*) FILTER ({year} BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}),
                        count({stamps or "NULL"})
                 FROM {self.table.source}""",
         )
-        plain_rows = plain_texts + stamped
         if stamps:
             cast = f"coalesce({stamps}, {cast})" if texts else stamps
         if texts == plain_texts:
@@ -162,45 +143,19 @@ class TimeReader:
         if texts == plain_dates and not stamped:
             return Time(cast, has_clock=False)
 
-        respelled = text
-        for pattern, replacement in RESPELLINGS:
-            respelled = f"regexp_replace({respelled}, '{pattern}', '{replacement}')"
-        # Text without a clock is a date alone, so it gets one that marks it as such.
-        timed = f"regexp_matches({respelled}, '\\d[:h時时]\\d')"
-        spelled = f"""CASE WHEN regexp_matches({text}, '\\d:\\d') THEN {text}
-                           WHEN {timed} THEN {respelled} ELSE {text} || ' 0:0 DAY' END"""
-        parts = (
-            f"CASE WHEN NOT ({plain}) THEN regexp_extract({spelled}, '{PARTS}', {PART_NAMES}) END"
+        own = written_times.read(self.con, f"times{len(self._texts)}", text, self.table.source)
+        self._texts.append(own)
+        dated = stamped + sum(date.rows for date in own.found if date.text)
+        dateless = sum(date.rows for date in own.found if not date.text)
+        clocked = stamped + sum(date.rows for date in own.found) - sum(own.clockless.values())
+        return Time(
+            f"coalesce({stamps}, {own.instant})" if stamps else own.instant,
+            own.clock_alone,
+            own.offset,
+            has_dates=dated >= dateless,
+            has_clock=bool(clocked) or not any(map(dates.readings, own.clockless)),
+            offsets=own.offsets,
         )
-        name = f"parts{len(self._texts)}"
-        self._texts[name] = parts
-
-        found = self.con.execute(f"""
-            SELECT p.date, count(*), min(row), count_if(p.zone <> 'DAY')
-            FROM (SELECT row, {parts} AS p FROM {self.table.source})
-            WHERE p.hour <> '' GROUP BY 1 ORDER BY 3 LIMIT 100000""").fetchall()
-        self._spellings += [dates.WrittenDate(*row[:3]) for row in found if row[0]]
-        dated = plain_rows + sum(row[1] for row in found if row[0])
-        dateless = sum(row[1] for row in found if not row[0])
-        clockless = sum(row[1] - row[3] for row in found if dates.readings(row[0]))
-        has_clock = not clockless or bool(plain_rows) or any(row[3] for row in found)
-
-        hour, minute = f"TRY_CAST({name}.hour AS INTEGER)", f"TRY_CAST({name}.minute AS INTEGER)"
-        second = f"coalesce(TRY_CAST(replace({name}.second, ',', '.') AS DOUBLE), 0)"
-        half = f"({name}.half || lower({name}.meridiem))"
-        afternoon = f"regexp_matches({half}, '^(p|下午|午後|오후)')"
-        hour24 = f"""CASE WHEN {half} = '' OR {hour} > 12 THEN {hour}
-                          ELSE {hour} % 12 + CASE WHEN {afternoon} THEN 12 ELSE 0 END END"""
-        clock = f"""CASE WHEN {hour} < {LAST_HOUR} AND {minute} < 60 AND {second} < 61 THEN
-            to_microseconds(CAST((({hour24}) * 3600 + {minute} * 60 + {second}) * 1e6 AS BIGINT)) END"""
-        shift = f"regexp_extract({name}.zone, '([+-])(\\d\\d??):?(\\d\\d)?$', ['sign', 'h', 'm'])"
-        offset = f"""CASE WHEN coalesce({name}.zone, '') = '' THEN NULL
-            WHEN upper({name}.zone) IN ('Z', 'UTC', 'GMT') THEN 0
-            ELSE TRY_CAST({shift}.sign || '1' AS INTEGER) * (TRY_CAST({shift}.h AS INTEGER) * 3600
-                 + coalesce(TRY_CAST({shift}.m AS INTEGER), 0) * 60) END"""
-        instant = f"CASE WHEN {name} IS NULL THEN {cast} ELSE {name}_date.date + ({clock}) END"
-        clock_alone = f"CASE WHEN {name}.date = '' THEN {clock} END"
-        return Time(instant, clock_alone, offset, dated >= dateless, has_clock)
 
     def _date_in_parts(self, day: str) -> Time | None:
         """From a day of the month, with the columns of its month and year."""
@@ -217,18 +172,11 @@ class TimeReader:
         """Times in UTC on the dataset's clock. Other offsets are local already. With no zone, the
         file may answer: its other rows may all have one offset."""
         is_named = bool({"utc", "gmt"} & set(words_of(column)))
-        if not written.has_dates or (written.offset == Time.offset and not is_named):
-            return written
-        cell = self.table.cell(column)
-        marks = self.con.execute(f"""
-            SELECT DISTINCT regexp_extract({cell}, '{ZONE}', 1) AS mark FROM {self.table.source}
-            WHERE mark <> ''""").fetchall()
-        offsets = {_seconds_ahead(mark) for (mark,) in marks}
-        if 0 not in offsets and not is_named:
+        if not written.has_dates or not (is_named or 0 in written.offsets):
             return written
         if self.zone:
             local = self._local(f"({written.instant}) AT TIME ZONE 'UTC'")
-        elif len(others := offsets - {0}) == 1:
+        elif len(others := written.offsets - {0}) == 1:
             local = Time(
                 f"({written.instant}) + to_seconds({min(others)})", offset=str(min(others))
             )
@@ -289,11 +237,6 @@ class TimeReader:
 def _are_midnights(values: pd.Series) -> bool:
     """Portals write a date as its midnight, and often mark that as UTC."""
     return bool((values.str.contains(MIDNIGHT) | ~values.str.contains(":")).all())
-
-
-def _seconds_ahead(mark: str) -> int:
-    found = re.search(r"([+-])(\d\d??):?(\d\d)?$", mark)
-    return int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60) if found else 0
 
 
 def zone_question(cause: str) -> Question:

@@ -1,6 +1,7 @@
 """A table of rides or taps, as typed rows in the store's own columns."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from ridelens.data import reasons, sql, words
@@ -38,7 +39,10 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
             action, reading.notes = directions.action(con, table, columns, options, readable)
         places = Places(con, plan)
         reading.notes += places.notes
-        placing = background.submit(places.write, sql.sibling(con), folder / "places.parquet")
+        place = partial(
+            background.submit, places.write, sql.sibling(con), folder / "places.parquet"
+        )
+        placing = None if places.needs_typed_rows else place()
 
         card = values.identifier(table, columns.get("card"))
         weight = columns.get("riders")
@@ -67,10 +71,11 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
                     {_as_written(table, columns, "end", "end_date")} AS written_end,
                     CASE WHEN overflowing OR start IS NULL
                          THEN concat_ws(', ', {whole_row}, {table.surplus}) END AS cells
-                FROM timed""",
+                FROM (SELECT *, {", ".join(places.degrees)} FROM timed)""",
             rows,
         )
         con.execute(f"CREATE VIEW typed AS FROM {sql.parquet(rows)}")
+        placing = placing or place()
         _judge(con, table, columns, reading, time_role)
         reading.hourly |= start.hourly
         if reading.hourly:

@@ -65,7 +65,8 @@ def decimal(table: Table, column: str | None) -> str:
     text = f"replace(replace({table.cell(column)}, ',', '.'), '−', '-')"
     bare = f"regexp_replace({text}, '[\\p{{Sc}}\\s\\x{{a0}}°]', '', 'g')"
     number = f"coalesce(TRY_CAST({text} AS DOUBLE), TRY_CAST({bare} AS DOUBLE))"
-    return f"CASE WHEN isfinite({number}) THEN {number} END"
+    plain = f"TRY_CAST({table.cell(column)} AS DOUBLE)"
+    return f"CASE WHEN isfinite({plain}) THEN {plain} WHEN isfinite({number}) THEN {number} END"
 
 
 def whole_number(table: Table, column: str | None) -> str:

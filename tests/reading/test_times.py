@@ -1,8 +1,12 @@
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ridelens.analytics.model.needs import MINUTES
+from ridelens.data import sql
 from ridelens.data.errors import Question
+from ridelens.data.reading import dates, written_times
 from tests.support import load, rides_of, write
 
 
@@ -152,3 +156,37 @@ def test_placeholder_and_impossible_times_are_set_aside(workspace):
         "2025-03-10 08:15:00",
     ]
     assert load(workspace, table(start=written)).facts.set_aside == {"no readable start": 3}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%d/%m/%Y %H:%M:%S",
+        "%m/%d/%Y %I:%M:%S %p",
+        "%d.%m.%Y, %H:%M:%S.%f",
+        "%d %B %Y %H:%M:%S +02:00",
+        "%d/%b/%Y:%H:%M:%S",
+        "%Y%m%d%H%M%S",
+        "%Y-%m-%d 下午%I:%M:%S",
+    ],
+)
+def test_times_that_are_read_in_halves_are_the_times_that_were_written(form):
+    @settings(max_examples=5)
+    @given(st.lists(st.integers(0, 400 * 86_400), min_size=1, max_size=30))
+    def holds(seconds):
+        moments = pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s")
+        if "下午" in form:
+            moments += pd.to_timedelta(12 * (moments.hour < 12), "h")
+        cells = pd.DataFrame({"cell": [*moments.strftime(form), "soon: 8:99", None]})
+        with sql.connect() as con:
+            con.register("cells", cells.reset_index(names="row"))
+            times = written_times.read(con, "own", "cell", "cells")
+            order = "month_first" if form.startswith("%m") else "day_first"
+            days, _ = dates.settle("", times.found, order, None)
+            con.register("dates", pd.DataFrame({"text": days.keys(), "date": days.values()}))
+            found = con.sql(
+                f"SELECT {times.instant} FROM cells {times.joins} ORDER BY row"
+            ).fetchall()
+        assert [moment for (moment,) in found] == [*moments, None, None]
+
+    holds()

@@ -1,0 +1,86 @@
+"""Loading the same rides in the other shapes that agencies give them, as whole processes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from benchmarks.bench import Bench
+from ridelens.data import sql
+from ridelens.data.store.workspace import new_id
+
+RIDES = 3_000_000
+SPELLINGS = {"Day-first": "%d/%m/%Y %H:%M:%S", "AM/PM": "%-m/%-d/%Y %-I:%M:%S %p"}
+
+
+def run(bench: Bench) -> None:
+    for what, took, against, usual in chain(
+        shapes(replace(bench, rides=RIDES)), one_more_day(bench)
+    ):
+        bench.report(what, f"{took:.1f} s, {took / usual:.2f} × {against}")
+
+
+def _written(bench: Bench, name: str, query: str, options: str = "") -> Path:
+    """The query reads the demo's `rides` and `stations`."""
+    if not (path := bench.folder / f"{bench.rides}-{name}").exists():
+        with sql.connect() as con:
+            for table in ("rides", "stations"):
+                file = sql.literal(bench.files / f"{table}.csv")
+                con.execute(f"CREATE VIEW {table} AS FROM read_csv({file})")
+            con.execute(f"COPY ({query}) TO {sql.literal(path)} (FORMAT csv, {options} HEADER)")
+    return path
+
+
+def _load(bench: Bench, path: Path) -> float:
+    took, _ = bench.command("load", name := new_id(), "auto", path)
+    bench.workspace.delete(name)
+    return took
+
+
+def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
+    plain = _written(bench, "plain.csv", "FROM rides")
+    for name, form in SPELLINGS.items():
+        query = f"""SELECT * REPLACE (strftime(start, '{form}') AS start,
+                                      strftime("end", '{form}') AS "end") FROM rides"""
+        path = _written(bench, f"{name[:2]}.csv", query)
+        yield f"{name} times", _load(bench, path), "ISO times", _load(bench, plain)
+
+    located = """
+        SELECT rides.* EXCLUDE (origin, destination),
+               a.lat AS start_lat, a.lon AS start_lon, b.lat AS end_lat, b.lon AS end_lon
+        FROM rides JOIN (SELECT DISTINCT station, lat, lon FROM stations) a ON origin = a.station
+        LEFT JOIN (SELECT DISTINCT station, lat, lon FROM stations) b ON destination = b.station"""
+    scattered = ", ".join(
+        f"round({end}_{axis} + (hash(card, start, '{end}{axis}') % 1000) / 2e6, 6) AS {end}_{axis}"
+        for end in ("start", "end")
+        for axis in ("lat", "lon")
+    )
+    path = _written(bench, "located.csv", f"SELECT * REPLACE ({scattered}) FROM ({located})")
+    yield "Coordinates without stops", _load(bench, path), "named stops", _load(bench, plain)
+
+    later = "to_days((DATE '2025-01-01' + (hash(card, start) % 365)::INT - start::DATE)::INT)"
+    year = f'SELECT * REPLACE (start + {later} AS start, "end" + {later} AS "end") FROM rides'
+    year += " WHERE start NOT NULL"
+    days = _written(
+        bench, "days", f"SELECT *, start::DATE AS day FROM ({year})", "PARTITION_BY day,"
+    )
+    for part in list(days.glob("day=*/*.csv")):
+        part.rename(days / f"{part.parent.name[4:]}.csv")
+        part.parent.rmdir()
+    yield (
+        "365 files",
+        _load(bench, days),
+        "one file",
+        _load(bench, _written(bench, "year.csv", year)),
+    )
+
+
+def one_more_day(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
+    day = """
+        SELECT * REPLACE (start + INTERVAL 35 DAY AS start, "end" + INTERVAL 35 DAY AS "end")
+        FROM rides WHERE start::DATE = (SELECT median(start)::DATE FROM rides)"""
+    path, name = _written(bench, "day.csv", day), new_id()
+    bench.command("load", name, "auto", bench.files)
+    took, _ = bench.command("load", name, "auto", path)
+    bench.workspace.delete(name)
+    yield f"One more day onto {bench.rides:,} rides", took, "that day alone", _load(bench, path)

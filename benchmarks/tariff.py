@@ -1,0 +1,40 @@
+"""The analyses on a network with a real tariff's 60 fare types, against the demo city of its size."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+from benchmarks.bench import Bench
+from benchmarks.large_city import TARIFF, write_city
+from ridelens.data.store.dataset import Dataset
+
+RIDES = 2_000_000
+TABLES = {"patterns": "patterns", "forecast": "accuracy", "segments": "segments"}
+
+
+def _cpu_seconds(bench: Bench, dataset: Dataset, command: str, *more: object) -> float:
+    bench.forget(dataset)
+    _, usage = bench.process(command, dataset.name, *more)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run(bench: Bench) -> None:
+    demo, folder = replace(bench, rides=RIDES).demo, bench.folder / "tariff"
+    grid = bench.loaded("tariff", lambda: write_city(folder, RIDES * 71 // 1000, RIDES, TARIFF))
+    steps = {name: ("run", name, "--table", table) for name, table in TABLES.items()}
+    steps["report"] = ("report", "--out", str(bench.folder / "report.html"))
+    for name, step in steps.items():
+        usual, took = (_cpu_seconds(bench, dataset, *step) for dataset in (demo, grid))
+        bench.report(f"`{name}`", f"{took:.0f} CPU s, {took / usual:.1f} × the demo city")
+
+    profiles = ("run", "profiles", "--table", "stations")
+    alone = _cpu_seconds(bench, grid, *profiles)
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+        try:
+            took = _cpu_seconds(bench, grid, *profiles)
+        finally:
+            other.kill()
+    bench.report(
+        "`profiles`, while another program holds a core",
+        f"{took:.0f} CPU s, {took / alone:.1f} × alone",
+    )
