@@ -1,8 +1,10 @@
 """The analyses on a network with a real tariff's 60 fare types, against the demo city of its size."""
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
+from unittest import mock
 
 from benchmarks.bench import Bench
 from benchmarks.large_city import TARIFF, write_city
@@ -28,13 +30,12 @@ def run(bench: Bench) -> None:
         bench.report(f"`{name}`", f"{took:.0f} CPU s, {took / usual:.1f} × the demo city")
 
     profiles = ("run", "profiles", "--table", "stations")
-    alone = _cpu_seconds(bench, grid, *profiles)
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
         try:
             took = _cpu_seconds(bench, grid, *profiles)
+            with mock.patch.dict(os.environ, OPENBLAS_NUM_THREADS="1"):
+                single = _cpu_seconds(bench, grid, *profiles)
         finally:
             other.kill()
-    bench.report(
-        "`profiles`, while another program holds a core",
-        f"{took:.0f} CPU s, {took / alone:.1f} × alone",
-    )
+    figure = f"{took:.0f} CPU s, {took / single:.1f} × with one BLAS thread"
+    bench.report("`profiles`, while another program holds a core", figure)

@@ -196,7 +196,7 @@ class Areas(RiderAnalysis[AreaSettings]):
         return self.rows.only(sql.one_of(ENDS[self.settings.heading], own))
 
     def _people_by_distance(self, apart: bool = False) -> pd.DataFrame:
-        return self._people(self._rows_in_view, apart, km=pairs.band_end())
+        return self._people(self._rows_in_view, apart, km=pairs.band_end(self.dataset))
 
     def _parts(self) -> pd.DataFrame:
         """part: for each flow in view, the two rows of `totals` that it counts in."""

@@ -8,7 +8,7 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import stations
-from ridelens.analytics.model.ridership import PAIRS, Rows
+from ridelens.analytics.model.ridership import PAIRS, Rows, looked_up
 from ridelens.data import geo
 from ridelens.data.store.dataset import Dataset
 
@@ -54,11 +54,16 @@ def bands(dataset: Dataset, pairs: Pairs) -> np.ndarray:
     return np.searchsorted(BANDS_KM, km).astype(np.int8)
 
 
-def band_end() -> str:
-    """SQL for where a trip's band ends, in km. DuckDB works it out once for each pair of stations."""
-    haversine = """pow(sin(radians(a.lat - b.lat) / 2), 2)
-        + cos(radians(a.lat)) * cos(radians(b.lat)) * pow(sin(radians(a.lon - b.lon) / 2), 2)"""
+def band_end(dataset: Dataset) -> str:
+    """SQL for where a trip's band ends, in km."""
+    known = stations(dataset).dropna(subset=["lat", "lon"])
+    lat, lon, to_lat, to_lon = (
+        f"radians({looked_up(end, known[axis])}::DOUBLE)"
+        for end in ("origin", "destination")
+        for axis in ("lat", "lon")
+    )
+    haversine = f"""pow(sin(({lat} - {to_lat}) / 2), 2)
+        + cos({lat}) * cos({to_lat}) * pow(sin(({lon} - {to_lon}) / 2), 2)"""
+    km = f"{2 * geo.EARTH_RADIUS_M / 1000} * asin(sqrt({haversine}))"
     cases = " ".join(f"WHEN km <= {end} THEN {end}" for end in BANDS_KM)
-    return f"""(SELECT CASE {cases} END::DOUBLE FROM (
-        SELECT {2 * geo.EARTH_RADIUS_M / 1000} * asin(sqrt({haversine})) AS km
-        FROM stations a, stations b WHERE a.station = origin AND b.station = destination))"""
+    return f"[CASE {cases} END::DOUBLE FOR km IN [{km}]][1]"

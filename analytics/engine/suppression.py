@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.linalg import lsqr
+from scipy.sparse.linalg import lsqr, norm
 
 NOTHING = 1e-7
 """A weight or a change that is smaller than this is rounding."""
+MOST_STEPS = 20_000
 ONE_BY_ONE = 20
 """One cell may protect several sums, so once this few are open, cells go one at a time."""
 
@@ -71,5 +72,9 @@ def _nearest_combination(
     unknown = np.flatnonzero(withheld)
     if not sums.nnz:
         return np.zeros(len(withheld))
-    times = lsqr(sums[:, unknown].T, weights[unknown], atol=1e-14, btol=1e-14, iter_lim=2_000)[0]
-    return times @ sums
+    own = sums[:, unknown]
+    # With sums of equal length, the solver needs far fewer steps.
+    scale = 1 / np.maximum(norm(own, axis=1), NOTHING)
+    even = (sparse.diags_array(scale) @ own).T
+    times = lsqr(even, weights[unknown], atol=1e-14, btol=1e-14, iter_lim=MOST_STEPS)[0]
+    return (times * scale) @ sums

@@ -491,7 +491,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
         wanted = set(np.flatnonzero(self.evidence.usage().groups.rider_type == rider_type))
         found = stages.alike(self.evidence)
         own = np.flatnonzero(np.isin(found.groups, list(wanted)))
-        closest = np.sort(found.jaccard[own], axis=1)[:, :-1].max(initial=0)
+        closest = np.sort(found.likeness.jaccard(own), axis=1)[:, :-1].max(initial=0)
         possible = sweep.THRESHOLDS[closest >= sweep.THRESHOLDS].tolist()
         for other in sorted(possible, key=lambda value: abs(value - self.threshold)):
             cliques = stages.patterns(self.evidence, other, self.settings.polish_threshold or other)

@@ -68,7 +68,7 @@ def best_by_chance(evidence: Evidence, threshold: float, polish_threshold: float
     best = 0.0
     for seed in range(int(np.clip(MOST_DRAWN // drawn, 1, MOST_SHUFFLES))):
         likeness = _shuffled_likeness(evidence, seed)
-        polished = polishing.polish(likeness.jaccard() >= threshold, threshold=polish_threshold)
+        polished = polishing.polish(likeness.joined(threshold), threshold=polish_threshold)
         found = stages.in_groups(polished, likeness.groups)
         best = max(best, surprise(likeness, found).max(initial=0))
     return best

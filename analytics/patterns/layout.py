@@ -1,24 +1,31 @@
 """Where to draw each group. The places follow from likeness alone, so no threshold moves them."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.patterns import stages
+from ridelens.analytics.patterns import links, stages
 from ridelens.analytics.patterns.polishing import Graph
+
+LOTS = 2**16 - 1
 
 
 @cached
 def places(evidence: stages.Evidence) -> NDArray[np.float64]:
     """x and y between 0 and 1 for each node, with like groups near each other (t-SNE)."""
-    jaccard = stages.alike(evidence).jaccard
-    count = len(jaccard)
+    likeness = stages.alike(evidence).likeness
+    count = len(likeness.groups)
     if count < 8:
         angle = 2 * np.pi * np.arange(count) / max(count, 1)
         return (np.column_stack([np.cos(angle), np.sin(angle)]) + 1) / 2
     from sklearn.manifold import TSNE
 
     # The square root spreads out the small indices that real networks have.
+    apart = np.empty((count, count), np.float32)
+    for rows in links.in_blocks(count):
+        apart[rows] = 1 - np.sqrt(likeness.jaccard(rows))
     found = TSNE(
         metric="precomputed",
         init="random",
@@ -26,7 +33,7 @@ def places(evidence: stages.Evidence) -> NDArray[np.float64]:
         max_iter=500,
         angle=0.7,
         random_state=0,
-    ).fit_transform(1 - np.sqrt(jaccard))
+    ).fit_transform(apart)
     # A few far groups would leave the rest a small knot in the middle.
     low, high = np.quantile(found, [0.04, 0.96], axis=0)
     found = found.clip(low - (high - low) / 10, high + (high - low) / 10)
@@ -52,17 +59,18 @@ def _spread(points: NDArray[np.float64], gap: float) -> NDArray[np.float64]:
 
 
 @cached
-def _lots(count: int) -> NDArray[np.float32]:
-    lots = np.random.default_rng(0).random((count, count), np.float32)
-    lots[np.tril_indices(count)] = np.inf
-    return lots
+def _lots(count: int) -> NDArray[np.uint16]:
+    return np.random.default_rng(0).integers(LOTS, size=(count, count), dtype=np.uint16)
 
 
 def sample_edges(before: Graph, after: Graph, most: int) -> dict[str, NDArray[np.intp]]:
     """The edges that polishing `kept`, `added` and `cut`: the same share of each, and about `most`
     in all. An edge that is drawn stays drawn as that share grows."""
     share = min(most / max(after.edges + changes(before, after)["cut"], 1), 1)
-    a, b = np.nonzero(_lots(len(before.twin_of)) < share)
+    drawn = (before.adjacency() | after.adjacency()) & (
+        _lots(len(before.twin_of)) < math.ceil(share * LOTS)
+    )
+    a, b = np.nonzero(np.triu(drawn, 1))
     was, now = (graph.joined[graph.twin_of[a], graph.twin_of[b]] for graph in (before, after))
     edges = np.column_stack([a, b])
     return {"kept": edges[was & now], "added": edges[now & ~was], "cut": edges[was & ~now]}

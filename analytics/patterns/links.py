@@ -8,8 +8,9 @@ from scipy import sparse
 
 from ridelens.data.errors import CannotAnswer
 
-MOST_GROUPS = 6_000
+MOST_GROUPS = 12_000
 """Every two linked groups are compared, so memory grows with the square of their number."""
+ROWS_AT_ONCE = 500
 
 
 def link(rides: sparse.csr_array, *, t_min: float, two_sided: bool) -> sparse.csr_array:
@@ -38,8 +39,13 @@ class Likeness:
     groups: NDArray[np.intp]
     shared: NDArray[np.unsignedinteger]
 
-    def jaccard(self) -> NDArray[np.float64]:
-        return jaccard(self.shared, self.shared.diagonal())
+    def jaccard(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float64]:
+        """Of these groups, by their places in `groups`, with every group."""
+        sizes = self.shared.diagonal()
+        return jaccard(self.shared[rows], sizes[rows, None], sizes)
+
+    def joined(self, threshold: float) -> NDArray[np.bool_]:
+        return reaches(self.shared, threshold)
 
 
 def compare(links: sparse.csr_array) -> Likeness:
@@ -52,21 +58,45 @@ def compare(links: sparse.csr_array) -> Likeness:
     by_pair = links[groups].tocsc()
     # A pair linked to many groups is quicker in a dense product, the others in a sparse one.
     popular = np.diff(by_pair.indptr) > len(groups) / 20
-    few = by_pair[:, ~popular]
+    kind = np.min_scalar_type(int(np.diff(links.indptr).max(initial=0)))
+    few = by_pair[:, ~popular].astype(kind)
     shared = (few @ few.T).toarray()
     many = np.flatnonzero(popular)
     for start in range(0, len(many), 4096):
         block = by_pair[:, many[start : start + 4096]].toarray()
-        shared += block @ block.T
-    return Likeness(groups, shared.astype(np.min_scalar_type(int(shared.max(initial=0)))))
+        for rows in in_blocks(len(groups)):
+            shared[rows] += (block[rows] @ block.T).astype(kind)
+    return Likeness(groups, shared)
 
 
-def jaccard(shared: NDArray, sizes: NDArray) -> NDArray[np.float64]:
-    """shared / union, for every two sets.
+def in_blocks(count: int) -> list[slice]:
+    """So that a matrix over all groups is never held in floats."""
+    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE)]
+
+
+def jaccard(shared: NDArray, size: NDArray, other_size: NDArray) -> NDArray[np.float64]:
+    """shared / union.
 
     Comparing this with a threshold is exact: division rounds 2/5 to the same double as 0.4, and
     unequal ratios of such small counts lie far more than a rounding apart.
     """
-    union = np.add.outer(sizes, sizes, dtype=np.float64)
+    union = np.add(size, other_size, dtype=np.float64)
     union -= shared
     return np.divide(shared, union, out=union)
+
+
+def reaches(shared: NDArray, threshold: float) -> NDArray[np.bool_]:
+    """Whether the Jaccard index of every two sets reaches the threshold. The diagonal of `shared` has
+    their sizes."""
+    sizes, found = shared.diagonal(), np.zeros(shared.shape, bool)
+    # Two sets must share that part of each, which rules most out before any division.
+    least = np.ceil(threshold * sizes.astype(float) - 1e-6).astype(shared.dtype)
+    for rows in in_blocks(len(shared)):
+        block = shared[rows]
+        possible = (block >= least[rows, None]) & (block >= least)
+        if np.count_nonzero(possible) > block.size / 5:
+            found[rows] = jaccard(block, sizes[rows, None], sizes) >= threshold
+        else:
+            a, b = np.divmod(np.flatnonzero(possible), len(shared))
+            found[rows][a, b] = jaccard(block[a, b], sizes[rows][a], sizes[b]) >= threshold
+    return found

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ridelens.analytics.patterns.links import jaccard
+from ridelens.analytics.patterns.links import reaches
 from ridelens.data.errors import CannotAnswer
 
 MOST_CLIQUES = 20_000
@@ -65,10 +65,11 @@ def polish(joined: NDArray[np.bool_], *, threshold: float) -> Polished:
 
     If that ends in a cycle of graphs, the result has the edges common to all of them.
     """
-    rounds = [Graph.of(joined | np.eye(len(joined), dtype=bool))]
+    np.fill_diagonal(joined := joined.copy(), True)
+    rounds = [Graph.of(joined)]
     seen: dict[bytes, int] = {}
     # Twins only ever merge, so two rounds with equal matrices have equal twins too.
-    while (state := rounds[-1].joined.tobytes()) not in seen:
+    while (state := np.packbits(rounds[-1].joined).tobytes()) not in seen:
         seen[state] = len(rounds) - 1
         rounds.append(_round(rounds[-1], threshold))
     rounds.pop()
@@ -85,7 +86,7 @@ def _round(graph: Graph, threshold: float) -> Graph:
         block = graph.joined[rows][:, rows].astype(np.float32)
         # The product of a matrix with its own transpose takes half the time.
         shared = block @ block.T if sizes[rows].max() == 1 else (block * sizes[rows]) @ block
-        joined[np.ix_(rows, rows)] = jaccard(shared, shared.diagonal()) >= threshold
+        joined[np.ix_(rows, rows)] = reaches(shared, threshold)
     return Graph.of(joined, graph.twin_of)
 
 

@@ -77,7 +77,7 @@ def _redrawn_patterns(
     evidence: Evidence, seed: int, threshold: float, polish: float
 ) -> list[Clique]:
     likeness = _redrawn(evidence, seed)
-    result = polishing.polish(likeness.jaccard() >= threshold, threshold=polish)
+    result = polishing.polish(likeness.joined(threshold), threshold=polish)
     return stages.in_groups(result, likeness.groups)
 
 

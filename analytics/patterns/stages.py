@@ -32,7 +32,6 @@ class Evidence:
 class Alike:
     linked: sparse.csr_array
     likeness: links.Likeness
-    jaccard: NDArray[np.float64]
 
     @property
     def groups(self) -> NDArray[np.intp]:
@@ -43,8 +42,7 @@ class Alike:
 @cached
 def alike(evidence: Evidence) -> Alike:
     linked = evidence.link(evidence.usage().rides)
-    likeness = links.compare(linked)
-    return Alike(linked, likeness, likeness.jaccard())
+    return Alike(linked, links.compare(linked))
 
 
 def shares(evidence: Evidence) -> NDArray[np.float64]:
@@ -56,12 +54,12 @@ def shares(evidence: Evidence) -> NDArray[np.float64]:
 @cached
 def swept(evidence: Evidence) -> pd.DataFrame:
     found = alike(evidence)
-    return sweep.sweep(found.jaccard, shares(evidence)[found.groups])
+    return sweep.sweep(found.likeness, shares(evidence)[found.groups])
 
 
 @cached
 def polished(evidence: Evidence, threshold: float, polish_threshold: float) -> polishing.Polished:
-    return polishing.polish(alike(evidence).jaccard >= threshold, threshold=polish_threshold)
+    return polishing.polish(alike(evidence).likeness.joined(threshold), threshold=polish_threshold)
 
 
 @cached

@@ -7,20 +7,22 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ridelens.analytics.patterns.links import Likeness, jaccard
 from ridelens.analytics.patterns.polishing import Clique
 
 THRESHOLDS = np.arange(1, 101) / 100
 
 
-def sweep(likeness: NDArray[np.float64], shares: NDArray[np.float64]) -> pd.DataFrame:
+def sweep(likeness: Likeness, shares: NDArray[np.float64]) -> pd.DataFrame:
     """For each threshold, the unpolished graph without its isolated groups.
 
     Columns: threshold, groups, edges, clustering (the mean local coefficient, 0 for degree 1),
     density, and share (the sum of `shares` over the groups).
     """
-    count = len(likeness)
-    first, second = np.nonzero(np.triu(likeness >= THRESHOLDS[0], 1))
-    level = np.searchsorted(THRESHOLDS, likeness[first, second], "right").astype(np.uint8) - 1
+    count, sizes = len(likeness.groups), likeness.shared.diagonal()
+    first, second = np.nonzero(np.triu(likeness.joined(THRESHOLDS[0]), 1))
+    index = jaccard(likeness.shared[first, second], sizes[first], sizes[second])
+    level = np.searchsorted(THRESHOLDS, index, "right").astype(np.uint8) - 1
     order = np.argsort(level, kind="stable")
     bounds = np.searchsorted(level[order], np.arange(len(THRESHOLDS) + 1))
 

@@ -76,7 +76,7 @@ def test_a_nearly_complete_graph_gives_its_two_cliques():
 def test_the_sweep_equals_networkx(groups, pairs, filled, seed):
     linked = np.random.default_rng(seed).random((groups, pairs)) < filled
     likeness = links.compare(sparse.csr_array(linked.astype(np.float32)))
-    swept = sweep.sweep(likeness.jaccard(), np.ones(len(likeness.groups)))
+    swept = sweep.sweep(likeness, np.ones(len(likeness.groups)))
     sets = {group: set(np.flatnonzero(row)) for group, row in enumerate(linked)}
     for row in swept.iloc[seed % 17 :: 17].itertuples():
         expected = slow.sweep_point(slow.join(sets, row.threshold))
