@@ -7,6 +7,7 @@ python run.py list       anything else goes to the `ridelens` command
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -16,6 +17,29 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+SYSTEMS = {
+    ("Windows", "AMD64"): "x86_64-pc-windows-msvc",
+    ("Darwin", "arm64"): "aarch64-apple-darwin",
+    ("Linux", "x86_64"): "x86_64-manylinux_2_28",
+}
+"""Where every library comes ready-made, with uv's name for each. `.ci/wheels.py` checks that."""
+
+
+def lacking_wheels(system: str, machine: str, python: str) -> str:
+    """Why some libraries would have to be compiled here, if so."""
+    if (system, machine) not in SYSTEMS:
+        return (
+            f"Some libraries that ridelens needs are not made for this computer ({system}, {machine}). "
+            "They are for Windows and Linux on Intel or AMD processors, and for Macs with Apple silicon."
+        )
+    if python not in PYTHONS:
+        return (
+            f"Some libraries that ridelens needs are not made for Python {python} yet. Install Python "
+            f"{PYTHONS[-1]}, delete the folder .venv, and run this command with that Python."
+        )
+    return ""
+
 
 def install(extras: str) -> None:
     """Install the project, unless these very requirements are installed already."""
@@ -23,12 +47,23 @@ def install(extras: str) -> None:
     stamp = VENV / f"installed-{hashlib.sha256(wanted + bytes(ROOT)).hexdigest()[:12]}{extras}"
     if stamp.exists():
         return
-    print("Installing ridelens into .venv. The first time takes a few minutes.", file=sys.stderr)
+    version = ".".join(platform.python_version_tuple()[:2])
+    if lacking := lacking_wheels(platform.system(), platform.machine(), version):
+        print(f"{lacking} Trying to compile them, which may well fail.", file=sys.stderr)
+    print("Installing ridelens into .venv. This is needed only once.", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
-    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed; the lines above say why.")
+
+    def succeeds(*arguments: str) -> bool:
+        return not subprocess.call([str(PYTHON), "-m", *arguments], cwd=ROOT, stdout=sys.stderr)
+
+    project = "--editable", f".{extras}"
+    # Tests start Python many times over, so compiling every library ahead pays for them.
+    uv = "uv", "pip", "install", *["--compile-bytecode"] * bool(extras), *project
+    # uv is several times as fast, but only pip knows a mirror or proxy that is set up for pip.
+    is_done = succeeds("pip", "install", "--quiet", "uv") and succeeds(*uv)
+    if not (is_done or succeeds("pip", "install", *project)):
+        sys.exit(f"The installation failed. {lacking or 'The lines above say why.'}")
     stamp.touch()
 
 
