@@ -13,32 +13,34 @@ else:
             "": [
                 st.Page("pages/start.py", title="Start", default=True),
                 st.Page("pages/data.py", title="Data"),
+            ],
+            "How many?": [
                 st.Page("pages/overview.py", title="Overview"),
                 st.Page("pages/trends.py", title="Trends"),
+                st.Page("pages/change.py", title="Before and after"),
+                st.Page("pages/forecast.py", title="Forecasts"),
             ],
-            "Riders": [
+            "Who rides?": [
                 st.Page("pages/patterns.py", title="Travel patterns"),
                 st.Page("pages/regularity.py", title="Regular riders"),
                 st.Page("pages/segments.py", title="Rider segments"),
             ],
-            "Network": [
-                st.Page("pages/line.py", title="A line"),
+            "Where to?": [
                 st.Page("pages/areas.py", title="Areas and flows"),
                 st.Page("pages/trips.py", title="Trips and transfers"),
-                st.Page("pages/loads.py", title="Line loads"),
-                st.Page("pages/change.py", title="Before and after"),
+                st.Page("pages/profiles.py", title="Station profiles"),
+                st.Page("pages/station.py", title="A station"),
+                st.Page("pages/line.py", title="A line"),
             ],
-            "Service": [
+            "Enough service?": [
+                st.Page("pages/loads.py", title="Line loads"),
                 st.Page("pages/service.py", title="Service"),
                 st.Page("pages/crowding.py", title="Crowding"),
                 st.Page("pages/vehicles.py", title="Counted vehicles"),
                 st.Page("pages/journeys.py", title="Journey times"),
                 st.Page("pages/scenario.py", title="What if"),
             ],
-            "Stations": [
-                st.Page("pages/station.py", title="A station"),
-                st.Page("pages/profiles.py", title="Station profiles"),
-                st.Page("pages/forecast.py", title="Forecasts"),
+            "On foot": [
                 st.Page("pages/walking.py", title="Walking"),
                 st.Page("pages/live.py", title="Live PMI"),
             ],

@@ -3,14 +3,22 @@
 import itertools
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import run
 
-failed = []
-for system, python in itertools.product(run.SYSTEMS.values(), run.PYTHONS):
+
+def fails(target: tuple[str, str]) -> bool:
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "requirements.txt"]
-    command += ["--only-binary", ":all:", "--python-platform", system, "--python-version", python]
-    if subprocess.call(command, cwd=run.ROOT, stdout=subprocess.DEVNULL):
-        failed.append(f"Python {python} on {system}")
+    command += ["--only-binary", ":all:", "--python-platform", target[0]]
+    command += ["--python-version", target[1]]
+    return bool(subprocess.call(command, cwd=run.ROOT, stdout=subprocess.DEVNULL))
+
+
+targets = list(itertools.product(run.SYSTEMS.values(), run.PYTHONS))
+with ThreadPoolExecutor(4) as pool:
+    failed = list(itertools.compress(targets, pool.map(fails, targets)))
 if failed:
-    sys.exit(f"No wheels for: {', '.join(failed)}.")
+    sys.exit(
+        "No wheels for: " + ", ".join(f"Python {python} on {system}" for system, python in failed)
+    )

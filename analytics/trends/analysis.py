@@ -55,6 +55,14 @@ class Trends(OfRides):
         how = "Like with like" if self._tells_days_apart else "By the day"
         return f"{how}, that is {words.listing(phrases[:2])}."
 
+    @property
+    def has_moved(self) -> bool:
+        """Whether the month differs from the one that it is compared with by more than chance."""
+        if not (other := self.reference):
+            return False
+        share = self.in_all.growth(self.month, other)[0]
+        return wording.is_clear(share, 1.96 * monthly.noise(self.selection, (self.month, other)))
+
     def against(self, other: pd.Period) -> str:
         """Empty if the two cannot be compared."""
         if np.isnan(share := self.in_all.growth(self.month, other)[0]):

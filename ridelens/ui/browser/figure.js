@@ -38,6 +38,8 @@ function build(parent) {
     figure.drawing?.resize();
   });
   figure.observer.observe(figure.body);
+  // A canvas comes back blank when the graphics system restarts, as after sleep.
+  figure.body.addEventListener("contextrestored", () => figure.drawing?.resize(), true);
   return figure;
 }
 

@@ -212,7 +212,7 @@ export default function (element, figure) {
       streets = spec && Object.assign(addStreets(streetsLayer, credit, spec, camera, paintSoon), { spec });
     },
     settle,
-    resize: paint,
+    resize: () => ((groundShown = ""), paint()),
     remove: () => streets?.remove(),
   };
 }
