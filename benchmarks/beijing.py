@@ -7,8 +7,7 @@ from benchmarks.bench import Bench, seconds
 from benchmarks.browser import timed
 from benchmarks.driving import chromium, settle
 from benchmarks.large_city import write_city
-from benchmarks.memory import peak
-from benchmarks.serving import serving
+from benchmarks.serving import peak, serving
 
 BY_NAME_ONLY = True
 """It takes a quarter of an hour, so it runs only when named."""
@@ -63,4 +62,4 @@ def visit_pages(bench: Bench) -> None:
             first, _ = timed(page, partial(page.keyboard.press, "ArrowRight"))
             waits = f"finding {opened:.0f} s, all {whole:.0f} s"
             bench.report(f"Page {path}", f"{waits}; “{label}” {first:.1f} s")
-        bench.report("The server's peak memory", peak(decimals=1))
+        bench.report("The server's peak memory", peak())

@@ -23,7 +23,9 @@ def _cpu_seconds(bench: Bench, dataset: Dataset, command: str, *more: object) ->
 def run(bench: Bench) -> None:
     demo, folder = replace(bench, rides=RIDES).demo, bench.folder / "tariff"
     grid = bench.loaded("tariff", lambda: write_city(folder, RIDES * 71 // 1000, RIDES, TARIFF))
-    steps = {name: ("run", name, "--table", table) for name, table in TABLES.items()}
+    steps: dict[str, tuple[str, ...]] = {
+        name: ("run", name, "--table", table) for name, table in TABLES.items()
+    }
     steps["report"] = ("report", "--out", str(bench.folder / "report.html"))
     for name, step in steps.items():
         usual, took = (_cpu_seconds(bench, dataset, *step) for dataset in (demo, grid))
