@@ -72,9 +72,10 @@ def main(arguments: list[str]) -> int:
         sys.exit("ridelens needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
         install("[test]")
-        # Two test processes would only trip over each other's threads.
+        # Test processes would only trip over each other's threads. There are three, since one of them
+        # mostly waits for a browser.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
-        return subprocess.call([str(PYTHON), "-m", "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([str(PYTHON), "-m", "pytest", "-n", "3", *arguments[1:]], cwd=ROOT)
     install("")
     try:
         return subprocess.call([str(PYTHON), "-m", "ridelens", *(arguments or ["serve"])])

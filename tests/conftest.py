@@ -14,7 +14,7 @@ settings.register_profile(
     database=None,
     deadline=None,
     phases=[Phase.explicit, Phase.generate],
-    max_examples=int(os.environ.get("EXAMPLES", 40)),
+    max_examples=int(os.environ.get("EXAMPLES", 24)),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("ridelens")

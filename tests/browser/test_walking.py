@@ -51,7 +51,10 @@ def test_a_planner_draws_a_gate_and_names_a_place(tab, site, shelf):
     tab.settle()
     tab.page.get_by_label("Its name").fill("*Door*")
     tab.press("Save the gate").sees("*Door* is crossed by 20 walks going right and 0 going left")
-    turn_to(tab, "Queues").choose("Place", "Place 1")
+    turn_to(tab, "Queues").page.get_by_role(
+        "button", name="Save the place"
+    ).scroll_into_view_if_needed()
+    tab.settle().choose("Place", "Place 1")
     tab.page.get_by_label("Its name").fill("Tickets")
     tab.press("Save the place").sees("People wait most at Tickets: 20 people")
 

@@ -668,7 +668,7 @@ def walking(result):
     waits = waits.rename(columns={"walk": "card"})
     recording, step, _ = result.timeline_span
     focus = rows[(rows[PAIR] == result.focus[PAIR]).all(axis=1) & (rows.recording == recording)]
-    return rows, {
+    counts = {
         **dict.fromkeys(["routes", "ranked_routes"], by(rows, *PAIR)),
         "windows.tracks": by(rows.assign(start=starts), "recording", *PAIR, "start"),
         "timeline": by(focus.assign(start=(focus.end // step * step).astype(int)), "start"),
@@ -698,6 +698,9 @@ def walking(result):
         "day_parts": by(rows.assign(part="Morning"), "part"),
         "feature_spread": result.shown.groupby("abnormal").size(),
     }
+    drawn_of = {f"{name}_timeline": name for name in ("density", "flow", "waiting")}
+    drawn_of["leading_changes"] = "changes"
+    return rows, counts | {drawn: counts[name] for drawn, name in drawn_of.items()}
 
 
 BEHIND = {

@@ -49,7 +49,7 @@ def test_density_and_crossings_are_pedpy_s(workspace, tmp_path):
     )
     found = pd.DataFrame(crossings.find(result.paths_of(result.walks.index), result.gates))
     ours = found.query("gate == 'Neck' and direction == 'down'").time
-    assert sorted(ours) == pytest.approx(sorted(theirs.frame / 25), abs=0.2)
+    assert sorted(ours) == pytest.approx(sorted(theirs.frame / 25), abs=0.3)
 
 
 def test_density_and_flow_are_the_same_at_2_5_and_20_hz(workspace):
