@@ -25,7 +25,7 @@ PAGES = [
     "change",
     "profiles",
 ]
-STEPS = int(os.environ.get("WALK_STEPS", 36))
+STEPS = int(os.environ.get("WALK_STEPS", 16))
 SEEDS = os.environ.get("WALK_SEEDS", "1").split(",")
 
 

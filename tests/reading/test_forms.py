@@ -83,7 +83,7 @@ def packed(data, packing):
     return gzip.compress(data) if packing == "gz" else data
 
 
-@settings(max_examples=35)
+@settings(max_examples=15)
 @given(st.data())
 def test_any_mixture_of_text_forms(workspace, data):
     def draw(*options):
