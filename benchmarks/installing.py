@@ -5,15 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from benchmarks import driving
 from benchmarks.bench import Bench
-from benchmarks.serving import free_port
+from benchmarks.serving import answers, free_port
 from ridelens import APP
 
 BY_NAME_ONLY = True
@@ -31,7 +29,7 @@ def run(bench: Bench) -> None:
         began, address = time.perf_counter(), f"http://localhost:{port}"
         with psutil.Popen(command, cwd=clone, env=env, stdout=subprocess.DEVNULL) as started:
             try:
-                while started.poll() is None and not _answers(address):
+                while started.poll() is None and not answers(port):
                     time.sleep(0.2)
                 served = time.perf_counter() - began
                 (page := driving.new_page(browser)).goto(address)
@@ -43,9 +41,3 @@ def run(bench: Bench) -> None:
                     process.kill()
         files = (path for path in clone.glob(".venv/lib/**/*") if path.is_file())
         bench.report("Installed", f"{sum(path.stat().st_size for path in files) / 1e9:.1f} GB")
-
-
-def _answers(address: str) -> bool:
-    with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
-        return True
-    return False

@@ -21,6 +21,14 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def answers(port: int) -> bool:
+    try:
+        urllib.request.urlopen(f"http://127.0.0.1:{port}/_stcore/health", timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
 @contextmanager
 def serving(
     home: Path,
@@ -42,13 +50,9 @@ def serving(
         try:
             for _ in range(600):
                 assert server.poll() is None, "the server stopped"
-                try:
-                    urllib.request.urlopen(
-                        f"http://127.0.0.1:{port}/_stcore/health", timeout=5
-                    ).close()
+                if answers(port):
                     break
-                except OSError:
-                    time.sleep(0.15)
+                time.sleep(0.15)
             yield f"http://localhost:{port}"
         finally:
             server.kill()

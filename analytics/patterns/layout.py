@@ -66,12 +66,11 @@ def _lots(count: int) -> NDArray[np.uint16]:
 def sample_edges(before: Graph, after: Graph, most: int) -> dict[str, NDArray[np.intp]]:
     """The edges that polishing `kept`, `added` and `cut`: the same share of each, and about `most`
     in all. An edge that is drawn stays drawn as that share grows."""
-    share = min(most / max(after.edges + changes(before, after)["cut"], 1), 1)
-    drawn = (before.adjacency() | after.adjacency()) & (
-        _lots(len(before.twin_of)) < math.ceil(share * LOTS)
-    )
-    a, b = np.nonzero(np.triu(drawn, 1))
-    was, now = (graph.joined[graph.twin_of[a], graph.twin_of[b]] for graph in (before, after))
+    was, now = before.adjacency(), after.adjacency()
+    either = was | now
+    share = min(most / max((int(either.sum()) - len(either)) // 2, 1), 1)
+    a, b = np.nonzero(np.triu(either & (_lots(len(either)) < math.ceil(share * LOTS)), 1))
+    was, now = was[a, b], now[a, b]
     edges = np.column_stack([a, b])
     return {"kept": edges[was & now], "added": edges[now & ~was], "cut": edges[was & ~now]}
 

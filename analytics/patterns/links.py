@@ -70,7 +70,7 @@ def compare(links: sparse.csr_array) -> Likeness:
 
 
 def in_blocks(count: int) -> list[slice]:
-    """So that a matrix over all groups is never held in floats."""
+    """Rows a few at a time, so that no step needs a second matrix over all groups."""
     return [slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE)]
 
 

@@ -61,13 +61,16 @@ class Trends(OfRides):
         if not (other := self.reference):
             return False
         share = self.in_all.growth(self.month, other)[0]
-        return wording.is_clear(share, 1.96 * monthly.noise(self.selection, (self.month, other)))
+        return wording.is_clear(share, self._margin(other))
+
+    def _margin(self, other: pd.Period) -> float:
+        return 1.96 * monthly.noise(self.selection, (self.month, other))
 
     def against(self, other: pd.Period) -> str:
         """Empty if the two cannot be compared."""
         if np.isnan(share := self.in_all.growth(self.month, other)[0]):
             return ""
-        margin = 1.96 * monthly.noise(self.selection, (self.month, other))
+        margin = self._margin(other)
         is_last = other == self.month - 1
         return wording.growth(share, margin, other.strftime("%B") if is_last else month_name(other))
 

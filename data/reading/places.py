@@ -123,6 +123,10 @@ class Places:
                                abs({lon}), CASE WHEN {lon} < 0 THEN 'W' ELSE 'E' END)"""
             station = f"coalesce({station}, {point})"
         if role in columns or f"{prefix}lat" in columns or "trip" in columns:
+            if {role, "trip", f"{prefix}name"}.isdisjoint(columns) and not self.positional:
+                self.needs_typed_rows = True
+                self.selects.append(_points("destination" if role == "destination" else "origin"))
+                return station
             own = [
                 role,
                 "trip",
@@ -133,10 +137,6 @@ class Places:
                 own.append("line")
             used = (columns.get(part) for part in own)
             cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
-            if {role, "trip", f"{prefix}name"}.isdisjoint(columns) and not self.positional:
-                self.needs_typed_rows = True
-                self.selects.append(_points("destination" if role == "destination" else "origin"))
-                return station
             rows = f"""SELECT {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
                        WHERE NOT overflowing GROUP BY ALL"""
             self.selects.append(f"""
