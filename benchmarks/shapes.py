@@ -76,10 +76,11 @@ def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
 
 
 def one_more_day(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
+    """The day that follows the last, and shares its first hours with the rides of the night."""
     day = """
-        SELECT * REPLACE (start + INTERVAL 35 DAY AS start, "end" + INTERVAL 35 DAY AS "end")
-        FROM rides WHERE start::DATE = (SELECT median(start)::DATE FROM rides)"""
-    path, name = _written(bench, "day.csv", day), new_id()
+        SELECT * REPLACE (start + INTERVAL 7 DAY AS start, "end" + INTERVAL 7 DAY AS "end")
+        FROM rides WHERE start::DATE = (SELECT max(start)::DATE - 7 FROM rides)"""
+    path, name = _written(bench, "next-day.csv", day), new_id()
     bench.command("load", name, "auto", bench.files)
     took, _ = bench.command("load", name, "auto", path)
     bench.workspace.delete(name)

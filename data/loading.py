@@ -2,13 +2,14 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from ridelens.data import official
 from ridelens.data.building.build import build
+from ridelens.data.building.recent import Earlier
 from ridelens.data.errors import InputError, Question
 from ridelens.data.intake import accounts, replacing
 from ridelens.data.intake.answers import Instructions
@@ -283,11 +284,12 @@ def _change(
         old = dataset.manifest if dataset else None
         loads, rules = change(old)
         new = {f"sources/{item.source.id}": item.folder for item in ready}
-        if dataset and _can_keep_build(dataset, loads, rules):
-            built, tables = dataset.manifest.build, dataset.tables
+        earlier = _earlier(dataset, loads, rules) if dataset else None
+        if earlier and earlier.sources == len(ride_sources(loads)):
+            built, tables = earlier.build, earlier.tables
         else:
             tables = scratch / "build"
-            built = _build(dataset, loads, rules, tables, progress, ready)
+            built = _build(dataset, loads, rules, tables, progress, ready, earlier)
             new[f"builds/{built.id}"] = tables
         if made_up is None:
             made_up = bool(old and old.made_up)
@@ -305,12 +307,15 @@ def _change(
         return tried if dry_run else workspace.commit(name, manifest, new)
 
 
-def _can_keep_build(dataset: Dataset, loads: tuple[Load, ...], rules: Rules) -> bool:
-    return (
-        ride_sources(loads) == ride_sources(dataset.manifest.loads)
+def _earlier(dataset: Dataset, loads: tuple[Load, ...], rules: Rules) -> Earlier | None:
+    """The dataset's build, if it is sound and the change at most adds sources to it."""
+    build, had = dataset.manifest.build, ride_sources(dataset.manifest.loads)
+    holds = (
+        ride_sources(loads)[: len(had)] == had
         and rules.gives_same_rides(dataset.rules)
-        and soundness.is_build_sound(dataset.tables, dataset.manifest.build, thorough=False)
+        and soundness.is_build_sound(dataset.tables, build, thorough=False)
     )
+    return Earlier(build, dataset.tables, len(had)) if holds else None
 
 
 def _build(
@@ -320,6 +325,7 @@ def _build(
     out: Path,
     progress: Progress,
     ready: Sequence[Ready] = (),
+    earlier: Earlier | None = None,
 ) -> Build:
     """Build from the loads' sources. Each is either `ready`, or stored in the dataset."""
     sources = ride_sources(loads)
@@ -329,5 +335,5 @@ def _build(
         return build(sources, folders, rules, out, progress, new)
     stored = [source for source in sources if source.id not in folders]
     folders |= {source.id: dataset.folder / "sources" / source.id for source in stored}
-    with dataset.diagnosis.of_building(stored):
-        return build(sources, folders, rules, out, progress, new)
+    with dataset.reading() if earlier else nullcontext(), dataset.diagnosis.of_building(stored):
+        return build(sources, folders, rules, out, progress, new, earlier)

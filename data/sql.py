@@ -5,7 +5,7 @@ import glob
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -126,15 +126,20 @@ def write_parquet(con: Connection, query: str, path: Path) -> int:
     return row(con, f"COPY ({query}) TO {literal(path)} (FORMAT parquet)")[0]
 
 
-def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
+def write_many(
+    con: Connection, query: str, *paths: Path, to: str = "", without: Sequence[str] = ()
+) -> None:
     """`write_parquet` for millions of rows: Arrow encodes them in half of DuckDB's time. With
-    several paths, `to` is SQL for the number of each row's."""
+    several paths, `to` is SQL for the number of each row's. It may read columns that the files
+    are `without`."""
+    import numpy as np
     import pyarrow.parquet as pq
 
     con.execute("SET streaming_buffer_size = '32MB'")
     several = len(paths) > 1
-    rows = con.sql(f"SELECT ({to if several else 0})::INTEGER, * FROM ({query})")
-    batches = rows.to_arrow_reader(ROW_GROUP * len(paths))
+    stored = f"* EXCLUDE ({', '.join(without)})" if without else "*"
+    rows = con.sql(f"SELECT ({to if several else 0})::INTEGER, {stored} FROM ({query})")
+    batches = rows.to_arrow_reader(ROW_GROUP * min(len(paths), 3))
     schema = batches.schema.remove(0)
     steady = [field.name for field in schema if field.type in ("int64", "timestamp[us]")]
     options = {
@@ -147,8 +152,8 @@ def write_many(con: Connection, query: str, *paths: Path, to: str = "") -> None:
 
         def write(batch: Any) -> None:
             place, batch = batch[0].to_numpy(), batch.remove_column(0)
-            for number, writer in enumerate(writers):
-                writer.write_batch(batch.filter(place == number) if several else batch)
+            for number in np.flatnonzero(np.bincount(place)):
+                writers[number].write_batch(batch.filter(place == number) if several else batch)
 
         workers.overlapped(batches, write)
 

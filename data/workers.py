@@ -116,6 +116,19 @@ def each(
         wait([future for future in begun if not future.cancel()])
 
 
+def batches(items: Sequence[Item], size: Callable[[Item], float], most: float) -> list[list[Item]]:
+    """Runs of items whose sizes add up to `most` or less. A larger item stands alone."""
+    found: list[list[Item]] = []
+    room = 0.0
+    for item in items:
+        if not found or size(item) > room:
+            found.append([])
+            room = most
+        found[-1].append(item)
+        room -= size(item)
+    return found
+
+
 def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:
     """`work` takes each item in order, on another thread, while this one makes the next."""
     with ThreadPoolExecutor(1) as background:

@@ -7,8 +7,13 @@ from ridelens.data import days, geo, sql
 from ridelens.data.building import onward
 from ridelens.data.rules import Rules
 
-NEEDED = ("stations", "usage", "served", "onward")
-"""The tables that `with_exits` reads."""
+NEEDED = {
+    "stations": "station, lat, lon",
+    "usage": "line, tap_on_only",
+    "served": "line, station, lat, lon",
+    "onward": "line, origin, stop",
+}
+"""The tables that `with_exits` reads, and their columns."""
 TAP_ON_ONLY_BELOW = 0.1
 """A line counts as tap-on only if it has fewer recorded exits than this for each boarding."""
 

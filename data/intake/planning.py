@@ -10,7 +10,8 @@ from ridelens.data.intake import memory
 from ridelens.data.intake.answers import LEAVE_OUT, NOTHING, Answers
 from ridelens.data.intake.memory import Memory
 from ridelens.data.progress import Progress, silent
-from ridelens.data.reading.declarations import NO_COLUMN, Plan
+from ridelens.data.reading import together
+from ridelens.data.reading.declarations import NO_COLUMN, Plan, Proposal
 from ridelens.data.reading.plan import AUTO, make_plan, roles_meant_for
 from ridelens.data.reading.survey import survey
 from ridelens.data.reading.table import Table
@@ -135,7 +136,10 @@ class Planner:
         """The kind and roles are those of the largest like table. The answers are its own."""
         kind = model.plan.kind
         recalled = model.memory and memory.recall(table, self._looks[table.path], self.loads, kind)
-        plan = self._plan(table, kind, model.plan.proposal.with_unused, answers, recalled)
+        written = together.form(model.plan, table)
+        is_written_alike = written and written == together.form(model.plan, model.plan.table)
+        proposal = replace(model.plan.proposal, table=table) if is_written_alike else None
+        plan = self._plan(table, kind, model.plan.proposal.with_unused, answers, recalled, proposal)
         if doubt := model.plan.doubt:
             text = str(doubt).replace(model.name, table.name)
             plan = replace(plan, doubt=Question(text, doubt.option, doubt.choices))
@@ -148,13 +152,14 @@ class Planner:
         given: dict[str, str],
         answers: Answers,
         recalled: Memory | None,
+        proposal: Proposal | None = None,
     ) -> Plan:
         earlier = {
             k: v
             for k, v in (recalled.answers if recalled else {}).items()
             if k not in answers.options
         }
-        plan = make_plan(table, kind, given, {**earlier, **answers.options}, self.rules)
+        plan = make_plan(table, kind, given, {**earlier, **answers.options}, self.rules, proposal)
         return replace(plan, recalled=earlier)
 
 

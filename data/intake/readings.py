@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -13,7 +14,8 @@ from ridelens.data.intake import memory
 from ridelens.data.intake.answers import option_specs
 from ridelens.data.intake.planning import Draft
 from ridelens.data.progress import Progress, silent
-from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading import together
+from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.options import DateOrder, ReadOptions
 from ridelens.data.store import subjects
 from ridelens.data.store.manifest import Source, new_id
@@ -51,6 +53,8 @@ class _Attempt:
     plan: Plan
     folder: Path
     outcome: Source | InputError
+    had_company: bool = False
+    """Whether it was read together with others."""
 
     @property
     def lacks_date_order(self) -> bool:
@@ -69,14 +73,25 @@ class TableReader:
     ) -> list[Ready | InputError]:
         """For each draft: its table as read, a Question that is open, or what is wrong with it."""
 
-        def attempts(plans: Sequence[Plan]) -> dict[str, _Attempt]:
-            done = workers.each(
-                self._attempt, plans, lambda share: progress(share, "Checking rows")
-            )
-            return {plan.table.name: attempt for plan, attempt in zip(plans, done, strict=True)}
+        def attempts(plans: Sequence[Plan], one_by_one: bool = False) -> dict[str, _Attempt]:
+            for plan in plans:
+                if one_by_one and self._kept[_key(plan)].had_company:
+                    self._forget(_key(plan))
+            unread = [plan for plan in plans if _key(plan) not in self._kept]
+            batches = [[plan] for plan in unread] if one_by_one else together.batches(unread)
+            attempt = partial(_attempt_together, self.scratch)
+            for done in workers.each(
+                attempt, batches, lambda part: progress(part, "Checking rows")
+            ):
+                self._kept |= {_key(found.plan): found for found in done}
+            return {plan.table.name: self._kept[_key(plan)] for plan in plans}
 
-        first = attempts([draft.plan for draft in drafts if not draft.question])
+        plans = [draft.plan for draft in drafts if not draft.question]
+        first = attempts(plans)
         orders = _orders_settled(list(first.values()))
+        if any(len(found) > 1 for found in orders.values()):
+            # Files disagree on day and month, so none may settle that for another.
+            first = attempts(plans, one_by_one=True)
         again = {
             draft.name: _with_hint(draft, orders)
             for draft in drafts
@@ -90,23 +105,32 @@ class TableReader:
             for draft in drafts
         ]
 
-    def _attempt(self, plan: Plan) -> _Attempt:
-        if (key := _key(plan)) not in self._kept:
-            folder = self.scratch / new_id()
-            folder.mkdir()
-            try:
-                outcome: Source | InputError = _read(plan, folder)
-            except InputError as error:
-                if isinstance(error, Question):
-                    error.about = plan.table.name
-                outcome = error.with_traceback(None)
-            self._kept[key] = _Attempt(plan, folder, outcome)
-        return self._kept[key]
-
     def _keep_only(self, attempts: Sequence[_Attempt]) -> None:
-        wanted = {_key(attempt.plan) for attempt in attempts}
-        for key in self._kept.keys() - wanted:
-            shutil.rmtree(self._kept.pop(key).folder, ignore_errors=True)
+        for key in self._kept.keys() - {_key(attempt.plan) for attempt in attempts}:
+            self._forget(key)
+
+    def _forget(self, key: tuple[object, ...]) -> None:
+        shutil.rmtree(self._kept.pop(key).folder, ignore_errors=True)
+
+
+def _attempt_together(scratch: Path, plans: Sequence[Plan]) -> list[_Attempt]:
+    folders = [scratch / new_id() for _ in plans]
+    for folder in folders:
+        folder.mkdir()
+    if len(plans) > 1 and (readings := together.read(plans, folders)):
+        sources = subjects.all_described(list(map(_source, plans, folders, readings)), folders)
+        return list(map(partial(_Attempt, had_company=True), plans, folders, sources))
+    return list(map(_attempt, plans, folders))
+
+
+def _attempt(plan: Plan, folder: Path) -> _Attempt:
+    try:
+        source = _source(plan, folder, plan.declaration.read(plan, folder))
+    except InputError as error:
+        if isinstance(error, Question):
+            error.about = plan.table.name
+        return _Attempt(plan, folder, error.with_traceback(None))
+    return _Attempt(plan, folder, subjects.described(source, folder))
 
 
 def _key(plan: Plan) -> tuple[object, ...]:
@@ -148,14 +172,14 @@ def _with_hint(draft: Draft, orders: Mapping[frozenset[str], set[DateOrder]]) ->
     return replace(draft, plan=plan)
 
 
-def _read(plan: Plan, folder: Path) -> Source:
-    table, reading = plan.table, plan.declaration.read(plan, folder)
+def _source(plan: Plan, folder: Path, reading: Reading) -> Source:
+    table = plan.table
     options = _for_reading(plan).changed(
         date_order=reading.date_order, encoding=table.encoding or None
     )
     zone = {"timezone": plan.rules.timezone} if reading.from_utc else {}
     without_role = (c for c in table.header if c not in plan.proposal.columns.values())
-    source = Source(
+    return Source(
         id=folder.name,
         name=table.name,
         kind=plan.kind,
@@ -170,7 +194,6 @@ def _read(plan: Plan, folder: Path) -> Source:
         account=reading.account,
         unused=tuple(without_role if reading.unused is None else reading.unused),
     )
-    return subjects.described(source, folder)
 
 
 def _for_reading(plan: Plan) -> ReadOptions:

@@ -7,7 +7,7 @@ from ridelens.data import sql, words
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import values
 from ridelens.data.reading.options import ReadOptions
-from ridelens.data.reading.table import Table
+from ridelens.data.reading.table import PART, Table
 from ridelens.data.reading.vocabulary import fold, meanings
 
 VOID = r"\b(void(ed)?|cancel(l?ed)?|anulad[oa]|storno)\b"
@@ -47,10 +47,11 @@ def action(
         return _by_direction(con, table, column, options, rows)
     if (column := columns.get("fare")) and options.zero_fare != "nothing":
         fare = values.decimal(table, column)
-        (free,) = sql.row(con, f"SELECT avg(({fare} = 0)::INTEGER) FROM {rows}")
         if options.zero_fare == "entry":
             return f"CASE WHEN {fare} = 0 THEN 'entry' ELSE 'exit' END", []
-        if 0.25 <= (free or 0) <= 0.75:
+        shares = f"SELECT avg(({fare} = 0)::INTEGER) AS free FROM {rows} GROUP BY {PART}"
+        if doubtful := sql.row(con, f"{shares} HAVING free BETWEEN 0.25 AND 0.75"):
+            (free,) = doubtful
             raise Question(
                 f"{table.name} does not say which taps are entries, and {words.percent(free)} of "
                 f"them have a zero in {column}. Does a zero fare mark an entry?",

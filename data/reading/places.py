@@ -1,12 +1,12 @@
 """The places in a table of rides or taps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from ridelens.data import reasons, sql
 from ridelens.data.reading import coordinates, positions, values
 from ridelens.data.reading.declarations import Plan
-from ridelens.data.reading.table import Table
+from ridelens.data.reading.table import PART, Table
 
 NO_STATION = (
     r"(?i)^[\[(]?(?:no (?:exit|entry|touch|tap)[ -]?\w*|unknown|"
@@ -56,9 +56,9 @@ def _points(end: str) -> str:
         for part in (f"split_part({end}, ' ', 1)", f"split_part({end}, ' ', 2)")
     )
     return f"""
-        SELECT {end} AS station, NULL::TEXT AS name, {lat} AS lat, {lon} AS lon, true AS is_point,
+        SELECT part, {end} AS station, NULL::TEXT AS name, {lat} AS lat, {lon} AS lon, true AS is_point,
                NULL::TEXT AS line, NULL::DOUBLE AS position, {end == "origin"} AS boards, count(*) AS rows
-        FROM typed WHERE problem IS DISTINCT FROM '{reasons.OVERFLOWING}' GROUP BY {end}"""
+        FROM typed WHERE problem IS DISTINCT FROM '{reasons.OVERFLOWING}' GROUP BY part, {end}"""
 
 
 class Places:
@@ -103,9 +103,11 @@ class Places:
         if role == "station":
             return stop_of_trip(self.table, columns)
         named = values.identifier(self.table, columns.get(role))
-        seen = self.table.sample[columns[role]] if role in columns else None
-        if seen is not None and seen.str.contains(NO_STATION).any():
-            return f"CASE WHEN NOT regexp_matches({named}, '{NO_STATION}') THEN {named} END"
+        found = self.con.sql(f"""
+            SELECT name FROM (SELECT DISTINCT {named} AS name FROM {self.table.source})
+            WHERE regexp_matches(name, '{NO_STATION}')""").fetchall()
+        if marks := [mark for (mark,) in found]:
+            return f"CASE WHEN NOT {sql.one_of(named, marks)} THEN {named} END"
         return named
 
     def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
@@ -137,26 +139,29 @@ class Places:
                 own.append("line")
             used = (columns.get(part) for part in own)
             cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
-            rows = f"""SELECT {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
+            rows = f"""SELECT {PART} AS part, {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
                        WHERE NOT overflowing GROUP BY ALL"""
             self.selects.append(f"""
-                SELECT {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,
+                SELECT part, {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,
                        {lat} AS lat, {lon} AS lon, {written} IS NULL AS is_point,
                        {line} AS line, {position} AS position, {role != "destination"} AS boards, rows
                 FROM (SELECT *, {degrees} FROM ({rows}))""")
         return station
 
-    def write(self, con: sql.Connection, path: Path) -> None:
-        """A row for each place, with the name and the coordinates that most of its rows give."""
-        sql.write_parquet(
+    def write(self, con: sql.Connection, paths: Sequence[Path]) -> None:
+        """For each part of the table: a row for each place, with the name and the coordinates that
+        most of its rows give."""
+        sql.write_many(
             con,
-            f"""SELECT station, first(name ORDER BY rows DESC, name) FILTER (name NOT NULL) AS name,
+            f"""SELECT part, station, first(name ORDER BY rows DESC, name) FILTER (name NOT NULL) AS name,
                        first(lat ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lat,
                        first(lon ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lon,
                        bool_and(is_point) AS is_point, min(line) AS line, min(position) AS position,
                        CAST(coalesce(sum(rows) FILTER (boards), 0) AS BIGINT) AS boardings
                 FROM (SELECT * EXCLUDE (rows), sum(rows) AS rows
                       FROM ({" UNION ALL ".join(self.selects)}) GROUP BY ALL)
-                WHERE station IS NOT NULL GROUP BY station""",
-            path,
+                WHERE station IS NOT NULL GROUP BY part, station""",
+            *paths,
+            to="part",
+            without=["part"],
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ridelens.data.errors import InputError
 from ridelens.data.reading.choosing import choose_kind
-from ridelens.data.reading.declarations import Plan
+from ridelens.data.reading.declarations import Plan, Proposal
 from ridelens.data.reading.kinds import kinds
 from ridelens.data.reading.proposal import propose
 from ridelens.data.reading.table import Table
@@ -24,8 +24,9 @@ def make_plan(
     columns: Mapping[str, str] | None = None,
     answers: Mapping[str, str] | None = None,
     rules: Rules | None = None,
+    proposal: Proposal | None = None,
 ) -> Plan:
-    """What the user says comes first. The rest is proposed from the table."""
+    """What the user says comes first. The rest is proposed from the table, if no `proposal` is at hand."""
     check_kind(kind)
     given, doubt = dict(columns or {}), None
     if kind == AUTO:
@@ -34,7 +35,7 @@ def make_plan(
     declaration = kinds()[kind]
     options = declaration.options()
     options = options.with_text({k: v for k, v in (answers or {}).items() if k in options.specs()})
-    proposal = propose(table, declaration, given)
+    proposal = proposal or propose(table, declaration, given)
     return Plan(table, declaration, proposal, options, rules=rules or Rules(), doubt=doubt)
 
 

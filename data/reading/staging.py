@@ -51,6 +51,7 @@ class _Seen:
     plain: set[int]
     marked: set[int] = field(default_factory=set)
     overflows: bool = False
+    first_cells: dict[int, str] = field(default_factory=dict)
 
 
 def stage(
@@ -96,6 +97,7 @@ def stage(
         stamped=frozenset(stamped),
         marked=frozenset(seen.marked),
         overflows=seen.overflows,
+        first_cells=tuple(seen.first_cells.get(at, "") for at in range(len(header))),
     )
 
 
@@ -122,6 +124,8 @@ def _arrays(run: TextRows, stamped: list[int], seen: _Seen) -> list[pa.Array]:
             text, has_text, is_marked = _tidy(column, data)
             if is_marked:
                 seen.marked.add(at)
+        if at not in seen.first_cells and has_text.any():
+            seen.first_cells[at] = (text if found is None else column)[has_text.argmax()].as_py()
         texts.append(text)
         filled |= has_text
         if at in stamped:

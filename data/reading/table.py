@@ -12,6 +12,11 @@ from ridelens.data import sql
 from ridelens.data.reading.vocabulary import MISSING, key
 
 SAMPLE_ROWS = 2_000
+ROW_BITS = 40
+PART = f"(row >> {ROW_BITS})"
+"""SQL for the number of the part that a row is from: see `Table.parts`."""
+OWN_ROW = f"(row & {2**ROW_BITS - 1})"
+"""SQL for its number within that part."""
 DAY_ZERO = dt.date(1899, 12, 30)
 
 
@@ -48,6 +53,10 @@ class Table:
     """What the user should know about the file itself."""
     timetable: Path | None = None
     """Of a GTFS feed that has one: the folder with the tables of `columns.TIMETABLE`."""
+    first_cells: tuple[str, ...] = ()
+    """Each column's first cell that holds anything, or '' if none does."""
+    parts: tuple[Path, ...] = ()
+    """If it stands for several like tables: the `path` of each."""
 
     @property
     def layout(self) -> frozenset[str]:
@@ -56,14 +65,18 @@ class Table:
     @property
     def source(self) -> str:
         """SQL for the rows. A mark is NULL in `c0`, and is kept in a twin `w0`."""
+        rows = sql.parquet(self.path)
+        if self.parts:
+            numbered = f"row + (file_index::BIGINT << {ROW_BITS}) AS row"
+            rows = f"(SELECT * REPLACE ({numbered}) FROM {sql.parquet(*self.parts)})"
         if not self.marked:
-            return sql.parquet(self.path)
+            return rows
         known = ", ".join(
             f"CASE WHEN NOT {sql.one_of(f'c{at}', MISSING)} THEN c{at} END AS c{at}"
             for at in sorted(self.marked)
         )
         written = ", ".join(f"c{at} AS w{at}" for at in sorted(self.marked))
-        return f"(SELECT * REPLACE ({known}), {written} FROM {sql.parquet(self.path)})"
+        return f"(SELECT * REPLACE ({known}), {written} FROM {rows})"
 
     def find(self, name: str) -> str | None:
         """The column of this name, whatever its case, spaces and accents."""

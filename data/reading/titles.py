@@ -16,7 +16,7 @@ ABOUT_THE_FILE = (
 """A title that may hold a date on which nobody travelled."""
 
 
-def texts(table: Table) -> list[str]:
+def texts(table: Table, with_labels: bool = True) -> list[str]:
     """Nearest first: the sheet's name, each row above the header, and the file's name."""
     file, _, sheet = table.name.partition(", sheet ")
     has_header = (
@@ -29,15 +29,16 @@ def texts(table: Table) -> list[str]:
     names = [re.sub(r"(\.\w{2,7})+$", "", part) for part in reversed(file.split("/"))]
     names = [re.split(ABOUT_THE_FILE, name)[0] for name in names]
     # A column with one label all through may say what the table counts.
-    labels = [c.values.iloc[0] for c in survey(table).values() if c.distinct == 1 < len(c.values)]
+    columns = survey(table).values() if with_labels else ()
+    labels = [c.values.iloc[0] for c in columns if c.distinct == 1 < len(c.values)]
     labels = [label for label in labels if "riders" in meanings(label)]
     return [text for text in (*labels, sheet, *rows, *names) if text]
 
 
-def when(table: Table) -> When:
+def when(table: Table, with_labels: bool = True) -> When:
     """The first period that they give, and the first day type. The first of a month stands for
     that month if another title names the month, or the table is about a type of day."""
-    said = [periods.in_title(text) for text in texts(table)]
+    said = [periods.in_title(text) for text in texts(table, with_labels)]
     day_type = next((each.day_type for each in said if each.day_type), None)
     dated = [each for each in said if each.year]
     first = max(

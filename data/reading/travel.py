@@ -1,6 +1,8 @@
 """A table of rides or taps, as typed rows in the store's own columns."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from ridelens.data.errors import InputError
 from ridelens.data.reading import account, dates, directions, times, values
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.places import Places
-from ridelens.data.reading.table import Table
+from ridelens.data.reading.table import OWN_ROW, PART, ROW_BITS, Table
 
 ENOUGH_ROWS = 20
 ENDS_EARLY = '"end" - to_seconds(coalesce(end_offset - start_offset, 0)) < start'
@@ -17,10 +19,15 @@ ENDS_EARLY = '"end" - to_seconds(coalesce(end_offset - start_offset, 0)) < start
 
 def read_travel(plan: Plan, folder: Path) -> Reading:
     """Write rows.parquet, a row for every row of the table, and places.parquet, into `folder`."""
+    return read_parts(plan, [folder])[0]
+
+
+def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
+    """`read_travel` for each of the table's parts, with a folder for each."""
     table, kind, columns, options = plan.table, plan.kind, plan.columns, plan.options
     reading = Reading(table.rows)
     time_role = "start" if kind == "rides" else "time"
-    with sql.connect(folder.parent) as con, ThreadPoolExecutor(1) as background:
+    with sql.connect(folders[0].parent) as con, ThreadPoolExecutor(1) as background:
         for role in {"card", "origin", "destination", "station"} & set(columns):
             values.check_whole(con, table, columns[role])
         reader = times.TimeReader(con, table, options, plan.rules.timezone)
@@ -39,9 +46,8 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
             action, reading.notes = directions.action(con, table, columns, options, readable)
         places = Places(con, plan)
         reading.notes += places.notes
-        place = partial(
-            background.submit, places.write, sql.sibling(con), folder / "places.parquet"
-        )
+        listed = [folder / "places.parquet" for folder in folders]
+        place = partial(background.submit, places.write, sql.sibling(con), listed)
         placing = None if places.needs_typed_rows else place()
 
         card = values.identifier(table, columns.get("card"))
@@ -49,10 +55,11 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
         riders = _riders(con, table, weight) if weight else "1"
         whole_row = ", ".join(f"coalesce({table.as_written(c)}, '')" for c in table.header)
         others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
-        rows = folder / "rows.parquet"
+        rows = [folder / "rows.parquet" for folder in folders]
         sql.write_many(
             con,
-            f"""SELECT row, CASE WHEN NOT overflowing THEN nullif({card}, 'NA') END card,
+            f"""SELECT {PART} AS part, {OWN_ROW} AS row,
+                    CASE WHEN NOT overflowing THEN nullif({card}, 'NA') END card,
                     start, "end", start_offset, end_offset,
                     {places.origin} AS origin, {places.destination} AS destination,
                     {places.line} AS line,
@@ -72,17 +79,22 @@ def read_travel(plan: Plan, folder: Path) -> Reading:
                     CASE WHEN overflowing OR start IS NULL
                          THEN concat_ws(', ', {whole_row}, {table.surplus}) END AS cells
                 FROM (SELECT *, {", ".join(places.degrees)} FROM timed)""",
-            rows,
+            *rows,
+            to="part",
+            without=["part"],
         )
-        con.execute(f"CREATE VIEW typed AS FROM {sql.parquet(rows)}")
+        con.execute(f"CREATE VIEW typed AS SELECT *, file_index AS part FROM {sql.parquet(*rows)}")
         placing = placing or place()
-        _judge(con, table, columns, reading, time_role)
-        reading.hourly |= start.hourly
-        if reading.hourly:
-            reading.notes.append("Times are given to the hour only.")
-        _account(con, kind, reading)
+        readings = [replace(reading, notes=list(reading.notes)) for _ in folders]
+        _judge(con, table, columns, readings, time_role)
+        _note_unread_ends(con, table, columns, readings)
+        for own in readings:
+            own.hourly |= start.hourly
+            if own.hourly:
+                own.notes.append("Times are given to the hour only.")
+        _account(con, kind, readings)
         placing.result()
-    return reading
+    return readings
 
 
 def _as_written(table: Table, columns: dict[str, str], role: str, date_role: str) -> str:
@@ -116,28 +128,24 @@ def _riders(con: sql.Connection, table: Table, column: str) -> str:
     return f"coalesce({number}, 1)"
 
 
-def _account(con: sql.Connection, kind: str, reading: Reading) -> None:
-    hours = con.sql("""
-        SELECT hour(start) AS hour, min(start) AS first, max(start) AS last,
-               coalesce(sum(riders) FILTER (action IS NULL OR action IN ('entry', 'boarding')), 0)
-                   AS starting,
-               coalesce(sum(riders) FILTER (action IN ('exit', 'lone_exit')), 0) AS exits
-        FROM typed WHERE problem IS NULL GROUP BY 1""").df()
-    reading.first_day, reading.last_day = hours["first"].min().date(), hours["last"].max().date()
-    what = words.count(round(hours.starting.sum()), "ride")
-    if kind == "taps":
-        what = account.both_ways(
-            hours.starting.sum(),
-            hours.exits.sum() or None,
-            ("tap on", "taps on"),
-            ("tap off", "taps off"),
-        )
-    reading.account = account.sentence(
-        what,
-        reading.first_day,
-        reading.last_day,
-        dict(zip(hours.hour, hours.starting, strict=True)),
-    )
+def _account(con: sql.Connection, kind: str, readings: Sequence[Reading]) -> None:
+    parts = con.sql("""
+        SELECT list(hour), list(starting), sum(exits), min(first)::DATE, max(last)::DATE FROM (
+            SELECT part, hour(start) AS hour, min(start) AS first, max(start) AS last,
+                   coalesce(sum(riders) FILTER (action IS NULL OR action IN ('entry', 'boarding')), 0)
+                       AS starting,
+                   coalesce(sum(riders) FILTER (action IN ('exit', 'lone_exit')), 0) AS exits
+            FROM typed WHERE problem IS NULL GROUP BY ALL)
+        GROUP BY part ORDER BY part""").fetchall()
+    for reading, (hours, starting, exits, first, last) in zip(readings, parts, strict=True):
+        what = words.count(round(sum(starting)), "ride")
+        if kind == "taps":
+            what = account.both_ways(
+                sum(starting), exits or None, ("tap on", "taps on"), ("tap off", "taps off")
+            )
+        reading.first_day, reading.last_day = first, last
+        by_hour = dict(zip(hours, starting, strict=True))
+        reading.account = account.sentence(what, first, last, by_hour)
 
 
 def _plausible(instant: str) -> str:
@@ -149,7 +157,7 @@ def _judge(
     con: sql.Connection,
     table: Table,
     columns: dict[str, str],
-    reading: Reading,
+    readings: Sequence[Reading],
     time_role: str,
 ) -> None:
     """Refuse a file in which one fault is the rule, since it was then misread as a whole."""
@@ -162,36 +170,39 @@ def _judge(
         ENDS_EARLY: f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
     }
     counts = ", ".join(f"count_if({fault}), min(row) FILTER ({fault})" for fault in faults)
-    rows, timed, *found = sql.row(
-        con,
-        f"""SELECT count(*), count(start), {counts}
-            FROM typed WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'""",
-    )
-    if not rows:
+    parts = con.sql(f"""
+        SELECT count(*), count(start), bool_or(epoch_us(start) % 3600000000 <> 0), {counts}
+        FROM typed WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'
+        GROUP BY part ORDER BY part""").fetchall()
+    if len(parts) < len(readings):
         raise InputError(f"{table.name} has no rows of data.")
-    for cause, faulty, row in zip(faults.values(), found[::2], found[1::2], strict=True):
-        if faulty == rows or (rows >= ENOUGH_ROWS and 2 * (faulty or 0) > rows):
-            (written,) = sql.row(con, f"SELECT written FROM typed WHERE row = {row}")
-            cause = cause.replace(
-                "{written}", f"“{written[:60]}”" if written else "an empty cell", 1
-            )
-            raise InputError(
-                f"{table.name}, row {row:,}: {cause}{'' if cause.endswith('?') else '.'} "
-                f"The same goes for {faulty:,} of its {words.count(rows, 'row')}."
-            )
-    off_hour = sql.row(
-        con, "SELECT start FROM typed WHERE start <> date_trunc('hour', start) LIMIT 1"
-    )
-    reading.hourly = timed >= ENOUGH_ROWS and not off_hour
-    if "end" in columns:
-        unread, row = sql.row(
-            con,
-            f"""SELECT count(*), min(row) FROM {table.source}
-                WHERE {table.as_written(columns["end"])} NOT IN ('NA', 'NULL', '00:00', '00:00:00')
-                  AND row IN (SELECT row FROM typed WHERE "end" IS NULL AND problem IS NULL)""",
+    for reading, (rows, timed, is_off_hour, *found) in zip(readings, parts, strict=True):
+        for cause, faulty, row in zip(faults.values(), found[::2], found[1::2], strict=True):
+            if faulty == rows or (rows >= ENOUGH_ROWS and 2 * (faulty or 0) > rows):
+                (written,) = sql.row(con, f"SELECT written FROM typed WHERE row = {row}")
+                cause = cause.replace(
+                    "{written}", f"“{written[:60]}”" if written else "an empty cell", 1
+                )
+                raise InputError(
+                    f"{table.name}, row {row:,}: {cause}{'' if cause.endswith('?') else '.'} "
+                    f"The same goes for {faulty:,} of its {words.count(rows, 'row')}."
+                )
+        reading.hourly = timed >= ENOUGH_ROWS and not is_off_hour
+
+
+def _note_unread_ends(
+    con: sql.Connection, table: Table, columns: dict[str, str], readings: Sequence[Reading]
+) -> None:
+    if "end" not in columns:
+        return
+    parts = con.sql(f"""
+        SELECT {PART}, count(*), min({OWN_ROW}) FROM {table.source}
+        WHERE {table.as_written(columns["end"])} NOT IN ('NA', 'NULL', '00:00', '00:00:00')
+          AND row IN (SELECT row + (part::BIGINT << {ROW_BITS}) FROM typed
+                      WHERE "end" IS NULL AND problem IS NULL)
+        GROUP BY 1""").fetchall()
+    for part, unread, row in parts:
+        readings[part].notes.append(
+            f"{words.count(unread, 'ride')} had an unreadable time in {columns['end']} (first "
+            f"in row {row:,}), and count as having no end time."
         )
-        if unread:
-            reading.notes.append(
-                f"{words.count(unread, 'ride')} had an unreadable time in {columns['end']} (first "
-                f"in row {row:,}), and count as having no end time."
-            )

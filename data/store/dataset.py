@@ -174,10 +174,8 @@ class Dataset:
             return con.sql(query).df()
 
     def _views(self, shards: Sequence[int]) -> dict[str, str]:
-        rides, aside = (
-            sql.parquet(*(self.tables / f"{table}-{number}.parquet" for number in shards))
-            for table in ("rides", "set_aside")
-        )
+        rides = stored_rides(self.tables, shards, self.manifest.build.recent_since)
+        aside = _of_shards(self.tables, "set_aside", shards)
         if self.sample:
             rides = sql.parquet(self.sample.rides)
         start, day_type = self.rules.day_start, days.day_type("day", self.holidays)
@@ -213,6 +211,19 @@ class Dataset:
         is old: its files outlast the next change to the dataset, but not the one after."""
         if not self.tables.exists():
             self.diagnosis.check(self.tables, thorough=False)
+
+
+def stored_rides(tables: Path, shards: Sequence[int], recent_since: dt.datetime | None) -> str:
+    """A table expression for the rides of these shards of the build in `tables`."""
+    rides = _of_shards(tables, "rides", shards)
+    if recent_since is None:
+        return rides
+    return f"""(FROM {rides} WHERE start < TIMESTAMP '{recent_since}'
+                UNION ALL FROM {_of_shards(tables, "recent", shards)})"""
+
+
+def _of_shards(tables: Path, table: str, shards: Sequence[int]) -> str:
+    return sql.parquet(*(tables / f"{table}-{shard}.parquet" for shard in shards))
 
 
 def daily_sums(rides: str, day_start: int) -> str:

@@ -186,6 +186,10 @@ class Build(Record):
     """Its folder under builds/."""
     shards: int
     facts: Facts
+    basis: str = ""
+    """A digest by which a later build knows whether it may take over these rides."""
+    recent_since: dt.datetime | None = None
+    """If given, the rides from this time on are those of the files `recent-*`."""
 
 
 class Manifest(Record):

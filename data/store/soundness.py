@@ -49,7 +49,9 @@ def is_build_sound(tables: Path, build: Build, thorough: bool) -> bool:
     names = ["stations", "stops", "official", "counted", "visits"]
     names += ["daily"] if (tables / "daily.parquet").exists() else []
     names += ["scheduled_stops"] if build.facts.has_timetable else []
-    names += [f"{table}-{n}" for table in ("rides", "set_aside") for n in range(build.shards)]
+    names += ["dropped"] if build.basis else []
+    sharded = ["rides", "set_aside"] + (["recent"] if build.recent_since else [])
+    names += [f"{table}-{n}" for table in sharded for n in range(build.shards)]
     return are_sound((tables / f"{name}.parquet" for name in names), thorough)
 
 

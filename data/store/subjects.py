@@ -1,5 +1,6 @@
 """What a source is about: its period, and what tells it from a file with the same bytes."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,21 +20,38 @@ LABELS = {"counts": "direction, line, day_type", "flows": "line, day_type", "vis
 
 def described(source: Source, folder: Path) -> Source:
     """The source that has just been read into `folder`, with its period and its subject."""
-    if source.kind not in RIDERSHIP:
-        return source
-    table = BUILT_FROM[source.kind][0]
-    rows = sql.parquet(folder / f"{table}.parquet")
-    if table == "rows":
-        labels = f"SELECT DISTINCT line FROM {sql.parquet(folder / 'places.parquet')}"
-    else:
-        labels = f"SELECT DISTINCT {LABELS[table]} FROM {rows}"
+    return all_described([source], [folder])[0]
+
+
+def all_described(sources: Sequence[Source], folders: Sequence[Path]) -> list[Source]:
+    """`described`, for sources of one kind."""
+    if sources[0].kind not in RIDERSHIP:
+        return list(sources)
+    table = BUILT_FROM[sources[0].kind][0]
+
+    def files(name: str) -> str:
+        return sql.parquet(*(folder / f"{name}.parquet" for folder in folders))
+
+    labelled, columns = ("places", "line") if table == "rows" else (table, LABELS[table])
+    label = ", ".join(f"{column} := {column}" for column in columns.split(", "))
     with sql.reader({}) as con:
-        first, last = sql.row(con, f"SELECT {PERIOD[table]} FROM {rows}")
-        about = sql.literal(f"{first} {last} {source.options.get('line', '')}")
-        (subject,) = sql.row(
-            con, f"SELECT md5(concat({about}, list(l ORDER BY l)::TEXT)) FROM ({labels}) l"
+        periods = con.sql(f"SELECT file_index, {PERIOD[table]} FROM {files(table)} GROUP BY 1")
+        days = {number: period for number, *period in periods.fetchall()}
+        labels = dict(
+            con.sql(f"""
+                SELECT number, list(l ORDER BY l)::TEXT
+                FROM (SELECT DISTINCT file_index AS number, struct_pack({label}) AS l
+                      FROM {files(labelled)}) GROUP BY 1""").fetchall()
         )
-    return source.model_copy(update={"first_day": first, "last_day": last, "subject": subject})
+    found = []
+    for number, source in enumerate(sources):
+        first, last = days.get(number, (None, None))
+        about = f"{first} {last} {source.options.get('line', '')}{labels.get(number, '')}"
+        subject = hashlib.md5(about.encode(), usedforsecurity=False).hexdigest()
+        found.append(
+            source.model_copy(update={"first_day": first, "last_day": last, "subject": subject})
+        )
+    return found
 
 
 def namesake(source: Source, in_force: Sequence[Source]) -> Source | None:

@@ -1,0 +1,125 @@
+"""A load that builds only the recent days gives what a whole build gives."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ridelens.data import loading
+from ridelens.data.building import build, recent
+from ridelens.data.errors import StoreError
+from tests.support import load, records
+
+MONDAY = pd.Timestamp("2025-03-10")
+STOPS = pd.DataFrame({
+    "station": list("ABCD"), "lat": [48.14, 48.15, 48.16, 48.17], "lon": 11.56, "line": "X",
+})  # fmt: skip
+
+
+def contents(dataset):
+    tables = ("rides", "set_aside", "stations", "daily")
+    return dataset.facts, [records(dataset.query(f"FROM {table} ORDER BY ALL")) for table in tables]
+
+
+def assert_as_if_built_whole(workspace, dataset):
+    found = contents(dataset)
+    whole = loading.repair(workspace, dataset.name)
+    assert whole.manifest.build.recent_since is None
+    assert found == contents(whole)
+
+
+def taps(seed, days):
+    """Busy around the clock, so that rides, voids and service days cross every boundary."""
+    random, rows = np.random.default_rng(seed), 60 * days
+    table = pd.DataFrame({
+        "card": random.choice(["a", "b", "c", None], rows),
+        "time": MONDAY + pd.to_timedelta(np.sort(random.choice(days * 86_400, rows, False)), "s"),
+        "station": random.choice(list("ABCD"), rows),
+        "direction": random.choice(["Entry", "Exit", "Bus", "Void"], rows, p=[0.35, 0.3, 0.25, 0.1]),
+        "line": "X",
+    })  # fmt: skip
+    return table.iloc[np.sort([*range(rows), *random.choice(rows, rows // 10)])]
+
+
+@settings(max_examples=6)
+@given(st.integers(0, 999), st.sampled_from([30, 240]), st.sampled_from([80, 10_000]))
+def test_later_days_join_as_in_a_whole_build(workspace, monkeypatch, seed, max_minutes, shard_rows):
+    monkeypatch.setattr(build, "SHARD_ROWS", shard_rows)
+    monkeypatch.setattr(recent, "MOST_SHARE", 1)
+    table = taps(seed, 7)
+    first, second = len(table) * 4 // 7 + seed % 20, len(table) * 6 // 7
+    name = load(workspace, table[:first], STOPS, max_minutes=max_minutes).name
+    load(workspace, table[first - 8 : second], name=name)
+    dataset = load(workspace, table[second:], name=name)
+
+    assert MONDAY + pd.Timedelta(days=2) < dataset.manifest.build.recent_since
+    assert dataset.facts.inferred
+    assert_as_if_built_whole(workspace, dataset)
+
+
+def rides(days, first=0, origin="Harbour"):
+    times = pd.date_range(MONDAY + pd.Timedelta(days=first), periods=days * 6, freq="4h")
+    return pd.DataFrame({
+        "ride_id": [f"r{first}-{n}" for n in range(len(times))], "card": "c",
+        "start": times + pd.Timedelta("1min"), "origin": origin, "destination": "Park",
+    })  # fmt: skip
+
+
+@pytest.fixture
+def month(workspace):
+    return load(workspace, rides(30))
+
+
+def test_the_next_day_leaves_the_older_rides_as_they_were_stored(workspace, month):
+    stored = (month.tables / "rides-0.parquet").read_bytes()
+    dataset = load(workspace, rides(1, first=30), name=month.name)
+    assert (dataset.tables / "rides-0.parquet").read_bytes() == stored
+    assert len(pd.read_parquet(dataset.tables / "recent-0.parquet")) <= 3 * 6
+    assert dataset.facts.rides == 31 * 6
+    assert loading.undo(workspace, month.name).facts == month.facts
+
+
+def test_counts_join_without_any_ride_being_built(workspace, month):
+    dataset = load(workspace, "date,station,entries\n2025-03-10,Harbour,5", name=month.name)
+    assert pd.read_parquet(dataset.tables / "recent-0.parquet").empty
+    assert_as_if_built_whole(workspace, dataset)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        pytest.param(rides(1, first=2, origin="Mill"), id="an early day"),
+        pytest.param(rides(20, first=30), id="many days"),
+    ],
+)
+def test_what_reaches_the_older_rides_builds_all(workspace, month, more):
+    dataset = load(workspace, more, name=month.name)
+    assert not list(dataset.tables.glob("recent-*"))
+    assert_as_if_built_whole(workspace, dataset)
+
+
+def test_a_spelling_that_becomes_the_usual_one_builds_all(workspace, monkeypatch):
+    monkeypatch.setattr(recent, "MOST_SHARE", 1)
+    name = load(workspace, rides(4).assign(line="Red")).name
+    dataset = load(workspace, rides(5, first=4).assign(line="RED"), name=name)
+    assert dataset.facts.lines == ("RED",)
+    assert_as_if_built_whole(workspace, dataset)
+
+
+def test_a_new_file_that_mends_the_date_of_an_old_ride_builds_all(workspace, monkeypatch):
+    monkeypatch.setattr(recent, "MOST_SHARE", 1)
+    old = rides(10).drop(range(1, 30))
+    new = old.copy()
+    new.loc[0, "start"] += pd.Timedelta(days=9, minutes=30)
+    dataset = load(workspace, new, name=load(workspace, old).name)
+    assert dataset.facts.rides == len(old)
+    assert_as_if_built_whole(workspace, dataset)
+
+
+def test_damaged_recent_rides_are_named_and_mended(workspace, month):
+    dataset = load(workspace, rides(1, first=30), name=month.name)
+    (dataset.tables / "recent-0.parquet").write_bytes(b"")
+    with pytest.raises(StoreError, match="ridelens repair"):
+        dataset.query("FROM rides")
+    assert load(workspace, rides(1, first=31), name=month.name).facts.rides == 32 * 6
