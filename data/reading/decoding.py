@@ -64,6 +64,8 @@ class Text:
             text = begun + newlines.decode(self._decode(block), final=not block)
             text = text if number else text.lstrip("\ufeff")
             self._check_lines(text)
+            if number and not block and not text:
+                return
             lines = text if block else text + "\n"
             end = lines.rfind("\n") + 1
             piece, begun = lines[:end].encode(), lines[end:]

@@ -113,12 +113,16 @@ def _unquote_lines(text: str) -> str:
 def _find_separator(lines: list[str]) -> tuple[str, Header] | None:
     """The separator that gives the most telling header, then the most even rows."""
     readings = []
-    for separator in SEPARATORS:
+    used = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
+    for separator in sorted(SEPARATORS, key=lambda separator: separator not in used):
+        if separator not in used and any(reading[0][0] for reading in readings):
+            break
         rows = list(csv.reader(lines, delimiter=separator))
         if header := find_header(rows):
             width = len(header.names)
             even = sum(len(row) == width for row in rows) * (width - 1)
             readings.append(((width > 1, header.known_words, even), separator, header))
+    readings.sort(key=lambda reading: SEPARATORS.index(reading[1]))
     return max(readings, key=lambda reading: reading[0])[1:] if readings else None
 
 

@@ -99,23 +99,38 @@ class Places:
                 unknown = f"{self.destination} = 'NA' AND {table.cell(columns['end'])} = 'NA'"
                 self.destination = f"CASE WHEN {unknown} THEN NULL ELSE {self.destination} END"
 
-    def _named(self, columns: dict[str, str], role: str) -> str:
+    def _named(self, columns: dict[str, str], role: str, cells: str) -> str:
+        """SQL for the station as written. `cells` has every different cell of its column."""
         if role == "station":
             return stop_of_trip(self.table, columns)
         named = values.identifier(self.table, columns.get(role))
-        found = self.con.sql(f"""
-            SELECT name FROM (SELECT DISTINCT {named} AS name FROM {self.table.source})
-            WHERE regexp_matches(name, '{NO_STATION}')""").fetchall()
-        if marks := [mark for (mark,) in found]:
+        found = (
+            f"SELECT DISTINCT {named} FROM {cells} WHERE regexp_matches({named}, '{NO_STATION}')"
+        )
+        if role in columns and (marks := [mark for (mark,) in self.con.sql(found).fetchall()]):
             return f"CASE WHEN NOT {sql.one_of(named, marks)} THEN {named} END"
         return named
+
+    def _count_cells(self, columns: dict[str, str], role: str, prefix: str) -> None:
+        """Create the table `<role>_cells`: the rows of each part, by what they write of this place."""
+        own = [role, "trip", "position", *(prefix + c for c in ("name", "lat", "lon", "point"))]
+        used = map(columns.get, [*own, "line"] if self.positional else own)
+        cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
+        self.con.execute(f"""
+            CREATE TABLE {role}_cells AS
+            SELECT {PART} AS part, {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
+            WHERE NOT overflowing GROUP BY ALL""")
 
     def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
         lat, lon, notes = coordinates.as_degrees(self.con, self.plan, prefix)
         self.notes += notes
         self.degrees.append(degrees := f"{lat} AS {role}_lat, {lon} AS {role}_lon")
         lat, lon = coordinates.if_valid(f"{role}_lat", f"{role}_lon")
-        written = station = self._named(columns, role)
+        is_given = role in columns or f"{prefix}lat" in columns or "trip" in columns
+        is_bare = {role, "trip", f"{prefix}name"}.isdisjoint(columns) and not self.positional
+        if is_given and not is_bare:
+            self._count_cells(columns, role, prefix)
+        written = station = self._named(columns, role, f"{role}_cells")
         line, position = "CAST(NULL AS VARCHAR)", "CAST(NULL AS DOUBLE)"
         if self.positional:
             line, position = self.line, f"TRY_CAST({written} AS DOUBLE)"
@@ -124,28 +139,16 @@ class Places:
             point = f"""printf('%.4f%s %.4f%s', abs({lat}), CASE WHEN {lat} < 0 THEN 'S' ELSE 'N' END,
                                abs({lon}), CASE WHEN {lon} < 0 THEN 'W' ELSE 'E' END)"""
             station = f"coalesce({station}, {point})"
-        if role in columns or f"{prefix}lat" in columns or "trip" in columns:
-            if {role, "trip", f"{prefix}name"}.isdisjoint(columns) and not self.positional:
-                self.needs_typed_rows = True
-                self.selects.append(_points("destination" if role == "destination" else "origin"))
-                return station
-            own = [
-                role,
-                "trip",
-                "position",
-                *(prefix + part for part in ("name", "lat", "lon", "point")),
-            ]
-            if self.positional:
-                own.append("line")
-            used = (columns.get(part) for part in own)
-            cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
-            rows = f"""SELECT {PART} AS part, {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
-                       WHERE NOT overflowing GROUP BY ALL"""
+        if is_given and is_bare:
+            self.needs_typed_rows = True
+            self.selects.append(_points("destination" if role == "destination" else "origin"))
+        elif is_given:
+            name = self.table.cell(columns.get(f"{prefix}name"))
             self.selects.append(f"""
-                SELECT part, {station} AS station, {self.table.cell(columns.get(f"{prefix}name"))} AS name,
+                SELECT part, {station} AS station, {name} AS name,
                        {lat} AS lat, {lon} AS lon, {written} IS NULL AS is_point,
                        {line} AS line, {position} AS position, {role != "destination"} AS boards, rows
-                FROM (SELECT *, {degrees} FROM ({rows}))""")
+                FROM (SELECT *, {degrees} FROM {role}_cells)""")
         return station
 
     def write(self, con: sql.Connection, paths: Sequence[Path]) -> None:
