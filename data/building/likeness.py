@@ -46,7 +46,7 @@ def lenders(names: pd.Series, known: pd.DataFrame) -> dict[str, str]:
     """
     found: dict[str, str] = {}
     for spell in (fold, _code, key, _bare):
-        if len(found) == len(names):
+        if known.empty or len(found) == len(names):
             break
         listed = _spellings(known, spell)
         for station, name in names.items():

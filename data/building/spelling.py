@@ -156,7 +156,7 @@ def _changed(texts: pd.Series, changes: Mapping[str, str]) -> pd.Series:
 
 def _create(con: sql.Connection, tables: Mapping[str, str], frames: Sequence[pd.DataFrame]) -> None:
     """Create those of the tables that are not there yet."""
-    there = {name for (name,) in con.execute("SHOW TABLES").fetchall()}
+    there = {name for (name,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall()}
     for (table, columns), rows in zip(tables.items(), frames, strict=True):
         if table not in there:
             con.execute(f"CREATE TABLE {table} ({columns})")

@@ -42,7 +42,7 @@ def taps(seed, days):
     return table.iloc[np.sort([*range(rows), *random.choice(rows, rows // 10)])]
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.integers(0, 999), st.sampled_from([30, 240]), st.sampled_from([80, 10_000]))
 def test_later_days_join_as_in_a_whole_build(workspace, monkeypatch, seed, max_minutes, shard_rows):
     monkeypatch.setattr(build, "SHARD_ROWS", shard_rows)

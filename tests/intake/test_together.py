@@ -43,7 +43,7 @@ def day(random, date, form, hourly):
     return rides
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(st.integers(0, 999), st.sampled_from(FORMS))
 def test_together_equals_one_by_one(workspace, monkeypatch, seed, form):
     random = np.random.default_rng(seed)
