@@ -147,7 +147,10 @@ class BeforeAndAfter(RiderAnalysis[ChangeSettings]):
             where = f"is at {plain(top.station_name)}"
         else:
             where = f"is on {self.called.line_phrase(top.line)}"
-        return Sentence(wording.of_largest(top, where), Cited(name, [top.name]))
+        text = wording.of_largest(top, where)
+        if name == "stations" and not self.is_of_rides and not (top.before and top.after):
+            text += wording.of_uncounted(top)
+        return Sentence(text, Cited(name, [top.name]))
 
     @property
     def rests_on(self) -> Basis:

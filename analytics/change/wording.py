@@ -27,6 +27,12 @@ def of_largest(top: pd.Series, where: str) -> str:
     return f"The largest real change {where}: {way} from {amounts} a day."
 
 
+def of_uncounted(top: pd.Series) -> str:
+    """Counts cannot tell a closed station from one that the files leave out."""
+    side, why = ("after", "has closed") if top.before else ("before", "is new")
+    return f" It has no counts {side}, so it {why} or is missing from the files."
+
+
 def of_none(tables: dict[str, pd.DataFrame]) -> str:
     """`tables` are by their names, in the plural."""
     nouns = words.listing((name[:-1] for name in tables if len(tables[name])), joint="or")

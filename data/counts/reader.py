@@ -17,9 +17,10 @@ from ridelens.data.counts import (
     writing,
 )
 from ridelens.data.counts.options import CountOptions
-from ridelens.data.errors import InputError
-from ridelens.data.reading import lists, places, values
+from ridelens.data.errors import InputError, Question
+from ridelens.data.reading import lists, one_table, places, values
 from ridelens.data.reading.declarations import Plan, Reading
+from ridelens.data.reading.vocabulary import side
 
 MOST_LEFT_OUT = 0.8
 
@@ -29,7 +30,12 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
     table, columns, options = plan.table, plan.columns, cast(CountOptions, plan.options)
     with sql.connect(folder.parent) as con:
         con.execute("SET preserve_insertion_order = false")
-        lists.refuse_overflow(con, plan)
+        lists.refuse_misshapen(con, plan)
+        _refuse_several_readings(plan)
+        titles = one_table.later_titles(con, table)
+        for row, title in titles.items():
+            if side(title) and "direction" not in columns:
+                one_table.refuse(table, row)
         for role in {"station", "origin", "destination"} & columns.keys():
             values.check_whole(con, table, columns[role])
         when = clocks.read_clocks(con, plan, options, amounts.of(plan), folder)
@@ -45,7 +51,13 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
         else:
             # A row that has no number is one rider, and twins are two.
             if repeats and when.amounts:
-                notes += sums.drop_repeats(con, table.name, options)
+                try:
+                    notes += sums.drop_repeats(con, table.name, options)
+                except Question:
+                    # The title may be all that tells the two numbers apart.
+                    if titles:
+                        one_table.refuse(table, min(titles))
+                    raise
             notes += sums.drop_hidden_totals(con)
             sums.refuse_hidden_totals(con, table.name)
             notes += spans.move_nights(con) if when.clock_apart else []
@@ -59,6 +71,20 @@ def read_counts(plan: Plan, folder: Path) -> Reading:
     used = {*columns.values(), *(amount.column for amount in when.amounts), *apart}
     reading.unused = tuple(column for column in table.header if column not in used)
     return reading
+
+
+def _refuse_several_readings(plan: Plan) -> None:
+    """Only the first of the times in a row would be read."""
+    table = plan.table
+    written = dict(zip(table.header, table.preamble[-1] if table.preamble else (), strict=False))
+    for name in filter(None, map(plan.columns.get, ("date", "time"))):
+        cells = table.sample[name].dropna()
+        for twin in (other for other in written if written[other] == written.get(name)):
+            if (table.sample[twin][cells.index].fillna(cells) != cells).any():
+                raise InputError(
+                    f"{table.name} has several columns called {written[name]}, so a row holds "
+                    "several readings or tables. Save it with one reading to a row."
+                )
 
 
 def _leave_out_totals(con: sql.Connection, plan: Plan) -> list[str]:

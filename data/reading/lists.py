@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
-from ridelens.data.reading import coordinates, gtfs, values
+from ridelens.data.reading import coordinates, one_table, gtfs, values
 from ridelens.data.reading.declarations import Plan, Reading
 
 
@@ -20,7 +20,7 @@ def read_stations(plan: Plan, folder: Path) -> Reading:
         table.cell(table.find(column) if is_feed else None) for column in ("agency", "valid_from")
     )
     with sql.connect(folder.parent) as con:
-        refuse_overflow(con, plan)
+        refuse_misshapen(con, plan)
         values.check_whole(con, table, columns["station"])
         lat, lon, notes = coordinates.locate(con, plan)
         ids = {
@@ -78,7 +78,7 @@ def read_totals(plan: Plan, folder: Path) -> Reading:
     table, columns = plan.table, plan.columns
     line = values.identifier(table, columns.get("line"))
     with sql.connect(folder.parent) as con:
-        refuse_overflow(con, plan)
+        refuse_misshapen(con, plan)
         con.execute(f"""
             CREATE TABLE counted AS
             SELECT row, {line} AS line, {table.cell(columns["boardings"])} AS written,
@@ -108,7 +108,9 @@ def read_totals(plan: Plan, folder: Path) -> Reading:
     return Reading(table.rows, account=f"{words.count(total, 'official boarding')} on {where}.")
 
 
-def refuse_overflow(con: sql.Connection, plan: Plan) -> None:
+def refuse_misshapen(con: sql.Connection, plan: Plan) -> None:
+    """Refuse rows that do not belong under the header."""
+    one_table.check(con, plan.table)
     (row,) = sql.row(con, f"SELECT min(row) FROM {plan.table.source} WHERE overflowing")
     if row:
         raise InputError(

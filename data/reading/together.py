@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ridelens.data import workers
 from ridelens.data.errors import InputError
-from ridelens.data.reading import positions, titles, travel
+from ridelens.data.reading import one_table, positions, titles, travel
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.table import Table
 
@@ -92,7 +92,7 @@ def read(plans: Sequence[Plan], folders: Sequence[Path]) -> list[Reading] | None
     joined = replace(
         tables[0],
         name="",
-        preamble=(),
+        preamble=tables[0].preamble[-1:] if one_table.header_row(tables[0]) else (),
         parts=tuple(table.path for table in tables),
         rows=sum(table.rows for table in tables),
         plain=frozenset.intersection(*(table.plain for table in tables)),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ridelens.data import reasons, sql, words
 from ridelens.data.errors import InputError
-from ridelens.data.reading import account, dates, directions, times, values
+from ridelens.data.reading import account, dates, directions, one_table, times, values
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.places import Places
 from ridelens.data.reading.table import OWN_ROW, PART, ROW_BITS, Table
@@ -28,6 +28,7 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
     reading = Reading(table.rows)
     time_role = "start" if kind == "rides" else "time"
     with sql.connect(folders[0].parent) as con, ThreadPoolExecutor(1) as background:
+        one_table.check(con, table)
         for role in {"card", "origin", "destination", "station"} & set(columns):
             values.check_whole(con, table, columns[role])
         reader = times.TimeReader(con, table, options, plan.rules.timezone)

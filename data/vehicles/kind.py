@@ -6,7 +6,7 @@ from ridelens.data import sql, words
 from ridelens.data.errors import InputError
 from ridelens.data.reading import roles, values
 from ridelens.data.reading.declarations import Kind, Plan, Proposal, Reading
-from ridelens.data.reading.lists import refuse_overflow
+from ridelens.data.reading.lists import refuse_misshapen
 from ridelens.data.reading.survey import survey
 from ridelens.data.reading.table import Table
 from ridelens.data.vehicles.typed import MOST_PLACES
@@ -41,7 +41,7 @@ def read_vehicles(plan: Plan, folder: Path) -> Reading:
     """Write vehicles.parquet: line, capacity."""
     table, columns = plan.table, plan.columns
     with sql.connect(folder.parent) as con:
-        refuse_overflow(con, plan)
+        refuse_misshapen(con, plan)
         con.execute(f"""
             CREATE TABLE listed AS
             SELECT row, {values.identifier(table, columns["line"])} AS line,

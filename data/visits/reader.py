@@ -17,7 +17,7 @@ def read_visits(plan: Plan, folder: Path) -> Reading:
     """Write visits.parquet and places.parquet."""
     table, columns, path = plan.table, plan.columns, folder / "visits.parquet"
     with sql.connect(folder.parent) as con:
-        lists.refuse_overflow(con, plan)
+        lists.refuse_misshapen(con, plan)
         reader = times.TimeReader(con, table, plan.options, plan.rules.timezone)
         when, spare = _times(reader, plan)
         rows = reader.rows(plan.order_hint)

@@ -19,6 +19,8 @@ FEWEST_HOURS = 4
 QUIET_HOUR = 0.0002
 """Hours at either end of the day with less than this share of the riders are left off."""
 POINTS_PER_HOUR = 4
+MOST_ONE_SIDED = 0.25
+"""If more stations than this count one direction alone, the other direction is left out, not they."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class MeanDays:
         return 100 * self.values / self.values.sum(2).mean(1)[:, None, None]
 
 
-def mean_days(counts: Counts) -> MeanDays:
+def mean_days(counts: Counts, may_lack_a_side: bool = False) -> MeanDays:
     """Of counts on dates. Gaps are left out."""
     counts = counts.window()
     is_working = counts.week.is_working(counts.types)
@@ -60,7 +62,8 @@ def mean_days(counts: Counts) -> MeanDays:
         for kind, days in ((WORKING, is_working), (OTHER, ~is_working))
         for direction, values in zip(counts.directions, counts.values, strict=True)
     }
-    made = _with_riders(found, np.nansum(counts.values, (0, 2)), counts.stations, counts.hours)
+    riders = np.nansum(counts.values, (0, 2))
+    made = _with_riders(found, riders, counts.stations, counts.hours, may_lack_a_side)
     missing = np.isnan(counts.values[..., 0][:, counts.stations.index.isin(made.stations.index)])
     notes = list(made.notes)
     if left_out := (missing & ~missing.all(1, keepdims=True)).any(0).sum():
@@ -89,7 +92,7 @@ def by_day_type(counts: Counts, station: str) -> pd.DataFrame:
     return rows.dropna(subset="riders").reset_index(drop=True)
 
 
-def given_mean_days(typical: pd.DataFrame, places: pd.DataFrame) -> MeanDays:
+def given_mean_days(typical: pd.DataFrame, places: pd.DataFrame, may_lack_a_side: bool) -> MeanDays:
     """Of a table that has them already: see `typical_days`."""
     places, hours = places[places.index.isin(typical.station)], np.unique(typical.hour)
     found = {}
@@ -97,7 +100,7 @@ def given_mean_days(typical: pd.DataFrame, places: pd.DataFrame) -> MeanDays:
         own = typical[(typical.days == kind) & (typical.direction == direction)]
         grid = own.pivot(index="station", columns="hour", values="riders")
         found[direction, kind] = grid.reindex(places.index, columns=hours).fillna(0).to_numpy(float)
-    return _with_riders(found, np.sum(list(found.values()), 0), places, hours)
+    return _with_riders(found, np.sum(list(found.values()), 0), places, hours, may_lack_a_side)
 
 
 def _with_riders(
@@ -105,9 +108,16 @@ def _with_riders(
     riders: np.ndarray,
     places: pd.DataFrame,
     hours: np.ndarray,
+    may_lack_a_side: bool,
 ) -> MeanDays:
-    """The curves, hours and stations that have riders enough. Arrays are by station and hour."""
+    """The curves, hours and stations that have riders enough. Arrays are by station and hour.
+    Counts `may_lack_a_side`: a station with no exit at all has no counter for them."""
     found = {curve: values for curve, values in found.items() if np.nansum(values)}
+    notes, one_sided = [], np.zeros(len(places), bool)
+    if len(directions := {direction for direction, _ in found}) == 1:
+        notes.append(f"Only {directions.pop()} are counted.")
+    elif found and may_lack_a_side:
+        found, one_sided, notes = _counted_alike(found, places)
     busy = riders.sum(0)
     served = np.flatnonzero(busy >= QUIET_HOUR * busy.sum())
     if not found or served[-1] - served[0] + 1 < FEWEST_HOURS:
@@ -115,22 +125,42 @@ def _with_riders(
     span = slice(served[0], served[-1] + 1)
     values = np.stack(list(found.values()), 1)[..., span]
     kept = (riders[:, span].sum(1) >= FEWEST_RIDERS) & ~np.isnan(values).any((1, 2))
+    too_few, kept = ~kept & ~one_sided, kept & ~one_sided
     if kept.sum() < 4:
         raise CannotAnswer(
             f"Profiles need 4 stations with {FEWEST_RIDERS} riders or more; there are {kept.sum()}."
         )
-    notes = []
-    if not kept.all():
+    if too_few.any():
         notes.append(
             f"Left out, with under {FEWEST_RIDERS} riders or no whole day of some kind: "
-            f"{words.listing(places['name'][~kept])}."
+            f"{words.listing(places['name'][too_few])}."
         )
-    directions = {direction for direction, _ in found}
-    if len(directions) == 1:
-        notes.append(f"Only {directions.pop()} are counted.")
     return MeanDays(
         values[kept], tuple(found), places[kept], hours[span], tuple(notes), (~kept).sum()
     )
+
+
+def _counted_alike(
+    found: dict[tuple[str, str], np.ndarray], places: pd.DataFrame
+) -> tuple[dict[tuple[str, str], np.ndarray], np.ndarray, list[str]]:
+    """The curves to compare, the stations that lack one of them, and notes."""
+    has = {
+        side: sum(np.nansum(values, 1) for (own, _), values in found.items() if own == side) > 0
+        for side in DIRECTIONS
+    }
+    sides, notes = list(DIRECTIONS), []
+    lacking = np.not_equal(*has.values())
+    if lacking.mean() > MOST_ONE_SIDED:
+        sides = [max(DIRECTIONS, key=lambda side: np.sum(has[side]))]
+        notes.append(
+            f"Only {sides[0]} are compared, since {words.count(lacking.sum(), 'station')} count "
+            "one direction alone."
+        )
+        lacking &= ~np.asarray(has[sides[0]])
+    if lacking.any():
+        names = words.listing(places["name"][lacking])
+        notes.append(f"Left out, as counted in one direction alone: {names}.")
+    return {curve: values for curve, values in found.items() if curve[0] in sides}, lacking, notes
 
 
 @dataclass(frozen=True)

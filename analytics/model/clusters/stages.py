@@ -87,9 +87,12 @@ class Clusters:
 @cached
 def mean_days(period: Period) -> MeanDays:
     source = period.selection.source
+    may_lack_a_side = source.kind == "counts"
     if "dates" in source.has:
-        return curves.mean_days(period.counts())
-    return curves.given_mean_days(typical_days(period.selection), places_of(source))
+        return curves.mean_days(period.counts(), may_lack_a_side)
+    return curves.given_mean_days(
+        typical_days(period.selection), places_of(source), may_lack_a_side
+    )
 
 
 @cached
