@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ridelens.data import sql, words
 from ridelens.data.errors import InputError
-from ridelens.data.reading import coordinates, one_table, gtfs, values
+from ridelens.data.reading import coordinates, gtfs, one_table, values
 from ridelens.data.reading.declarations import Plan, Reading
 
 
