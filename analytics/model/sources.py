@@ -98,6 +98,7 @@ class RiderSource:
             found[found.index.isin(self.parts[0].whole_days())] = whole_days.WHOLE
         return found
 
+    @cached
     def whole_days(self) -> pd.DatetimeIndex:
         """The dates that it covers from start to end."""
         return self.coverage().index[self.coverage() == whole_days.WHOLE]
@@ -107,6 +108,7 @@ class RiderSource:
         return self.coverage().index.difference(self.whole_days())
 
     @property
+    @cached
     def span(self) -> tuple[dt.date, dt.date] | None:
         """The period that it is about, without stray dates. None if the files do not say."""
         if "dates" in self.has:

@@ -108,7 +108,10 @@ def _times(reader: times.TimeReader, plan: Plan) -> tuple[dict[str, str], list[s
 
     scheduled = instant(columns["scheduled"]) if "scheduled" in columns else "NULL::TIMESTAMP"
     day = reader.time(columns["date"], is_date=True).instant if "date" in columns else "NULL"
-    time = f"coalesce({', '.join([*map(instant, [columns['time'], *spare]), scheduled])})"
+    actual = f"coalesce({', '.join(map(instant, [columns['time'], *spare]))})"
+    # A call whose own time is unknown is placed by its schedule, and is neither late nor on time.
+    time = f"coalesce({actual}, {scheduled})"
+    scheduled = f"CASE WHEN {actual} NOT NULL THEN {scheduled} END"
     return {"time": time, "scheduled": scheduled, "day": f"CAST({day} AS DATE)"}, spare
 
 

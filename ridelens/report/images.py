@@ -3,6 +3,7 @@
 import asyncio
 import textwrap
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import plotly.graph_objects as go
 
@@ -37,7 +38,9 @@ def draw(jobs: Sequence[tuple[go.Figure, str]]) -> list[bytes]:
                 for f, form in jobs
             ]
 
-    return asyncio.run(all_of_them())
+    # A notebook's thread has an event loop running already.
+    with ThreadPoolExecutor(1) as own_thread:
+        return own_thread.submit(asyncio.run, all_of_them()).result()
 
 
 def captioned(slide: Slide, source: str) -> go.Figure:

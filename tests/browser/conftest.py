@@ -8,6 +8,14 @@ from benchmarks.serving import serving
 from tests.browser.driving import Tab
 from tests.support import unavailable
 
+FLAGS = [
+    # No other host can be reached.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    # Without a graphics card, this takes far less processor. WebGL still works.
+    "--disable-gpu-compositing",
+]
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -16,12 +24,12 @@ def browser():
     if not path:
         unavailable("needs Chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture
-def tab(browser):
-    opened = Tab(browser)
+def tab(browser, request):
+    opened = Tab(browser, ahead=getattr(request.module, "FRAMES_AHEAD", False))
     yield opened
     opened.page.context.close()
 

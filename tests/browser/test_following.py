@@ -10,6 +10,7 @@ from benchmarks.serving import serving
 from ridelens import Areas, Patterns, Trips
 from ridelens.data.store import boards
 
+FRAMES_AHEAD = True
 AS_IF_LARGE = """
 from ridelens.analytics.model import estimate
 from ridelens.cli.main import main

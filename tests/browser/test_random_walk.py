@@ -14,6 +14,7 @@ from ridelens.data.demo.generate import make_demo
 from ridelens.data.errors import RidelensError
 from ridelens.ui.controls import label
 
+FRAMES_AHEAD = True
 PAGES = [
     "overview",
     "patterns",

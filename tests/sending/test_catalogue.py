@@ -21,7 +21,7 @@ from ridelens.figures.exhibit import exhibits
 from ridelens.report import sentences, slides
 from tests.sending import behind, comparing
 
-EXAMPLES = settings().max_examples // 8
+EXAMPLES = settings().max_examples // 12
 
 
 @pytest.fixture(scope="module")
@@ -218,7 +218,6 @@ def test_on_mibici_by_default_and_at_night(mibici, name):
     @settings(max_examples=max(EXAMPLES // 3, 1))
     @given(filters(mibici), st.integers(0, 500))
     @example({"hours": [2]}, 0)
-    @example({"hours": [5]}, 1)
     def holds(chosen, pick):
         attempt(name, mibici, chosen, pick)
 

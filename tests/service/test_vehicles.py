@@ -105,3 +105,12 @@ def test_genevas_route_e_and_what_counts_as_on_time(workspace):
     delay = (rows.actual_time - rows.scheduled_time).dt.total_seconds()
     strict = result.with_settings(early_minutes=0, late_minutes=2).punctuality
     assert strict.on_time[0] == delay.between(0, 120).sum()
+
+
+def test_a_call_without_its_own_time_is_not_taken_to_be_on_time(workspace):
+    late = [(f"t{n}", f"2025-03-10 0{n}:10", 5, f"2025-03-10 0{n}:00") for n in (6, 7, 8)]
+    rows = counted(*late)
+    rows.loc[rows.trip_id == "t8", "actual_time"] = None
+    dataset = load(workspace, rows)
+    assert dataset.facts.holdings[0].entries == 15
+    assert records(Vehicles.of(dataset).punctuality[["calls", "on_time", "late"]]) == [(6, 0, 6)]
