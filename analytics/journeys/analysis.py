@@ -43,6 +43,7 @@ class Journeys(RiderAnalysis[JourneySettings]):
     settings_class = JourneySettings
     needs = (DESTINATIONS, END_TIMES, MINUTES)
     main_setting = "least_rides"
+    is_estimated = True
 
     @property
     def rows(self) -> Rows:
@@ -62,11 +63,7 @@ class Journeys(RiderAnalysis[JourneySettings]):
             f"over {words.figure(whole.p90_minutes)}"
         )
         if self.slowest.empty:
-            judged = (
-                self.pairs.usual_minutes[self.pairs.rides >= self.settings.least_rides]
-                .notna()
-                .any()
-            )
+            judged = self.pairs.usual_minutes[self._has_enough(self.pairs)].notna().any()
             return Sentence(
                 f"{text}; no pair is clearly slow for its distance." if judged else f"{text}."
             )
@@ -157,12 +154,12 @@ class Journeys(RiderAnalysis[JourneySettings]):
         """The standard error of the `minutes` is taken as `spread` / √n, and they must lie three of
         those over what is usual."""
         pairs, excess = self.pairs, minutes - usual
-        chance = 3 * spread / np.sqrt(pairs.rides)
+        chance = 3 * spread / np.sqrt(pairs.rides / self.dataset.scale)
         is_notable = excess > np.maximum(
             chance, (NOTABLE_SHARE * usual).clip(lower=NOTABLE_MINUTES)
         )
         rows = pairs.assign(excess_minutes=excess, excess_hours=excess * pairs.rides / 60)
-        rows = rows[is_notable & (pairs.rides >= self.settings.least_rides)]
+        rows = rows[is_notable & self._has_enough(pairs)]
         return rows.nlargest(MOST_RANKED, "excess_hours").reset_index(drop=True)
 
     @drawn(Follows("pairs", PAIRS))
@@ -174,9 +171,13 @@ class Journeys(RiderAnalysis[JourneySettings]):
     def busy_hours(self) -> pd.DataFrame:
         return self._with_enough_rides(self.hours)
 
+    def _has_enough(self, rows: pd.DataFrame) -> pd.Series:
+        """In an estimate, only the sampled rides are evidence."""
+        return rows.rides / self.dataset.scale >= self.settings.least_rides
+
     def _with_enough_rides(self, rows: pd.DataFrame) -> pd.DataFrame:
         """All of them, if none has enough."""
-        is_enough = rows.rides >= self.settings.least_rides
+        is_enough = self._has_enough(rows)
         return rows[is_enough] if is_enough.any() else rows
 
     @drawn(Follows("lines", ("line",)))

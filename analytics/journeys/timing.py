@@ -31,7 +31,7 @@ FEWEST_PAIRS, MOST_BANDS = 8, 12
 
 @cached
 def has_end_times(dataset: Dataset) -> bool:
-    return not dataset.select(f"FROM rides WHERE {TIMED} LIMIT 1").empty
+    return not dataset.whole.select(f"FROM rides WHERE {TIMED} LIMIT 1").empty
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Timed:
     rows: Rows
 
     def ways(self) -> pd.DataFrame:
-        return _ways(self.rows.dataset)
+        return _ways(self.rows.dataset.whole)
 
     @cached
     def by(self, *keys: str) -> pd.DataFrame:
@@ -48,7 +48,7 @@ class Timed:
             SELECT {"".join(f"r.{key}, " for key in keys)} {rows.riders} AS n, km, scheduled,
                    seconds / 60 AS minutes, km * 3600 / seconds AS speed
             FROM {rows.sql()} r JOIN ways l ON {SAME_RIDE}"""
-        if rows.riders == "1":
+        if not rows.dataset.facts.weighted:
             quantiles = [f"quantile_cont({value}, {share})" for value, share in MEASURES.values()]
         else:
             rides, quantiles = _weighted(rides, keys)

@@ -17,6 +17,7 @@ from ridelens.analytics.model.service import running, supply
 from ridelens.data.store.dataset import Dataset
 
 Numbers = NDArray[np.float64]
+BOARDING = ["ons", "headways", "begun"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,17 @@ class Boarded:
 
     by_cell: pd.DataFrame
     """With line, station and district."""
-    by_fare_type: pd.DataFrame
-    """With rider_type."""
+    carried: Carried
+    cells: pd.DataFrame
+    """Those of `Today`."""
+
+    @cached
+    def by_fare_type(self) -> pd.DataFrame:
+        """With rider_type. It takes a second pass over the rides."""
+        rows = self.carried.by_fare_type()
+        sums = load_factors.on_the_mean_day(self.carried, rows, BOARDING).set_axis(cell_of(rows))
+        found = _in_cells(sums.assign(rider_type=rows.rider_type.array), self.cells)
+        return found.astype({"rider_type": "category"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +85,17 @@ def _irregularity(carried: Carried, cells: pd.DataFrame) -> Numbers:
     )
 
 
-def _boarded(carried: Carried, cells: pd.DataFrame) -> Boarded:
-    rows = carried.by_fare_type()
-    found = load_factors.on_the_mean_day(carried, rows, ["ons", "headways", "rides"])
-    found["cell"] = pd.Index(cell_of(cells)).get_indexer(cell_of(rows))
-    found = found.assign(rider_type=rows.rider_type).query("cell >= 0").dropna()
+def _in_cells(sums: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """From the BOARDING, indexed by `cell_of`, to the columns of `Boarded`."""
+    found = sums.assign(cell=pd.Index(cell_of(cells)).get_indexer(sums.index))
+    found = found[found.cell >= 0].dropna().rename(columns={"begun": "rides"})
     found["waiting"] = 30 * found.pop("headways") * cells.irregularity.to_numpy()[found.cell]
-    sums = found.groupby("cell")[["ons", "rides", "waiting"]].sum()
+    return found.reset_index(drop=True)
+
+
+def _boarded(carried: Carried, cells: pd.DataFrame) -> Boarded:
+    sums = load_factors.riders_by_cell(carried)[BOARDING]
+    sums = _in_cells(sums[sums.ons > 0], cells).set_index("cell").sort_index()
     sums = (
         sums.assign(line=cells.line, station=cells.origin)
         .dropna()
@@ -89,7 +103,7 @@ def _boarded(carried: Carried, cells: pd.DataFrame) -> Boarded:
     )
     district = sums.station.map(district_of(carried.selection.source.dataset)).astype("str")
     sums = sums.assign(district=district.astype("category")).reset_index(names="cell")
-    return Boarded(sums, found.astype({"rider_type": "category"}))
+    return Boarded(sums, carried, cells)
 
 
 def district_of(dataset: Dataset) -> pd.Series:

@@ -5,7 +5,7 @@ import hashlib
 import pandas as pd
 import pytest
 
-from ridelens import Areas, Change, Loads, Overview, Patterns, Regularity, Segments, Trips
+from ridelens import Areas, Change, Journeys, Loads, Overview, Patterns, Regularity, Segments, Trips
 from ridelens.analytics.model import estimate
 from ridelens.data import interest
 from ridelens.data.interest import Interest, NeedsPass
@@ -67,7 +67,7 @@ def test_it_equals_the_analysis_of_the_sampled_cards(
             assert expected and sorted(fast[table][column][fast[table][column] > 0]) == expected
 
 
-@pytest.mark.parametrize("analysis", [Trips, Regularity, Areas, Loads, Overview, Segments])
+@pytest.mark.parametrize("analysis", [Trips, Regularity, Areas, Loads, Overview, Segments, Journeys])
 def test_every_figure_can_be_estimated_and_every_count_is_of_the_right_size(
     demo, monkeypatch, analysis
 ):
@@ -83,6 +83,8 @@ def test_every_figure_can_be_estimated_and_every_count_is_of_the_right_size(
         "plane",
         "collections",
         "by_rides",
+        "slowest",
+        "least_reliable",
     }
     for table in tables:
         sums = [result[table].filter(amounts).sum() for result in (fast, exact)]

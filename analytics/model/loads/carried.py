@@ -22,9 +22,10 @@ POSITIONS = Need(
 AMOUNTS = ["riders", "expanded", "on_whole_days", "in_mean"]
 """As recorded; weighted to the official totals; and the parts of that which lie on whole days, and
 on the days of the `MeanDay`."""
-AT_STOPS = ["ons", "offs", "headways"]
+AT_STOPS = ["ons", "offs", "headways", "begun"]
 """On the days of the `MeanDay`: those who board at a stretch's origin, those who alight at its
-destination, and the sum of the hours between the vehicles that each who boards could take."""
+destination, the sum of the hours between the vehicles that each who boards could take, and the ons
+that begin a ride, and so are no change of vehicle."""
 
 Who = Literal["aboard", "ons", "offs"]
 
@@ -49,8 +50,7 @@ class Carried(Protocol):
         """As `supply.offered`."""
 
     def by_fare_type(self) -> pd.DataFrame:
-        """stretch, hour, rider_type, ons and headways (as in `by_run`), rides (the ons
-        that are no change of vehicle within a ride)."""
+        """stretch, hour, rider_type, and as in `by_run` ons, headways and begun."""
 
     def boarders(self) -> pd.DataFrame:
         """stretch, line, origin, hour, rider_type, card (a number; 0 for riders without one), riders: of

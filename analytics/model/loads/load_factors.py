@@ -64,7 +64,7 @@ def riders_by_cell(carried: Carried) -> pd.DataFrame:
 def by_stretch(carried: Carried) -> pd.DataFrame:
     """A row for each stretch and hour of the mean day that has riders or vehicles, in the lines' order, and
     indexed by `cell_of`: stretch, line, way, direction (the station that it heads for), origin, destination,
-    hour, riders, ons, offs, headways, vehicles, vehicle_hours, km, places, per_vehicle (riders),
+    hour, riders, ons, offs, headways, begun, vehicles, vehicle_hours, km, places, per_vehicle (riders),
     load_factor."""
     dataset, every = carried.selection.source.dataset, carried.stretches()
     every = every.assign(direction=every.groupby(["line", "way"]).direction.transform("first"))

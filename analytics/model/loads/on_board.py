@@ -91,6 +91,7 @@ class OnBoard:
         return loads.assign(
             riders=loads.expanded.astype(int if is_whole else float),
             headways=(loads.ons * days / loads.vehicles).fillna(0),
+            begun=loads.ons,
         ).reset_index(drop=True)
 
     @cached
@@ -105,8 +106,8 @@ class OnBoard:
         )
 
     def by_fare_type(self) -> pd.DataFrame:
-        rows = self.by_run()[["stretch", "line", "origin", "hour", "ons", "headways"]]
-        return rows.assign(rider_type=NO_TYPE, rides=rows.ons)
+        rows = self.by_run()[["stretch", "line", "origin", "hour", "ons", "headways", "begun"]]
+        return rows.assign(rider_type=NO_TYPE)
 
     def boarders(self) -> pd.DataFrame:
         return self.by_fare_type().rename(columns={"ons": "riders"}).assign(card=0)

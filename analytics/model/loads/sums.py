@@ -64,7 +64,7 @@ def riders(every: Moves) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _boarding(aboard: Columns, amounts: np.ndarray) -> Columns:
     ons, departures = amounts * aboard["boards"], aboard["departures"]
     headways = np.divide(ons, departures, out=np.zeros(len(ons)), where=departures > 0)
-    return {"ons": ons, "headways": headways}
+    return {"ons": ons, "headways": headways, "begun": ons * aboard["begins"]}
 
 
 def _fare_types(every: Moves) -> tuple[pd.Index, str]:
@@ -76,10 +76,10 @@ def _fare_types(every: Moves) -> tuple[pd.Index, str]:
 
 @cached
 def by_fare_type(every: Moves) -> pd.DataFrame:
-    """call, hour, rider_type, ons, headways, rides."""
+    """call, hour, rider_type, ons, headways, begun."""
     types, number = _fare_types(every)
 
-    found = [pd.DataFrame({"cell": 0, "ons": 0.0, "headways": 0.0, "rides": 0.0}, [])]
+    found = [pd.DataFrame({"cell": 0, "ons": 0.0, "headways": 0.0, "begun": 0.0}, [])]
 
     def add(batch: tuple[Columns, Columns]) -> None:
         moves, aboard = batch
@@ -88,7 +88,7 @@ def by_fare_type(every: Moves) -> pd.DataFrame:
         cell = (aboard["first"].astype(int) * SLOTS + aboard["slot"]) * len(types) + moves[
             "fare_type"
         ][aboard["move"]]
-        found.append(pd.DataFrame(own | {"rides": own["ons"] * aboard["begins"], "cell": cell}))
+        found.append(pd.DataFrame(own | {"cell": cell}))
         if sum(map(len, found[1:])) > max(len(found[0]), MOST_UNSUMMED):
             found[:] = [summed()]
 
