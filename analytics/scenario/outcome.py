@@ -87,7 +87,9 @@ class Outcome:
 
         def summed(every: Boarded) -> pd.DataFrame:
             boarded = (
-                every.by_fare_type() if isinstance(by, str) and by == "rider_type" else every.by_cell
+                every.by_fare_type()
+                if isinstance(by, str) and by == "rider_type"
+                else every.by_cell
             )
             cell = boarded.cell.to_numpy()
             if isinstance(by, str):

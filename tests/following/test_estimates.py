@@ -67,7 +67,9 @@ def test_it_equals_the_analysis_of_the_sampled_cards(
             assert expected and sorted(fast[table][column][fast[table][column] > 0]) == expected
 
 
-@pytest.mark.parametrize("analysis", [Trips, Regularity, Areas, Loads, Overview, Segments, Journeys])
+@pytest.mark.parametrize(
+    "analysis", [Trips, Regularity, Areas, Loads, Overview, Segments, Journeys]
+)
 def test_every_figure_can_be_estimated_and_every_count_is_of_the_right_size(
     demo, monkeypatch, analysis
 ):
