@@ -21,6 +21,8 @@ TABLES = {
     "regularity": "cards",
     "areas": "flows",
     "segments": "cards",
+    "trends": "riders",
+    "journeys": "pairs",
 }
 
 
@@ -35,12 +37,15 @@ def test_executors_load_and_follow_cards_as_this_process_does(workspace, tmp_pat
     monkeypatch.setattr(build, "SHARD_ROWS", 6_000)
     write_files(tmp_path / "city", 20_000)
     rides = pd.read_csv(tmp_path / "city" / "rides.csv", dtype=str)
-    files = rides[:11_000], rides[10_000:], tmp_path / "city" / "stations.csv"
-    expected = tables(load(workspace, *files))
+    rides = rides.sort_values("start")
+    files = rides[:11_000], rides[10_000:-300], tmp_path / "city" / "stations.csv"
+    expected = tables(load(workspace, *files, rides[-300:]))
 
     with workers.on_spark("local-cluster[2,1,1024]"):
         assert os.getpid() not in workers.each(lambda _: os.getpid(), [1, 2], lambda done: None)
-        dataset = load(workspace, *files, name="on spark")
+        load(workspace, *files, name="on spark")
+        dataset = load(workspace, rides[-300:], name="on spark")
+        assert dataset.manifest.build.recent_since
         found = tables(dataset)
         with pytest.raises(Question, match="which date is") as raised:
             load(workspace, "start,origin\n01/02/2025 08:00,A")

@@ -112,7 +112,7 @@ def _unquote_lines(text: str) -> str:
 
 def _find_separator(lines: list[str]) -> tuple[str, Header] | None:
     """The separator that gives the most telling header, then the most even rows."""
-    readings = []
+    readings: list[tuple[tuple[bool, int, int], str, Header]] = []
     used = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
     for separator in sorted(SEPARATORS, key=lambda separator: separator not in used):
         if separator not in used and any(reading[0][0] for reading in readings):

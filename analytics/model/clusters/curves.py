@@ -149,7 +149,7 @@ def _counted_alike(
         for side in DIRECTIONS
     }
     sides, notes = list(DIRECTIONS), []
-    lacking = np.not_equal(*has.values())
+    lacking = np.not_equal(has[sides[0]], has[sides[1]])
     if lacking.mean() > MOST_ONE_SIDED:
         sides = [max(DIRECTIONS, key=lambda side: np.sum(has[side]))]
         notes.append(
