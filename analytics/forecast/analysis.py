@@ -179,6 +179,16 @@ class Forecast(CountAnalysis[ForecastSettings]):
         return self.made.banded(members, by_hour).part(at)
 
     @property
+    def rests_on(self) -> Basis:
+        """A forecast that repeats counts rests on as few people as the smallest of them."""
+        if self.made.method != "last_week":
+            return super().rests_on
+        tested = self.origin - dt.timedelta(7 * (self.horizon_weeks + self.settings.backtest_weeks))
+        period = replace(self.period, first=min(self.period.first or tested, tested))
+        people = Passengers(period).people_by(*SERIES, "time" if self.has_hours else "day").people
+        return float(people[people > 0].min())
+
+    @property
     def finding(self) -> Sentence:
         return Sentence(self._expectation(), self._behind_subject())
 

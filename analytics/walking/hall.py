@@ -41,6 +41,8 @@ class Hall:
     """Points beyond these are the sensor's errors."""
     one_place: set[tuple[str, str]]
     """The pairs of zones that touch, and each zone with itself."""
+    floor_m2: dict[str, float]
+    """Each zone's area without its obstacles, in the order of `zones`."""
 
     @cached_property
     def zones(self) -> dict[str, Any]:
@@ -91,7 +93,11 @@ def lay_out(zones: Outlines, walls: Walls | None, points: np.ndarray | None = No
     view = _padded([*known, *zones.proposed.values(), *seen], 0.02, 0.5)
     names, outlines = list(zones.every), np.array(list(zones.every.values()), object)
     touching = np.argwhere(shapely.distance(outlines[:, None], outlines) <= TOUCH_M + 1e-9)
-    return Hall(zones, walls, view, bounds, {(names[a], names[b]) for a, b in touching})
+    floor_m2 = {
+        name: zone.area if walls is None or points is None else walls.floor_m2(zone, points)
+        for name, zone in zones.every.items()
+    }
+    return Hall(zones, walls, view, bounds, {(names[a], names[b]) for a, b in touching}, floor_m2)
 
 
 def _crowd(points: np.ndarray | None, tail: float) -> list[Any]:

@@ -1,13 +1,19 @@
-"""The shortest way between two points, round walls."""
+"""What walls mean for walking: the shortest way round them, and the floor that they leave."""
+
+from typing import Any
 
 import numpy as np
 import shapely
 from scipy.sparse import csgraph
 
-from ridelens.analytics.walking.shapes import PREPARED
+from ridelens.analytics.walking.shapes import PREPARED, holds
 
 CLEARANCE_M = 0.05
 """How near a way passes a corner."""
+STRAY_M = 0.3
+"""How far into an obstacle a sensor may place someone who stands beside it."""
+SOLID_SHARE = 0.1
+"""An outline is an obstacle if people are seen in it under this share as densely as in the zone."""
 
 
 class Walls:
@@ -35,6 +41,17 @@ class Walls:
                 return straight
             way = (self._in_sight(start)[:, None] + self.between + self._in_sight(end)).min()
         return float(way) if np.isfinite(way) else straight
+
+    def floor_m2(self, zone: Any, points: np.ndarray) -> float:
+        """The zone's area without what walls close off. `points` has rows of x, y where people
+        were seen. They tell a kiosk from the outline of the hall itself."""
+        x, y = points[holds(zone, *points.T)].T
+        floor = zone
+        for outline in shapely.get_parts(shapely.polygonize(shapely.get_parts(self.lines))):
+            within = holds(outline.buffer(-STRAY_M), x, y).sum()
+            if within * zone.area < SOLID_SHARE * len(x) * outline.intersection(zone).area:
+                floor = floor.difference(outline)
+        return floor.area or zone.area
 
     def _in_sight(self, point: np.ndarray) -> np.ndarray:
         """The distance to each corner; infinite if a wall is in between."""

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.forecast import BOGOTA, SEOUL, score
+from ridelens.analytics.engine.redaction import Redacted, Withheld
 from ridelens.analytics.forecast import methods
 from ridelens.analytics.forecast.analysis import NETWORK, Forecast
 from ridelens.data.errors import CannotAnswer
@@ -143,3 +144,17 @@ def test_the_default_beats_the_best_baseline_on_real_counts(shelf, city, median)
     wape, coverage = score(getattr(cities, city.name)(shelf), city)
     assert wape < median - 0.1
     assert 75 <= coverage <= 85
+
+
+@pytest.mark.parametrize("fewest", [4, 5])
+def test_last_weeks_small_counts_are_not_sent_as_a_forecast(workspace, fewest):
+    rows = ROWS.assign(entries=ROWS.entries + 5, exits=ROWS.exits + 5)
+    rows.loc[rows.time.idxmax(), "entries"] = fewest
+    dataset = load(workspace, rows)
+    assert len(Redacted(Forecast.of(dataset)).table("forecast"))
+    repeated = Redacted(Forecast.of(dataset, forecast_method="last_week"))
+    if fewest == 5:
+        assert repeated.table("forecast").forecast.min() == 5
+    else:
+        with pytest.raises(Withheld, match="fewer than 5"):
+            repeated.table("forecast")

@@ -192,3 +192,17 @@ def test_stations_and_times_of_day_are_ranked_by_pmi(workspace):
     hall("Harbour", 6)
     ranked = cli("run", "Harbour", "walking", "--set", "halls=Central", "--table", "stations").table
     assert records(ranked[["station", "pmi"]]) == [("Central", "25.0"), ("Harbour", "5.0")]
+
+
+def test_a_kiosk_is_no_floor_and_the_outline_of_the_hall_is(workspace):
+    beside = [along([(n, 1), (n, 1, 120)], str(n)) for n in (1, 2, 3)]
+    leaning = along([(5.1, 2), (5.1, 2, 120)], "4")
+    shapes = {
+        "zones.geojson": {"Room": (0, 0, 8, 4)},
+        "walls.geojson": {"Hall": (-1, -1, 20, 9), "Kiosk": (5, 1, 12, 3), "Pillar": (4, 3, 4.5, 3.5)},
+    }
+    files = [write(workspace, concourse.geojson(own), name) for name, own in shapes.items()]
+    result = Walking.of(load(workspace, as_file(pd.concat([*beside, leaning])), *files))
+    floor = 8 * 4 - 3 * 2 - 0.25
+    assert result.zones.area_m2.tolist() == [floor]
+    assert result.zones.density.tolist() == pytest.approx([4 / floor], rel=0.01)

@@ -176,7 +176,7 @@ class Engine:
             people = (
                 np.bincount(sums.zone, sums.seconds * (sums.window == 0), len(people)) / seconds
             )
-        crowd = people / [shape.area for shape in hall.zones.values()]
+        crowd = people / list(hall.floor_m2.values())
         found = {"zone": list(hall.zones), "people": people, "density": crowd}
         return pd.DataFrame(found | {"level": density.level(crowd)})
 

@@ -38,7 +38,7 @@ class CrowdingPart(WalksPart):
             Sentence(text, Cited("zones", [top.name])),
             *self._tightest_spot(),
             Sentence(
-                f"Density is the people in a zone per m² of it, averaged over "
+                f"Density is the people in a zone per m² of its floor, averaged over "
                 f"{timing.duration(self.settings.window_seconds)}. At level {top.level}, "
                 f"{density.FEELS[top.level]}. The levels are Fruin's, for walkways."
             ),
@@ -70,7 +70,7 @@ class CrowdingPart(WalksPart):
     def in_zones(self, seconds: int) -> pd.DataFrame:
         """A row for every zone and every window that was watched."""
         zones = pd.DataFrame({"zone": range(len(self.hall.zones)), "name": list(self.hall.zones)})
-        zones["area_m2"] = [shape.area for shape in self.hall.zones.values()]
+        zones["area_m2"] = zones.name.map(self.hall.floor_m2)
         sums = self.presence_in(density.in_zones, self.hall, seconds, self.stored.walks.recording)
         rows = zones.sort_values("name").merge(
             timing.watched_windows(self.spells, seconds), "cross"
@@ -109,9 +109,9 @@ class CrowdingPart(WalksPart):
 
     @table(Cells("zones", ("zone",), "walks", "walks", (), labels=("area_m2",)))
     def zones(self) -> pd.DataFrame:
-        """zone, area_m2, mean_density, crowded_seconds (at `crowded_from` or worse); and of its
-        fullest window: density, level, people, walks, recording, start, time, is_clock. The fullest
-        comes first."""
+        """zone, area_m2 (without obstacles), mean_density, crowded_seconds (at `crowded_from` or
+        worse); and of its fullest window: density, level, people, walks, recording, start, time,
+        is_clock. The fullest comes first."""
         rows = self.density
         top = timing.peaks(rows, ["zone"], "density", self.settings.window_seconds)
         sums = rows.assign(
@@ -119,7 +119,7 @@ class CrowdingPart(WalksPart):
             crowded=rows.watched.where(rows.level >= self.settings.crowded_from, 0),
         ).groupby("zone")[["weighted", "crowded", "watched"]].sum()  # fmt: skip
         top = top.assign(
-            area_m2=[self.hall.zones[name].area for name in top.zone],
+            area_m2=top.zone.map(self.hall.floor_m2),
             mean_density=top.zone.map(sums.weighted / sums.watched),
             crowded_seconds=top.zone.map(sums.crowded),
         )
