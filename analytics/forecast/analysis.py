@@ -197,7 +197,8 @@ class Forecast(CountAnalysis[ForecastSettings]):
         if days.empty:
             return f"{name} has no day like these in its history, so it has no forecast."
         when = words.during(days.day.iloc[0].date(), days.day.iloc[-1].date())
-        if not np.nansum(self._of_subject(self.made.counts.values)):
+        uncounted = self._uncounted.station[self._uncounted.direction == self.direction_name]
+        if self.subject[1].isin(uncounted).all():
             return f"{name} has no {self.direction_name} in its history, so they have no forecast."
         if not days.forecast.any():
             return f"{name} is forecast as closed {when}."
@@ -250,12 +251,18 @@ class Forecast(CountAnalysis[ForecastSettings]):
     def rounds(self) -> list[Round]:
         return self.play()
 
+    @property
+    def _uncounted(self) -> pd.DataFrame:
+        """Rows of `series`. A station with entries and no exit at all has no counter for them."""
+        rows = self.series
+        is_open = rows.groupby("station").riders.transform("sum") > 0
+        return rows[(rows.riders == 0) & is_open & (self.selection.source.kind == "counts")]
+
     def _stations(self, by_hour: bool) -> pd.DataFrame:
         names = self.places["name"]
         rows = self.made.rows(self.made.banded(by_hour=by_hour), names.index, by_hour)
-        if self.selection.source.kind == "counts" and not self.series.riders.all():
-            # A station with no exit at all has no counter for them.
-            rows = rows.merge(self.series.query("riders > 0")[list(SERIES)])
+        if len(self._uncounted):
+            rows = rows.merge(self.series.drop(self._uncounted.index)[list(SERIES)])
         rows = rows.assign(station_name=rows.station.map(names))
         return rows.assign(line=rows.station) if self.noun == "line" else rows
 

@@ -42,9 +42,9 @@ def new_browser(browser):
     """Makes a tab that shares its cookies only with those that `tab_beside` makes of it."""
     contexts = []
 
-    def opened():
+    def opened(ahead=False):
         contexts.append(browser.new_context(ignore_https_errors=True))
-        return Tab(OneContext(contexts[-1]))
+        return Tab(OneContext(contexts[-1]), ahead)
 
     yield opened
     for context in contexts:
@@ -117,7 +117,7 @@ def test_behind_https_signing_out_ends_every_tab_and_download(
             assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
             editor.upload(write(workspace, RIDES))
 
-            viewer = sign_in(new_browser(), f"{address}/overview", "vi")
+            viewer = sign_in(new_browser(ahead=True), f"{address}/overview", "vi")
             with viewer.page.expect_download() as download:
                 viewer.page.get_by_test_id("stDownloadButton").locator("button").last.click()
             assert download.value.path().stat().st_size > 0

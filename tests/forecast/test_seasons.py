@@ -98,6 +98,7 @@ def test_works_with_a_known_end_reopen_and_works_ahead_close(workspace):
     days = result.daily.pivot(index="day", columns="station", values="forecast")
     assert not days.S3[:"2024-01-14"].any() and not days.S4["2024-01-20":].any()
     assert missed(result, rows, "S3") == pytest.approx(1, abs=0.05)
+    assert "expect about" in result.with_settings(station="S3").finding
     assert not result.with_settings(use_events=False).daily.query("station == 'S3'").forecast.any()
 
 
