@@ -21,6 +21,7 @@ from ridelens.analytics.patterns import (
     chance,
     following,
     layout,
+    matrices,
     naming,
     stability,
     stages,
@@ -246,7 +247,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
 
     @lazy
     def _membership(self) -> sparse.csr_array:
-        return stages.membership(self._cliques, len(self.evidence.usage().groups))
+        return matrices.membership(self._cliques, len(self.evidence.usage().groups))
 
     @property
     def _is_one_day(self) -> bool:

@@ -1,13 +1,12 @@
 """Whether a pattern stands out from what the method finds when pairs are shuffled among the rides."""
 
-import itertools
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import kl_div
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.patterns import links, polishing, stages
+from ridelens.analytics.patterns import links, matrices, polishing, stages
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
 
@@ -27,12 +26,10 @@ def shuffled(rides: sparse.csr_array, seed: int) -> sparse.csr_array:
     ends = np.rint(np.cumsum(by_pair) * sizes.sum() / by_pair.sum()).astype(np.int64)
     pairs = np.repeat(np.arange(len(ends), dtype=np.int32), np.diff(ends, prepend=0))
     random.shuffle(pairs)
-    starts = np.cumsum([0, *sizes]).tolist()
-    own = [np.unique(pairs[a:b], return_counts=True) for a, b in itertools.pairwise(starts)]
-    columns, counts = (np.concatenate(part) for part in zip(*own, strict=True))
-    return sparse.csr_array(
-        (counts, columns, np.cumsum([0, *(len(n) for _, n in own)])), rides.shape
-    )
+    groups, width = np.arange(len(sizes) + 1), rides.shape[1]
+    cells, counts = np.unique(np.repeat(groups[:-1] * width, sizes) + pairs, return_counts=True)
+    starts = np.searchsorted(cells, groups * width)
+    return sparse.csr_array((counts, cells % width, starts), rides.shape)
 
 
 def surprise(likeness: links.Likeness, patterns: list[Clique]) -> NDArray[np.float64]:
@@ -44,15 +41,12 @@ def surprise(likeness: links.Likeness, patterns: list[Clique]) -> NDArray[np.flo
     shared = likeness.shared
     degree = shared.diagonal().astype(float)
     overlap = (shared.sum(dtype=float) - degree.sum()) / max(degree.sum() ** 2 - degree @ degree, 1)
-    found = np.zeros(len(patterns))
-    for number, groups in enumerate(patterns):
-        at = np.searchsorted(likeness.groups, groups)
-        own = degree[at]
-        seen = (shared[np.ix_(at, at)].sum(dtype=float) - own.sum()) / 2
-        expected = overlap * (own.sum() ** 2 - own @ own) / 2
-        if seen > expected:
-            found[number] = seen * np.log(seen / expected) - (seen - expected)
-    return found
+    sets = [np.searchsorted(likeness.groups, groups) for groups in patterns]
+    members = matrices.membership(sets, len(degree))
+    own = members @ degree
+    seen = (matrices.sums_within(shared, sets) - own) / 2
+    expected = overlap * (own**2 - members @ degree**2) / 2
+    return np.where(seen > expected, kl_div(seen, expected), 0)
 
 
 @cached

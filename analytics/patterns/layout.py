@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.patterns import links, stages
+from ridelens.analytics.patterns import links, matrices, stages
 from ridelens.analytics.patterns.polishing import Graph
 
 LOTS = 2**16 - 1
@@ -67,16 +67,16 @@ def sample_edges(before: Graph, after: Graph, most: int) -> dict[str, NDArray[np
     """The edges that polishing `kept`, `added` and `cut`: the same share of each, and about `most`
     in all. An edge that is drawn stays drawn as that share grows."""
     was, now = before.adjacency(), after.adjacency()
-    either = was | now
-    share = min(most / max((int(either.sum()) - len(either)) // 2, 1), 1)
-    a, b = np.nonzero(np.triu(either & (_lots(len(either)) < math.ceil(share * LOTS)), 1))
-    was, now = was[a, b], now[a, b]
+    either, count = was + now, len(before.twin_of)
+    share = min(most / max((int(either.sum()) - count) // 2, 1), 1)
+    a, b = matrices.edges(either * (_lots(count) < math.ceil(share * LOTS)))
+    was, now = (matrices.dense(graph[a, b]) for graph in (was, now))
     edges = np.column_stack([a, b])
     return {"kept": edges[was & now], "added": edges[now & ~was], "cut": edges[was & ~now]}
 
 
 def changes(before: Graph, after: Graph) -> dict[str, int]:
     """How many edges were `kept`, `added` and `cut`."""
-    both = before.adjacency() & after.adjacency()
-    kept = (int(both.sum()) - len(both)) // 2
+    both = before.adjacency() * after.adjacency()
+    kept = (int(both.sum()) - len(before.twin_of)) // 2
     return {"kept": kept, "added": after.edges - kept, "cut": before.edges - kept}

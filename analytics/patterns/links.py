@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ridelens.analytics.patterns import matrices
+from ridelens.analytics.patterns.matrices import Matrix
 from ridelens.data.errors import CannotAnswer
 
 MOST_GROUPS = 12_000
@@ -37,14 +39,14 @@ class Likeness:
     """How many linked pairs every two groups share, for the groups that have any link."""
 
     groups: NDArray[np.intp]
-    shared: NDArray[np.unsignedinteger]
+    shared: Matrix
 
     def jaccard(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float64]:
         """Of these groups, by their places in `groups`, with every group."""
         sizes = self.shared.diagonal()
-        return jaccard(self.shared[rows], sizes[rows, None], sizes)
+        return jaccard(matrices.dense(self.shared[rows]), sizes[rows, None], sizes)
 
-    def joined(self, threshold: float) -> NDArray[np.bool_]:
+    def joined(self, threshold: float) -> Matrix:
         return reaches(self.shared, threshold)
 
 
@@ -56,9 +58,13 @@ def compare(links: sparse.csr_array) -> Likeness:
             f"limit is {MOST_GROUPS:,}. Choose fewer fare types in the filters."
         )
     by_pair = links[groups].tocsc()
-    # A pair linked to many groups is quicker in a dense product, the others in a sparse one.
-    popular = np.diff(by_pair.indptr) > len(groups) / 20
+    degrees = np.diff(by_pair.indptr)
     kind = np.min_scalar_type(int(np.diff(links.indptr).max(initial=0)))
+    if matrices.pays_to_be_sparse(degrees, len(groups)):
+        every = by_pair.astype(kind)
+        return Likeness(groups, (every @ every.T).tocsr())
+    # A pair linked to many groups is quicker in a dense product, the others in a sparse one.
+    popular = degrees > len(groups) / 20
     few = by_pair[:, ~popular].astype(kind)
     shared = (few @ few.T).toarray()
     many = np.flatnonzero(popular)
@@ -85,10 +91,18 @@ def jaccard(shared: NDArray, size: NDArray, other_size: NDArray) -> NDArray[np.f
     return np.divide(shared, union, out=union)
 
 
-def reaches(shared: NDArray, threshold: float) -> NDArray[np.bool_]:
+def reaches(shared: Matrix, threshold: float) -> Matrix:
     """Whether the Jaccard index of every two sets reaches the threshold. The diagonal of `shared` has
     their sizes."""
-    sizes, found = shared.diagonal(), np.zeros(shared.shape, bool)
+    sizes = shared.diagonal()
+    if isinstance(shared, sparse.csr_array):
+        own = np.repeat(sizes, matrices.filled(shared))
+        kept = np.flatnonzero(jaccard(shared.data, own, sizes[shared.indices]) >= threshold)
+        starts = np.searchsorted(kept, shared.indptr)
+        return sparse.csr_array(
+            (np.ones(len(kept), bool), shared.indices[kept], starts), shared.shape
+        )
+    found = np.zeros(shared.shape, bool)
     # Two sets must share that part of each, which rules most out before any division.
     least = np.ceil(threshold * sizes.astype(float) - 1e-6).astype(shared.dtype)
     for rows in in_blocks(len(shared)):

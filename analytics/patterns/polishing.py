@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ridelens.analytics.patterns import matrices
 from ridelens.analytics.patterns.links import reaches
+from ridelens.analytics.patterns.matrices import Matrix
 from ridelens.data.errors import CannotAnswer
 
 MOST_CLIQUES = 20_000
@@ -26,30 +28,33 @@ class Graph:
 
     twin_of: NDArray[np.intp]
     """Each node's row in `joined`."""
-    joined: NDArray[np.bool_]
+    joined: Matrix
     """Symmetric, and true on the diagonal."""
 
     @classmethod
-    def of(cls, joined: NDArray[np.bool_], twin_of: NDArray[np.intp] | None = None) -> "Graph":
+    def of(cls, joined: Matrix, twin_of: NDArray[np.intp] | None = None) -> "Graph":
         seen: dict[bytes, int] = {}
-        rows = np.packbits(joined, axis=1)
-        merged = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in rows], np.intp)
-        if len(seen) < len(joined):
+        rows = matrices.row_keys(joined)
+        merged = np.array([seen.setdefault(row, len(seen)) for row in rows], np.intp)
+        if len(seen) < len(rows):
             first = np.unique(merged, return_index=True)[1]
             joined = joined[first][:, first]
-        return cls(merged if twin_of is None else merged[twin_of], joined)
+        return cls(merged if twin_of is None else merged[twin_of], matrices.in_best_form(joined))
 
     @property
     def sizes(self) -> NDArray[np.intp]:
-        return np.bincount(self.twin_of, minlength=len(self.joined))
+        return np.bincount(self.twin_of, minlength=self.joined.shape[0])
 
     @property
     def edges(self) -> int:
         return int(self.sizes @ self.joined @ self.sizes - len(self.twin_of)) // 2
 
-    def adjacency(self) -> NDArray[np.bool_]:
+    def adjacency(self) -> Matrix:
         """Node by node, with the diagonal true."""
-        return self.joined[self.twin_of][:, self.twin_of]
+        degrees = (self.joined @ self.sizes)[self.twin_of]
+        is_sparse = matrices.pays_to_be_sparse(degrees, len(degrees))
+        form = sparse.csr_array if is_sparse else matrices.dense
+        return form(self.joined)[:, self.twin_of][self.twin_of]
 
 
 @dataclass(frozen=True)
@@ -60,28 +65,32 @@ class Polished:
     """The number of graphs that polishing went round and round in; 0 if it settled."""
 
 
-def polish(joined: NDArray[np.bool_], *, threshold: float) -> Polished:
+def polish(joined: Matrix, *, threshold: float) -> Polished:
     """Join the nodes whose closed neighbourhoods have Jaccard >= threshold, cut the rest, repeat.
 
-    If that ends in a cycle of graphs, the result has the edges common to all of them.
+    If that ends in a cycle of graphs, the result has the edges common to all of them. `joined` must
+    be true on its diagonal.
     """
-    np.fill_diagonal(joined := joined.copy(), True)
     rounds = [Graph.of(joined)]
-    seen: dict[bytes, int] = {}
+    seen: dict[tuple[bytes, ...], int] = {}
     # Twins only ever merge, so two rounds with equal matrices have equal twins too.
-    while (state := np.packbits(rounds[-1].joined).tobytes()) not in seen:
+    while (state := tuple(matrices.row_keys(rounds[-1].joined))) not in seen:
         seen[state] = len(rounds) - 1
         rounds.append(_round(rounds[-1], threshold))
     rounds.pop()
     cycle = rounds[seen[state] :]
     if len(cycle) == 1:
         return Polished(rounds, 0)
-    common = np.logical_and.reduce([graph.joined for graph in cycle])
+    common = np.logical_and.reduce([matrices.dense(graph.joined) for graph in cycle])
     return Polished([*rounds, Graph.of(common, cycle[0].twin_of)], len(cycle))
 
 
 def _round(graph: Graph, threshold: float) -> Graph:
-    joined, sizes = np.eye(len(graph.joined), dtype=bool), graph.sizes.astype(np.float32)
+    sizes = graph.sizes.astype(np.float32)
+    if isinstance(graph.joined, sparse.csr_array):
+        shared = graph.joined @ sparse.diags_array(sizes) @ graph.joined
+        return Graph.of(reaches(shared.tocsr(), threshold), graph.twin_of)
+    joined = np.eye(len(sizes), dtype=bool)
     for rows in components(graph.joined):
         block = graph.joined[rows][:, rows].astype(np.float32)
         # The product of a matrix with its own transpose takes half the time.
@@ -104,9 +113,10 @@ def components(joined: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
 def maximal_cliques(graph: Graph) -> list[Clique]:
     """Those of two or more nodes, each sorted, in sorted order."""
     order = np.argsort(graph.twin_of, kind="stable")
-    twins = [part.tolist() for part in np.split(order, np.cumsum(graph.sizes)[:-1])]
-    edges = np.argwhere(np.triu(graph.joined, 1))
-    found = [[row] for row in np.setdiff1d(np.arange(len(graph.joined)), edges)]
+    bounds, nodes = [0, *np.cumsum(graph.sizes).tolist()], order.tolist()
+    twins = [nodes[a:b] for a, b in itertools.pairwise(bounds)]
+    edges = np.column_stack(matrices.edges(graph.joined))
+    found = [[row] for row in np.setdiff1d(np.arange(len(twins)), edges)]
     if len(edges):
         import networkx
 
@@ -114,5 +124,5 @@ def maximal_cliques(graph: Graph) -> list[Clique]:
         found += itertools.islice(cliques, MOST_CLIQUES)
         if next(cliques, None):
             raise CannotAnswer(f"These thresholds give over {MOST_CLIQUES:,} patterns. Raise them.")
-    nodes = (sorted(node for row in clique for node in twins[row]) for clique in found)
-    return sorted(tuple(clique) for clique in nodes if len(clique) > 1)
+    whole = (sorted(node for row in clique for node in twins[row]) for clique in found)
+    return sorted(tuple(clique) for clique in whole if len(clique) > 1)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.patterns import links, polishing, stages, usage
+from ridelens.analytics.patterns import links, matrices, polishing, stages, usage
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
 from ridelens.analytics.patterns.sweep import THRESHOLDS
@@ -22,7 +22,7 @@ RECURS = 0.5
 
 def matched(patterns: sparse.csr_array, others: list[Clique]) -> NDArray[np.bool_]:
     """For each row of a membership matrix, whether one of the `others` matches it."""
-    theirs = stages.membership(others, patterns.shape[1])
+    theirs = matrices.membership(others, patterns.shape[1])
     shared = (patterns @ theirs.T).tocoo()
     union = np.diff(patterns.indptr)[shared.row] + np.diff(theirs.indptr)[shared.col] - shared.data
     return np.bincount(shared.row[shared.data / union >= MATCH], minlength=patterns.shape[0]) > 0

@@ -78,12 +78,3 @@ def chosen_threshold(evidence: Evidence, polish_threshold: float | None) -> floa
     return sweep.choose(
         swept(evidence), shares(evidence), lambda at: patterns(evidence, at, polish_threshold or at)
     )
-
-
-def membership(cliques: list[Clique], groups: int) -> sparse.csr_array:
-    """Patterns by groups, with a 1 for each member."""
-    members = np.array([group for clique in cliques for group in clique], np.intp)
-    starts = np.cumsum([0, *map(len, cliques)])
-    return sparse.csr_array(
-        (np.ones(len(members), np.int64), members, starts), (len(cliques), groups)
-    )

@@ -7,7 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ridelens.analytics.patterns import matrices
 from ridelens.analytics.patterns.links import Likeness, jaccard
+from ridelens.analytics.patterns.matrices import Matrix
 from ridelens.analytics.patterns.polishing import Clique
 
 THRESHOLDS = np.arange(1, 101) / 100
@@ -20,25 +22,27 @@ def sweep(likeness: Likeness, shares: NDArray[np.float64]) -> pd.DataFrame:
     density, and share (the sum of `shares` over the groups).
     """
     count, sizes = len(likeness.groups), likeness.shared.diagonal()
-    first, second = np.nonzero(np.triu(likeness.joined(THRESHOLDS[0]), 1))
-    index = jaccard(likeness.shared[first, second], sizes[first], sizes[second])
+    first, second = matrices.edges(likeness.joined(THRESHOLDS[0]))
+    index = jaccard(matrices.dense(likeness.shared[first, second]), sizes[first], sizes[second])
     level = np.searchsorted(THRESHOLDS, index, "right").astype(np.uint8) - 1
     order = np.argsort(level, kind="stable")
     bounds = np.searchsorted(level[order], np.arange(len(THRESHOLDS) + 1))
 
-    joined = np.zeros((count, count), np.float32)
+    joined: Matrix = sparse.csr_array((count, count), dtype=np.float32)
+    if not matrices.pays_to_be_sparse(np.bincount(np.r_[first, second]), count):
+        joined = matrices.dense(joined)
     degree, triangles = np.zeros(count), np.zeros(count)
     rows = []
     for at in reversed(range(len(THRESHOLDS))):
         new = order[bounds[at] : bounds[at + 1]]
         a, b = np.r_[first[new], second[new]], np.r_[second[new], first[new]]
         degree += np.bincount(a, minlength=count)
-        if len(a) > count * count / 50:
+        if isinstance(joined, np.ndarray) and len(a) > count * count / 50:
             joined[a, b] = 1
             triangles = np.einsum("ij,ij->i", joined @ joined.T, joined, dtype=np.float64) / 2
         elif len(a):
             triangles += _new_triangles(joined, a, b)
-            joined[a, b] = 1
+            joined = _with_edges(joined, a, b)
         groups, edges = np.count_nonzero(degree), int(degree.sum()) // 2
         local = triangles / np.maximum(degree * (degree - 1) / 2, 1)
         clustering = round(local.sum() / groups, 12) if groups else np.nan
@@ -48,17 +52,25 @@ def sweep(likeness: Likeness, shares: NDArray[np.float64]) -> pd.DataFrame:
     return pd.DataFrame(rows[::-1], columns=columns)
 
 
-def _new_triangles(old: NDArray[np.float32], a: NDArray, b: NDArray) -> NDArray[np.float64]:
+def _with_edges(joined: Matrix, a: NDArray, b: NDArray) -> Matrix:
+    if isinstance(joined, sparse.csr_array):
+        return joined + sparse.csr_array((np.ones(len(a), np.float32), (a, b)), joined.shape)
+    joined[a, b] = 1
+    return joined
+
+
+def _new_triangles(old: Matrix, a: NDArray, b: NDArray) -> NDArray[np.float64]:
     """The triangles that each node gains from the edges a-b (each given in both directions).
 
     With O the old matrix and N the new edges, this is the diagonal of ((O + N)^3 - O^3) / 2.
     """
     touched, row = np.unique(a, return_inverse=True)
-    new = sparse.csr_array((np.ones(len(a), np.float32), (row, b)), shape=(len(touched), len(old)))
+    count = old.shape[0]
+    new = sparse.csr_array((np.ones(len(a), np.float32), (row, b)), shape=(len(touched), count))
     new_old = new @ old
     one_new, two_new = new_old * old[touched], new_old[row, b]
-    gained = one_new.sum(axis=0, dtype=np.float64) + 2 * np.bincount(b, two_new, len(old))
-    gained += np.bincount(a, two_new, len(old))
+    gained = one_new.sum(axis=0, dtype=np.float64) + 2 * np.bincount(b, two_new, count)
+    gained += np.bincount(a, two_new, count)
     three_new = (new[:, touched] @ new).multiply(new).sum(axis=1)
     gained[touched] += 2 * one_new.sum(axis=1, dtype=np.float64) + three_new
     return gained / 2

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from ridelens.analytics.patterns import chance, layout, links
+from ridelens.analytics.patterns import chance, layout, links, matrices
 from ridelens.analytics.patterns.analysis import Patterns
 from tests.patterns.test_analysis import groups_of, made_rides
 from tests.support import load
@@ -79,9 +79,15 @@ def test_a_pattern_is_followed_by_its_groups_or_is_said_to_have_gone(demo):
     assert outcomes == {"gone", "same", "renumbered"}
 
 
-def test_the_edges_drawn_are_those_that_polishing_kept_added_and_cut(demo):
+@pytest.mark.parametrize("sparse_ones", [0, 1, 2])
+def test_the_edges_drawn_are_those_that_polishing_kept_added_and_cut(
+    demo, sparse_ones, monkeypatch
+):
     before, *_, after = Patterns.of(demo).polished.rounds
-    was, now = ({*map(tuple, np.argwhere(np.triu(g.adjacency(), 1)))} for g in (before, after))
+    whole = [matrices.dense(graph.adjacency()) for graph in (before, after)]
+    was, now = ({*map(tuple, np.argwhere(np.triu(own, 1)))} for own in whole)
+    forms = itertools.cycle([sparse_ones > 0, sparse_ones > 1])
+    monkeypatch.setattr(matrices, "pays_to_be_sparse", lambda *_: next(forms))
     expected = {"kept": was & now, "added": now - was, "cut": was - now}
     drawn = layout.sample_edges(before, after, 10**6)
     assert {name: {*map(tuple, edges)} for name, edges in drawn.items()} == expected

@@ -199,7 +199,11 @@ def test_a_kiosk_is_no_floor_and_the_outline_of_the_hall_is(workspace):
     leaning = along([(5.1, 2), (5.1, 2, 120)], "4")
     shapes = {
         "zones.geojson": {"Room": (0, 0, 8, 4)},
-        "walls.geojson": {"Hall": (-1, -1, 20, 9), "Kiosk": (5, 1, 12, 3), "Pillar": (4, 3, 4.5, 3.5)},
+        "walls.geojson": {
+            "Hall": (-1, -1, 20, 9),
+            "Kiosk": (5, 1, 12, 3),
+            "Pillar": (4, 3, 4.5, 3.5),
+        },
     }
     files = [write(workspace, concourse.geojson(own), name) for name, own in shapes.items()]
     result = Walking.of(load(workspace, as_file(pd.concat([*beside, leaning])), *files))
