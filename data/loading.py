@@ -314,6 +314,7 @@ def _earlier(dataset: Dataset, loads: tuple[Load, ...], rules: Rules) -> Earlier
         ride_sources(loads)[: len(had)] == had
         and rules.gives_same_rides(dataset.rules)
         and soundness.is_build_sound(dataset.tables, build, thorough=False)
+        and (dataset.tables / "daily.parquet").exists()
     )
     return Earlier(build, dataset.tables, len(had)) if holds else None
 

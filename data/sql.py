@@ -145,7 +145,7 @@ def write_many(
     options = {
         "use_dictionary": [name for name in schema.names if name not in steady],
         "column_encoding": dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
-        "write_statistics": False,
+        "write_statistics": [field.name for field in schema if field.type == "timestamp[us]"],
     }
     with ExitStack() as stack:
         writers = [stack.enter_context(pq.ParquetWriter(path, schema, **options)) for path in paths]

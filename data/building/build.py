@@ -71,7 +71,7 @@ def build(
             CREATE VIEW set_aside AS FROM {sql.parquet(*out.glob("set_aside-*"))};
             SET preserve_insertion_order = false""")
         holdings = counted.store(con, sources, spelling, rules, asking, out)
-        facts.write_daily(con, rules, out)
+        facts.write_daily(con, rules, out, job.recent)
         facts.write_network(con, holdings, out)
         return Build(
             id=new_id(),

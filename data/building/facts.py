@@ -5,14 +5,16 @@ from pathlib import Path
 
 from ridelens.data import days, reasons, sql
 from ridelens.data.building.counted import busiest_first
+from ridelens.data.building.recent import Recent
 from ridelens.data.rules import Rules
 from ridelens.data.store.dataset import daily_sums
 from ridelens.data.store.manifest import RIDERSHIP, Facts, Holding, Source
 
 
-def write_daily(con: sql.Connection, rules: Rules, out: Path) -> None:
+def write_daily(con: sql.Connection, rules: Rules, out: Path, recent: Recent | None) -> None:
     """Write the rides' sums by day, and create the view `daily` over them."""
-    sql.write_parquet(con, daily_sums("rides", rules.day_start), out / "daily.parquet")
+    sums = recent.daily(rules.day_start) if recent else daily_sums("rides", rules.day_start)
+    sql.write_parquet(con, sums, out / "daily.parquet")
     con.execute(f"CREATE VIEW daily AS FROM {sql.parquet(out / 'daily.parquet')}")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from ridelens.data import sql
@@ -57,13 +58,17 @@ class Job:
         """Of the sources with these numbers."""
         target = sql.literal(self.work / f"partitioned-{numbers[0]}")
         with sql.connect(self.work) as con:
-            sources = {number: self.sources[number] for number in numbers}
-            rows = read(con, "rows", sources, self.folders, self.rules.timezone)
+            rows = " UNION ALL ".join(self._needed(con, numbers))
             con.execute(f"""
                 SET preserve_insertion_order = false;
-                COPY (SELECT *, {self.shard_of_row if self.by_shard else 0} AS part FROM ({rows})
-                      WHERE {self.recent.needed if self.recent else "true"})
+                COPY (SELECT *, {self.shard_of_row if self.by_shard else 0} AS part FROM ({rows}))
                 TO {target} (FORMAT parquet, PARTITION_BY part)""")
+
+    def _needed(self, con: sql.Connection, numbers: Sequence[int]) -> Iterator[str]:
+        """Queries for these sources' rows. A plain bound on time lets DuckDB skip the older ones."""
+        for bound, own in groupby(numbers, self.recent.bound if self.recent else lambda _: "true"):
+            sources = {number: self.sources[number] for number in own}
+            yield f"FROM ({read(con, 'rows', sources, self.folders, self.rules.timezone)}) WHERE {bound}"
 
     def _partitioned(self, part: int | str) -> str:
         files = list(self.work.glob(f"partitioned-*/part={part}/*.parquet"))

@@ -19,6 +19,7 @@ from ridelens.data.building import exits
 from ridelens.data.building.clock_changes import ZoneClock
 from ridelens.data.building.spelling import Respelling
 from ridelens.data.rules import Rules
+from ridelens.data.store.dataset import daily_sums
 from ridelens.data.store.manifest import Build, Source
 
 MOST_SHARE = 0.25
@@ -56,6 +57,11 @@ class Recent:
         """SQL for those rows, and all that bear on them."""
         return self._rows_from(self.since - self.reach)
 
+    def bound(self, source: int) -> str:
+        """`needed`, for the rows of one source."""
+        is_new = source >= self.earlier.sources
+        return "true" if is_new else f"start >= TIMESTAMP '{self.since - self.reach}'"
+
     def _rows_from(self, first: dt.datetime) -> str:
         return f"(source >= {self.earlier.sources} OR start >= TIMESTAMP '{first}')"
 
@@ -87,6 +93,12 @@ class Recent:
         return f"""
             FROM {before} ANTI JOIN {own} USING (source, row)
             UNION ALL FROM ({judged}) SEMI JOIN {own} USING (source, row) ORDER BY source, row"""
+
+    def daily(self, day_start: int) -> str:
+        """The query for the sums by day. It reads the view `rides`."""
+        rides = f"(FROM rides WHERE start >= TIMESTAMP '{self.since}')"
+        return f"""FROM {self._stored("daily")} WHERE day < DATE '{self.since.date()}'
+                   UNION ALL {daily_sums(rides, day_start)}"""
 
     def take_over_rides(self, out: Path) -> None:
         for shard in range(self.earlier.build.shards):

@@ -51,17 +51,20 @@ def _create_compared(con: sql.Connection) -> None:
         f"CASE WHEN {text} NOT NULL THEN hash(ltrim({text}, '0')) END AS {text}"
         for text in ("card", "origin", "destination", "line", "rider_type", "ride_id")
     )
-    con.execute(f"""
+    con.execute("""
         CREATE TABLE compared_hours AS
         SELECT source, hour FROM file_hours LEFT JOIN (
             SELECT DISTINCT unnest([earlier, later]) AS source, hour, true AS is_shared
             FROM pair_hours) USING (source, hour)
         WINDOW file AS (PARTITION BY source)
-        QUALIFY is_shared OR 2 * sum(rows) FILTER (is_shared) OVER file >= sum(rows) OVER file;
+        QUALIFY is_shared OR 2 * sum(rows) FILTER (is_shared) OVER file >= sum(rows) OVER file""")
+    (first,) = sql.row(con, f"SELECT epoch_ms(min(hour) * {HOUR}) FROM compared_hours")
+    con.execute(f"""
         CREATE TABLE compared AS
         SELECT source, row, hour, hourly, epoch_ms(start) AS start, epoch_ms("end") AS finish,
                {texts}, hash(action) AS action, riders, fare, rest
-        FROM (SELECT *, epoch_ms(start) // {HOUR} AS hour FROM rows WHERE problem IS NULL)
+        FROM (SELECT *, epoch_ms(start) // {HOUR} AS hour FROM rows
+              WHERE problem IS NULL AND start >= TIMESTAMP '{first}')
         SEMI JOIN compared_hours USING (source, hour) ANTI JOIN dropped USING (source, row);
         UPDATE compared SET ride_id = NULL FROM (
             SELECT source, ride_id, action, count(*) AS rows FROM compared WHERE ride_id NOT NULL
