@@ -29,7 +29,8 @@ def complete(
         added = _next_smallest(sums[np.flatnonzero(members @ withheld == 1)], amounts, withheld)
         if not len(added):
             for cell in np.flatnonzero(few & _is_fixed(exact, withheld)).tolist():
-                if len(added := _next_smallest(_giving(exact, withheld, cell), amounts, withheld)):
+                giving = _giving(exact, withheld, amounts > 0, cell)
+                if len(added := _next_smallest(giving, amounts, withheld)):
                     break
         if not len(added):
             return withheld
@@ -56,12 +57,18 @@ def _is_fixed(sums: sparse.csr_array, withheld: NDArray[np.bool_]) -> NDArray[np
     return withheld & (abs(change - altering) < NOTHING)
 
 
-def _giving(sums: sparse.csr_array, withheld: NDArray[np.bool_], cell: int) -> sparse.csr_array:
-    """The cells from which a fixed cell is worked out, as the parts of one sum."""
+def _giving(
+    sums: sparse.csr_array, withheld: NDArray[np.bool_], is_filled: NDArray[np.bool_], cell: int
+) -> sparse.csr_array:
+    """The cells from which a fixed cell is worked out, as the parts of one sum. If there are several ways,
+    they are those that every way needs, provided that there are any."""
     alone = (np.arange(len(withheld)) == cell).astype(float)
-    return sparse.csr_array(
-        [abs(_nearest_combination(sums, withheld, alone)) > NOTHING], dtype=float
-    )
+    used = abs(_nearest_combination(sums, withheld, alone)) > NOTHING
+    # A combination without any withheld cell turns one way into another.
+    mixed = np.random.default_rng(0).normal(size=sums.shape[0]) @ sums
+    is_replaceable = abs(mixed - _nearest_combination(sums, withheld, mixed)) > NOTHING
+    needed = used & is_filled & ~withheld & ~is_replaceable
+    return sparse.csr_array([needed if needed.any() else used], dtype=float)
 
 
 def _nearest_combination(

@@ -98,3 +98,15 @@ def test_no_withheld_count_of_the_overview_follows_from_those_that_are_sent(work
                 secret.append(cell)
     rank = np.linalg.matrix_rank(np.array(known, float))
     assert all(np.linalg.matrix_rank(np.array([*known, cell], float)) > rank for cell in secret)
+
+
+def test_a_stray_first_day_takes_few_others_with_it():
+    days = pd.Series(pd.date_range("2016-01-31", "2016-04-30"))
+    riders = np.r_[2, np.where(days.dt.day_of_week < 5, 2000, 900)[1:] + np.arange(90)]
+    weeks, months = (pd.get_dummies(days.dt.to_period(unit)).to_numpy(float).T for unit in "WM")
+    parts = np.vstack([weeks, months])
+    year = np.r_[np.zeros(len(days) + len(weeks)), np.ones(len(months))]
+    sums = np.vstack([np.hstack([parts, -np.eye(len(parts))]), year])
+    withheld = completed(sums, np.r_[riders, parts @ riders])
+    assert 0 not in given_away(sums, withheld)
+    assert 1 < withheld[: len(days)].sum() <= 6
