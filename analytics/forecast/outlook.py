@@ -12,10 +12,11 @@ from ridelens.analytics.forecast import bands, methods, planned, seasonal
 from ridelens.analytics.forecast.bands import Banded
 from ridelens.analytics.forecast.learning import FEWEST_WEEKS, History, Learning, history
 from ridelens.analytics.forecast.methods import SEASONAL, Days
+from ridelens.analytics.forecast.settings import MOST_DAYS
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.station_counts import Counts
 from ridelens.analytics.model.counts.week import Week
-from ridelens.analytics.model.history.almanac import YEAR, Almanac, almanac
+from ridelens.analytics.model.history.almanac import Almanac, almanac
 from ridelens.data.days import calendar_between
 
 HOURLY_DAYS = 28
@@ -179,7 +180,7 @@ class Outlook:
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.learning, HOURLY_DAYS if self.days <= HOURLY_DAYS else YEAR)
+        return Reach(self.learning, HOURLY_DAYS if self.days <= HOURLY_DAYS else MOST_DAYS)
 
     @property
     def counts(self) -> Counts:
@@ -189,7 +190,7 @@ class Outlook:
     @cached
     def wanted(self, by_hour: bool = False) -> np.ndarray:
         """Positions in the reach."""
-        dates = self.reach.dates[: min(self.days, HOURLY_DAYS if by_hour else YEAR)]
+        dates = self.reach.dates[: min(self.days, HOURLY_DAYS if by_hour else MOST_DAYS)]
         calendar = calendar_between(
             self.learning.recent.dataset.rules, dates[0].date(), dates[-1].date()
         )

@@ -4,6 +4,9 @@ from typing import Literal
 from ridelens.analytics.model.clusters.stages import ClusterSettings
 from ridelens.data.settings import setting
 
+MOST_DAYS = 366
+"""A whole leap year."""
+
 
 class ForecastSettings(ClusterSettings):
     origin: dt.date | None = setting(
@@ -12,7 +15,7 @@ class ForecastSettings(ClusterSettings):
         "Nothing from this day on is used. By default, the day after the data ends.",
     )
     days: int = setting(
-        7, "Days ahead", "Up to a year. The first 28 days also have hours.", low=1, high=364
+        7, "Days ahead", "Up to a year. The first 28 days also have hours.", low=1, high=MOST_DAYS
     )
     train_weeks: int | None = setting(
         None,

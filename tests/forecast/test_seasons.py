@@ -32,13 +32,14 @@ def missed(result, rows, station=None):
 
 def test_a_year_ahead_knows_growth_season_and_christmas(workspace):
     rows = totals(growth=0.04, season=0.2)
-    result = Forecast.of(load(workspace, rows, country="GB"), origin=ORIGIN, days=364)
+    result = Forecast.of(load(workspace, rows, country="GB"), origin=ORIGIN, days=366)
     actual = (
-        rows[rows.date.between("2024-01-01", "2024-12-29")]
+        rows[rows.date.between("2024-01-01", "2024-12-31")]
         .groupby(rows.date.dt.strftime("%Y-%m"))
         .entries.sum()
     )
     months = result.months.set_index("month")
+    assert len(months) == 12 and months.days["2024-12"] == 31
     assert (months.forecast / actual).to_numpy() == pytest.approx(1, abs=0.05)
     assert (months.low < months.forecast).all() and (months.forecast < months.high).all()
     assert months.forecast.sum() == pytest.approx(result.daily.forecast.sum(), rel=1e-6)
