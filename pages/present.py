@@ -38,7 +38,7 @@ with frame.page("Present", filters=False) as page:
             pin = pins[number - 1]
             exhibit, pinned = revive(dataset, pin)
             result = page.follow(lambda: revive(dataset, board_views.what_if(dataset, pin))[1])
-            if result.main_setting:
+            if result.main_setting and exhibit.has_slider:
                 with what_if:
                     board_views.main_slider(pinned, result)
             is_repeat = repeats_finding(dataset, pinned, pins[: number - 1])

@@ -68,8 +68,9 @@ class Journeys(RiderAnalysis[JourneySettings]):
                 f"{text}; no pair is clearly slow for its distance." if judged else f"{text}."
             )
         top = self.slowest.iloc[0]
+        origin, destination = map(words.without_code, (top.origin_name, top.destination_name))
         return Sentence(
-            f"{text}; most time is lost from {top.origin_name} to {top.destination_name}, which takes "
+            f"{text}; most time is lost from {origin} to {destination}, which takes "
             f"{words.figure(top.median_minutes)} where {words.figure(top.usual_minutes)} is "
             "usual for its distance.",
             Cited("slowest", [top.name]),

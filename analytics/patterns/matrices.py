@@ -3,12 +3,13 @@ Among the thousands of groups of a bus network few are, and it is sparse."""
 
 import itertools
 from collections.abc import Collection, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Matrix = NDArray | sparse.csr_array
+Matrix: TypeAlias = NDArray | sparse.csr_array
 
 FEWEST_SPARSE = 300
 MOST_STEPS_PER_CELL = 0.25

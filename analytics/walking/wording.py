@@ -6,7 +6,7 @@ import pandas as pd
 import shapely
 
 from ridelens.analytics.engine.sending import Cited, Sentence
-from ridelens.analytics.walking import alerts, stages
+from ridelens.analytics.walking import alerts, stages, timing
 from ridelens.analytics.walking.hall import Hall
 from ridelens.analytics.walking.judge import NO_ENTRANCE, NOT_CENTRAL, Judge, reasons
 from ridelens.data import words
@@ -76,9 +76,11 @@ def where_and_when(
             "Most only take a long way. No walls are loaded, so a way round an obstacle counts."
         )
     if len(raised := windows[windows.alert]):
+        first = raised.iloc[0]
+        is_clock = walks.is_clock[walks.recording == first.recording].iloc[0]
         texts.append(
             f"The route was clearly above its usual level in {words.count(len(raised), 'window')}, first "
-            f"at {raised.time.iloc[0]}."
+            f"{timing.spoken(first.start, is_clock)}."
         )
     return " ".join(texts)
 

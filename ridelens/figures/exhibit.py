@@ -41,6 +41,8 @@ class Exhibit:
     """Whether the result has anything for it to show."""
     for_source: Callable[[Any], bool] | None = field(compare=False)
     """Whether the source of riders has what it shows. Unlike `when`, this computes no result."""
+    has_slider: bool
+    """Whether its slide offers the analysis's main slider."""
 
     def suits_source(self, result: Any) -> bool:
         return not self.for_source or self.for_source(result)
@@ -82,8 +84,11 @@ def exhibit(
     expands: bool = False,
     when: Callable[[Any], bool] | None = None,
     for_source: Callable[[Any], bool] | None = None,
+    has_slider: bool = True,
 ) -> Callable[[Any], Exhibit]:
-    return lambda make: Exhibit(name, make, title, aside, main, expands, when, for_source)
+    return lambda make: Exhibit(
+        name, make, title, aside, main, expands, when, for_source, has_slider
+    )
 
 
 def exhibits(analysis: str) -> dict[str, Exhibit]:

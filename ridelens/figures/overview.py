@@ -1,6 +1,7 @@
 """The figures of the Overview."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
 from ridelens.data.days import HOLIDAY, WEEKEND, WORKING
 from ridelens.figures import charts, theme
-from ridelens.figures.exhibit import exhibit
+from ridelens.figures.exhibit import exhibit as any_exhibit
 from ridelens.figures.maps import Map
 
+exhibit = partial(any_exhibit, has_slider=False)
+"""The main slider changes the map of flows alone."""
 DAY_MS = 86_400_000
 MOST_BARS = 200
 """More days than this are drawn as dots."""
@@ -74,7 +77,11 @@ def rides_by_day(result: Overview) -> go.Figure:
         showlegend=True,
     )
     few = {"tickvals": days.day} if len(days) < 8 else {}
-    return figure.update_xaxes(tickformat="%b %Y" if is_long else "%-d %b", **few)
+    # Plotly would leave a margin of half the gap between two holidays.
+    margin = max(pd.Timedelta(hours=16), (last - first) / 100)
+    return figure.update_xaxes(
+        tickformat="%b %Y" if is_long else "%-d %b", range=[first - margin, last + margin], **few
+    )
 
 
 @exhibit(
@@ -243,6 +250,7 @@ def _rides_a_day(result: Overview) -> str:
     for_source=_with("od"),
     main=True,
     expands=True,
+    has_slider=True,
 )
 def flow_map(result: Overview) -> Map:
     plan, flows = Map(), result.top_flows.head(result.settings.top_flows)

@@ -90,7 +90,10 @@ def trend(key: str) -> Exhibit:
             x, y, when = charts.month_middles(result.months.month), result.months.per_day, "%b %Y"
         hover = f"%{{x|{when}}}: %{{y:,.0f}}<extra></extra>"
         line = go.Scatter(x=x, y=y, mode="lines", line_color=theme.BLUE, hovertemplate=hover)
-        return small(line, *charts.crosses(x[y.isna()] if _by_day(result) else []), xaxis_nticks=5)
+        if not _by_day(result):
+            return small(line, xaxis_nticks=5)
+        few = {"tickvals": x} if len(x) < 5 else {"nticks": 5}
+        return small(line, *charts.crosses(x[y.isna()]), xaxis={"tickformat": "%-d %b", **few})
 
     return draw
 

@@ -44,6 +44,7 @@ def shares(result: Regularity) -> go.Figure:
     ]
     return theme.figure(
         *bars, height=190, barmode="stack", bargap=0.15, legend_traceorder="normal",
+        uniformtext={"minsize": 13, "mode": "hide"},
         xaxis={"visible": False, "range": [0, 1]}, yaxis={"autorange": "reversed", "showgrid": False},
     )  # fmt: skip
 

@@ -116,3 +116,6 @@ def test_a_slide_answers_what_if_and_its_pin_stays(site, tab, shelf, demo):
     tab.press("Next").press("Previous")
     expect(tab.finding).to_have_text(Areas.of(demo, radius_m=500).finding)
     boards.edit(shelf, "demo", "What if", lambda _: [])
+    assert (
+        "Flows on the map" not in tab.open(f"{site}/present?dataset=demo").sees("Rides by day").text
+    )
