@@ -283,7 +283,9 @@ def _tally(dataset: Dataset, query: str) -> dict[str, pa.Table]:
 def _cells(dataset: Dataset, ends: int) -> int:
     stations = dataset.select("FROM stations WHERE used")
     types = max(len(dataset.facts.rider_types), 1)
-    return 24 * len(Rows(dataset).tallied().select("day")) * types * len(stations) ** ends
+    return (
+        24 * len(dataset.select("SELECT DISTINCT day FROM daily")) * types * len(stations) ** ends
+    )
 
 
 def count(rows: Rows, condition: str) -> float:

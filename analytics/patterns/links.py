@@ -20,7 +20,7 @@ def link(rides: sparse.csr_array, *, t_min: float, two_sided: bool) -> sparse.cs
 
     O is the rides of the group on the pair, and E = group total x pair total / all rides.
     """
-    by_pair = np.bincount(rides.indices, rides.data, rides.shape[1])
+    by_pair = rides.sum(axis=0, dtype=float)
     # t is below sqrt(O), which rules most cells of a large network out at once.
     cell = np.flatnonzero(rides.data > (0 if two_sided else 0.999 * max(t_min, 0) ** 2))
     starts = np.searchsorted(cell, rides.indptr)
