@@ -11,7 +11,12 @@ from benchmarks.large_city import TARIFF, write_city
 from ridelens.data.store.dataset import Dataset
 
 RIDES = 2_000_000
-TABLES = {"patterns": "patterns", "forecast": "accuracy", "segments": "segments"}
+COMMANDS = (
+    "patterns --table patterns",
+    "segments --table segments",
+    "forecast",
+    "forecast --table accuracy",
+)
 
 
 def _cpu_seconds(bench: Bench, dataset: Dataset, command: str, *more: object) -> float:
@@ -23,9 +28,7 @@ def _cpu_seconds(bench: Bench, dataset: Dataset, command: str, *more: object) ->
 def run(bench: Bench) -> None:
     demo, folder = replace(bench, rides=RIDES).demo, bench.folder / "tariff"
     grid = bench.loaded("tariff", lambda: write_city(folder, RIDES * 71 // 1000, RIDES, TARIFF))
-    steps: dict[str, tuple[str, ...]] = {
-        name: ("run", name, "--table", table) for name, table in TABLES.items()
-    }
+    steps = {command: ("run", *command.split()) for command in COMMANDS}
     steps["report"] = ("report", "--out", str(bench.folder / "report.html"))
     for name, step in steps.items():
         usual, took = (_cpu_seconds(bench, dataset, *step) for dataset in (demo, grid))
