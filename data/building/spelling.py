@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+import numpy as np
 import pandas as pd
 
 from ridelens.data import sql
@@ -130,18 +131,23 @@ def _by_codes(
     """Every written line, as in CHANGE_TABLES; and each scope's places, with the id that the
     lists give them in `station`, and their own in `was`."""
     catalogues = {feed: Catalogue(listed, feed, written) for feed in {s.feed for s in found}}
-    written_places = written.places.assign(was=written.places.station, scope=0)
-    lines, places = [], [written_places.head(0)]
+    rows_of, were = written.places.groupby("source").indices, written.places.station.to_numpy()
+    lines, rows, stations, numbers = [], [], [], []
     for scope in found:
         meant = catalogues[scope.feed].lines(scope)
         for line in scope.lines:
             becomes = meant[line] if loose(meant.get(line, line)) != loose(line) else line
             lines.append((scope.source, line, becomes, scope.number))
-        own = written_places[written_places.source == scope.source]
-        ids = catalogues[scope.feed].stations(scope, meant)
-        places.append(own.assign(station=_changed(own.was, ids), scope=scope.number))
+        own, ids = rows_of.get(scope.source, []), catalogues[scope.feed].stations(scope, meant)
+        rows += list(own)
+        stations += [ids.get(was, was) for was in were[own]]
+        numbers += [scope.number] * len(own)
+    places = written.places.iloc[rows]
+    places = places.assign(
+        was=places.station, station=pd.array(stations, "str"), scope=np.array(numbers, int)
+    )
     types = {"source": int, "was": "str", "becomes": "str", "scope": int}
-    return pd.DataFrame(lines, columns=list(types)).astype(types), pd.concat(places)
+    return pd.DataFrame(lines, columns=list(types)).astype(types), places
 
 
 def _on_lines(rows: pd.DataFrame, lines: pd.DataFrame) -> pd.DataFrame:

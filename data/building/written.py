@@ -50,13 +50,30 @@ class Written:
         return self.pairs[self.pairs.source == source]
 
     def lines_of(self, source: int) -> list[str]:
-        return sorted(self.labels.line[self.labels.source == source].dropna().unique())
+        return self._lines.get(source, [])
 
     def ids_of(self, source: int) -> pd.Series:
         """The names, by id, of the source's places that are neither points nor positions."""
+        return self._names.iloc[self._ids.get(source, [])]
+
+    @cached_property
+    def _lines(self) -> dict[int, list[str]]:
+        lines: dict[int, list[str]] = {}
+        for source, line in sorted(set(self.labels[["source", "line"]].dropna().itertuples(False))):
+            lines.setdefault(source, []).append(line)
+        return lines
+
+    @cached_property
+    def _names(self) -> pd.Series:
+        return self.places.set_index("station")["name"]
+
+    @cached_property
+    def _ids(self) -> dict:
+        """By source, the rows of `places`."""
         places = self.places
-        own = places[(places.source == source) & ~places.is_point & places.position.isna()]
-        return own.set_index("station")["name"]
+        return places.groupby(
+            places.source.where(~places.is_point & places.position.isna())
+        ).indices
 
     def _pairs(self, table: str) -> pd.DataFrame:
         query = f"SELECT DISTINCT source, line, station FROM {table} WHERE station IS NOT NULL"
