@@ -73,6 +73,8 @@ def controls(page: Any) -> Iterator[tuple[str, Iterator[Act]]]:
             page.locator(".context").click()
             if before:
                 field.click()
+                if not options.get_by_text(before, exact=True).count():
+                    field.fill(before)
                 yield from click(options.get_by_text(before, exact=True).first)
             else:
                 yield from click(box.get_by_role("button", name=re.compile("^Clear")).first)
