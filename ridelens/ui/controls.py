@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ridelens.analytics.engine.analysis import Analysis
 from ridelens.data.settings import Settings, Spec
-from ridelens.ui import slider, state
+from ridelens.ui import screen, slider, state
 
 
 def label(spec: Spec) -> str:
@@ -58,7 +58,9 @@ class _Drawn:
     value: Any
 
 
-def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], None]) -> Any:
+def bound(
+    widget: partial[Any], key: str, value: Any, store: Callable[[Any], None], kind: str = "control"
+) -> Any:
     """Draw a widget that shows `value`, and hands what the user picks to `store`.
 
     When anything else changes the value, a new widget takes the old one's place. Were the old one
@@ -68,7 +70,7 @@ def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], Non
     every = st.session_state.setdefault("controls", {})
     if (drawn := every.setdefault(key, _Drawn(0, value))).value != value:
         drawn = every[key] = _Drawn(drawn.number + 1, value)
-    own = f"control-{key}-{drawn.number}"
+    own = f"{kind}-{key}-{drawn.number}"
 
     def changed() -> None:
         # Streamlit also calls this for a widget that it had forgotten, and hears of again.
@@ -76,8 +78,7 @@ def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], Non
             drawn.value = picked
             store(picked)
 
-    signature = inspect.signature(widget.func)
-    given = signature.bind_partial(*widget.args, **widget.keywords).arguments
+    signature, given = inspect.signature(widget.func), _arguments(widget)
     if "index" not in signature.parameters:
         given["default" if "default" in signature.parameters else "value"] = value
     elif given.get("index", 0) is None or value is None:
@@ -86,6 +87,36 @@ def bound(widget: partial[Any], key: str, value: Any, store: Callable[[Any], Non
     else:
         given["index"] = list(given["options"]).index(value)
     return widget.func(**given, key=own, on_change=changed)
+
+
+def _arguments(widget: partial[Any]) -> dict[str, Any]:
+    return inspect.signature(widget.func).bind_partial(*widget.args, **widget.keywords).arguments
+
+
+def choice(
+    widget: partial[Any],
+    key: str,
+    value: Any,
+    store: Callable[[Any], None],
+    on_pick: Callable[[], None] = lambda: None,
+) -> None:
+    """A list, a switch or a row of buttons that the page follows: see `browser/choices.js`. `store`
+    may change the `state` and nothing else, since it is also tried out. `on_pick` may."""
+
+    def tried(labels: Sequence[str]) -> None:
+        if widget.func == st.toggle:
+            return store(bool(labels))
+        given = _arguments(widget)
+        options = {str(given.get("format_func", str)(each)): each for each in given["options"]}
+        picked = [options[each] for each in labels]
+        return store(picked if widget.func == st.multiselect else next(iter(picked), None))
+
+    def chosen(picked: Any) -> None:
+        store(picked)
+        on_pick()
+
+    screen.current().choices[f"choice-{key}"] = tried
+    bound(widget, key, value, chosen, "choice")
 
 
 def control(
@@ -114,6 +145,8 @@ def control(
     shown: Any = list(value) if spec.is_list else auto if value is None else value
     if widget.func == st.slider:
         slider.of_setting(spec, label(spec), shown, store, is_main=is_main)
+    elif widget.func in (st.toggle, st.selectbox, st.multiselect):
+        choice(widget, spec.link, shown, store)
     else:
         bound(widget, spec.link, shown, store)
     if spec.default is None and auto is not None and value is not None:

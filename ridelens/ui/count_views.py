@@ -11,7 +11,7 @@ from ridelens.analytics.model.counts.station_counts import find_station
 from ridelens.analytics.station.analysis import StationSettings
 from ridelens.data.errors import InputError
 from ridelens.ui import state
-from ridelens.ui.controls import bound, control, controls, widget_for
+from ridelens.ui.controls import choice, control, controls, widget_for
 
 FAMILIES = {"fourier": "Fourier waves", "splines": "B-splines"}
 
@@ -44,4 +44,4 @@ def pick_station(
     at = None if settings.station is None else places.index[find_station(places, settings.station)]
     widget = widget_for(replace(settings.specs()["station"], label=noun.capitalize()), list(labels))
     picker = partial(widget, index=None, placeholder=placeholder, format_func=labels.get)
-    bound(picker, "station", at, partial(state.put, "station"))
+    choice(picker, "station", at, partial(state.put, "station"))

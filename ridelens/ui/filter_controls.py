@@ -20,7 +20,7 @@ from ridelens.data.errors import InputError, RidelensError
 from ridelens.data.store import events
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import slider, state
-from ridelens.ui.controls import bound, control, widget_for
+from ridelens.ui.controls import choice, control, widget_for
 
 DAY = dt.timedelta(1)
 SOURCE = "counted_from"
@@ -59,7 +59,7 @@ def source(result: RiderAnalysis) -> None:
         format_func=names.get,
         help="They may be of the same riders, so a page works from one and never adds them up.",
     )
-    bound(picker, SOURCE, shown, partial(state.put, SOURCE))
+    choice(picker, SOURCE, shown, partial(state.put, SOURCE))
 
 
 def _offered(dataset: Dataset, result: Analysis | None) -> Sequence[RiderSource]:

@@ -13,7 +13,7 @@ from ridelens.data import words
 from ridelens.data.store import events
 from ridelens.figures import forecast as figures
 from ridelens.ui import blocks, count_views, downloads, exhibits, state
-from ridelens.ui.controls import bound, control, controls, main_control, widget_for
+from ridelens.ui.controls import choice, control, controls, main_control, widget_for
 
 MOST_A_DAY = 3
 
@@ -52,7 +52,7 @@ def pick_cluster(result: Forecast) -> None:
         widget_for(spec, list(names)), index=None, placeholder="None chosen", format_func=names.get
     )
     shown = settings.cluster_shown if settings.station is None else None
-    bound(widget, "cluster_shown", shown if shown in names else None, store)
+    choice(widget, "cluster_shown", shown if shown in names else None, store)
 
 
 def first_screen(result: Forecast) -> None:

@@ -31,7 +31,7 @@ async def frame(request: Request) -> Response:
     screen = screens.by_token.get(asked.get("page", ""))
     if not screen or not screen.result_of:
         return Response(status_code=404)
-    wanted, is_ahead = Interest(), "slider" in asked and "move" not in asked
+    wanted, is_ahead = Interest(), "control" in asked and "move" not in asked
     if asked.get("move", "").isdecimal() and int(asked["move"]) > screen.turn:
         screen.run.withdraw()
 
@@ -55,10 +55,10 @@ async def frame(request: Request) -> Response:
 def _answer(screen: Screen, asked: dict[str, str], wanted: Interest, is_ahead: bool) -> Response:
     values = dict(screen.values)
     try:
-        if "slider" in asked:
+        if "control" in asked:
             with state.trying(values):
-                screen.sliders[asked["slider"]](list(map(int, asked["at"].split(","))))
-    except (LookupError, ValueError):
+                (screen.sliders | screen.choices)[asked["control"]](json.loads(asked["at"]))
+    except (LookupError, TypeError, ValueError):
         return Response(status_code=404)
     try:
         with interest.serving(wanted):

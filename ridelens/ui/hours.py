@@ -27,9 +27,8 @@ def bar(result: RiderAnalysis, playable: Sequence[int] = ()) -> None:
     """For a page whose figures are of a mean day, which by default is a working day."""
     now, source = state.current(Filters), result.selection.source
 
-    def store(span: str | None) -> None:
+    def pause() -> None:
         st.session_state[PLAYING] = False
-        state.put("hours", SPANS[span or "All day"], ())
 
     def toggle() -> None:
         playing = st.session_state[PLAYING] = not st.session_state.get(PLAYING)
@@ -38,7 +37,7 @@ def bar(result: RiderAnalysis, playable: Sequence[int] = ()) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if getattr(result, "has_hours", "hours" in source.has):
-            _buttons("Time of day", SPANS, now.hours, store)
+            _buttons("Time of day", SPANS, now.hours, _store_hours, on_pick=pause)
         if _has_unlike_days(source):
             is_working = now.is_of_working_days(result.dataset)
             _buttons("Type of day", DAYS, () if is_working else now.day_types, _store_days)
@@ -51,16 +50,24 @@ def bar(result: RiderAnalysis, playable: Sequence[int] = ()) -> None:
 
 
 def _buttons(
-    label: str, choices: Mapping[str, tuple], now: tuple, store: Callable[[str | None], None]
+    label: str,
+    choices: Mapping[str, tuple],
+    now: tuple,
+    store: Callable[[str | None], None],
+    **more: Callable[[], None],
 ) -> None:
     widget = partial(st.segmented_control, label, list(choices), label_visibility="collapsed")
     shown = next((name for name, value in choices.items() if value == now), None)
-    controls.bound(widget, label.replace(" ", "-"), shown, store)
+    controls.choice(widget, label.replace(" ", "-"), shown, store, **more)
 
 
 def _has_unlike_days(source: RiderSource) -> bool:
     dates = source.whole_days() if "dates" in source.has else []
     return len(set(source.dataset.calendar.is_working(dates))) > 1
+
+
+def _store_hours(choice: str | None) -> None:
+    state.put("hours", SPANS[choice or "All day"], ())
 
 
 def _store_days(choice: str | None) -> None:

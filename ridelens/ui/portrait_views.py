@@ -25,7 +25,7 @@ def picker(result: Portrait, setting: str) -> None:
     labels = with_ids(names, names.index.to_series()).to_dict()
     label = f"{result.key.capitalize()} (type to search)"
     widget = partial(st.selectbox, label, list(labels), format_func=labels.get)
-    controls.bound(widget, setting, result.subject, partial(state.put, setting))
+    controls.choice(widget, setting, result.subject, partial(state.put, setting))
 
 
 def _numbers(result: Portrait) -> str:

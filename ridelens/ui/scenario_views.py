@@ -10,7 +10,7 @@ from ridelens.analytics.scenario.analysis import Scenario
 from ridelens.data import words
 from ridelens.data.errors import InputError
 from ridelens.ui import blocks, filter_controls, screen, state, vehicle_views
-from ridelens.ui.controls import bound, control, controls, main_control
+from ridelens.ui.controls import choice, control, controls, main_control
 
 KINDS = {
     "needed": "Every line ran what it needs",
@@ -42,7 +42,7 @@ def kinds(result: Scenario) -> None:
         label_visibility="collapsed",
         required=True,
     )
-    bound(widget, "scenario", result.kind, partial(state.put, "scenario"))
+    choice(widget, "scenario", result.kind, partial(state.put, "scenario"))
 
 
 def sidebar(result: Scenario) -> None:

@@ -1,7 +1,7 @@
 """What one browser's page shows, kept so that it can be drawn at other values without a run.
 
 A *slot* is a part of the page that is made from the result alone: the finding, a title, a figure.
-A *frame* is the content of some slots at one value of a slider. `browser/screen.js` shows them.
+A *frame* is the content of some slots at one value of a control. `browser/screen.js` shows them.
 """
 
 import json
@@ -48,13 +48,15 @@ class Screen:
     """A place on the page for pieces that take no room."""
     sliders: dict[str, Callable[[Sequence[int]], None]] = field(default_factory=dict)
     """Each stores the stops that its thumbs are at."""
+    choices: dict[str, Callable[[Sequence[str]], None]] = field(default_factory=dict)
+    """Each stores the options that have these labels. That is for frames: its widget tells the page."""
     handlers: dict[str, Callable[[Any], None]] = field(default_factory=dict)
     """For whatever else the user can do on a piece."""
     heard: int = 0
     turn: int = 0
     """The browser's number of its last act, and of the last that it awaits new slots for."""
     has_moved: bool = False
-    """Whether a slider began this run. The browser then has its frame already."""
+    """Whether a control began this run. The browser then has its frame already."""
     run: Interest = field(default_factory=Interest)
     """Withdrawn when the run has ended, or is no longer wanted."""
     ahead: Interest = field(default_factory=Interest)
@@ -84,7 +86,8 @@ class Screen:
         """`version` changes whenever frames at the same values would."""
         if self.place != place:
             self.place, self.result_of, self.first_screen = place, None, []
-            self.slots, self.sliders, self.handlers, self.seen, self.unfolded = {}, {}, {}, {}, {}
+            self.slots, self.sliders, self.choices, self.handlers = {}, {}, {}, {}
+            self.seen, self.unfolded = {}, {}
         data = {"token": self.token, "heard": self.heard, "values": dict(self.values)}
         data |= {
             "place": repr(place),

@@ -13,7 +13,7 @@ from ridelens.analytics.segments.analysis import Segments
 from ridelens.data.errors import RidelensError
 from ridelens.data.store.dataset import Dataset
 from ridelens.ui import blocks, state
-from ridelens.ui.controls import bound, control
+from ridelens.ui.controls import choice, control
 
 LAST_SEEN = "last-segmentation"
 
@@ -91,7 +91,7 @@ def chooser(result: Segments) -> None:
     pills = partial(st.pills, "Segment", numbers, required=True, label_visibility="collapsed")
     chosen = int(result.chosen.segment)
     with st.container(horizontal=True, vertical_alignment="center"):
-        bound(pills, "shown_segment", chosen, partial(show, result))
+        choice(pills, "shown_segment", chosen, partial(show, result))
         for label, path in (
             ("Overview of this segment", "pages/overview.py"),
             ("Its flows", "pages/areas.py"),

@@ -15,7 +15,7 @@ from ridelens.data.progress import listening
 from ridelens.figures import trends as figures
 from ridelens.figures.exhibit import Exhibit
 from ridelens.ui import blocks, downloads, exhibits, slider, state
-from ridelens.ui.controls import bound, control
+from ridelens.ui.controls import choice, control
 
 AGAINST = {
     "year_before": "The year before",
@@ -45,7 +45,7 @@ def controls(result: Trends) -> None:
         widget = partial(
             st.selectbox, "Compare with", list(result.comparable), format_func=AGAINST.__getitem__
         )
-        bound(widget, "against", result.compared_with, partial(state.put, "against"))
+        choice(widget, "against", result.compared_with, partial(state.put, "against"))
     if len(result.parts) > 1:
         widget = partial(
             st.selectbox,
@@ -53,15 +53,15 @@ def controls(result: Trends) -> None:
             result.parts,
             format_func=lambda key: words.capital(words.several(PARTS[key])),
         )
-        bound(widget, "ranked_by", result.part, partial(state.put, "ranked_by"))
+        choice(widget, "ranked_by", result.part, partial(state.put, "ranked_by"))
     steps = ["day", "week", "month", "year"][0 if result.has_dates else 2 :]
     widget = partial(st.selectbox, "Show by", steps, format_func=str.capitalize)
-    bound(widget, "step", result.step, partial(state.put, "step"))
+    choice(widget, "step", result.step, partial(state.put, "step"))
     if (
         result.base_year
         and len(years := sorted({int(month[:4]) for month in months} | {result.base_year})) > 2
     ):
-        bound(
+        choice(
             partial(st.selectbox, "Base year", years),
             "base_year",
             result.base_year,

@@ -1,12 +1,15 @@
 // Asks the server for frames, one at a time: first the one under the hand, then those that it may
 // come to next. A request that is given up stops the server's work on it.
+//
+// A control is a slider or a choice. It is `at` a value, and its `ahead` gives the values that may
+// come next, the likeliest first.
 
 import { page, pageIsKnown, show, slotsOnScreen } from "./screen.js";
 
-const NEIGHBOURS = 3;
-// The server's time that may go into frames ahead, for a main slider and for any other.
+// The server's time that may go into frames ahead, for a main slider and for any other control.
 const [MAIN_MS, OTHER_MS] = [150_000, 2_500];
-const sliders = new Set();
+const controls = new Set();
+const text = JSON.stringify;
 let hand, nearest, asking;
 
 export async function ask(query, signal) {
@@ -15,46 +18,49 @@ export async function ask(query, signal) {
   return fetch(address, { signal });
 }
 
-// A slider's frames hold for as long as nothing else changes.
-function framesOf(slider) {
-  const others = Object.entries(page.values).filter(([link]) => !slider.data.links.includes(link));
-  const basis = JSON.stringify([page.place, page.version, slider.data.name, slider.data.count, others.sort()]);
-  if (slider.basis !== basis) Object.assign(slider, { basis, frames: new Map(), spent: 0 });
-  return slider.frames;
+// A control's frames hold for as long as nothing else changes.
+function framesOf(control) {
+  const others = Object.entries(page.values).filter(([link]) => !control.data.links.includes(link));
+  const basis = text([page.place, page.version, control.data.name, control.data.count, others.sort()]);
+  if (control.basis !== basis) Object.assign(control, { basis, frames: new Map(), spent: 0 });
+  return control.frames;
 }
 
-function frameAt(slider, at, slots) {
-  const frame = framesOf(slider).get(`${at}`);
+function frameAt(control, at, slots) {
+  const frame = framesOf(control).get(text(at));
   return frame && slots.every((name) => frame.asked.includes(name)) ? frame : undefined;
 }
 
-export function offer(slider) {
-  sliders.add(slider);
+export function offer(control) {
+  controls.add(control);
   askNext();
 }
 
-export function approach(slider) {
-  nearest = slider;
+// The hand is near this control, so its frames go before the one that is being made.
+export function approach(control) {
+  nearest = control;
+  const next = asking?.isAhead && nextAhead(slotsOnScreen());
+  if (next?.control === control && !isAsked(control, next.at)) asking.abort();
   askNext();
 }
 
-// `drawn` is called once the frame at the slider's place is on the screen, or cannot be had.
-export function follow(slider, move, drawn) {
-  for (const other of sliders) if (other !== slider) other.basis = undefined;
-  nearest = slider;
-  hand = { slider, move, drawn };
-  const frame = frameAt(slider, slider.at, slotsOnScreen());
+// `drawn` is called once the frame at the control's value is on the screen, or cannot be had.
+export function follow(control, move, drawn) {
+  for (const other of controls) if (other !== control) other.basis = undefined;
+  nearest = control;
+  hand = { control, move, drawn };
+  const frame = frameAt(control, control.at, slotsOnScreen());
   if (frame?.slots) return finish(frame);
-  if (asking?.isAhead && !isAsked(slider)) asking.abort();
+  if (asking?.isAhead && !isAsked(control)) asking.abort();
   askNext();
 }
 
-export function release(slider) {
-  if (asking && !asking.isAhead && !isAsked(slider)) asking.abort();
+export function release(control) {
+  if (asking && !asking.isAhead && !isAsked(control)) asking.abort();
 }
 
-function isAsked(slider) {
-  return asking.slider === slider && `${asking.at}` === `${slider.at}`;
+function isAsked(control, at = control.at) {
+  return asking.control === control && text(asking.at) === text(at);
 }
 
 function finish(frame) {
@@ -64,22 +70,13 @@ function finish(frame) {
   drawn();
 }
 
-function* around(slider) {
-  const reach = slider.data.isMain ? slider.data.count : NEIGHBOURS;
-  for (let away = 1; away <= reach; away++)
-    for (const thumb of slider.at.keys())
-      for (const to of [slider.at[thumb] + away, slider.at[thumb] - away])
-        if (to >= 0 && to < slider.data.count) yield slider.at.with(thumb, to);
-  yield slider.at;
-}
-
 function nextAhead(slots) {
-  for (const slider of sliders) if (!slider.element.isConnected) sliders.delete(slider);
-  for (const slider of [nearest, ...[...sliders].filter(({ data }) => data.isMain)]) {
-    if (!sliders.has(slider)) continue;
-    framesOf(slider);
-    if (slider.spent > (slider.data.isMain ? MAIN_MS : OTHER_MS)) continue;
-    for (const at of around(slider)) if (!frameAt(slider, at, slots)) return { slider, at };
+  for (const control of controls) if (!control.element.isConnected) controls.delete(control);
+  for (const control of [nearest, ...[...controls].filter(({ data }) => data.isMain)]) {
+    if (!controls.has(control)) continue;
+    framesOf(control);
+    const hasTime = control.spent <= (control.data.isMain ? MAIN_MS : OTHER_MS);
+    for (const at of control.ahead(hasTime)) if (!frameAt(control, at, slots)) return { control, at };
   }
 }
 
@@ -87,13 +84,13 @@ async function askNext() {
   if (asking) return;
   const slots = slotsOnScreen();
   if (!slots.length) return hand && finish();
-  const wanted = hand ? { slider: hand.slider, at: hand.slider.at } : !document.hidden && nextAhead(slots);
+  const wanted = hand ? { control: hand.control, at: hand.control.at } : !document.hidden && nextAhead(slots);
   document.body.dataset.frames = wanted ? "coming" : "ready";
   if (!wanted) return;
-  const { slider, at } = wanted;
-  const [frames, stop, isAhead] = [framesOf(slider), new AbortController(), !hand];
-  const query = { slider: slider.data.name, at, slots, ...(hand && { move: hand.move }) };
-  asking = { slider, at, isAhead, abort: () => stop.abort() };
+  const { control, at } = wanted;
+  const [frames, stop, isAhead] = [framesOf(control), new AbortController(), !hand];
+  const query = { control: control.data.name, at: text(at), slots, ...(hand && { move: hand.move }) };
+  asking = { control, at, isAhead, abort: () => stop.abort() };
   let frame;
   try {
     const answer = await ask(query, stop.signal);
@@ -103,12 +100,12 @@ async function askNext() {
     if (!stop.signal.aborted) frame = { asked: slots };
   }
   asking = undefined;
-  if (frame && frames === framesOf(slider)) {
-    frames.set(`${at}`, frame);
-    slider.spent += isAhead ? (frame.ms ?? 0) : 0;
-    const isUnderHand = hand?.slider === slider && `${at}` === `${slider.at}`;
+  if (frame && frames === framesOf(control)) {
+    frames.set(text(at), frame);
+    control.spent += isAhead ? (frame.ms ?? 0) : 0;
+    const isUnderHand = hand?.control === control && text(at) === text(control.at);
     if (isUnderHand && (frame.slots || !isAhead)) finish(frame);
-    else if (hand?.slider === slider && !isAhead && frame.slots) show(frame);
+    else if (hand?.control === control && !isAhead && frame.slots) show(frame);
   }
   askNext();
 }

@@ -1,5 +1,6 @@
 // The entry of the one component. `pieces.py` says which kind of piece it is.
 
+import "./choices.js";
 import figure from "./figure.js";
 import { fold, screen, showEstimate } from "./screen.js";
 import slider from "./slider.js";

@@ -1,11 +1,11 @@
 // A slider with one thumb or two. The page follows while it is held, and is told when it is let go.
 
 import { add } from "./elements.js";
-import { approach, follow, offer, release } from "./frames.js";
-import { act, expect, isBehind, nextTurn, page } from "./screen.js";
+import { approach, offer } from "./frames.js";
+import { letGo, moveTo } from "./hand.js";
+import { isBehind } from "./screen.js";
 
-// On a large dataset the exact result waits this long for the estimate, which it would slow down.
-const HEAD_START_MS = 400;
+const NEIGHBOURS = 3;
 
 function build(parent, thumbs) {
   const element = add(parent, "div", "slider");
@@ -18,6 +18,7 @@ function build(parent, thumbs) {
     track: add(element, "div", "slider-track"),
     move: 0,
     told: 0,
+    ahead,
   };
   slider.inputs = Array.from({ length: thumbs }, () =>
     add(slider.track, "input", "", { type: "range", role: "slider" }),
@@ -27,7 +28,7 @@ function build(parent, thumbs) {
   element.addEventListener("input", () => moved(slider));
   element.addEventListener("pointerdown", () => (slider.isHeld = true));
   for (const name of ["change", "pointerup", "pointercancel"])
-    element.addEventListener(name, () => letGo(slider, name));
+    element.addEventListener(name, () => lifted(slider, name));
   for (const name of ["pointerenter", "focusin"])
     element.addEventListener(name, () => approach(slider));
   // The arrow keys also step through a presentation.
@@ -47,39 +48,27 @@ function say(slider, texts) {
   track.style.setProperty("--to", Math.max(...shares));
 }
 
+function* ahead(hasTime) {
+  if (!hasTime) return;
+  const { data, at } = this;
+  for (let away = 1; away <= (data.isMain ? data.count : NEIGHBOURS); away++)
+    for (const thumb of at.keys())
+      for (const to of [at[thumb] + away, at[thumb] - away])
+        if (to >= 0 && to < data.count) yield at.with(thumb, to);
+  yield at;
+}
+
 function moved(slider) {
   const { data, inputs } = slider;
-  slider.at = inputs.map((input) => Math.round((input.value - data.low) / data.step));
-  say(slider, slider.at.map((place, thumb) => data.labels?.[place] ?? inputs[thumb].value));
-  expect((slider.move = nextTurn()));
   slider.element.ariaBusy = true;
-  slider.element.closest(".stElementContainer").dataset.follows = "";
-  slider.isDrawn = false;
-  clearTimeout(slider.waiting);
-  slider.waiting = undefined;
-  follow(slider, slider.move, () => {
-    slider.isDrawn = true;
-    if (slider.waiting) tell(slider);
-  });
+  moveTo(slider, inputs.map((input) => Math.round((input.value - data.low) / data.step)));
+  say(slider, slider.at.map((place, thumb) => data.labels?.[place] ?? inputs[thumb].value));
 }
 
-function letGo(slider, how) {
+function lifted(slider, how) {
   if (how === "pointerup" && slider.data.givesWay) document.activeElement.blur();
   if (how !== "change") slider.isHeld = false;
-  if (slider.isHeld || slider.told === slider.move) return;
-  release(slider);
-  if (slider.isDrawn || !page.isLarge) tell(slider);
-  else slider.waiting ??= setTimeout(() => tell(slider), HEAD_START_MS);
-}
-
-function tell(slider) {
-  clearTimeout(slider.waiting);
-  slider.waiting = undefined;
-  // After the picture is painted, which the page's own run would hold up.
-  const [name, at] = [slider.data.name, slider.at];
-  const move = (slider.told = slider.move = nextTurn());
-  expect(move);
-  requestAnimationFrame(() => setTimeout(() => act(name, at, move)));
+  if (!slider.isHeld) letGo(slider);
 }
 
 export default function ({ data, parentElement: parent }) {
