@@ -190,7 +190,7 @@ class Outlook:
     @cached
     def wanted(self, by_hour: bool = False) -> np.ndarray:
         """Positions in the reach."""
-        dates = self.reach.dates[: min(self.days, HOURLY_DAYS if by_hour else MOST_DAYS)]
+        dates = self.reach.dates[: min(self.days, HOURLY_DAYS) if by_hour else self.days]
         calendar = calendar_between(
             self.learning.recent.dataset.rules, dates[0].date(), dates[-1].date()
         )

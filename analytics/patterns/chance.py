@@ -9,6 +9,7 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.patterns import links, matrices, polishing, stages
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
+from ridelens.data import workers
 
 MOST_SHUFFLES = 10
 MOST_DRAWN = 5_000_000
@@ -26,10 +27,22 @@ def shuffled(rides: sparse.csr_array, seed: int) -> sparse.csr_array:
     ends = np.rint(np.cumsum(by_pair) * sizes.sum() / by_pair.sum()).astype(np.int64)
     pairs = np.repeat(np.arange(len(ends), dtype=np.int32), np.diff(ends, prepend=0))
     random.shuffle(pairs)
-    groups, width = np.arange(len(sizes) + 1), rides.shape[1]
-    cells, counts = np.unique(np.repeat(groups[:-1] * width, sizes) + pairs, return_counts=True)
-    starts = np.searchsorted(cells, groups * width)
-    return sparse.csr_array((counts, cells % width, starts), rides.shape)
+    starts = np.r_[0, np.cumsum(sizes)]
+    runs = workers.batches(range(len(sizes)), sizes.__getitem__, MOST_DRAWN)
+    counted = (
+        _counted(pairs[starts[run[0]] : starts[run[-1] + 1]], sizes[run], rides.shape[1])
+        for run in runs
+    )
+    return sparse.vstack(list(counted), "csr")
+
+
+def _counted(pairs: NDArray[np.int32], sizes: NDArray[np.int64], width: int) -> sparse.csr_array:
+    """Groups by pairs, from the pairs of one group's rides after another's."""
+    rows = np.arange(len(sizes) + 1) * width
+    cells, counts = np.unique(np.repeat(rows[:-1], sizes) + pairs, return_counts=True)
+    return sparse.csr_array(
+        (counts, cells % width, np.searchsorted(cells, rows)), (len(sizes), width)
+    )
 
 
 def surprise(likeness: links.Likeness, patterns: list[Clique]) -> NDArray[np.float64]:
@@ -44,7 +57,7 @@ def surprise(likeness: links.Likeness, patterns: list[Clique]) -> NDArray[np.flo
     sets = [np.searchsorted(likeness.groups, groups) for groups in patterns]
     members = matrices.membership(sets, len(degree))
     own = members @ degree
-    seen = (matrices.sums_within(shared, sets) - own) / 2
+    seen = (matrices.sums_within(shared, members) - own) / 2
     expected = overlap * (own**2 - members @ degree**2) / 2
     return np.where(seen > expected, kl_div(seen, expected), 0)
 

@@ -55,11 +55,11 @@ def edges(joined: Matrix) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return first, second
 
 
-def sums_within(matrix: Matrix, sets: Sequence[NDArray[np.intp]]) -> NDArray[np.float64]:
-    """For each set of rows, the sum over its rows and the same columns."""
+def sums_within(matrix: Matrix, members: sparse.csr_array) -> NDArray[np.float64]:
+    """For each set of a `membership`, the sum over its rows and the same columns."""
     if isinstance(matrix, np.ndarray):
+        sets = (members.indices[a:b] for a, b in itertools.pairwise(members.indptr))
         return np.array([matrix[np.ix_(own, own)].sum(dtype=float) for own in sets])
-    members = membership(sets, matrix.shape[0])
     return ((members @ matrix) * members).sum(axis=1, dtype=float)
 
 

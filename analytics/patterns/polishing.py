@@ -101,7 +101,7 @@ def _round(graph: Graph, threshold: float) -> Graph:
 
 def components(joined: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
     """Sets of nodes with no edge between them, without lone nodes. Small ones are lumped."""
-    degree = np.count_nonzero(joined, axis=1) - joined.diagonal()
+    degree = matrices.filled(joined) - joined.diagonal()
     active = np.flatnonzero(degree)
     if len(active) < 300 or degree.max() > len(active) / 2:
         return [active] if len(active) else []

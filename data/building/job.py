@@ -66,7 +66,7 @@ class Job:
 
     def _needed(self, con: sql.Connection, numbers: Sequence[int]) -> Iterator[str]:
         """Queries for these sources' rows. A plain bound on time lets DuckDB skip the older ones."""
-        for bound, own in groupby(numbers, self.recent.bound if self.recent else lambda _: "true"):
+        for bound, own in groupby(numbers, self.recent.needed if self.recent else lambda _: "true"):
             sources = {number: self.sources[number] for number in own}
             yield f"FROM ({read(con, 'rows', sources, self.folders, self.rules.timezone)}) WHERE {bound}"
 

@@ -50,20 +50,16 @@ class Recent:
     @property
     def own(self) -> str:
         """SQL for the rows that are judged anew."""
-        return self._rows_from(self.since)
+        return f"(source >= {self.earlier.sources} OR start >= TIMESTAMP '{self.since}')"
 
     @property
-    def needed(self) -> str:
-        """SQL for those rows, and all that bear on them."""
-        return self._rows_from(self.since - self.reach)
+    def bearing(self) -> str:
+        """SQL for the earlier sources' rows that are judged anew, or bear on those that are."""
+        return f"start >= TIMESTAMP '{self.since - self.reach}'"
 
-    def bound(self, source: int) -> str:
-        """`needed`, for the rows of one source."""
-        is_new = source >= self.earlier.sources
-        return "true" if is_new else f"start >= TIMESTAMP '{self.since - self.reach}'"
-
-    def _rows_from(self, first: dt.datetime) -> str:
-        return f"(source >= {self.earlier.sources} OR start >= TIMESTAMP '{first}')"
+    def needed(self, source: int) -> str:
+        """SQL for the rows of this source that the build reads."""
+        return "true" if source >= self.earlier.sources else self.bearing
 
     def _stored(self, *tables: str) -> str:
         return sql.parquet(*(self.earlier.tables / f"{table}.parquet" for table in tables))
@@ -119,7 +115,8 @@ def find(con: sql.Connection, earlier: Earlier, rules: Rules) -> Recent | None:
             WHERE source >= {earlier.sources}""",
     )
     recent = Recent(earlier, min(since or NEVER, earlier.build.recent_since or NEVER), reach)
-    (share,) = sql.row(con, f"SELECT count(*) FILTER ({recent.needed}) / count(*) FROM read_rows")
+    read = f"count(*) FILTER ({recent.own} OR {recent.bearing})"
+    (share,) = sql.row(con, f"SELECT {read} / count(*) FROM read_rows")
     return recent if share <= MOST_SHARE else None
 
 
