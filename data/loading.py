@@ -17,7 +17,7 @@ from ridelens.data.intake.readings import Ready
 from ridelens.data.intake.unattended import Batch, read_files
 from ridelens.data.progress import Progress, portion, silent
 from ridelens.data.rules import MERGE_SIGN, Rules
-from ridelens.data.store import mending, soundness
+from ridelens.data.store import mending, results, soundness
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.manifest import (
     Build,
@@ -304,7 +304,12 @@ def _change(
         tried = Dataset(name, manifest.version, manifest, workspace.folder(name), tables)
         if check:
             check(tried, dataset)
-        return tried if dry_run else workspace.commit(name, manifest, new)
+        if dry_run:
+            return tried
+        changed = workspace.commit(name, manifest, new)
+        if dataset:
+            results.take_over(changed, dataset)
+        return changed
 
 
 def _earlier(dataset: Dataset, loads: tuple[Load, ...], rules: Rules) -> Earlier | None:

@@ -1,5 +1,6 @@
 """A job that follows cards runs shard by shard, in bounded memory, and leaves tables on disk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -53,3 +54,26 @@ class ShardedJob:
         if self.dataset.is_large:
             interest.current().begin_pass()
         workers.each(self.folder, shards, lambda done: report(done, self.doing))
+
+
+@dataclass(frozen=True)
+class DailyJob:
+    """A `ShardedJob` whose rows each have a `day`, and follow from that day's rides alone. So when days
+    are added, it runs on those, and the rows of the older days are kept."""
+
+    doing: str = field(compare=False)
+    task: cache.Task
+    dataset: Dataset
+    settings: tuple[Any, ...] = ()
+
+    def sql(self, table: str) -> str:
+        return day_by_day(
+            self.dataset,
+            lambda part: ShardedJob(self.doing, self.task, part, self.settings).sql(table),
+        )
+
+
+def day_by_day(dataset: Dataset, table_of: Callable[[Dataset], str]) -> str:
+    """One table expression from those of the dataset's `parts_by_day`."""
+    parts = (f"FROM {table_of(part)} WHERE {days}" for part, days in dataset.parts_by_day)
+    return f"({' UNION ALL '.join(parts)})"

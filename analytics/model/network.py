@@ -14,12 +14,14 @@ LEAST_DEGREES = 0.004
 """The least that a map shows, each way."""
 
 
-@cached
 def stations(dataset: Dataset) -> pd.DataFrame:
     """The dataset's stations, indexed by id. One that has only coordinates is `nameless`, and is
     called by its nearest town."""
-    if dataset.sample:
-        return stations(dataset.whole)
+    return _stations(dataset.whole)
+
+
+@cached
+def _stations(dataset: Dataset) -> pd.DataFrame:
     known = dataset.select("FROM stations").set_index("station")
     known["nameless"] = known["name"].astype("str").str.fullmatch(COORDINATES) & known.lat.notna()
     if len(own := known[known.nameless].sort_values("boardings", ascending=False, kind="stable")):

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from ridelens.analytics.engine import cache
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.jobs import DailyJob, day_by_day
 from ridelens.analytics.engine.sending import LEAST_PEOPLE, Sentence
 from ridelens.data import days, sql, words, workers
 from ridelens.data.progress import report
@@ -197,25 +198,42 @@ class Tally:
     by: tuple[str, ...]
 
     @property
-    def _query(self) -> str:
+    def query(self) -> str:
         riders = self.rows.riders
         n = "count(*)::INTEGER" if riders == "1" else f"sum({riders})::{_number_type(self.rows)}"
         return f"SELECT {', '.join(self.by)}, {n} AS n FROM {self.rows.sql()} GROUP BY ALL"
 
     @property
-    def _file(self) -> Path:
-        """Of a large dataset. In order, its runs of equal values are a third quicker to read."""
-        return (
-            cache.folder(_tally, self.rows.dataset, f"{self._query} ORDER BY ALL") / "rows.parquet"
-        )
+    def _is_daily(self) -> bool:
+        """Whether each day's rows follow from that day's rides alone."""
+        rows = self.rows
+        of_rides = rows.source is None and rows.table == "rides"
+        return (of_rides or isinstance(rows.source, DailyJob)) and not rows.cards
+
+    def _file(self, part: Dataset) -> Path:
+        """Of a large dataset, or of one of its `parts_by_day`."""
+        source = self.rows.source
+        source = replace(source, dataset=part) if isinstance(source, DailyJob) else source
+        own = replace(self, rows=replace(self.rows, dataset=part, source=source))
+        if not cache.has_folder(_tally, part, own):
+            # The jobs that the rows come from share the pool, which a tally would hold.
+            own.rows.sql()
+        return cache.folder(_tally, part, own) / "rows.parquet"
 
     @property
     def is_short(self) -> bool:
-        return pq.read_metadata(self._file).num_rows < SHORT_TALLY
+        dataset = self.rows.dataset
+        largest = dataset.parts_by_day[0][0] if self._is_daily else dataset
+        return pq.read_metadata(self._file(largest)).num_rows < SHORT_TALLY
 
     def sql(self, table: str) -> str:
         dataset = self.rows.dataset
-        counted = sql.parquet(self._file) if dataset.is_large else f"({self._query})"
+        if not dataset.is_large:
+            counted = f"({self.query})"
+        elif self._is_daily:
+            counted = day_by_day(dataset, lambda part: sql.parquet(self._file(part)))
+        else:
+            counted = sql.parquet(self._file(dataset))
         if "day" not in self.by or "day_type" in self.by:
             return counted
         return f"(SELECT *, {days.day_type('day', dataset.holidays)} AS day_type FROM {counted})"
@@ -273,10 +291,11 @@ def _query(dataset: Dataset, query: str) -> dict[str, pd.DataFrame]:
     return {"rows": dataset.select(query)}
 
 
-def _tally(dataset: Dataset, query: str) -> dict[str, pa.Table]:
+def _tally(dataset: Dataset, tally: Tally) -> dict[str, pa.Table]:
+    """In order, its runs of equal values are a third quicker to read."""
     report(0, "Counting rides")
     with dataset.connect() as con:
-        return {"rows": con.sql(query).to_arrow_table()}
+        return {"rows": con.sql(f"{tally.query} ORDER BY ALL").to_arrow_table()}
 
 
 @cached

@@ -14,7 +14,7 @@ from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.selection import Wanted
 from ridelens.data import days
 from ridelens.data.days import DAY_TYPES
-from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.dataset import RECENT, Dataset
 
 RIDES_BY_CARD = Wanted(("cards",), kinds=("rides",))
 DAY = 86_400
@@ -47,7 +47,15 @@ class Timeline:
 
     @classmethod
     def of(cls, dataset: Dataset, shard: int) -> "Timeline":
-        return cls(**job(dataset).arrays("timeline", shard))
+        """Further days may have changed how the dataset numbers things since the rides were sorted."""
+        sorting = job(dataset)
+        columns = sorting.arrays("timeline", shard)
+        (then,) = sorting.read("numbered", shard).to_pylist()
+        for name, values in _numbered(dataset).items():
+            if then[name] != values:
+                now = codes(pa.array(then[name], pa.string()), values)
+                columns[name] = np.r_[now, np.int32(-1)][columns[name]]
+        return cls(**columns)
 
     def take(self, rows: NDArray) -> "Timeline":
         return Timeline(
@@ -74,7 +82,43 @@ class Timeline:
 
 
 def job(dataset: Dataset) -> ShardedJob:
-    return ShardedJob("Putting each card's rides in order", sort_rides, dataset)
+    doing, ((first, _), *later) = "Putting each card's rides in order", dataset.parts_by_day
+    return ShardedJob(doing, join_parts, dataset) if later else ShardedJob(doing, sort_rides, first)
+
+
+def _numbered(dataset: Dataset) -> dict[str, list[str]]:
+    """What the numbers in these columns of a `Timeline` stand for."""
+    known, facts = stations(dataset).index.tolist(), dataset.facts
+    return {
+        "origin": known,
+        "destination": known,
+        "line": list(facts.lines),
+        "rider_type": list(facts.rider_types),
+    }
+
+
+def _stored(
+    dataset: Dataset, columns: dict[str, NDArray], order: Ints, cards: pa.Table
+) -> dict[str, pa.Table]:
+    return {
+        "timeline": pa.table({name: column[order] for name, column in columns.items()}),
+        "cards": cards,
+        "numbered": pa.Table.from_pylist([_numbered(dataset)]),
+    }
+
+
+def join_parts(dataset: Dataset, shard: int) -> dict[str, pa.Table]:
+    """`sort_rides`, from the older rides and the recent ones, which are each in order already."""
+    parts = [part for part, _ in dataset.parts_by_day]
+    older, recent = (vars(Timeline.of(part, shard)) for part in parts)
+    is_kept = older["start"] < np.datetime64(dataset.manifest.build.recent_since, "s").astype(int)
+    columns = {
+        name: np.r_[older.pop(name)[is_kept], values]
+        for name, values in recent.items()
+        if values is not None
+    }
+    order = np.argsort(columns["card"], kind="stable")
+    return _stored(dataset, columns, order, job(parts[-1]).read("cards", shard))
 
 
 def sort_rides(dataset: Dataset, shard: int) -> dict[str, pa.Table]:
@@ -84,15 +128,10 @@ def sort_rides(dataset: Dataset, shard: int) -> dict[str, pa.Table]:
             SELECT card, epoch_us(start) AS start, epoch_us(coalesce("end", start)) AS "end",
                    origin, destination, line, rider_type, sequence{", riders" if weighted else ""}
             FROM {CARDS_APART if weighted else "rides"}""").to_arrow_table()
-    cards = pc.unique(rides["card"]).drop_null()
-    known = stations(dataset).index
-    names = {
-        "card": cards,
-        "origin": known,
-        "destination": known,
-        "line": dataset.facts.lines,
-        "rider_type": dataset.facts.rider_types,
-    }
+    # A card has the same number in every part.
+    earlier = job(dataset.older).read("cards", shard)["id"].chunks if dataset.part == RECENT else []
+    cards = pc.unique(pa.chunked_array([*earlier, *rides["card"].chunks], pa.string())).drop_null()
+    names = {"card": cards, **_numbered(dataset)}
     columns = {name: codes(rides[name], values) for name, values in names.items()}
     micros, sequence = rides["start"].to_numpy(), rides["sequence"].to_numpy()
     columns |= {"start": micros // 10**6, "end": rides["end"].to_numpy() // 10**6}
@@ -107,10 +146,7 @@ def sort_rides(dataset: Dataset, shard: int) -> dict[str, pa.Table]:
     rows = order[tied]
     order[tied] = rows[np.lexsort((sequence[rows], micros[rows], key[rows]))]
     numbers = np.arange(len(cards)) * len(dataset.shards) + shard
-    return {
-        "timeline": pa.table({name: column[order] for name, column in columns.items()}),
-        "cards": pa.table({"card": numbers, "id": cards}),
-    }
+    return _stored(dataset, columns, order, pa.table({"card": numbers, "id": cards}))
 
 
 def codes(column: pa.ChunkedArray, values: Sequence[str]) -> Ints:

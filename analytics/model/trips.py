@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.jobs import ShardedJob
+from ridelens.analytics.engine.jobs import DailyJob
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.analytics.model.network import stations
@@ -38,10 +38,10 @@ class TripSettings(Filters):
     )
 
 
-def chained(dataset: Dataset, settings: TripSettings) -> ShardedJob:
+def chained(dataset: Dataset, settings: TripSettings) -> DailyJob:
     MINUTES.check(dataset)
     rule = settings.transfer_minutes, settings.return_m
-    return ShardedJob("Joining rides into trips", chain, dataset, rule)
+    return DailyJob("Joining rides into trips", chain, dataset, rule)
 
 
 def trip_rows(dataset: Dataset, settings: TripSettings, table: str = "trips") -> Rows:

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn, table
-from ridelens.analytics.engine.jobs import ShardedJob
+from ridelens.analytics.engine.jobs import DailyJob
 from ridelens.analytics.engine.sending import (
     NEVER,
     WHOLE,
@@ -168,7 +168,7 @@ class Trips(RiderAnalysis[TripSettings]):
         """transfer_minutes, trips: what other settings would give."""
         MINUTES.check(self.dataset)
         asked = self.settings.return_m, bool(self.settings.stations)
-        job = ShardedJob("Trying other transfer times", count_trips, self.dataset, asked)
+        job = DailyJob("Trying other transfer times", count_trips, self.dataset, asked)
         curve = Rows(self.dataset, self.settings.where(self.dataset), job, "curve")
         sums = ", ".join(
             curve.summed(f"at_{minutes}_sum * {self.dataset.scale}") for minutes in CURVE_MINUTES

@@ -73,12 +73,14 @@ def build(
         holdings = counted.store(con, sources, spelling, rules, asking, out)
         facts.write_daily(con, rules, out, job.recent)
         facts.write_network(con, holdings, out)
+        gathered = facts.gather(con, sources, holdings, rules)
         return Build(
             id=new_id(),
             shards=job.shards,
-            facts=facts.gather(con, sources, holdings, rules),
+            facts=gathered,
             basis=basis.digest(len(sources)),
             recent_since=since,
+            older_from=job.recent.older_from(con, out, gathered) if job.recent else "",
         )
 
 

@@ -20,7 +20,7 @@ from ridelens.data.building.clock_changes import ZoneClock
 from ridelens.data.building.spelling import Respelling
 from ridelens.data.rules import Rules
 from ridelens.data.store.dataset import daily_sums
-from ridelens.data.store.manifest import Build, Source
+from ridelens.data.store.manifest import Build, Facts, Source
 
 MOST_SHARE = 0.25
 """Once the recent rows pass this share of all rows, all are built anew, in even shards."""
@@ -95,6 +95,16 @@ class Recent:
         rides = f"(FROM rides WHERE start >= TIMESTAMP '{self.since}')"
         return f"""FROM {self._stored("daily")} WHERE day < DATE '{self.since.date()}'
                    UNION ALL {daily_sums(rides, day_start)}"""
+
+    def older_from(self, con: sql.Connection, out: Path, facts: Facts) -> str:
+        """`Build.older_from`. It is empty if a station has moved, or the rides have gained weights."""
+        places = "SELECT station, lat, lon FROM"
+        now = sql.parquet(out / "stations.parquet")
+        has_moved = sql.row(con, f"{places} {self._stored('stations')} EXCEPT {places} {now}")
+        then = self.earlier.build
+        return (
+            "" if has_moved or facts.weighted != then.facts.weighted else then.older_from or then.id
+        )
 
     def take_over_rides(self, out: Path) -> None:
         for shard in range(self.earlier.build.shards):

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Final, Literal
 
 import pandas as pd
 
@@ -16,6 +17,8 @@ from ridelens.data.store.manifest import Facts, Holding, Manifest
 
 LARGE_FROM_RIDES = 2_000_000
 """A pass over so many takes seconds, so what it leaves is cached on disk."""
+OLDER: Final = "older"
+RECENT: Final = "recent"
 
 
 @dataclass(frozen=True)
@@ -61,16 +64,25 @@ class Dataset:
     """The documents that may be read through this object; by default all."""
     sample: Sample | None = field(default=None, repr=False)
     """If given, `rides` has only these. All else, the `facts` too, is of the whole dataset."""
+    part: Literal["older", "recent"] | None = field(default=None, repr=False)
+    """If given, `rides` has only those of the files `rides-*`, or of `recent-*`. See `parts_by_day`."""
 
     @cached_property
     def identity(self) -> str:
         """Differs whenever anything that can be read through this object does."""
+        if self.part == OLDER:
+            build = self.manifest.build
+            return repr(
+                (str(self.folder), build.older_from or build.id, self.rules.model_dump_json())
+            )
         documents = {
             name: stored
             for name, stored in sorted(self.manifest.documents.items())
             if self.readable is None or name in self.readable
         }
-        return repr((str(self.tables), self.version, documents, self.calendar, self.sample))
+        return repr(
+            (str(self.tables), self.version, documents, self.calendar, self.sample, self.part)
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self.identity == other.identity
@@ -115,8 +127,25 @@ class Dataset:
 
     @cached_property
     def whole(self) -> "Dataset":
-        """Itself, or what it is a sample of."""
-        return replace(self, sample=None)
+        """Itself, or what it is a sample or a part of."""
+        return replace(self, sample=None, part=None) if self.sample or self.part else self
+
+    @cached_property
+    def older(self) -> "Dataset":
+        """The rides that a load of further days takes over. It stays equal across such loads, so work
+        on it may read only what stays too: the rides, the rules and their stations' coordinates."""
+        return replace(self, part=OLDER, readable=())
+
+    @cached_property
+    def parts_by_day(self) -> list[tuple["Dataset", str]]:
+        """For work in which no service day bears on another: the parts to do it on, each with SQL for
+        the days that are to be taken from it."""
+        if self.sample or self.part:
+            return [(self, "true")]
+        if (since := self.manifest.build.recent_since) is None:
+            return [(self.older, "true")]
+        recent = replace(self, part=RECENT, readable=())
+        return [(self.older, f"day < DATE '{since.date()}'"), (recent, "true")]
 
     @property
     def summary(self) -> str:
@@ -178,6 +207,8 @@ class Dataset:
         aside = _of_shards(self.tables, "set_aside", shards)
         if self.sample:
             rides = sql.parquet(self.sample.rides)
+        elif self.part:
+            rides = _of_shards(self.tables, "rides" if self.part == OLDER else "recent", shards)
         start, day_type = self.rules.day_start, days.day_type("day", self.holidays)
         sums = self.tables / "daily.parquet"
         daily = sql.parquet(sums) if sums.exists() else f"({daily_sums(rides, start)})"

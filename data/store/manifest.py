@@ -190,6 +190,8 @@ class Build(Record):
     """A digest by which a later build knows whether it may take over these rides."""
     recent_since: dt.datetime | None = None
     """If given, the rides from this time on are those of the files `recent-*`."""
+    older_from: str = ""
+    """The id of an earlier build with the same files `rides-*`, whose results on those still hold."""
 
 
 class Manifest(Record):

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from ridelens.data import sql
 from ridelens.data.disk import patiently, write_errors
-from ridelens.data.store.dataset import Dataset
+from ridelens.data.store.dataset import OLDER, Dataset
 
 LEAST_BYTES = 2 * 10**9
 BYTES_PER_RIDE = 120
@@ -31,7 +31,7 @@ Tables = Mapping[str, pa.Table | pd.DataFrame | pa.RecordBatchReader]
 
 def is_sound(dataset: Dataset, key: str) -> bool:
     """Whether the result is there, with every file just as it was written."""
-    result = dataset.tables / "results" / key
+    result = _place(dataset, key)
     try:
         return (result / STAMP).read_text() == _stamp(result)
     except (OSError, ValueError):
@@ -40,18 +40,34 @@ def is_sound(dataset: Dataset, key: str) -> bool:
 
 def folder(dataset: Dataset, key: str, compute: Callable[[], Tables]) -> Path:
     """The folder with a Parquet file for each table of `compute`, which runs only if need be."""
-    shelf = dataset.tables / "results"
-    result = shelf / key
+    result = _place(dataset, key)
+    shelf = result.parent
     with write_errors():
         if not is_sound(dataset, key):
             dataset.check_current()
             shelf.mkdir(mode=0o700, exist_ok=True)
-            with filelock.FileLock(shelf / f"{key}.lock", mode=0o600):
+            with filelock.FileLock(result.with_suffix(".lock"), mode=0o600):
                 if not is_sound(dataset, key):
                     _write(compute(), result)
                     _trim(shelf, max(LEAST_BYTES, BYTES_PER_RIDE * dataset.facts.rows_kept))
         os.utime(result)
     return result
+
+
+def take_over(dataset: Dataset, before: Dataset) -> None:
+    """Give a new build the results on the older rides that it shares with the last. They are hard
+    links, which take no room. Where a disk has none, they are made again when wanted."""
+    if dataset.tables == before.tables or dataset.older != before.older:
+        return
+    for result in before.tables.glob(f"results/{OLDER}-*/"):
+        with suppress(OSError):
+            if not result.suffix:
+                (shelf := dataset.tables / "results").mkdir(mode=0o700, exist_ok=True)
+                shutil.copytree(result, shelf / result.name, copy_function=os.link)
+
+
+def _place(dataset: Dataset, key: str) -> Path:
+    return dataset.tables / "results" / (f"{OLDER}-{key}" if dataset.part == OLDER else key)
 
 
 def _stamp(result: Path) -> str:

@@ -6,10 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ridelens import Areas, Overview, Regularity, Trips
+from ridelens.analytics.model import timeline
 from ridelens.data import loading
 from ridelens.data.building import build, recent
 from ridelens.data.errors import StoreError
+from ridelens.data.store import dataset as datasets
 from tests.support import load, records
+from tests.trips import slow
 
 MONDAY = pd.Timestamp("2025-03-10")
 STOPS = pd.DataFrame({
@@ -123,3 +127,75 @@ def test_damaged_recent_rides_are_named_and_mended(workspace, month):
     with pytest.raises(StoreError, match="ridelens repair"):
         dataset.query("FROM rides")
     assert load(workspace, rides(1, first=31), name=month.name).facts.rides == 32 * 6
+
+
+def results(dataset):
+    asked = {
+        Overview: ("totals", "days", "stations", "od"),
+        Trips: ("trips", "by_rides", "stations", "waits", "curve"),
+        Regularity: ("summary", "cards"),
+        Areas: ("flows",),
+    }
+    tables = (each.of(dataset)[name] for each, names in asked.items() for name in names)
+    return [sorted(map(repr, records(table))) for table in tables]
+
+
+def by_weeks(seed):
+    """The last two parts bring a line, a fare type, a station and a card that are new."""
+    table = pd.DataFrame(slow.made_rides(seed, cards=30)).sort_values("start")
+    table["rider_type"] = "Adult"
+    first, second, third = np.split(
+        np.arange(len(table)), [len(table) * 6 // 10, len(table) * 8 // 10]
+    )
+    new = {"line": "0", "rider_type": "0", "origin": "0", "card": "0"}
+    later = table.iloc[second].copy()
+    for offset, (column, value) in enumerate(new.items()):
+        later.iloc[offset::4, later.columns.get_loc(column)] = value
+    return table.iloc[first], later, table.iloc[third]
+
+
+@pytest.mark.parametrize(("seed", "is_warm"), [(1, True), (2, False)])
+def test_results_after_further_days_are_those_of_a_whole_build(
+    workspace, monkeypatch, seed, is_warm
+):
+    monkeypatch.setattr(recent, "MOST_SHARE", 1)
+    monkeypatch.setattr(build, "SHARD_ROWS", 200)
+    monkeypatch.setattr(datasets, "LARGE_FROM_RIDES", 1)
+    first, *later = by_weeks(seed)
+    dataset = start = load(workspace, first, slow.STOPS, infer_exits="none")
+    if is_warm:
+        results(dataset)
+    for more in later:
+        dataset = load(workspace, more, name=dataset.name)
+    assert dataset.older == start.older and len(dataset.shards) > 1
+    assert results(dataset) == results(loading.repair(workspace, dataset.name))
+
+
+def older_results(dataset):
+    return {
+        path.name: (path / "stamp").read_text() for path in dataset.tables.glob("results/older-*/")
+    }
+
+
+def test_a_further_day_leaves_the_results_of_the_older_days(workspace, month, monkeypatch):
+    monkeypatch.setattr(datasets, "LARGE_FROM_RIDES", 1)
+    assert Trips.of(month).trip_count == 30 * 6
+    before = older_results(month)
+    dataset = load(workspace, rides(1, first=30), name=month.name)
+    assert {name.split("-")[1] for name in before} == {"sort_rides", "chain", "_tally"}
+    assert older_results(dataset) == before
+    assert Trips.of(dataset).trip_count == 31 * 6
+    assert older_results(dataset) == before
+    assert len(timeline.Timeline.of(dataset, 0).start) == 31 * 6
+
+
+def test_coordinates_that_come_with_a_further_day_bear_on_the_older_trips(workspace):
+    out = rides(30)
+    back = out.assign(ride_id=out.ride_id + "b", origin="Park", destination="Quay")
+    back["start"] += pd.Timedelta("20min")
+    dataset = load(workspace, pd.concat([out, back]))
+    assert Trips.of(dataset).trip_count == 30 * 6
+    near = "station,lat,lon\nHarbour,48.14,11.56\nQuay,48.141,11.56\nPark,48.2,11.56"
+    dataset = load(workspace, rides(1, first=30), near, name=dataset.name)
+    assert dataset.manifest.build.recent_since
+    assert Trips.of(dataset).trip_count == 2 * 30 * 6 + 6
