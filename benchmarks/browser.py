@@ -16,6 +16,8 @@ from benchmarks.serving import serving
 from ridelens import APP
 
 FLOOR_PAGE = Path(__file__).with_name("floor_page.py")
+AIMING_MS = 250
+"""From the pointer's arrival on something to its click."""
 
 Act = Callable[[], object]
 
@@ -57,6 +59,7 @@ def controls(page: Any) -> Iterator[tuple[str, Iterator[Act]]]:
     def click(*targets: Any) -> Iterator[Act]:
         for target in targets:
             target.hover()
+            page.wait_for_timeout(AIMING_MS)
             yield partial(page.mouse.click, *middle(target))
 
     def choose(box: Any) -> Iterator[Act]:

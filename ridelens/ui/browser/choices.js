@@ -18,7 +18,7 @@ function choiceOf(target) {
   const element = inside?.closest("[class*=st-key-choice-]");
   if (!element || !slotsOnScreen().length) return;
   const [, name] = element.className.match(/st-key-(choice-\S+)-\d+/);
-  return (element.choice ??= { element, data: { name, links: [] }, ahead });
+  return (element.choice ??= { element, data: { name, links: [] }, isChoice: true, ahead });
 }
 
 function pickOf({ element }, target) {

@@ -18,8 +18,10 @@ export async function ask(query, signal) {
   return fetch(address, { signal });
 }
 
-// A control's frames hold for as long as nothing else changes.
+// A control's frames hold for as long as nothing else changes. The page may hear of a pick before its
+// frame has come, and that is no other change.
 function framesOf(control) {
+  if (hand?.control === control && control.isChoice) return control.frames;
   const others = Object.entries(page.values).filter(([link]) => !control.data.links.includes(link));
   const basis = text([page.place, page.version, control.data.name, control.data.count, others.sort()]);
   if (control.basis !== basis) Object.assign(control, { basis, frames: new Map(), spent: 0 });
@@ -48,8 +50,8 @@ export function approach(control) {
 export function follow(control, move, drawn) {
   for (const other of controls) if (other !== control) other.basis = undefined;
   nearest = control;
-  hand = { control, move, drawn };
   const frame = frameAt(control, control.at, slotsOnScreen());
+  hand = { control, move, drawn };
   if (frame?.slots) return finish(frame);
   if (asking?.isAhead && !isAsked(control)) asking.abort();
   askNext();
