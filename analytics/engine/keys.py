@@ -65,7 +65,7 @@ def _(value: str | int | float | dt.date | np.generic | None) -> object:
 
 @describe.register
 def _(value: tuple | list) -> object:
-    return [describe(item) for item in value]
+    return [item if type(item) is str else describe(item) for item in value]
 
 
 @describe.register

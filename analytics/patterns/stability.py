@@ -5,14 +5,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.patterns import links, matrices, polishing, stages, usage
+from ridelens.analytics.patterns import links, matrices, polishing, stages
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
 from ridelens.analytics.patterns.sweep import THRESHOLDS
 from ridelens.data.progress import Progress
-
-MOST_RESAMPLED_ROWS = 30_000_000
-"""Resampling holds the counts of every day in memory."""
 
 MATCH = 0.7
 """Two patterns match if the Jaccard index of their groups reaches this."""
@@ -61,9 +58,8 @@ def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 
 @cached
 def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
-    rides = evidence.usage().rides
-    if has_days_to_draw(evidence):
-        daily = usage.count_by_day(evidence.selection)
+    rides, daily = evidence.usage().rides, evidence.usage().daily
+    if daily and has_days_to_draw(evidence):
         counts = daily.rides @ draw_days(daily.day_types, seed)
     else:
         counts = np.random.default_rng(seed).poisson(rides.data)
@@ -85,7 +81,7 @@ def _redrawn_patterns(
 def has_days_to_draw(evidence: Evidence) -> bool:
     """Otherwise the rides themselves are drawn again."""
     selection = evidence.selection
-    if "dates" not in selection.source.has or evidence.usage().rows > MOST_RESAMPLED_ROWS:
+    if evidence.usage().daily is None:
         return False
     _, days = np.unique(
         selection.source.dataset.calendar.types(selection.dates), return_counts=True

@@ -1,7 +1,7 @@
-"""The only scans of the rides: counts by usage group and OD pair."""
+"""The only scan of the rides: counts by usage group and OD pair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,24 +9,39 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import (
+    DECIMALS,
     NO_RIDES_LEFT,
     NO_TYPE,
+    PAIRS,
     PLACES,
     UNPAIRED,
     Rows,
-    scanned,
+    scan,
 )
 from ridelens.analytics.model.selection import Selection
-from ridelens.data import sql, workers
-from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING
+from ridelens.data import sql
+from ridelens.data.days import DAY_TYPES, WEEKEND, WORKING, day_types
 from ridelens.data.errors import CannotAnswer
-from ridelens.data.store.dataset import Dataset
 
 EVERYONE = "All riders"
 ANY_DAY = "any"
 DAYS = (WORKING, *DAY_TYPES[:7], WEEKEND, DAY_TYPES[7], ANY_DAY)
 """What the day of a group can be. A table without dates may name a group of days, or none."""
+HOURS = 48
+"""A service day's hours run past 24."""
+NO_PAIR = -1
+MOST_DAILY_ROWS = 30_000_000
+"""The counts of every day are held in memory."""
+
+
+@dataclass(frozen=True)
+class DailyUsage:
+    day_types: NDArray[np.intp]
+    """A code for the type of each day. A part day is a type of its own, and stands in for no other."""
+    rides: sparse.csr_array
+    """The filled cells of `Usage.rides`, in its order, by days."""
 
 
 @dataclass(frozen=True)
@@ -39,16 +54,8 @@ class Usage:
     """Groups by pairs."""
     unpaired: float
     """Rides left out for having no destination, or ending where they began."""
-    rows: int
-    """How many were read, which bounds the size of `DailyUsage`."""
-
-
-@dataclass(frozen=True)
-class DailyUsage:
-    day_types: NDArray[np.intp]
-    """A code for the type of each day. A part day is a type of its own, and stands in for no other."""
-    rides: sparse.csr_array
-    """The filled cells of `Usage.rides`, in its order, by days."""
+    daily: DailyUsage | None
+    """None without dates, or from more than `MOST_DAILY_ROWS`."""
 
 
 def rider_type(selection: Selection) -> str:
@@ -78,80 +85,96 @@ def _riders(selection: Selection) -> str:
 
 @cached
 def count(selection: Selection) -> Usage:
-    tables = scanned(_scan, selection.source.dataset, selection)
-    groups, pairs, cells, total = (tables[name] for name in ("groups", "pairs", "cells", "total"))
-    if cells.empty:
+    rows = selection.rows.tallied(*PLACES).only("hour IS NOT NULL")
+    read = _read(selection, rows)
+    cells, riders = read["cell"].to_numpy(), read["rides"].to_numpy()
+    paired = slice(np.searchsorted(cells, NO_PAIR, "right"), None)
+    unpaired, cells, riders = riders[: paired.start].sum(), cells[paired], riders[paired]
+    if not len(cells):
         no_pairs = "None of these rides goes from one station to another."
-        raise CannotAnswer(no_pairs if total.rides[0] else NO_RIDES_LEFT)
-    rides = sparse.csr_array((cells.rides, (cells.g, cells.p)), shape=(len(groups), len(pairs)))
-    rides.sort_indices()
-    return Usage(groups, pairs, rides, total.unpaired[0].item(), int(total.rows[0]))
+        raise CannotAnswer(no_pairs if unpaired else NO_RIDES_LEFT)
 
-
-def _cell_type(rows: Rows) -> str:
-    """Millions of cells take half the memory as integers."""
-    return "INTEGER" if rows.is_whole else "DOUBLE"
-
-
-def _scan(dataset: Dataset, selection: Selection) -> dict[str, pd.DataFrame]:
-    rows = selection.rows.tallied(*PLACES)
-    rides = rows.summed("rides")
-    with dataset.connect() as con:
-        con.execute(f"""
-            CREATE TABLE summed AS
-            SELECT {day_type(selection)} AS day_type, hour, {rider_type(selection)} AS rider_type,
-                   origin, destination, {rows.summed(_riders(selection))} AS rides, count(*) AS rows
-            FROM {rows.sql()} WHERE hour IS NOT NULL GROUP BY ALL;
-            CREATE VIEW cells AS FROM summed WHERE origin <> destination;
-            CREATE TABLE groups AS
-            SELECT rider_type, day_type, hour, {rides} AS rides,
-                   row_number() OVER (ORDER BY rider_type, day_type, hour) - 1 AS g
-            FROM cells GROUP BY rider_type, day_type, hour;
-            CREATE TABLE pairs AS
-            SELECT origin, destination, row_number() OVER (ORDER BY origin, destination) - 1 AS p
-            FROM cells GROUP BY origin, destination""")
-        queries = {
-            "total": f"""SELECT coalesce({rides}, 0) AS rides, coalesce(sum(rows), 0) AS rows,
-                       coalesce({rows.summed(f"if({UNPAIRED}, rides, 0)")}, 0) AS unpaired
-                FROM summed""",
-            "groups": "SELECT day_type, hour, rider_type, rides FROM groups ORDER BY g",
-            "pairs": "SELECT origin, destination FROM pairs ORDER BY p",
-            "cells": f"""SELECT g::INTEGER AS g, p::INTEGER AS p, cells.rides::{_cell_type(rows)} AS rides
-                FROM cells JOIN groups USING (day_type, hour, rider_type)
-                JOIN pairs USING (origin, destination)""",
-        }
-        return {name: con.sql(query).df() for name, query in queries.items()}
-
-
-@cached
-def count_by_day(selection: Selection) -> DailyUsage:
-    work = partial(_by_day, selection, count(selection))
-    return workers.run(work) if selection.source.dataset.is_large else work()
-
-
-def _by_day(selection: Selection, usage: Usage) -> DailyUsage:
-    rows = selection.rows.tallied(*PLACES)
-    with rows.dataset.connect() as con:
-        con.register("groups", usage.groups.drop(columns="rides").reset_index(names="g"))
-        con.register("pairs", usage.pairs.reset_index(names="p"))
-        found = con.sql(f"""
-            SELECT g * {len(usage.pairs)} + p AS cell, day - DATE '1970-01-01' AS day,
-                   sum(n)::{_cell_type(rows)} AS rides
-            FROM (SELECT day, day_type::TEXT AS day_type, hour, {rider_type(selection)} AS rider_type,
-                         origin, destination, n
-                  FROM {rows.sql()})
-            JOIN (SELECT * REPLACE (day_type::TEXT AS day_type) FROM groups)
-                USING (day_type, hour, rider_type)
-            JOIN pairs USING (origin, destination) GROUP BY ALL""").df()
-    filled = usage.rides.tocoo()
-    cell = pd.Index(filled.row.astype(np.int64) * len(usage.pairs) + filled.col).get_indexer(
-        found.cell
+    known = stations(rows.dataset).index
+    of_cells = _starts(cells)
+    group, pair = np.divmod(cells[of_cells[:-1]], len(known) ** 2)
+    of_groups = _starts(group)
+    column, pairs = pd.factorize(pair, sort=True)
+    counts = np.add.reduceat(riders, of_cells[:-1], dtype=riders.dtype).round(DECIMALS)
+    rides = sparse.csr_array((counts, column.astype(np.int32), of_groups))
+    groups = _groups(selection, group[of_groups[:-1]])
+    origin, destination = map(known.take, np.divmod(pairs, len(known)))
+    return Usage(
+        groups.assign(rides=rides.sum(axis=1).round(DECIMALS)),
+        pd.DataFrame({"origin": origin, "destination": destination}),
+        rides,
+        unpaired.round(DECIMALS).item(),
+        _by_day(selection, read["day"].to_numpy()[paired], riders, of_cells)
+        if "day" in read
+        else None,
     )
-    day, days = pd.factorize(found.day, sort=True)
-    day_types = np.zeros(len(days), np.intp)
-    day_types[day] = usage.groups.day_type.cat.codes.to_numpy()[filled.row[cell]]
-    is_part = ~np.isin(np.asarray(days, "datetime64[D]"), selection.dates.to_numpy("datetime64[D]"))
-    day_types[is_part] = len(DAYS) + np.arange(is_part.sum())
-    return DailyUsage(
-        day_types, sparse.csr_array((found.rides, (cell, day)), (filled.nnz, len(days)))
-    )
+
+
+def _read(selection: Selection, rows: Rows) -> pd.DataFrame:
+    """cell, rides and perhaps day, in the order of the cells. A cell is one number for a group and a pair,
+    since DuckDB sorts that several times as fast as five columns."""
+    known = stations(rows.dataset).index
+    parts = [
+        (_place(rider_type(selection), _rider_types(selection)), 1),
+        (f"enum_code({day_type(selection)})", len(_day_types(selection))),
+        ("hour", HOURS),
+        *((_place(end, known), len(known)) for end in PAIRS),
+    ]
+    number = "0::BIGINT"
+    for part, size in parts:
+        number = f"({number} * {size} + {part})"
+    cell = f"if({UNPAIRED}, {NO_PAIR}, {number}) AS cell"
+    # Millions of cells take half the memory as integers.
+    riders, kind = _riders(selection), "INTEGER" if rows.is_whole else "DOUBLE"
+    if "dates" in selection.source.has and not _are_too_many(rows):
+        columns = f"{cell}, ({riders})::{kind} AS rides, (day - DATE '1970-01-01')::INTEGER AS day"
+        return rows.read(f"SELECT {columns} FROM {rows.sql()} ORDER BY cell")
+    columns = f"{cell}, sum({riders})::{kind} AS rides"
+    return scan(rows.dataset, f"SELECT {columns} FROM {rows.sql()} GROUP BY cell ORDER BY cell")
+
+
+def _are_too_many(rows: Rows) -> bool:
+    """They are counted only if the whole dataset has so many."""
+    facts = rows.dataset.facts
+    most = facts.rows_kept + sum(holding.rows for holding in facts.holdings)
+    return most > MOST_DAILY_ROWS and rows.select("count(*) AS rows").rows[0] > MOST_DAILY_ROWS
+
+
+def _place(column: str, values: Sequence[str]) -> str:
+    return f"enum_code({column}::ENUM({', '.join(map(sql.literal, values))}))"
+
+
+def _rider_types(selection: Selection) -> list[str]:
+    return sorted({*selection.source.dataset.facts.rider_types, NO_TYPE, EVERYONE})
+
+
+def _day_types(selection: Selection) -> tuple[str, ...]:
+    return DAY_TYPES if "dates" in selection.source.has else DAYS
+
+
+def _starts(values: NDArray) -> NDArray[np.int32]:
+    """Where each run of equal values starts, and where the last ends."""
+    return np.flatnonzero(np.r_[True, values[1:] != values[:-1], True]).astype(np.int32)
+
+
+def _groups(selection: Selection, numbers: NDArray) -> pd.DataFrame:
+    types, days = _rider_types(selection), _day_types(selection)
+    ticket, day, hour = np.unravel_index(numbers, (len(types), len(days), HOURS))
+    return pd.DataFrame({
+        "day_type": pd.Categorical.from_codes(day, days, ordered=True),
+        "hour": hour.astype(np.int8),
+        "rider_type": pd.Index(types).take(ticket),
+    })  # fmt: skip
+
+
+def _by_day(selection: Selection, day: NDArray, riders: NDArray, of_cells: NDArray) -> DailyUsage:
+    column, days = pd.factorize(day, sort=True)
+    dates = np.asarray(days, "datetime64[D]")
+    types = day_types(dates, selection.source.dataset.holidays).astype(np.intp)
+    is_part = ~np.isin(dates, selection.dates.to_numpy("datetime64[D]"))
+    types[is_part] = len(DAYS) + np.arange(is_part.sum())
+    return DailyUsage(types, sparse.csr_array((riders, column.astype(np.int32), of_cells)))

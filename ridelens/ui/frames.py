@@ -32,7 +32,9 @@ async def frame(request: Request) -> Response:
     if not screen or not screen.result_of:
         return Response(status_code=404)
     wanted, is_ahead = Interest(), "control" in asked and "move" not in asked
-    if asked.get("move", "").isdecimal() and int(asked["move"]) > screen.turn:
+    # A choice begins a run of its own, which wants the same as its frame.
+    is_dragged = asked.get("control") in screen.sliders and asked.get("move", "").isdecimal()
+    if is_dragged and int(asked["move"]) > screen.turn:
         screen.run.withdraw()
 
     async def withdraw_on_leaving() -> None:

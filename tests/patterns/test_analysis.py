@@ -1,4 +1,5 @@
 import itertools
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ridelens.analytics.patterns import naming, stability
+from ridelens.analytics.patterns import naming, stability, usage
 from ridelens.analytics.patterns.analysis import Patterns
 from ridelens.data.days import DAY_TYPES, Calendar
 from ridelens.data.demo.generate import make_demo
@@ -197,3 +198,23 @@ def test_names(days, hours, types, expected):
         )
         == expected
     )
+
+
+@pytest.mark.parametrize("most_daily_rows", [0, 10_000])
+def test_each_ride_counts_in_its_group_pair_and_day(workspace, monkeypatch, most_daily_rows):
+    monkeypatch.setattr(usage, "MOST_DAILY_ROWS", most_daily_rows)
+    rides = made_rides(1).drop_duplicates()
+    found = Patterns.of(load(workspace, rides)).evidence.usage()
+    groups = list(
+        found.groups[["day_type", "hour", "rider_type"]].itertuples(index=False, name=None)
+    )
+    pairs, cells = list(found.pairs.itertuples(index=False, name=None)), found.rides.tocoo()
+    keys = [(groups[g], pairs[p]) for g, p in zip(cells.row, cells.col, strict=True)]
+    assert dict(zip(keys, cells.data, strict=True)) == Counter(as_groups_and_pairs(rides))
+    assert found.unpaired == (rides.origin == rides.destination).sum()
+    assert (found.daily is None) == (not most_daily_rows)
+    if found.daily:
+        days = rides.groupby((rides.start - pd.Timedelta(hours=4)).dt.date)
+        counts = [Counter(as_groups_and_pairs(own)) for _, own in days]
+        expected = [[own[key] for key in keys] for own in counts]
+        assert found.daily.rides.toarray().T.tolist() == expected
