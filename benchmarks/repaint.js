@@ -6,13 +6,14 @@
   const { signal } = (window.stopTiming = new AbortController());
   const app = document.querySelector("[data-testid=stApp]");
   const t = (window.timing = { frames: 0 });
-  const painted = (note) =>
-    t.start && requestAnimationFrame(() => setTimeout(() => note(performance.now() - t.start)));
+  // The page's own listener may draw before the one below has heard of the click.
+  const painted = (note, at = performance.now()) =>
+    requestAnimationFrame(() => setTimeout(() => at >= t.start && note(performance.now() - t.start)));
   const changed = () => painted((ms) => ((t.first ??= ms), (t.last = ms)));
   const listen = (kind, hear) => addEventListener(kind, hear, { capture: true, signal });
   const isSeen = (node) => node.getBoundingClientRect().top < innerHeight;
 
-  for (const kind of ["keydown", "pointerup"]) listen(kind, () => (t.start ??= performance.now()));
+  for (const kind of ["keydown", "pointerup"]) listen(kind, (event) => (t.start ??= event.timeStamp));
   listen("drawn", ({ target }) => isSeen(target) && changed());
   let isCounted = false;
   listen("ridelens-frame", () => {

@@ -3,7 +3,7 @@
 //
 // The widget itself tells the page its value. So a pick that is missed here only comes a little later.
 
-import { approach, offer } from "./frames.js";
+import { approach } from "./frames.js";
 import { letGo, moveTo } from "./hand.js";
 import { slotsOnScreen } from "./screen.js";
 
@@ -53,7 +53,6 @@ function point(event) {
   if (!choice || choice.aimed === aimed) return;
   choice.aimed = aimed;
   approach(choice);
-  offer(choice);
 }
 
 function choose(event) {

@@ -40,8 +40,8 @@ export function offer(control) {
 
 // The hand is near this control, so its frames go before the one that is being made.
 export function approach(control) {
-  nearest = control;
-  const next = asking?.isAhead && nextAhead(slotsOnScreen());
+  controls.add((nearest = control));
+  const next = !hand && asking?.isAhead && nextAhead(slotsOnScreen());
   if (next?.control === control && !isAsked(control, next.at)) asking.abort();
   askNext();
 }
