@@ -10,6 +10,8 @@ from ridelens.data import sql
 from ridelens.data.store.workspace import new_id
 
 RIDES = 3_000_000
+ANALYSES = ("overview", "trips", "areas", "patterns", "regularity")
+"""In this order, each finding what the last left."""
 SPELLINGS = {"Day-first": "%d/%m/%Y %H:%M:%S", "AM/PM": "%-m/%-d/%Y %-I:%M:%S %p"}
 
 
@@ -82,6 +84,9 @@ def one_more_day(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
         FROM rides WHERE start::DATE = (SELECT max(start)::DATE - 7 FROM rides)"""
     path, name = _written(bench, "next-day.csv", day), new_id()
     bench.command("load", name, "auto", bench.files)
+    afresh = [bench.command("run", name, analysis)[0] for analysis in ANALYSES]
     took, _ = bench.command("load", name, "auto", path)
-    bench.workspace.delete(name)
     yield f"One more day onto {bench.rides:,} rides", took, "that day alone", _load(bench, path)
+    for analysis, usual in zip(ANALYSES, afresh, strict=True):
+        yield f"Then {analysis}", bench.command("run", name, analysis)[0], "the same before the day", usual
+    bench.workspace.delete(name)
