@@ -88,5 +88,10 @@ def one_more_day(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
     took, _ = bench.command("load", name, "auto", path)
     yield f"One more day onto {bench.rides:,} rides", took, "that day alone", _load(bench, path)
     for analysis, usual in zip(ANALYSES, afresh, strict=True):
-        yield f"Then {analysis}", bench.command("run", name, analysis)[0], "the same before the day", usual
+        yield (
+            f"Then {analysis}",
+            bench.command("run", name, analysis)[0],
+            "the same before the day",
+            usual,
+        )
     bench.workspace.delete(name)

@@ -30,8 +30,8 @@ def places(evidence: stages.Evidence) -> NDArray[np.float64]:
         metric="precomputed",
         init="random",
         perplexity=min(25, count / 4),
-        max_iter=500,
-        angle=0.7,
+        max_iter=375,
+        angle=1,
         random_state=0,
     ).fit_transform(apart)
     # A few far groups would leave the rest a small knot in the middle.

@@ -11,6 +11,7 @@ from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.loads import sums
 from ridelens.analytics.model.loads.carried import Who
 from ridelens.analytics.model.loads.moves import SAME_RIDE, Moves
+from ridelens.analytics.model.loads.people import few_people
 from ridelens.analytics.model.ridership import DECIMALS, Rows
 from ridelens.analytics.model.selection import Selection
 from ridelens.analytics.model.service import supply
@@ -78,7 +79,7 @@ class Routed:
         )
 
     def boarders(self) -> pd.DataFrame:
-        found = self._within_hours(sums.few_people(self.moves, "ons")).query("is_in_mean")
+        found = self._within_hours(few_people(self.moves, "ons")).query("is_in_mean")
         return found.join(self.stretches()[["stretch", "line", "origin"]], on="call")
 
     @cached
@@ -87,7 +88,7 @@ class Routed:
         return self.moves.dataset.select(
             f"""SELECT {", ".join(by)}, round({people}, {DECIMALS}) AS people
                 FROM few JOIN stretches USING (call) GROUP BY ALL""",
-            few=self._within_hours(sums.few_people(self.moves, who)),
+            few=self._within_hours(few_people(self.moves, who)),
             stretches=self.stretches().reset_index(names="call"),
         )
 

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
-from ridelens.analytics.engine.sending import LEAST_PEOPLE
 from ridelens.analytics.model import expansion, routing
 from ridelens.analytics.model.loads.assignment import Columns, slot_of, taken
-from ridelens.analytics.model.loads.carried import AMOUNTS, AT_STOPS, Who
-from ridelens.analytics.model.loads.moves import BATCH_ROWS, CARD, Moves
+from ridelens.analytics.model.loads.carried import AMOUNTS, AT_STOPS
+from ridelens.analytics.model.loads.moves import Moves
 from ridelens.analytics.model.ridership import DECIMALS, NO_TYPE
 from ridelens.analytics.model.service.supply import SLOTS
 from ridelens.data import sql, workers
@@ -67,7 +66,7 @@ def _boarding(aboard: Columns, amounts: np.ndarray) -> Columns:
     return {"ons": ons, "headways": headways, "begun": ons * aboard["begins"]}
 
 
-def _fare_types(every: Moves) -> tuple[pd.Index, str]:
+def fare_types(every: Moves) -> tuple[pd.Index, str]:
     """Their names, and SQL for the column `fare_type` with the number of each row's."""
     types = pd.Index([NO_TYPE, *every.dataset.facts.rider_types], "str")
     listed = ", ".join(map(sql.literal, types))
@@ -77,7 +76,7 @@ def _fare_types(every: Moves) -> tuple[pd.Index, str]:
 @cached
 def by_fare_type(every: Moves) -> pd.DataFrame:
     """call, hour, rider_type, ons, headways, begun."""
-    types, number = _fare_types(every)
+    types, number = fare_types(every)
 
     found = [pd.DataFrame({"cell": 0, "ons": 0.0, "headways": 0.0, "begun": 0.0}, [])]
 
@@ -105,41 +104,3 @@ def by_fare_type(every: Moves) -> pd.DataFrame:
         "rider_type": types.take(fare_type),
     }
     return sums.reset_index(drop=True).assign(**named)
-
-
-@cached
-def few_people(every: Moves, who: Who) -> pd.DataFrame:
-    """call, hour, is_in_mean, card (see `CARD`), riders, and for the ons rider_type: of each stretch's
-    cards, only as many as sending needs to know of."""
-    types, number = _fare_types(every)
-    columns = f"{CARD}, {number if who == 'ons' else '0 AS fare_type'}"
-    calls, among = {
-        "aboard": ("range(first, last)", "true"),
-        "ons": ("[first]", "boards"),
-        "offs": ("[last - 1]", "alights"),
-    }[who]
-
-    def fewest(rows: str, keys: str) -> str:
-        return f"""SELECT {keys}, card, sum(riders) AS riders FROM ({rows}) GROUP BY {keys}, card
-                   QUALIFY row_number() OVER (PARTITION BY {keys} ORDER BY card) <= {LEAST_PEOPLE + 1}"""
-
-    keys = "slot, is_in_mean, fare_type"
-    legs = fewest(f"FROM own WHERE {among}", f"first, last, {keys}")
-    more = f"SELECT unnest({calls}) AS call, {keys}, card, riders FROM ({legs})"
-    query = fewest(f"{more} UNION ALL FROM found", f"call, {keys}")
-
-    def gather() -> pd.DataFrame:
-        own_types = {"is_in_mean": bool, "fare_type": int, "card": int, "riders": float}
-        found = pd.DataFrame(0, [], ["call", "slot", *own_types]).astype(own_types)
-        for moves, aboard in every.batches(columns, 4 * BATCH_ROWS):
-            own = aboard | taken({name: moves[name] for name in own_types}, aboard["move"])
-            own["riders"] *= aboard["share"]
-            found = every.dataset.select(query, own=pd.DataFrame(own), found=found)
-        return found
-
-    found = every.reading(gather, columns)
-    hour, rider_type = (
-        every.hours(found.pop("slot").to_numpy(int)),
-        types.take(found.pop("fare_type")),
-    )
-    return found.assign(hour=hour, rider_type=rider_type)
