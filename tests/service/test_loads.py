@@ -1,6 +1,7 @@
 """Riders against the timetable."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import partialmethod
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ridelens import Crowding, Loads
+from ridelens.analytics.engine.sending import LEAST_PEOPLE
 from ridelens.analytics.model import stop_order
-from ridelens.analytics.model.loads import hours_estimate
+from ridelens.analytics.model.loads import hours_estimate, people
+from ridelens.analytics.model.loads.moves import Moves
 from ridelens.data.errors import CannotAnswer
 from tests.building.feeds import in_a_row, stop
 from tests.service import slow
@@ -86,6 +89,33 @@ def test_loads_equal_their_definition_and_riders_are_conserved(workspace, seed, 
     for column, end in (("ons", 1), ("offs", 2)):
         sums = along.groupby("station")[column].sum()
         assert sums[sums > 0].to_dict() == pytest.approx(dict(Counter(ride[end] for ride in made)))
+
+
+@settings(max_examples=4)
+@given(st.integers(0, 9999))
+def test_the_people_on_a_stretch_are_exact_while_they_are_few(workspace, monkeypatch, seed):
+    monkeypatch.setattr(people, "MOST_UNSUMMED", 10)
+    monkeypatch.setattr(Moves, "batches", partialmethod(Moves.batches, rows=16))
+    random, made = np.random.default_rng(seed), []
+    expected = {who: defaultdict(set) for who in ("aboard", "ons", "offs")}
+    for number in range(90):
+        first, last = sorted(random.choice(5, 2, replace=False))
+        card, hour = random.choice([*"abcdefgh", None]), 6 + int(random.geometric(0.4) % 9)
+        start = pd.Timestamp("2025-03-07") + pd.Timedelta(
+            days=number % 2, hours=hour, seconds=number
+        )
+        made.append((card, start, "ABCDE"[first], "ABCDE"[last]))
+        for who, calls in (("aboard", range(first, last)), ("ons", [first]), ("offs", [last - 1])):
+            for call in calls:
+                expected[who]["ABCDE"[call], hour].add(card or number)
+    line = pd.DataFrame({"station": list("ABCDE"), "line": "X", "position": range(1, 6)})
+    table = pd.DataFrame(made, columns=["card", "start", "origin", "destination"])
+    carried = Loads.of(load(workspace, table.assign(line="X"), line)).carried
+    for who, cells in expected.items():
+        found = records(carried.people(who, "origin", "hour"))
+        assert {row[:2]: min(row[2], LEAST_PEOPLE) for row in found} == {
+            cell: min(len(cards), LEAST_PEOPLE) for cell, cards in cells.items()
+        }
 
 
 def test_each_leg_of_a_ride_with_a_change_is_shared_and_timed(workspace):
