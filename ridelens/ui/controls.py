@@ -114,6 +114,7 @@ def choice(
     def chosen(picked: Any) -> None:
         store(picked)
         on_pick()
+        screen.current().take_turn()
 
     screen.current().choices[f"choice-{key}"] = tried
     bound(widget, key, value, chosen, "choice")

@@ -56,7 +56,7 @@ class Screen:
     turn: int = 0
     """The browser's number of its last act, and of the last that it awaits new slots for."""
     has_moved: bool = False
-    """Whether a control began this run. The browser then has its frame already."""
+    """Whether a slider began this run. The browser then has its frame already."""
     run: Interest = field(default_factory=Interest)
     """Withdrawn when the run has ended, or is no longer wanted."""
     ahead: Interest = field(default_factory=Interest)
@@ -90,6 +90,7 @@ class Screen:
             self.seen, self.unfolded = {}, {}
         data = {"token": self.token, "heard": self.heard, "values": dict(self.values)}
         data |= {
+            "turn": self.turn,
             "place": repr(place),
             "version": version,
             "isLarge": is_large,
@@ -98,6 +99,10 @@ class Screen:
         with unseen:
             pieces.mount("screen", ACTS, data, on_acts_change=lambda: None)
         self.unseen = unseen
+
+    def take_turn(self) -> None:
+        """The slots from here on take the place of a frame that no slider asked for."""
+        self.turn = max(self.turn, self.heard) + 1
 
     def add(self, name: str, slot: Slot) -> None:
         self.slots[name] = slot
@@ -149,7 +154,7 @@ class Screen:
         with suppress(NeedsPass):
             frame = self.frame(dict(self.values), self.first_screen, may_wait=False)
             if frame["isEstimate"]:
-                self.turn = max(self.turn, self.heard) + 1
+                self.take_turn()
                 data = {"frame": json.dumps(frame), "turn": self.turn}
                 with self.unseen:
                     pieces.mount("estimate", "estimate", data)

@@ -9,6 +9,11 @@ from playwright.sync_api import expect
 
 WAIT_MS = 1000 * int(os.environ.get("BROWSER_WAIT_SECONDS", 90))
 IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
+NOTE_FINDINGS = """() => {
+  window.said = [];
+  const note = () => said.push(document.querySelector("[data-slot=finding]").textContent);
+  addEventListener("ridelens-frame", note);
+}"""
 expect.set_options(timeout=WAIT_MS)
 
 

@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 from benchmarks.driving import drag
 from benchmarks.serving import serving
-from ridelens import Areas, Patterns, Segments, Trips
+from ridelens import Areas, Patterns, Trips
 from ridelens.data.store import boards
+from tests.browser.driving import NOTE_FINDINGS
 
 FRAMES_AHEAD = True
 AS_IF_LARGE = """
@@ -18,11 +19,6 @@ from ridelens.data.store import dataset
 dataset.LARGE_FROM_RIDES, estimate.SAMPLED_RIDES = 100_000, 40_000
 main()
 """
-NOTE_FINDINGS = """() => {
-  window.said = [];
-  const note = () => said.push(document.querySelector("[data-slot=finding]").textContent);
-  addEventListener("ridelens-frame", note);
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -92,41 +88,6 @@ def test_a_list_gets_an_estimate_too(large_site, tab, demo):
     expect(tab.finding).to_have_text(exact.finding)
     assert "Estimate" in [text[:8] for text in tab.page.evaluate("said")]
     expect(tab.page.locator(".estimate")).to_have_count(0)
-
-
-def test_each_kind_of_choice_shows_the_frame_of_what_is_picked(site, tab, demo):
-    page = tab.open(f"{site}/areas?dataset=demo").page
-    page.evaluate(NOTE_FINDINGS)
-
-    def shows(result):
-        expect(tab.settle().finding).to_have_text(result.finding)
-        assert page.evaluate("said.splice(0)") == [result.finding]
-        expect(page.locator("[data-following]")).to_have_count(0)
-
-    page.get_by_role("radio", name="Weekends").click()
-    shows(weekends := Areas.of(demo, day_types=["weekend"]))
-    tab.choose("Kinds of rider", "Irregular")
-    shows(weekends.with_settings(rider_kinds=["neither"]))
-    page.get_by_role("option", name="Time only").click()
-    shows(weekends.with_settings(rider_kinds=["neither", "time"]))
-    page.keyboard.press("Tab")
-    page.get_by_role("button", name="Remove Irregular").click()
-    shows(weekends.with_settings(rider_kinds=["time"]))
-    page.locator("[class*=choice-rider_kinds]").get_by_role("button", name="Clear all").click()
-    shows(weekends)
-    area, name = next(weekends.grouping.areas["name"].items())
-    field = page.get_by_role("combobox", name="Area", exact=True)
-    field.fill(name)
-    field.press("ArrowDown")
-    field.press("Enter")
-    shows(weekends.with_settings(area=area))
-
-    tab.open(f"{site}/segments?dataset=demo").page.evaluate(NOTE_FINDINGS)
-    page.get_by_test_id("stSidebar").get_by_text("Method").first.click()
-    page.get_by_text("Within bands of frequency").click()
-    shows(Segments.of(demo, bands=True))
-    page.get_by_role("switch", name="Within bands of frequency").press(" ")
-    shows(Segments.of(demo))
 
 
 def test_what_lies_below_waits_until_it_is_scrolled_to(large_site, tab):

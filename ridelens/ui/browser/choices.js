@@ -3,9 +3,8 @@
 //
 // The widget itself tells the page its value. So a pick that is missed here only comes a little later.
 
-import { approach } from "./frames.js";
-import { letGo, moveTo } from "./hand.js";
-import { slotsOnScreen } from "./screen.js";
+import { approach, follow } from "./frames.js";
+import { expectPick, slotsOnScreen } from "./screen.js";
 
 // Of a list as short as this, every option is made ahead.
 const SHORT_LIST = 8;
@@ -58,9 +57,8 @@ function point(event) {
 function choose(event) {
   const { choice, aimed, pick } = aimOf(event);
   if (!pick || (!event.key && aimed !== pressed)) return;
-  choice.aimed = aimed;
-  moveTo(choice, pick);
-  letGo(choice);
+  Object.assign(choice, { aimed, at: pick }).element.dataset.follows = "";
+  follow(choice, expectPick(), () => {});
 }
 
 const listen = (kind, hear) => addEventListener(kind, hear, true);

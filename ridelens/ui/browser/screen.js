@@ -6,7 +6,9 @@
 
 import { isOnScreen } from "./elements.js";
 
-export const page = { token: "", values: {}, version: "", isLarge: false };
+const UNHEARD_MS = 3000;
+
+export const page = { token: "", values: {}, version: "", isLarge: false, turn: 0 };
 let arrive;
 export const pageIsKnown = new Promise((resolve) => (arrive = resolve));
 const figures = new Map();
@@ -18,7 +20,7 @@ let awaited = 0;
 export function screen({ data, setStateValue }) {
   // What was awaited of another page, or of a server that has started anew, will not come.
   if (page.token !== data.token || page.place !== data.place) awaited = 0;
-  Object.assign(page, data);
+  Object.assign(page, data, { turn: Math.max(page.token === data.token ? page.turn : 0, data.turn) });
   send = setStateValue;
   arrive();
   for (const [name, [move]] of Object.entries(acts)) if (move <= data.heard) delete acts[name];
@@ -75,7 +77,17 @@ export function expect(move) {
   turn = Math.max(turn, move);
 }
 
+// A widget's pick begins a run, whose turn is at least one higher. An act at the same time could cut
+// that run short before it has taken the pick. So one is sent only if the widget has told nothing.
+export function expectPick() {
+  const move = page.turn + 1;
+  expect(move);
+  setTimeout(() => page.turn < move && act("pick", null), UNHEARD_MS);
+  return move;
+}
+
 export function showEstimate({ data }) {
+  page.turn = Math.max(page.turn, data.turn);
   if (data.turn <= awaited) return;
   expect(data.turn);
   show(JSON.parse(data.frame));

@@ -1,10 +1,11 @@
 // A slider with one thumb or two. The page follows while it is held, and is told when it is let go.
 
 import { add } from "./elements.js";
-import { approach, offer } from "./frames.js";
-import { letGo, moveTo } from "./hand.js";
-import { isBehind } from "./screen.js";
+import { approach, follow, offer, release } from "./frames.js";
+import { act, expect, isBehind, nextTurn, page } from "./screen.js";
 
+// On a large dataset the exact result waits this long for the estimate, which it would slow down.
+const HEAD_START_MS = 400;
 const NEIGHBOURS = 3;
 
 function build(parent, thumbs) {
@@ -28,7 +29,7 @@ function build(parent, thumbs) {
   element.addEventListener("input", () => moved(slider));
   element.addEventListener("pointerdown", () => (slider.isHeld = true));
   for (const name of ["change", "pointerup", "pointercancel"])
-    element.addEventListener(name, () => lifted(slider, name));
+    element.addEventListener(name, () => letGo(slider, name));
   for (const name of ["pointerenter", "focusin"])
     element.addEventListener(name, () => approach(slider));
   // The arrow keys also step through a presentation.
@@ -60,15 +61,37 @@ function* ahead(hasTime) {
 
 function moved(slider) {
   const { data, inputs } = slider;
-  slider.element.ariaBusy = true;
-  moveTo(slider, inputs.map((input) => Math.round((input.value - data.low) / data.step)));
+  slider.at = inputs.map((input) => Math.round((input.value - data.low) / data.step));
   say(slider, slider.at.map((place, thumb) => data.labels?.[place] ?? inputs[thumb].value));
+  expect((slider.move = nextTurn()));
+  slider.element.ariaBusy = true;
+  slider.element.closest(".stElementContainer").dataset.follows = "";
+  slider.isDrawn = false;
+  clearTimeout(slider.waiting);
+  slider.waiting = undefined;
+  follow(slider, slider.move, () => {
+    slider.isDrawn = true;
+    if (slider.waiting) tell(slider);
+  });
 }
 
-function lifted(slider, how) {
+function letGo(slider, how) {
   if (how === "pointerup" && slider.data.givesWay) document.activeElement.blur();
   if (how !== "change") slider.isHeld = false;
-  if (!slider.isHeld) letGo(slider);
+  if (slider.isHeld || slider.told === slider.move) return;
+  release(slider);
+  if (slider.isDrawn || !page.isLarge) tell(slider);
+  else slider.waiting ??= setTimeout(() => tell(slider), HEAD_START_MS);
+}
+
+function tell(slider) {
+  clearTimeout(slider.waiting);
+  slider.waiting = undefined;
+  // After the picture is painted, which the page's own run would hold up.
+  const [name, at] = [slider.data.name, slider.at];
+  const move = (slider.told = slider.move = nextTurn());
+  expect(move);
+  requestAnimationFrame(() => setTimeout(() => act(name, at, move)));
 }
 
 export default function ({ data, parentElement: parent }) {
