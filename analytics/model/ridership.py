@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -274,17 +274,12 @@ class PerCard:
         return f"(FROM {self.rows.sql()} JOIN {self.cards.sql()} USING (card))"
 
 
-def scanned(task: cache.Task, dataset: Dataset, *args: Any) -> dict[str, pd.DataFrame]:
-    """The DataFrames of a task that reads many rides and leaves few rows."""
-    if not dataset.is_large:
-        return dict(task(dataset, *args))
-    report(0, "Counting rides")
-    return cache.frames(task, dataset, *args)
-
-
 def scan(dataset: Dataset, query: str) -> pd.DataFrame:
-    """`scanned`, for one query."""
-    return scanned(_query, dataset, query)["rows"]
+    """A query that reads many rides and leaves few rows. Of a large dataset, those stay on disk."""
+    if not dataset.is_large:
+        return dataset.select(query)
+    report(0, "Counting rides")
+    return cache.frames(_query, dataset, query)["rows"]
 
 
 def _query(dataset: Dataset, query: str) -> dict[str, pd.DataFrame]:
