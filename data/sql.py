@@ -4,7 +4,9 @@ import atexit
 import glob
 import tempfile
 import threading
+import time
 import uuid
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -22,23 +24,32 @@ MEMORY_LIMIT = "2.5GB"
 
 ROW_GROUP = 122_880
 
+BRIEF_SECONDS = 0.4
+"""Opening a database takes 20 ms, so one that was used only briefly is emptied and used again. One
+that worked for longer is closed, since only that hands its memory back."""
+
 _opening = threading.Lock()
+_idle: deque[Connection] = deque(maxlen=4)
 
 
 @contextmanager
 def connect(spill_under: Path | None = None) -> Iterator[Connection]:
     """A private in-memory database that never downloads an extension."""
-    with (
-        _spill_folder(spill_under) as spill,
-        _open(spill) as con,
-        interest.interruptible(con.interrupt),
-    ):
-        yield con
+    with _opening:
+        database = _idle.pop() if _idle else None
+    began, database = time.monotonic(), database or _open()
+    with _spill_folder(spill_under) as spill, ExitStack() as closing:
+        closing.enter_context(database)
+        with _begin(database, spill) as con, interest.interruptible(con.interrupt):
+            yield con
+        if time.monotonic() - began < BRIEF_SECONDS:
+            _idle.append(database.execute("DETACH work; RESET preserve_insertion_order"))
+            closing.pop_all()
 
 
 @contextmanager
 def reader(views: Mapping[str, str]) -> Iterator[Connection]:
-    """A connection that opens ten times as fast, for queries that store nothing.
+    """A connection whose views are there already, for queries that store nothing.
 
     It offers the `views`, each given as a name and a query. All readers share one database, and
     so one limit on memory.
@@ -67,7 +78,8 @@ def _schema_with(views: tuple[tuple[str, str], ...]) -> str:
 def _shared() -> Connection:
     spill = _spill_folder(None)
     atexit.register(spill.cleanup)
-    return _open(spill.name)
+    _begin(database := _open(), spill.name).close()
+    return database
 
 
 def _spill_folder(under: Path | None) -> tempfile.TemporaryDirectory[str]:
@@ -75,21 +87,26 @@ def _spill_folder(under: Path | None) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="ridelens-", dir=under, ignore_cleanup_errors=True)
 
 
-def _open(spill: str) -> Connection:
+def _open() -> Connection:
     con = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "enable_external_file_cache": False,
             "memory_limit": MEMORY_LIMIT,
-            "temp_directory": spill,
         }
     )
-    return con.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
+    return con.execute("SET GLOBAL TimeZone = 'UTC'")
+
+
+def _begin(database: Connection, spill: str) -> Connection:
+    return sibling(
+        database.execute(f"ATTACH ':memory:' AS work; SET temp_directory = {literal(spill)}")
+    )
 
 
 def sibling(con: Connection) -> Connection:
     """Another connection to the same tables and views, for another thread."""
-    return con.cursor().execute("SET enable_progress_bar = false")
+    return con.cursor().execute("SET enable_progress_bar = false; USE work")
 
 
 def literal(value: object) -> str:

@@ -1,7 +1,7 @@
 """Rides, trips or cards as a value that keys the cache and turns into SQL."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -323,5 +323,10 @@ def looked_up(column: str, values: pd.Series) -> str:
     """SQL that turns a column of ids into the values of a Series indexed by them, or NULL."""
     if values.empty:
         return "NULL"
-    ids, found = (", ".join(map(sql.literal, each.tolist())) for each in (values.index, values))
-    return f"[{found}][enum_code(TRY_CAST({column} AS ENUM({ids}))) + 1]"
+    found = ", ".join(map(sql.literal, values.tolist()))
+    return f"[{found}][{place_among(column, values.index.tolist())} + 1]"
+
+
+def place_among(column: str, ids: Sequence[str]) -> str:
+    """SQL for the place of a column's id among these, from 0, or NULL."""
+    return f"enum_code(TRY_CAST({column} AS ENUM({', '.join(map(sql.literal, ids))})))"

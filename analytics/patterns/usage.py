@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import (
     DECIMALS,
@@ -18,6 +19,7 @@ from ridelens.analytics.model.ridership import (
     PLACES,
     UNPAIRED,
     Rows,
+    place_among,
     scan,
 )
 from ridelens.analytics.model.selection import Selection
@@ -29,8 +31,6 @@ EVERYONE = "All riders"
 ANY_DAY = "any"
 DAYS = (WORKING, *DAY_TYPES[:7], WEEKEND, DAY_TYPES[7], ANY_DAY)
 """What the day of a group can be. A table without dates may name a group of days, or none."""
-HOURS = 48
-"""A service day's hours run past 24."""
 NO_PAIR = -1
 MOST_DAILY_ROWS = 30_000_000
 """The counts of every day are held in memory."""
@@ -86,6 +86,10 @@ def _riders(selection: Selection) -> str:
 @cached
 def count(selection: Selection) -> Usage:
     rows = selection.rows.tallied(*PLACES).only("hour IS NOT NULL")
+    return rows.reading(lambda: _usage(selection, rows))
+
+
+def _usage(selection: Selection, rows: Rows) -> Usage:
     read = _read(selection, rows)
     cells, riders = read["cell"].to_numpy(), read["rides"].to_numpy()
     paired = slice(np.searchsorted(cells, NO_PAIR, "right"), None)
@@ -119,10 +123,10 @@ def _read(selection: Selection, rows: Rows) -> pd.DataFrame:
     since DuckDB sorts that several times as fast as five columns."""
     known = stations(rows.dataset).index
     parts = [
-        (_place(rider_type(selection), _rider_types(selection)), 1),
+        (place_among(rider_type(selection), _rider_types(selection)), 1),
         (f"enum_code({day_type(selection)})", len(_day_types(selection))),
         ("hour", HOURS),
-        *((_place(end, known), len(known)) for end in PAIRS),
+        *((place_among(end, known), len(known)) for end in PAIRS),
     ]
     number = "0::BIGINT"
     for part, size in parts:
@@ -142,10 +146,6 @@ def _are_too_many(rows: Rows) -> bool:
     facts = rows.dataset.facts
     most = facts.rows_kept + sum(holding.rows for holding in facts.holdings)
     return most > MOST_DAILY_ROWS and rows.select("count(*) AS rows").rows[0] > MOST_DAILY_ROWS
-
-
-def _place(column: str, values: Sequence[str]) -> str:
-    return f"enum_code({column}::ENUM({', '.join(map(sql.literal, values))}))"
 
 
 def _rider_types(selection: Selection) -> list[str]:

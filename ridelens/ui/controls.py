@@ -4,7 +4,7 @@ import datetime as dt
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
@@ -103,12 +103,15 @@ def choice(
     """A list, a switch or a row of buttons that the page follows: see `browser/choices.js`. `store`
     may change the `state` and nothing else, since it is also tried out. `on_pick` may."""
 
+    @cache
+    def by_label() -> dict[str, Any]:
+        given = _arguments(widget)
+        return {str(given.get("format_func", str)(each)): each for each in given["options"]}
+
     def tried(labels: Sequence[str]) -> None:
         if widget.func == st.toggle:
             return store(bool(labels))
-        given = _arguments(widget)
-        options = {str(given.get("format_func", str)(each)): each for each in given["options"]}
-        picked = [options[each] for each in labels]
+        picked = [by_label()[each] for each in labels]
         return store(picked if widget.func == st.multiselect else next(iter(picked), None))
 
     def chosen(picked: Any) -> None:

@@ -43,10 +43,9 @@ def one_table(result: Analysis, name: str, label: str) -> None:
 
 
 def page_tables(result: Analysis) -> None:
-    """On a large dataset, counting the cards behind each cell waits until the user asks."""
+    """Counting the cards behind each cell takes as long as the page, so it waits until the user asks."""
     section = st.expander(
         "Download this page's tables",
-        expanded=not result.is_large,
         icon=":material/download:",
         key=f"tables-{result.dataset.name}",
         on_change="rerun",

@@ -14,6 +14,8 @@ FLAGS = [
     "--no-proxy-server",
     # Without a graphics card, this takes far less processor. WebGL still works.
     "--disable-gpu-compositing",
+    # A new tab then finds the dashboard's scripts compiled, and opens in half the time.
+    "--process-per-site",
 ]
 
 
@@ -27,11 +29,22 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
+@pytest.fixture(scope="session")
+def first_tab(browser, site):
+    """It stays open, and so keeps the process that the other tabs share."""
+    page = browser.new_context().new_page()
+    page.goto(f"{site}/_stcore/health")
+    return page
+
+
 @pytest.fixture
-def tab(browser, request):
-    opened = Tab(browser, ahead=getattr(request.module, "FRAMES_AHEAD", False))
-    yield opened
-    opened.page.context.close()
+def tab(first_tab, request):
+    profile = first_tab.context
+    yield Tab(profile, ahead=getattr(request.module, "FRAMES_AHEAD", False))
+    for page in profile.pages[1:]:
+        page.close()
+    first_tab.evaluate("localStorage.clear()")
+    profile.clear_cookies()
 
 
 @pytest.fixture(scope="session")

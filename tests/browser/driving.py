@@ -21,8 +21,9 @@ class Tab:
     """A browser tab with no internet: requests to other hosts are noted, and fail. It asks for frames
     `ahead` only if told to, since those keep the server busy for minutes."""
 
-    def __init__(self, browser, ahead=False, **options):
-        self.page = browser.new_page(viewport={"width": 1280, "height": 720}, **options)
+    def __init__(self, profile, ahead=False):
+        self.page = profile.new_page()
+        self.page.set_viewport_size({"width": 1280, "height": 720})
         self.page.set_default_timeout(WAIT_MS)
         if not ahead:
             self.page.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
@@ -81,6 +82,10 @@ class Tab:
 
     def press(self, name):
         self.page.get_by_role("button", name=name).first.click()
+        return self.settle()
+
+    def unfold(self, section):
+        self.page.locator("summary").filter(has_text=section).click()
         return self.settle()
 
     def slide(self, label, steps):

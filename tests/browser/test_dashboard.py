@@ -134,13 +134,11 @@ def test_names_from_files_stay_text_on_every_page(site, tab, shelf):
     assert "evil.test" not in tab.outside
 
 
-def test_ten_browsers_at_once_each_get_their_own_answer(site, browser, shelf):
+def test_ten_tabs_at_once_each_get_their_own_answer(site, tab, shelf):
     rows = [f"2025-03-03 {5 + hour}:10,A" for hour in range(10) for _ in range(10 + hour)]
     load(shelf, "\n".join(["start,origin", *rows]), name="Ten")
-    tabs = [Tab(browser) for _ in range(10)]
+    tabs = [tab, *(Tab(tab.page.context) for _ in range(9))]
     for hour, tab in enumerate(tabs):
         tab.page.goto(f"{site}/overview?dataset=Ten&hours={5 + hour}", wait_until="commit")
     for hour, tab in enumerate(tabs):
         expect(tab.finding).to_contain_text(re.compile(f"^{10 + hour} rides on"))
-    for tab in tabs:
-        tab.page.context.close()

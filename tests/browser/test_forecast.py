@@ -8,6 +8,7 @@ def test_a_stations_forecast_its_record_and_the_download(tab, site):
     assert tab.finding.inner_text().startswith("Whole network: expect about")
     tab.choose("Station", "Bank Street").sees("Bank Street: expect about")
     assert "Hours within the 80% band" in tab.text
+    tab.unfold("Download this page's tables")
     with tab.page.expect_download() as download:
         tab.press("As CSV")
     with zipfile.ZipFile(download.value.path()) as files:

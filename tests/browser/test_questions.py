@@ -132,7 +132,7 @@ def test_13_pin_present_and_send(ask, browser, tmp_path):
     with tab.page.expect_download() as download:
         tab.press("Make the file").press("Download it")
     download.value.save_as(tmp_path / "report.html")
-    reader = Tab(browser, offline=True)
+    reader = Tab(browser.new_context(offline=True))
     reader.page.goto((tmp_path / "report.html").as_uri())
     expect(reader.page.locator("h2").first).to_have_text(finding)
     expect(reader.page.locator(".js-plotly-plot").first).to_contain_text("Central")

@@ -8,7 +8,8 @@ from ridelens.data.store.boards import Pin
 
 
 def test_a_page_says_what_its_tables_withhold_and_then_gives_them(site, tab, mibici, tmp_path):
-    tab.open(f"{site}/trips?dataset=mibici&hours=5").sees("Table “stations”. The table is withheld")
+    tab.open(f"{site}/trips?dataset=mibici&hours=5").unfold("Download this page's tables")
+    tab.sees("Table “stations”. The table is withheld")
     with tab.page.expect_download() as download:
         tab.press("This page's tables in Excel")
     download.value.save_as(tmp_path / "trips.xlsx")

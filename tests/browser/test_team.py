@@ -44,27 +44,15 @@ def new_browser(browser):
 
     def opened(ahead=False):
         contexts.append(browser.new_context(ignore_https_errors=True))
-        return Tab(OneContext(contexts[-1]), ahead)
+        return Tab(contexts[-1], ahead)
 
     yield opened
     for context in contexts:
         context.close()
 
 
-class OneContext:
-    """Stands in for the browser, whose own `new_page` gives each tab separate cookies."""
-
-    def __init__(self, context):
-        self.context = context
-
-    def new_page(self, viewport):
-        page = self.context.new_page()
-        page.set_viewport_size(viewport)
-        return page
-
-
 def tab_beside(tab):
-    return Tab(OneContext(tab.page.context))
+    return Tab(tab.page.context)
 
 
 def sign_in(tab, link, account):
