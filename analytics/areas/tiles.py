@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.model.areas import districts
 from ridelens.analytics.model.network import stations
 from ridelens.data import geo
@@ -42,7 +42,7 @@ def _of_stations(dataset: Dataset, area_of: pd.Series) -> pd.Series:
     return pd.Series(shapely.transform(tiles, lambda xy: xy / metres), areas)
 
 
-@cached
+@lasting
 def _cells(dataset: Dataset) -> tuple[pd.Series, bytes, np.ndarray]:
     """Each station's Voronoi cell and the reach of all, in metres; and the metres in a degree."""
     import shapely

@@ -11,13 +11,12 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-import cachetools
 import pandas as pd
 import pyarrow.parquet as pq
 
 from ridelens.analytics.engine import sharing
 from ridelens.analytics.engine.keys import key
-from ridelens.analytics.engine.sizes import size_of
+from ridelens.analytics.engine.memory import Memory
 from ridelens.data import workers
 from ridelens.data.store import results
 from ridelens.data.store.dataset import Dataset
@@ -30,12 +29,8 @@ Task = Callable[..., results.Tables]
 
 LEAST_BYTES, BYTES_PER_RIDE = 600_000_000, 12
 """The bound is the first, or so much for each row of the largest dataset that has been read."""
-ENTRY_BYTES = 2_000
-"""What the key and the bookkeeping of even the smallest result take."""
 
-_memory: cachetools.LRUCache = cachetools.LRUCache(
-    LEAST_BYTES, getsizeof=lambda value: ENTRY_BYTES + size_of(value)
-)
+_memory = Memory(LEAST_BYTES)
 _filing = threading.Lock()
 
 
@@ -45,22 +40,31 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     Pass it only the settings that it reads: that is what keeps a result valid while other sliders
     move. Callers must not change what they get back.
     """
+    return _kept(function, is_lasting=False)
 
+
+def lasting(function: Callable[P, T]) -> Callable[P, T]:
+    """`cached`, for a costly step that most values of the filters share, such as the routes through a
+    network. The large tables of a few such values would otherwise push it out."""
+    return _kept(function, is_lasting=True)
+
+
+def _kept(function: Callable[P, T], is_lasting: bool) -> Callable[P, T]:
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         name = key(function, *args, **kwargs)
         with _filing, suppress(KeyError):
             return _memory[name]
-        return sharing.once(name, partial(_remember, name, partial(function, *args, **kwargs)))
+        compute = partial(function, *args, **kwargs)
+        return sharing.once(name, partial(_remember, name, compute, is_lasting))
 
     return call
 
 
-def _remember(name: str, compute: Callable[[], T]) -> T:
+def _remember(name: str, compute: Callable[[], T], is_lasting: bool) -> T:
     value = compute()
-    # A value that is larger than the whole cache is not kept.
-    with _filing, suppress(ValueError):
-        _memory[name] = value
+    with _filing:
+        _memory.keep(name, value, is_lasting)
     return value
 
 
@@ -69,18 +73,10 @@ def folder(task: Task, dataset: Dataset, *args: Any) -> Path:
     On a large dataset the task is a pass, and waits for its turn in the pool."""
     name = key(task, dataset, *args)
     find = partial(results.folder, dataset, name, partial(task, dataset, *args))
-    _make_room_for(dataset)
+    _memory.most_bytes = max(_memory.most_bytes, BYTES_PER_RIDE * dataset.facts.rows_kept)
     if not dataset.is_large or results.is_sound(dataset, name):
         return find()
     return sharing.once(name, partial(workers.run, find))
-
-
-def _make_room_for(dataset: Dataset) -> None:
-    global _memory
-    with _filing:
-        if (wanted := BYTES_PER_RIDE * dataset.facts.rows_kept) > _memory.maxsize:
-            _memory, held = cachetools.LRUCache(wanted, _memory.getsizeof), _memory
-            _memory.update(held)
 
 
 def has_folder(task: Task, dataset: Dataset, *args: Any) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.loads.assignment import CHANGE_SECONDS
 from ridelens.analytics.model.loads.carried import POSITIONS
@@ -124,7 +124,7 @@ def usual(km: pd.Series, minutes: pd.Series, rides: pd.Series) -> pd.Series:
     return (np.interp(km, x, y) + slope * (km - km.clip(x[0], x[-1]))).clip(lower=0)
 
 
-@cached
+@lasting
 def _ways(dataset: Dataset) -> pd.DataFrame:
     """line, origin, destination, km, scheduled (minutes), is_routed."""
     rides = Rows(dataset).tallied(*PLACES).select("coalesce(line, '') AS line, origin, destination")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model.names import distinct
 from ridelens.data import geo, runs
 from ridelens.data.reading import towns
@@ -20,7 +20,7 @@ def stations(dataset: Dataset) -> pd.DataFrame:
     return _stations(dataset.whole)
 
 
-@cached
+@lasting
 def _stations(dataset: Dataset) -> pd.DataFrame:
     known = dataset.select("FROM stations").set_index("station")
     known["nameless"] = known["name"].astype("str").str.fullmatch(COORDINATES) & known.lat.notna()
@@ -30,14 +30,14 @@ def _stations(dataset: Dataset) -> pd.DataFrame:
     return known
 
 
-@cached
+@lasting
 def stops(dataset: Dataset) -> pd.DataFrame:
     """line, stop_pattern (one of the sequences of stops that the line runs), position, station,
     one_way (whether the pattern is run only in this order)."""
     return dataset.select("SELECT * RENAME (course AS stop_pattern) FROM stops")
 
 
-@cached
+@lasting
 def neighbours(dataset: Dataset) -> pd.DataFrame:
     """station, other, metres: the stops that are one place for changing."""
     return runs.neighbours(stations(dataset))

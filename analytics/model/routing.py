@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model import stop_order
 from ridelens.analytics.model.changing import CallGraph
 from ridelens.analytics.model.network import neighbours, stations
@@ -23,7 +23,7 @@ BEST = """QUALIFY 1 = row_number() OVER (PARTITION BY asked.line, origin, destin
                                         ORDER BY other_line, walks, length, first, last)"""
 
 
-@cached
+@lasting
 def calls(dataset: Dataset) -> pd.DataFrame:
     """The dataset's `runs.calls`, each with its `metres` along the run."""
     if dataset.sample:
@@ -40,7 +40,7 @@ def calls(dataset: Dataset) -> pd.DataFrame:
     return found.assign(metres=length.groupby(found.run).cumsum())
 
 
-@cached
+@lasting
 def stretches(dataset: Dataset) -> pd.DataFrame:
     """The `calls` that have a next, with origin, destination and stretch: a number that is the same wherever
     one line runs between the same two stops."""
@@ -73,7 +73,7 @@ def _past_skipped_stops(called: pd.DataFrame) -> pd.Series:
     return called.merge(ways).set_index("call").way
 
 
-@cached
+@lasting
 def legs(dataset: Dataset) -> pd.DataFrame:
     """line, origin, destination, first, last: the rows of `calls` between which such riders travel, in
     order; and stays (whether they were aboard already).
@@ -131,7 +131,7 @@ def ridden(ways: pd.DataFrame) -> pd.DataFrame:
     return ways.assign(stays=ways.stays & ways.duplicated("ride")).reset_index(drop=True)
 
 
-@cached
+@lasting
 def graph(dataset: Dataset) -> CallGraph:
     return CallGraph(calls(dataset), neighbours(dataset))
 

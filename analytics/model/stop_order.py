@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.engine.sending import Sentence
 from ridelens.analytics.model.network import stations, stops
 from ridelens.data import geo, words
@@ -21,14 +21,14 @@ LEAST_STRAIGHTNESS = 0.45
 """The distance between its ends, over its length. A ring would be cut open in the wrong place."""
 
 
-@cached
+@lasting
 def ordered(dataset: Dataset) -> pd.DataFrame:
     """`network.stops`, with those of the `inferred` lines."""
     found = inferred(dataset)
     return pd.concat([stops(dataset), found], ignore_index=True) if len(found) else stops(dataset)
 
 
-@cached
+@lasting
 def inferred(dataset: Dataset) -> pd.DataFrame:
     """The stops of those lines that no list has, and whose boardings lie along one path."""
     if dataset.sample:

@@ -1,6 +1,5 @@
 """The only scan of the rides: counts by usage group and OD pair."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np

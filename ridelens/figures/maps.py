@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model.names import Names
 from ridelens.analytics.model.network import extent, stations, stops, traffic
 from ridelens.analytics.model.ridership import PAIRS
@@ -230,7 +230,7 @@ def network(dataset: Dataset) -> Map:
     return _network(dataset.whole, Names.of(dataset.whole))
 
 
-@cached
+@lasting
 def _network(dataset: Dataset, names: Names) -> Map:
     plan, known = Map(), stations(dataset)
     placed = (

@@ -1,7 +1,6 @@
 """Riders against the timetable."""
 
 from collections import Counter, defaultdict
-from functools import partialmethod
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from ridelens import Crowding, Loads
 from ridelens.analytics.engine.sending import LEAST_PEOPLE
 from ridelens.analytics.model import stop_order
 from ridelens.analytics.model.loads import hours_estimate, people
-from ridelens.analytics.model.loads.moves import Moves
 from ridelens.data.errors import CannotAnswer
 from tests.building.feeds import in_a_row, stop
 from tests.service import slow
@@ -95,7 +93,7 @@ def test_loads_equal_their_definition_and_riders_are_conserved(workspace, seed, 
 @given(st.integers(0, 9999))
 def test_the_people_on_a_stretch_are_exact_while_they_are_few(workspace, monkeypatch, seed):
     monkeypatch.setattr(people, "MOST_UNSUMMED", 10)
-    monkeypatch.setattr(Moves, "batches", partialmethod(Moves.batches, rows=16))
+    monkeypatch.setattr("ridelens.analytics.model.loads.moves.BATCH_ROWS", 16)
     random, made = np.random.default_rng(seed), []
     expected = {who: defaultdict(set) for who in ("aboard", "ons", "offs")}
     for number in range(90):

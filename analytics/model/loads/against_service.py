@@ -138,7 +138,9 @@ def with_service(carried: Carried, lines: tuple[str, ...]) -> pd.DataFrame:
         raise CannotAnswer(
             f"No vehicles are known on the lines and days of these riders. {why}".strip()
         )
-    rows = rows[rows.line.isin(kept)].reset_index(drop=True)
+    if len(kept) < len(sums):
+        rows = rows[rows.line.isin(kept)]
+    rows = rows.reset_index(drop=True)
     if not MeanDay.of(carried.selection).selection:
         # On a part of a day, an hour without any rider is one that the file does not cover.
         rows = rows[rows.groupby("hour", dropna=False).riders.transform("sum") > 0]

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model import expansion, routing
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.loads import closure, hours_estimate
@@ -74,7 +74,7 @@ class Moves:
         """For work that goes through the `batches`."""
         return self._read(more).reading(work)
 
-    def batches(self, more: str = "", rows: int = BATCH_ROWS) -> Iterator[tuple[Columns, Columns]]:
+    def batches(self, more: str = "") -> Iterator[tuple[Columns, Columns]]:
         """Moves, and their `Assignment`. Beside what that takes, a move has riders, expanded, is_whole (its
         day), is_in_mean, and the columns in `more`. One that no line serves has the ride -1."""
         running = supply.of(self.selection)
@@ -89,7 +89,7 @@ class Moves:
             con.register("numbered", ways.rides)
             if self.counts:
                 con.register("shares", hours_estimate.shares(self.selection))
-            for batch in con.sql(query).to_arrow_reader(rows):
+            for batch in con.sql(query).to_arrow_reader(BATCH_ROWS):
                 interest.check()
                 moves = {name: batch[name].to_numpy(False) for name in batch.schema.names}
                 served = np.flatnonzero(moves["ride"] >= 0)
@@ -142,7 +142,7 @@ class Moves:
             FROM ({query}) m, range({step // 2}, {HOUR}, {step}) moments(moment)"""
 
 
-@cached
+@lasting
 def _ways(dataset: Dataset, closed: tuple[str, ...]) -> Ways:
     """Of all the dataset's rides or, if any stations are `closed`, of theirs when moved next door."""
     legs = closure.moved_legs(dataset, closed) if closed else routing.legs(dataset)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.loads import sums
@@ -100,7 +100,7 @@ class Routed:
         ]
 
 
-@cached
+@lasting
 def _stretches(dataset: Dataset) -> pd.DataFrame:
     """Indexed by the call that each begins at."""
     called = routing.calls(dataset)

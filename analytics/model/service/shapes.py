@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.service import feeds
 from ridelens.analytics.model.service.timetable import timetable
@@ -43,7 +43,7 @@ class Laid:
     """By pattern."""
 
 
-@cached
+@lasting
 def laid(dataset: Dataset) -> Laid:
     """A pattern follows the shape that most of its trips name."""
     if dataset.sample:
@@ -104,13 +104,13 @@ def locate(shape: Shape, stops: NDArray[np.float64]) -> NDArray[np.float64] | No
     return None if away[own].max() > FURTHEST_M or is_backwards else np.maximum.accumulate(along)
 
 
-@cached
+@lasting
 def stretch_km(dataset: Dataset) -> pd.Series:
     """By call of the timetable: the length of the stretch that begins there."""
     return -laid(dataset).metres.groupby(timetable(dataset).calls.pattern).diff(-1) / 1000
 
 
-@cached
+@lasting
 def paths(dataset: Dataset) -> dict[tuple[str, str], list[list[float]]]:
     """By origin and destination: the lon and lat of each stretch whose shape is not straight."""
     import shapely

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.engine.sending import Sentence
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.daily import MeanDay
@@ -43,7 +43,7 @@ class Supply:
     """By call: whether its line has a timetable."""
 
 
-@cached
+@lasting
 def _passings(dataset: Dataset) -> pd.DataFrame:
     """service, late (by how many of the dataset's days), call (of the timetable), slot, vehicles, seconds."""
     table = timetable(dataset)
@@ -74,7 +74,7 @@ def _on_a_mean_day(dataset: Dataset, dates: Dates, amount: str = "vehicles") -> 
     return sums
 
 
-@cached
+@lasting
 def network_calls(dataset: Dataset) -> NDArray[np.intp]:
     """For each call of the timetable: that of the run with the same line and stops, or else -1. A pattern
     of a feed's earlier version may have none."""
@@ -94,7 +94,7 @@ def network_calls(dataset: Dataset) -> NDArray[np.intp]:
     return found
 
 
-@cached
+@lasting
 def offsets(dataset: Dataset, time: str) -> pd.Series:
     """By call of the network: the mean seconds from the start of its run's trips to the `arrival` or
     `departure`. Missing where the timetable has none."""
@@ -145,7 +145,7 @@ def of(selection: Selection) -> Supply | None:
     return _supply(dataset, dates)
 
 
-@cached
+@lasting
 def _supply(dataset: Dataset, dates: dict[str, Dates]) -> Supply:
     called, call = routing.calls(dataset), network_calls(dataset)
     departures = np.zeros((len(dates), len(called), SLOTS), np.float32)
@@ -180,7 +180,7 @@ def offered(selection: Selection, by_hour: bool) -> pd.DataFrame:
     return _offered_rows(np.zeros(0, int), dataset, by_hour, dict.fromkeys(OFFERED, np.zeros(0)))
 
 
-@cached
+@lasting
 def _stretch_numbers(dataset: Dataset) -> NDArray[np.intp]:
     """By call of the timetable: the stretch that begins there, or -1."""
     calls = timetable(dataset).calls.rename(columns={"station": "origin", "onward": "destination"})

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import Need
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model.joining import Join
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.service import feeds, typed
@@ -58,7 +58,7 @@ SERVICE = Need(
 )
 
 
-@cached
+@lasting
 def timetable(dataset: Dataset) -> Timetable:
     if dataset.sample:
         return timetable(dataset.whole)
