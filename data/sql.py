@@ -131,11 +131,15 @@ def agree(one: str, other: str, *columns: str) -> str:
     return " AND ".join(f"coalesce({one}.{c} = {other}.{c}, true)" for c in columns)
 
 
-def parquet(*paths: Path, options: str = "") -> str:
-    """A table expression for exactly these files, whatever characters their paths hold."""
-    listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
+def parquet(*files: Path, options: str = "") -> str:
+    """A table expression for these files."""
     more = f", {options}" if options else ""
-    return f"read_parquet([{listed}], hive_partitioning = false{more})"
+    return f"read_parquet({paths(*files)}, hive_partitioning = false{more})"
+
+
+def paths(*files: Path) -> str:
+    """SQL for a list of exactly these files, whatever characters their paths hold."""
+    return f"[{', '.join(literal(glob.escape(str(path))) for path in files)}]"
 
 
 def write_parquet(con: Connection, query: str, path: Path) -> int:
@@ -144,11 +148,16 @@ def write_parquet(con: Connection, query: str, path: Path) -> int:
 
 
 def write_many(
-    con: Connection, query: str, *paths: Path, to: str = "", without: Sequence[str] = ()
+    con: Connection,
+    query: str,
+    *paths: Path,
+    to: str = "",
+    without: Sequence[str] = (),
+    varied: Sequence[str] = (),
 ) -> None:
     """`write_parquet` for millions of rows: Arrow encodes them in half of DuckDB's time. With
     several paths, `to` is SQL for the number of each row's. It may read columns that the files
-    are `without`."""
+    are `without`. The `varied` columns seldom repeat a value, so a dictionary would not pay."""
     import numpy as np
     import pyarrow.parquet as pq
 
@@ -160,7 +169,7 @@ def write_many(
     schema = batches.schema.remove(0)
     steady = [field.name for field in schema if field.type in ("int64", "timestamp[us]")]
     options = {
-        "use_dictionary": [name for name in schema.names if name not in steady],
+        "use_dictionary": [name for name in schema.names if name not in (*steady, *varied)],
         "column_encoding": dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
         "write_statistics": [field.name for field in schema if field.type == "timestamp[us]"],
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ridelens.data import sql
 from ridelens.data.building import clock_changes
-from ridelens.data.store.columns import SOURCE_TABLES
+from ridelens.data.store.columns import SOURCE_TABLES, typed_columns
 from ridelens.data.store.manifest import BUILT_FROM, Source
 
 
@@ -37,19 +37,29 @@ def read(
     zone: str,
 ) -> str:
     """The query for this table of these sources, with the number of each row's source."""
-    paths = (folders[source.id] / f"{table}.parquet" for source in numbered.values())
-    files = sql.parquet(*paths, options="union_by_name = true")
-    numbers = list(numbered)
-    which = f"{numbers}[CAST(file_index AS INTEGER) + 1]" if len(numbers) > 1 else numbers[0]
-    rows = f"SELECT {typed_columns(con, table, files)}, {which} AS source FROM {files}"
-    return clock_changes.moved(rows, table, numbered, zone)
+    paths = {n: folders[source.id] / f"{table}.parquet" for n, source in numbered.items()}
+    parts = []
+    for numbers in _with_equal_columns(con, paths):
+        files = sql.parquet(*(paths[number] for number in numbers))
+        which = "file_index::INTEGER"
+        if numbers[-1] - numbers[0] == len(numbers) - 1:
+            which = f"{numbers[0]} + {which}" if len(numbers) > 1 else str(numbers[0])
+        else:
+            which = f"{numbers}[{which} + 1]"
+        parts.append(f"SELECT {typed_columns(con, table, files)}, {which} AS source FROM {files}")
+    return clock_changes.moved(f"FROM ({' UNION ALL '.join(parts)})", table, numbered, zone)
 
 
-def typed_columns(con: sql.Connection, table: str, files: str) -> str:
-    """SQL for each of a source table's columns, in its type. One that the files lack is NULL."""
-    con.execute(f"CREATE OR REPLACE TEMP TABLE declared ({SOURCE_TABLES[table]})")
-    declared, held = con.table("declared"), con.sql(f"FROM {files}").columns
-    return ", ".join(
-        f"CAST({sql.identifier(name) if name in held else 'NULL'} AS {kind}) AS {sql.identifier(name)}"
-        for name, kind in zip(declared.columns, declared.types, strict=True)
+def _with_equal_columns(con: sql.Connection, paths: Mapping[int, Path]) -> list[list[int]]:
+    """Their numbers, in sets. DuckDB's `union_by_name` would open every file for every query."""
+    if len(paths) == 1:
+        return [list(paths)]
+    columns = dict(
+        con.execute(f"""
+            SELECT parse_path(file_name)[-2], list((name, duckdb_type) ORDER BY name)::TEXT
+            FROM parquet_schema({sql.paths(*paths.values())}) GROUP BY file_name""").fetchall()
     )
+    sets: dict[str, list[int]] = {}
+    for number, path in paths.items():
+        sets.setdefault(columns[path.parent.name], []).append(number)
+    return list(sets.values())

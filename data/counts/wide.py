@@ -148,8 +148,10 @@ def matrix(table: Table) -> Matrix | None:
     columns = list(survey(table).values())
     numeric = [column.name for column in columns if column.looks in ("number", "empty")]
     for labels in columns[:4]:
-        named = {key(re.sub(r"\.0+$", "", value)) for value in labels.values.unique()}
         across = [name for name in numeric if name != labels.name and not is_total(name)]
+        if len(across) < 2:
+            continue
+        named = {key(re.sub(r"\.0+$", "", value)) for value in labels.values.unique()}
         shared = [name for name in across if key(name) in named]
         if len(shared) >= max(2, 0.6 * len(across)) and len(shared) >= 0.5 * len(named):
             others = [c for c in across if c not in shared and not _is_sum_heading(c)]

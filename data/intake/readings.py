@@ -35,7 +35,7 @@ class Ready:
     @property
     def remembered(self) -> str:
         """A sentence on what it took over, if anything."""
-        specs = option_specs()
+        specs = option_specs() if self.recalled else {}
         answers = "".join(
             f" {specs[name].label}: {text.replace('_', ' ') if specs[name].choices else text}."
             for name, text in self.recalled.items()

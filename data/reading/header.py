@@ -64,10 +64,10 @@ def unique_names(cells: Sequence[str]) -> tuple[str, ...]:
 def _heads_a_matrix(rows: Sequence[tuple[str, ...]], index: int) -> bool:
     """Whether the row names, in the same order, what a column below it names."""
     for column in range(min(len(rows[index]) - 2, 3)):
-        across = [cell for cell in rows[index][column + 1 :] if cell][:6]
-        down = [row[column] for row in rows[index + 1 :] if len(row) > column and row[column]]
+        across = [cell for cell in rows[index][column + 1 :] if cell][:3]
+        down = [row[column] for row in rows[index + 1 :] if len(row) > column and row[column]][:3]
         across, down = ([re.sub(r"\.0+$", "", cell) for cell in cells] for cells in (across, down))
-        if len(set(down[:3])) == 3 and across[:3] == down[:3]:
+        if len(set(down)) == 3 and across == down:
             return True
     return False
 

@@ -59,9 +59,12 @@ def _headers_below(con: sql.Connection, table: Table) -> list[tuple[int, list[st
     cells = ", ".join(f"coalesce({table.cell(column)}, '')" for column in table.header)
     # Cells that are held as times are no names.
     opening, _ = table.halves(table.header[at])
+    opens = sql.one_of(opening, filter(None, table.preamble[-1]))
+    # Nearly every file has no such row, which one column shows.
+    if not sql.row(con, f"SELECT 1 FROM {table.source} WHERE {opens} LIMIT 1"):
+        return []
     found = con.sql(f"""
-        SELECT row, [{cells}] FROM {table.source}
-        WHERE {sql.one_of(opening, filter(None, table.preamble[-1]))}
+        SELECT row, [{cells}] FROM {table.source} WHERE {opens}
         ORDER BY row LIMIT {MOST_HEADERS}""").fetchall()
     rows = [(row, [" ".join(cell.split()).casefold() for cell in own]) for row, own in found]
     return [

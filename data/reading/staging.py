@@ -19,6 +19,7 @@ from ridelens.data.store.manifest import new_id
 
 STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 STAMP_BYTES = 19
+CLOCK = re.compile(r".*\d:\d\d:\d\d.*")
 MARK_STARTS = {text[0].encode() for text in MISSING}
 TIME = pa.timestamp("us")
 
@@ -49,6 +50,7 @@ class _Seen:
     """What the runs so far have shown; see the fields of `Table`."""
 
     plain: set[int]
+    wholly_stamped: set[int]
     marked: set[int] = field(default_factory=set)
     overflows: bool = False
     first_cells: dict[int, str] = field(default_factory=dict)
@@ -61,17 +63,13 @@ def stage(
     limits.check_columns(name, len(header))
     filled = (run for run in runs if len(run.numbers))
     first = next(filled, TextRows.from_rows([0], [[]], len(header)))
-    stamped = [
-        at
-        for at, column in enumerate(first.columns)
-        if any(STAMP.fullmatch(cell or "") for cell in column[:20].to_pylist())
-    ]
+    stamped, clocks = _columns_like(STAMP, first), _columns_like(CLOCK, first)
     texts = [f"c{at}" for at in range(len(header))]
     schema = pa.schema([
         ("row", pa.int64()), ("overflowing", pa.bool_()), ("surplus", pa.string()),
         *((text, pa.string()) for text in texts), *((f"t{at}", TIME) for at in stamped),
     ])  # fmt: skip
-    path, seen = folder / f"{new_id()}.parquet", _Seen(plain=set(range(len(header))))
+    path, seen = folder / f"{new_id()}.parquet", _Seen(set(range(len(header))), set(stamped))
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
     def write(run: TextRows) -> None:
@@ -80,7 +78,7 @@ def stage(
     with pq.ParquetWriter(
         path,
         schema,
-        use_dictionary=texts,
+        use_dictionary=[text for at, text in enumerate(texts) if at not in clocks],
         column_encoding=steady,
         write_statistics=False,
         compression="none",
@@ -95,10 +93,19 @@ def stage(
         digest,
         plain=frozenset(seen.plain),
         stamped=frozenset(stamped),
+        wholly_stamped=frozenset(seen.wholly_stamped),
         marked=frozenset(seen.marked),
         overflows=seen.overflows,
         first_cells=tuple(seen.first_cells.get(at, "") for at in range(len(header))),
     )
+
+
+def _columns_like(pattern: re.Pattern[str], first: TextRows) -> list[int]:
+    return [
+        at
+        for at, column in enumerate(first.columns)
+        if any(pattern.fullmatch(cell or "") for cell in column[:20].to_pylist())
+    ]
 
 
 def holds(column: pa.Array, sequence: bytes) -> bool:
@@ -122,6 +129,8 @@ def _arrays(run: TextRows, stamped: list[int], seen: _Seen) -> list[pa.Array]:
             if not data.isascii() or any(mark in data for mark in (b".", b",", b"+")):
                 seen.plain.discard(at)
             text, has_text, is_marked = _tidy(column, data)
+            if has_text.any():
+                seen.wholly_stamped.discard(at)
             if is_marked:
                 seen.marked.add(at)
         if at not in seen.first_cells and has_text.any():

@@ -39,6 +39,8 @@ class Table:
     stamped: frozenset[int] = frozenset()
     """Columns of times, with a twin `t0`, `t1`, ... It holds the runs of rows that were all spelled
     like 2025-03-17 08:05:00, and their text is NULL."""
+    wholly_stamped: frozenset[int] = frozenset()
+    """Those of them that have no other rows."""
     marked: frozenset[int] = frozenset()
     """Columns in which some cells hold a mark for a missing value, such as NULL or #VALUE!."""
     overflows: bool = False
@@ -103,7 +105,11 @@ class Table:
     def halves(self, column: str) -> tuple[str, str | None]:
         """SQL for the cells that are held as text, and for any that are held as times."""
         at = self.header.index(column)
-        return f"c{at}", f"t{at}" if at in self.stamped else None
+        text = self.cell(None) if at in self.wholly_stamped else f"c{at}"
+        return text, f"t{at}" if at in self.stamped else None
+
+    def is_wholly_stamped(self, column: str) -> bool:
+        return self.header.index(column) in self.wholly_stamped
 
     def is_plain(self, column: str) -> bool:
         return self.header.index(column) in self.plain

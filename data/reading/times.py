@@ -31,6 +31,7 @@ SECONDS_OF: dict[ClockUnit, str] = {
     "day_fraction": "{n} * 86400",
 }
 LATE_EVENING = 22
+NO_OFFSET = "CAST(NULL AS INTEGER)"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Time:
 
     instant: str = "CAST(NULL AS TIMESTAMP)"
     clock: str = "CAST(NULL AS INTERVAL)"
-    offset: str = "CAST(NULL AS INTEGER)"
+    offset: str = NO_OFFSET
     """Seconds ahead of UTC, if known."""
     has_dates: bool = True
     has_clock: bool = True
@@ -67,7 +68,9 @@ class TimeReader:
         return [date for texts in self._texts for date in texts.found if date.text]
 
     def time(self, column: str, *, is_date: bool = False) -> Time:
-        cell = self.table.cell(column)
+        cell, (_, stamps) = self.table.cell(column), self.table.halves(column)
+        if stamps and self.table.is_wholly_stamped(column) and not is_date:
+            return self._in_zone(column, Time(stamps))
         values = self.table.sample[column].dropna()
         numbers = values[values.str.fullmatch(NUMBER)].str.replace(",", ".").astype(float)
         if 2 * len(numbers) <= len(values):
@@ -113,6 +116,8 @@ class TimeReader:
 
     def _titled_order(self) -> DateOrder | None:
         """The order in which all the dates lie in the month that the file's name gives."""
+        if not self._spellings:
+            return None
         titled, read = titles.when(self.table), [dates.readings(s.text) for s in self._spellings]
         fitting = [
             order
@@ -129,18 +134,18 @@ class TimeReader:
     def _text(self, text: str, stamps: str | None = None) -> Time:
         cast = f"TRY_CAST({text} AS TIMESTAMP)"
         year = f"CASE WHEN {text} LIKE '{ISO_DATE}' THEN year(TRY_CAST({text} AS DATE)) END"
-        texts, plain_texts, plain_dates, stamped = sql.row(
-            self.con,
-            f"""SELECT count({text}), count(CASE WHEN {text} LIKE '{ISO}' THEN {cast} END),
-                       count(*) FILTER ({year} BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}),
-                       count({stamps or "NULL"})
-                FROM {self.table.source}""",
-        )
-        if stamps:
-            cast = f"coalesce({stamps}, {cast})" if texts else stamps
-        if texts == plain_texts:
-            return Time(cast)
-        if texts == plain_dates and not stamped:
+        is_iso = f"CASE WHEN {text} LIKE '{ISO}' THEN {cast} END NOT NULL"
+        is_iso_date = f"coalesce({year} BETWEEN {dates.FIRST_YEAR} AND {dates.LAST_YEAR}, false)"
+
+        def are_all(condition: str) -> bool:
+            others = f"FROM {self.table.source} WHERE {text} NOT NULL AND NOT ({condition})"
+            return not sql.row(self.con, f"SELECT 1 {others} LIMIT 1")
+
+        if are_all(is_iso):
+            return Time(f"coalesce({stamps}, {cast})" if stamps else cast)
+        counting = f"SELECT count({stamps}) FROM {self.table.source}"
+        (stamped,) = sql.row(self.con, counting) if stamps else (0,)
+        if not stamped and are_all(is_iso_date):
             return Time(cast, has_clock=False)
 
         own = written_times.read(self.con, f"times{len(self._texts)}", text, self.table.source)

@@ -96,6 +96,7 @@ def read(plans: Sequence[Plan], folders: Sequence[Path]) -> list[Reading] | None
         parts=tuple(table.path for table in tables),
         rows=sum(table.rows for table in tables),
         plain=frozenset.intersection(*(table.plain for table in tables)),
+        wholly_stamped=frozenset.intersection(*(table.wholly_stamped for table in tables)),
         marked=frozenset.union(*(table.marked for table in tables)),
         overflows=any(table.overflows for table in tables),
     )

@@ -12,6 +12,7 @@ from ridelens.data.reading import account, dates, directions, one_table, times, 
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.places import Places
 from ridelens.data.reading.table import OWN_ROW, PART, ROW_BITS, Table
+from ridelens.data.store.columns import typed_columns
 
 ENOUGH_ROWS = 20
 ENDS_EARLY = '"end" - to_seconds(coalesce(end_offset - start_offset, 0)) < start'
@@ -41,7 +42,7 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
                   FROM {reader.rows(plan.order_hint)})""")
         reading.date_order, reading.from_utc = reader.order, reader.from_utc
 
-        action = "CAST(NULL AS VARCHAR)"
+        action = None
         if kind == "taps":
             readable = "timed WHERE start IS NOT NULL AND NOT overflowing"
             action, reading.notes = directions.action(con, table, columns, options, readable)
@@ -51,42 +52,34 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
         place = partial(background.submit, places.write, sql.sibling(con), listed)
         placing = None if places.needs_typed_rows else place()
 
-        card = values.identifier(table, columns.get("card"))
-        weight = columns.get("riders")
-        riders = _riders(con, table, weight) if weight else "1"
-        whole_row = ", ".join(f"coalesce({table.as_written(c)}, '')" for c in table.header)
-        others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
+        given = {
+            "start": "start",
+            "end": '"end"' if "end" in columns else None,
+            "start_offset": "start_offset" if start.offset != times.NO_OFFSET else None,
+            "end_offset": "end_offset" if end.offset != times.NO_OFFSET else None,
+            "origin": places.origin,
+            "destination": places.destination if kind == "rides" else None,
+            "line": places.line,
+            "action": action,
+        } | _from_cells(con, table, columns, time_role)
+        stored = ", ".join(f"{value} AS {sql.identifier(c)}" for c, value in given.items() if value)
         rows = [folder / "rows.parquet" for folder in folders]
         sql.write_many(
             con,
-            f"""SELECT {PART} AS part, {OWN_ROW} AS row,
-                    CASE WHEN NOT overflowing THEN nullif({card}, 'NA') END card,
-                    start, "end", start_offset, end_offset,
-                    {places.origin} AS origin, {places.destination} AS destination,
-                    {places.line} AS line,
-                    {values.identifier(table, columns.get("rider_type"))} AS rider_type,
-                    {action} AS action,
-                    {riders}::DOUBLE AS riders,
-                    {values.decimal(table, columns.get("fare"))} AS fare,
-                    {values.whole_number(table, columns.get("serial"))} AS serial,
-                    {values.identifier(table, columns.get("ride_id"))} AS ride_id,
-                    hash({", ".join(map(table.cell, others)) or "0"}) AS rest,
-                    CASE WHEN overflowing THEN '{reasons.OVERFLOWING}'
-                         WHEN start IS NOT NULL THEN NULL
-                         WHEN {values.is_caption(table)} THEN '{reasons.CAPTION}'
-                         ELSE '{reasons.NO_START}' END AS problem,
-                    {_as_written(table, columns, time_role, "date")} AS written,
-                    {_as_written(table, columns, "end", "end_date")} AS written_end,
-                    CASE WHEN overflowing OR start IS NULL
-                         THEN concat_ws(', ', {whole_row}, {table.surplus}) END AS cells
+            f"""SELECT {PART} AS part, {OWN_ROW} AS row, {stored}
                 FROM (SELECT *, {", ".join(places.degrees)} FROM timed)""",
             *rows,
             to="part",
             without=["part"],
+            varied=["written", "written_end", "ride_id"],
         )
-        con.execute(f"CREATE VIEW typed AS SELECT *, file_index AS part FROM {sql.parquet(*rows)}")
+        typed = typed_columns(con, "rows", sql.parquet(rows[0]))
+        con.execute(
+            f"CREATE VIEW typed AS SELECT {typed}, file_index AS part FROM {sql.parquet(*rows)}"
+        )
         placing = placing or place()
         readings = [replace(reading, notes=list(reading.notes)) for _ in folders]
+        _tally(con)
         _judge(con, table, columns, readings, time_role)
         _note_unread_ends(con, table, columns, readings)
         for own in readings:
@@ -98,10 +91,40 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
     return readings
 
 
-def _as_written(table: Table, columns: dict[str, str], role: str, date_role: str) -> str:
-    """SQL for a time's cells. It is NULL for those that are held as times, which costs nothing."""
-    if role not in columns:
-        return table.cell(None)
+def _from_cells(
+    con: sql.Connection, table: Table, columns: dict[str, str], time_role: str
+) -> dict[str, str | None]:
+    """SQL for the stored columns other than times and places. None if the table has nothing for one."""
+    readers = {
+        "rider_type": values.identifier,
+        "fare": values.decimal,
+        "serial": values.whole_number,
+        "ride_id": values.identifier,
+    }
+    card = f"nullif({values.identifier(table, columns.get('card'))}, 'NA')"
+    riders = _riders(con, table, columns["riders"]) if "riders" in columns else "1"
+    whole_row = ", ".join(f"coalesce({table.as_written(c)}, '')" for c in table.header)
+    others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
+    return {
+        "card": f"CASE WHEN NOT overflowing THEN {card} END" if "card" in columns else None,
+        **{role: read(table, columns[role]) for role, read in readers.items() if role in columns},
+        "riders": f"{riders}::DOUBLE",
+        "rest": f"hash({', '.join(map(table.cell, others))})" if others else None,
+        "problem": f"""CASE WHEN overflowing THEN '{reasons.OVERFLOWING}'
+                            WHEN start IS NOT NULL THEN NULL
+                            WHEN {values.is_caption(table)} THEN '{reasons.CAPTION}'
+                            ELSE '{reasons.NO_START}' END""",
+        "written": _as_written(table, columns, time_role, "date"),
+        "written_end": _as_written(table, columns, "end", "end_date"),
+        "cells": f"""CASE WHEN overflowing OR start IS NULL
+                          THEN concat_ws(', ', {whole_row}, {table.surplus}) END""",
+    }
+
+
+def _as_written(table: Table, columns: dict[str, str], role: str, date_role: str) -> str | None:
+    """SQL for a time's cells. It is NULL for those that are held as times."""
+    if role not in columns or (table.is_wholly_stamped(columns[role]) and date_role not in columns):
+        return None
     _, stamp = table.halves(columns[role])
     written = (
         f"CASE WHEN {stamp} IS NULL THEN {table.as_written(columns[role])} END"
@@ -129,14 +152,25 @@ def _riders(con: sql.Connection, table: Table, column: str) -> str:
     return f"coalesce({number}, 1)"
 
 
+def _tally(con: sql.Connection) -> None:
+    """Create `tally`, which says in a few rows all that is asked of the `typed` ones."""
+    con.execute(f"""
+        CREATE TABLE tally AS
+        SELECT part, problem, action, hour(start) AS hour, origin IS NULL AS lacks_origin,
+               {ENDS_EARLY} AS ends_early, count(*) AS rows, min(row) AS row, sum(riders) AS riders,
+               min(start) AS first, max(start) AS last,
+               bool_or(epoch_us(start) % 3600000000 <> 0) AS is_off_hour
+        FROM typed GROUP BY ALL""")
+
+
 def _account(con: sql.Connection, kind: str, readings: Sequence[Reading]) -> None:
     parts = con.sql("""
         SELECT list(hour), list(starting), sum(exits), min(first)::DATE, max(last)::DATE FROM (
-            SELECT part, hour(start) AS hour, min(start) AS first, max(start) AS last,
+            SELECT part, hour, min(first) AS first, max(last) AS last,
                    coalesce(sum(riders) FILTER (action IS NULL OR action IN ('entry', 'boarding')), 0)
                        AS starting,
                    coalesce(sum(riders) FILTER (action IN ('exit', 'lone_exit')), 0) AS exits
-            FROM typed WHERE problem IS NULL GROUP BY ALL)
+            FROM tally WHERE problem IS NULL GROUP BY ALL)
         GROUP BY part ORDER BY part""").fetchall()
     for reading, (hours, starting, exits, first, last) in zip(readings, parts, strict=True):
         what = words.count(round(sum(starting)), "ride")
@@ -167,13 +201,13 @@ def _judge(
         f"problem = '{reasons.OVERFLOWING}'": f"it has more cells than the header's "
         f"{len(table.header)}. A name may hold the separator",
         f"problem = '{reasons.NO_START}'": "{written} in " + time + " is not a date and time",
-        "origin IS NULL AND action IS DISTINCT FROM 'other'": "it names no station",
-        ENDS_EARLY: f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
+        "lacks_origin AND action IS DISTINCT FROM 'other'": "it names no station",
+        "ends_early": f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
     }
-    counts = ", ".join(f"count_if({fault}), min(row) FILTER ({fault})" for fault in faults)
+    counts = ", ".join(f"sum(rows) FILTER ({fault}), min(row) FILTER ({fault})" for fault in faults)
     parts = con.sql(f"""
-        SELECT count(*), count(start), bool_or(epoch_us(start) % 3600000000 <> 0), {counts}
-        FROM typed WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'
+        SELECT sum(rows), coalesce(sum(rows) FILTER (hour NOT NULL), 0), bool_or(is_off_hour), {counts}
+        FROM tally WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'
         GROUP BY part ORDER BY part""").fetchall()
     if len(parts) < len(readings):
         raise InputError(f"{table.name} has no rows of data.")

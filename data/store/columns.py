@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from ridelens.data import sql
+
 Grain = Literal["hour", "day", "period", "typical"]
 """How well the time of counted riders is known: a date and an hour, a date, a longer period, or a
 mean day of some type. The last two may have an hour too."""
@@ -38,7 +40,8 @@ SOURCE_TABLES = {
 }
 """
 - rows: `written` and `written_end` are the times as the file spells them, where that is not how
-  they would be written back. `cells` is the whole row, if it has a `problem`.
+  they would be written back. `cells` is the whole row, if it has a `problem`. `rest` is a hash of the
+  cells that have no role. A column for which the user's file has nothing may be left out.
 - counts: `direction` is `entries` or `exits`. A line's or the whole network's row has no station.
   With a `meter`, the number is what that running counter showed at `time`.
 - visits: a vehicle's call at a stop. `day` is its service day, if the file gives one.
@@ -55,3 +58,13 @@ TIMETABLE = ("trips", "stop_times", "weeks", "exceptions", "shapes")
 - exceptions: service, day, runs.
 - shapes: shape, lon, lat, in order.
 """
+
+
+def typed_columns(con: sql.Connection, table: str, files: str) -> str:
+    """SQL for each of a source table's columns, in its type. One that the files lack is NULL."""
+    con.execute(f"CREATE OR REPLACE TEMP TABLE declared ({SOURCE_TABLES[table]})")
+    declared, held = con.table("declared"), con.sql(f"FROM {files}").columns
+    return ", ".join(
+        f"CAST({sql.identifier(name) if name in held else 'NULL'} AS {kind}) AS {sql.identifier(name)}"
+        for name, kind in zip(declared.columns, declared.types, strict=True)
+    )

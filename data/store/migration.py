@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ridelens.data import sql
 from ridelens.data.building.build import build
-from ridelens.data.building.sources import typed_columns
 from ridelens.data.progress import silent
 from ridelens.data.store import soundness, subjects
+from ridelens.data.store.columns import typed_columns
 from ridelens.data.store.manifest import (
     BUILT_FROM,
     FORMAT,

@@ -5,6 +5,7 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ from ridelens.data.store.manifest import Manifest, new_id
 
 MAX_NAME = 60
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+FLUSHED_AT_ONCE = 8
+"""A disk takes several small files in the time of one."""
 
 
 @dataclass(frozen=True)
@@ -150,11 +153,10 @@ class Workspace:
         versions = [manifest, manifests.read(folder)] if self.has(name) else [manifest]
         self._private("datasets")
         folder.mkdir(mode=0o700, exist_ok=True)
+        parts = [part for staged in new.values() for part in staged.iterdir()]
+        with ThreadPoolExecutor(FLUSHED_AT_ONCE) as flushing:
+            list(flushing.map(_flush, parts))
         for place, staged in new.items():
-            for part in staged.iterdir():
-                part.chmod(0o600)
-                with patiently(part.open, "rb+") as file:
-                    os.fsync(file.fileno())
             (folder / place).parent.mkdir(mode=0o700, exist_ok=True)
             staged.chmod(0o700)
             patiently(staged.rename, folder / place)
@@ -181,3 +183,9 @@ def _remove_scratch(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         Path(f"{folder}.lock").unlink()
+
+
+def _flush(part: Path) -> None:
+    part.chmod(0o600)
+    with patiently(part.open, "rb+") as file:
+        os.fsync(file.fileno())

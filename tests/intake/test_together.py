@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ridelens.data import sql
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import together, travel
+from ridelens.data.store.columns import typed_columns
 from ridelens.data.store.workspace import new_id
 from tests.support import load, records, rides_of
 
@@ -25,8 +27,13 @@ def folder_of(workspace, files):
 
 def as_stored(dataset):
     sources = [source.model_dump(exclude={"id"}) for source in dataset.manifest.sources]
-    files = [path for table in ("rows", "places") for path in dataset.parts("rides", table)]
-    return sources, [records(dataset.query(f"FROM '{path}' ORDER BY ALL")) for path in files]
+    stored = []
+    with sql.connect() as con:
+        for table in ("rows", "places"):
+            for file in map(sql.parquet, dataset.parts("rides", table)):
+                rows = con.sql(f"SELECT {typed_columns(con, table, file)} FROM {file} ORDER BY ALL")
+                stored.append(rows.fetchall())
+    return sources, stored
 
 
 def day(random, date, form, hourly):
@@ -108,3 +115,15 @@ def test_a_rare_mark_for_no_station_is_no_station(workspace):
     table.loc[[11, 12_345], "destination"] = "Unknown", "(no exit)"
     dataset = load(workspace, table, kind="rides")
     assert list(dataset.query("SELECT station FROM stations").station) == ["Mill", "Park"]
+
+
+def test_files_with_other_columns_keep_their_own_numbers(workspace):
+    with_fare = "card,start,origin,fare\n{0},2025-03-1{0} 08:00:00,Mill,2\n{0},soon,Mill,2"
+    without = "start,origin\n2025-03-1{0} 08:00:00,Park\nlater,Park"
+    forms = [with_fare, without, with_fare, with_fare, without]
+    dataset = load(workspace, *(form.format(n) for n, form in enumerate(forms)), kind="rides")
+    assert rides_of(dataset, "day(start), card, fare") == [
+        (10, "0", 2), (11, None, None), (12, "2", 2), (13, "3", 2), (14, None, None),
+    ]  # fmt: skip
+    aside = dataset.query("SELECT source, card FROM set_aside ORDER BY source")
+    assert records(aside) == [(0, "0"), (1, None), (2, "2"), (3, "3"), (4, None)]
