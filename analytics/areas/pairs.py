@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.daily import MeanDay
@@ -57,13 +58,9 @@ def bands(dataset: Dataset, pairs: Pairs) -> np.ndarray:
 def band_end(dataset: Dataset) -> str:
     """SQL for where a trip's band ends, in km."""
     known = stations(dataset).dropna(subset=["lat", "lon"])
-    lat, lon, to_lat, to_lon = (
-        f"radians({looked_up(end, known[axis])}::DOUBLE)"
-        for end in ("origin", "destination")
-        for axis in ("lat", "lon")
-    )
-    haversine = f"""pow(sin(({lat} - {to_lat}) / 2), 2)
-        + cos({lat}) * cos({to_lat}) * pow(sin(({lon} - {to_lon}) / 2), 2)"""
-    km = f"{2 * geo.EARTH_RADIUS_M / 1000} * asin(sqrt({haversine}))"
+    points = pd.Series(geo.on_sphere(known.lat, known.lon).tolist(), known.index)
+    ends = (f"({looked_up(end, points)})::DOUBLE[3]" for end in ("origin", "destination"))
+    across = 2 * geo.EARTH_RADIUS_M
+    km = f"{across / 1000} * asin(array_distance({', '.join(ends)}) / {across})"
     cases = " ".join(f"WHEN km <= {end} THEN {end}" for end in BANDS_KM)
     return f"[CASE {cases} END::DOUBLE FOR km IN [{km}]][1]"

@@ -1,6 +1,7 @@
 """Rides, trips or cards as a value that keys the cache and turns into SQL."""
 
 import datetime as dt
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -34,6 +35,7 @@ DECIMALS = 6
 """Sums of fractions are rounded to so many places, which removes only the noise of adding."""
 MOST_TALLIED_CELLS = 20_000_000
 """Days by hours by fare types by stations or their pairs. More would hardly shorten the rows."""
+SQL_TYPES = {str: "TEXT", int: "BIGINT", float: "DOUBLE", list: "DOUBLE[]"}
 SHORT_TALLY = 1_000_000
 """Rows that are read within a tenth of a second."""
 
@@ -323,8 +325,10 @@ def looked_up(column: str, values: pd.Series) -> str:
     """SQL that turns a column of ids into the values of a Series indexed by them, or NULL."""
     if values.empty:
         return "NULL"
-    found = ", ".join(map(sql.literal, values.tolist()))
-    return f"[{found}][{place_among(column, values.index.tolist())} + 1]"
+    # DuckDB parses one long text much sooner than thousands of literals.
+    found = values.tolist()
+    listed = f"{sql.literal(json.dumps(found))}::JSON::{SQL_TYPES[type(found[0])]}[]"
+    return f"({listed})[{place_among(column, values.index.tolist())} + 1]"
 
 
 def place_among(column: str, ids: Sequence[str]) -> str:

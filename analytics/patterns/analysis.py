@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -291,8 +293,8 @@ class Patterns(RiderAnalysis[PatternSettings]):
     def _cite(self, number: int) -> Cited:
         return Cited("patterns", self.patterns.index[self.patterns.pattern == number])
 
-    def _group_of_ride(self) -> str:
-        """SQL for the number of a ride's group."""
+    def _group_of_ride(self, values: Sequence[object] | None = None) -> str:
+        """SQL for the number of a ride's group, or for that group's own among the `values`."""
         groups = self.evidence.usage().groups
         names = (
             groups.day_type.astype("str")
@@ -303,11 +305,11 @@ class Patterns(RiderAnalysis[PatternSettings]):
         )
         day_type, rider_type = usage.day_type(self.selection), usage.rider_type(self.selection)
         name = f"concat_ws(' ', {day_type}, hour, {rider_type})"
-        return looked_up(name, pd.Series(groups.index, names))
+        return looked_up(name, pd.Series(groups.index if values is None else values, names))
 
     def _people_by_pattern(self, *by: str) -> pd.DataFrame:
         held = self._membership.T.tolil().rows.tolist()
-        pattern = f"1 + unnest(({held}::INTEGER[][])[{self._group_of_ride()} + 1])"
+        pattern = f"1 + unnest({self._group_of_ride(held)})::INTEGER"
         return self.rows.people_by(*by, pattern=pattern)
 
     def _patterns_of_nodes(self) -> pd.DataFrame:

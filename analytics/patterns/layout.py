@@ -26,10 +26,12 @@ def places(evidence: stages.Evidence) -> NDArray[np.float64]:
     apart = np.empty((count, count), np.float32)
     for rows in links.in_blocks(count):
         apart[rows] = 1 - np.sqrt(likeness.jaccard(rows))
+    # Where a group is like only a few, any further neighbours would be picked at random.
+    like = np.median(np.count_nonzero(apart < 1, axis=1))
     found = TSNE(
         metric="precomputed",
         init="random",
-        perplexity=min(25, count / 4),
+        perplexity=min(25, count / 4, max(like / 3, 2)),
         max_iter=375,
         angle=1,
         random_state=0,

@@ -5,6 +5,7 @@ import hashlib
 import io
 import itertools
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import chardet
 import numpy as np
@@ -59,8 +60,7 @@ class Text:
     def pieces(self) -> Iterator[bytes]:
         """Runs of whole lines in UTF-8, each line ending in a line feed."""
         newlines, begun = io.IncrementalNewlineDecoder(None, translate=True), ""
-        for number, block in enumerate(itertools.chain(self.blocks, [b""])):
-            self.digest.update(block)
+        for number, block in enumerate(itertools.chain(self._digested(), [b""])):
             text = begun + newlines.decode(self._decode(block), final=not block)
             text = text if number else text.lstrip("\ufeff")
             self._check_lines(text)
@@ -71,6 +71,12 @@ class Text:
             piece, begun = lines[:end].encode(), lines[end:]
             self._lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == 10))
             yield piece
+
+    def _digested(self) -> Iterator[bytes]:
+        with ThreadPoolExecutor(1) as background:
+            for block in self.blocks:
+                background.submit(self.digest.update, block)
+                yield block
 
     def _decode(self, block: bytes) -> str:
         # Every encoding on offer agrees on ASCII, so the guess waits for something else.
