@@ -58,8 +58,7 @@ class Line(Portrait[LineSettings]):
     def subject(self) -> str:
         asked = self.settings.line_shown
         if asked is None:
-            every = self.ranking({}).index
-            return next(iter(every[every.isin(self.choices.index)]), self.choices.index[0])
+            return next(iter(self.ranking({}).index), self.choices.index[0])
         for line in self.choices.index:
             if asked in (line, self.called.line(line)):
                 return line

@@ -10,13 +10,16 @@ from ridelens.data.reading import towns
 from ridelens.data.store.dataset import Dataset
 
 COORDINATES = r"\d+\.\d{4}[NS] \d+\.\d{4}[EW]"
+ROUTES = """
+    SELECT line FROM daily WHERE line = origin EXCEPT
+    SELECT unnest([line, origin]) FROM daily WHERE line IS DISTINCT FROM origin"""
 LEAST_DEGREES = 0.004
 """The least that a map shows, each way."""
 
 
 def stations(dataset: Dataset) -> pd.DataFrame:
     """The dataset's stations, indexed by id. One that has only coordinates is `nameless`, and is
-    called by its nearest town."""
+    called by its nearest town. One that `is_route` only names the line that was boarded."""
     return _stations(dataset.whole)
 
 
@@ -27,7 +30,12 @@ def _stations(dataset: Dataset) -> pd.DataFrame:
     if len(own := known[known.nameless].sort_values("boardings", ascending=False, kind="stable")):
         found = towns.bearings(own.lat, own.lon).dropna()
         known.loc[found.index, "name"] = pd.Series(distinct(found.to_dict()), dtype="str")
-    return known
+    is_route = known.index.isin(dataset.facts.lines) & ~known.listed & (known.alightings == 0)
+    if is_route.any():
+        is_route &= known.index.isin(dataset.select(ROUTES).line)
+    return known.assign(
+        is_route=is_route, name=known["name"].mask(is_route, "Aboard " + known["name"])
+    )
 
 
 @lasting

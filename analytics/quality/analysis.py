@@ -125,7 +125,7 @@ class Quality(Analysis[QualitySettings]):
         """station, rides, suggestion, sure, suggestion_name: stations with riders that the
         station list lacks, each with the listed station that it may be."""
         known = stations(self.dataset)
-        lacking = known[~known.listed & known.listed.any()]
+        lacking = known[~known.listed & ~known.is_route & known.listed.any()]
         rides = (lacking.boardings + lacking.alightings).rename("rides")
         rows = rides.sort_values(ascending=False, kind="stable").reset_index()
         return named(

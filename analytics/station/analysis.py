@@ -42,12 +42,16 @@ class Station(Portrait[StationSettings]):
     @drawn(WHOLE)
     def choices(self) -> pd.Series:
         known = network.stations(self.dataset)
-        return known["name"][known.used]
+        return known["name"][known.used & ~known.is_route]
 
     @drawn(WHOLE)
     def subject(self) -> str:
         if self.settings.station is None:
-            return self.ranking({}).index[0]
+            if (ranked := self.ranking({})).empty:
+                raise CannotAnswer(
+                    "These riders are known only by their line. See the page A line."
+                )
+            return ranked.index[0]
         return self.choices.index[find_station(self.choices.to_frame(), self.settings.station)]
 
     @property

@@ -136,6 +136,10 @@ class Portrait(RiderAnalysis[F]):
 
     def ranking(self, filters: dict[str, Any]) -> pd.Series:
         """The riders of each of its kind, by id, busiest first: in the latest month, if there are months."""
+        riders = self._riders_by_id(filters)
+        return riders[riders.index.isin(self.choices.index)]
+
+    def _riders_by_id(self, filters: dict[str, Any]) -> pd.Series:
         with suppress(CannotAnswer):
             rows = self.of_all(Trends, **filters)[f"{self.key}s"].set_index(self.key)
             if len(rows):
@@ -180,11 +184,15 @@ class Portrait(RiderAnalysis[F]):
     def _when(self) -> str:
         """The latest month, or those days of it that the files have."""
         trends, month = self.trends, self._latest.month
-        dates = trends.selection.dates if trends.has_dates else pd.DatetimeIndex([])
-        dates = dates[dates.to_period("M") == month]
-        if self._latest.whole or dates.empty:
+        if self._latest.whole or not trends.has_dates:
             return f" in {month_name(month)}"
-        return f" {words.during(dates[0].date(), dates[-1].date())}"
+        whole = trends.selection.dates
+        every = trends.selection.within_filters(trends.selection.source.coverage().index)
+        for dates in (whole, every):
+            if len(own := dates[dates.to_period("M") == month]):
+                part = f" in part of {'the' if len(own) == 1 else 'each'} day" * (dates is every)
+                return f"{part} {words.during(own[0].date(), own[-1].date())}"
+        return f" in {month_name(month)}"
 
     @property
     def finding(self) -> Sentence:

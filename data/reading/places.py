@@ -13,6 +13,14 @@ NO_STATION = (
     r"not (?:known|available|applicable)|\?+)[\])]?$"
 )
 """What exports write in place of a station."""
+BEFORE_ROUTE, AFTER_ROUTE = (
+    r"(?:route|line|ligne|linie|l[ií]nea|linha|ruta)\s*",
+    "(?:路|号?[线線]|系統|번)",
+)
+ROUTE = rf"(?i)(?:{BEFORE_ROUTE})?[a-z]{{0,2}}\d{{1,4}}[a-z]?{AFTER_ROUTE}?\s*(?:[(（].*)?"
+"""Such as Route 12, 74路 or M370."""
+WORDED_SHARE = 0.1
+"""Codes like M370 may be stops. They are routes where this share of them also have a word for one."""
 
 
 def stop_of_trip(table: Table, columns: Mapping[str, str]) -> str:
@@ -98,6 +106,27 @@ class Places:
             if "end" in columns:
                 unknown = f"{self.destination} = 'NA' AND {table.cell(columns['end'])} = 'NA'"
                 self.destination = f"CASE WHEN {unknown} THEN NULL ELSE {self.destination} END"
+
+    def line_of_taps(self, action: str) -> str:
+        """SQL for the line. Where buses write their route in the column of stations, it is that."""
+        columns = self.plan.columns
+        if (
+            "station" not in columns
+            or "line" in columns
+            or self.plan.options.line
+            or self.positional
+        ):
+            return self.line
+        cell = values.identifier(self.table, columns["station"])
+        is_route = f"regexp_full_match({cell}, '{ROUTE}')"
+        parts = self.con.sql(f"""
+            SELECT part FROM station_cells WHERE {is_route} GROUP BY part
+            HAVING sum(rows) FILTER (regexp_matches({cell}, '(?i)^{BEFORE_ROUTE}|\\d{AFTER_ROUTE}'))
+                   >= {WORDED_SHARE} * sum(rows)""").fetchall()
+        if not parts:
+            return self.line
+        of_parts = sql.one_of(PART, (part for (part,) in parts))
+        return f"CASE WHEN {of_parts} AND {action} = 'boarding' AND {is_route} THEN {cell} END"
 
     def _named(self, columns: dict[str, str], role: str, cells: str) -> str:
         """SQL for the station as written. `cells` has every different cell of its column."""

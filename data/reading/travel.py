@@ -59,7 +59,7 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
             "end_offset": "end_offset" if end.offset != times.NO_OFFSET else None,
             "origin": places.origin,
             "destination": places.destination if kind == "rides" else None,
-            "line": places.line,
+            "line": places.line_of_taps(action) if action else places.line,
             "action": action,
         } | _from_cells(con, table, columns, time_role)
         stored = ", ".join(f"{value} AS {sql.identifier(c)}" for c, value in given.items() if value)

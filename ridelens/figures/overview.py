@@ -202,7 +202,9 @@ def fare_types(result: Overview) -> go.Figure:
 def _at_stations(result: Overview) -> tuple[pd.DataFrame, pd.Series]:
     if result.noun == "exit":
         return result.alightings, result.alightings.alightings
-    return result.stations, result.stations.boardings
+    known = stations(result.dataset)
+    rows = result.stations[~result.stations.station.isin(known.index[known.is_route])]
+    return rows, rows.boardings
 
 
 def _station_noun(result: Overview) -> str:

@@ -8,7 +8,7 @@ from ridelens.analytics.line.analysis import Line
 from ridelens.analytics.station.analysis import Station
 from ridelens.data.errors import InputError
 from ridelens.figures.exhibit import exhibits
-from tests.support import load
+from tests.support import load, real
 from tests.trends.made_up import chicago, totals
 
 
@@ -75,3 +75,36 @@ def test_a_closed_station_says_so(shelf):
     page = Station.of(chicago(shelf), station="40770")
     assert page.finding == "Lawrence (Red Line) had no riders in November 2021."
     assert not page.forecast.high.any()
+
+
+def taps_at(workspace, **places):
+    """Boardings on buses, beside five entries at the gates of Central."""
+    rows = [f"m{n},2025-03-04 08:0{n}:00,Central,entry" for n in range(5)]
+    rows += [
+        f"{place}{n},2025-03-04 08:{n:02d}:00,{place.replace('_', ' ')},bus"
+        for place, taps in places.items()
+        for n in range(taps)
+    ]
+    return load(workspace, "\n".join(["card,time,station,direction", *rows]), kind="taps")
+
+
+def test_a_route_in_the_column_of_stations_is_a_line_and_no_station(workspace):
+    dataset = taps_at(workspace, Route_12=9, M370=7, Market=2)
+    assert dataset.facts.lines == ("Route 12", "M370") and dataset.facts.rides == 23
+    assert Station.of(dataset).finding.startswith("Central is the busiest of 2 stations, with 5 ")
+    assert Line.of(dataset).summary[["id", "rides", "among"]].values.tolist() == [
+        ["Route 12", 9, 2]
+    ]
+    assert ridelens.Overview.of(dataset).stations["name"][0] == "Aboard Route 12"
+
+
+def test_codes_with_no_word_for_a_route_are_stops(workspace):
+    dataset = taps_at(workspace, B12=9, M370=7)
+    assert not dataset.facts.lines and Station.of(dataset).subject == "B12"
+
+
+def test_shenzhens_busiest_station_is_a_station(workspace):
+    dataset = load(workspace, real("taps/shenzhen"))
+    when = "boardings in part of the day on 1 Sep 2018."
+    assert Station.of(dataset).finding == f"罗湖站 is the busiest of 168 stations, with 235 {when}"
+    assert Line.of(dataset).finding == f"Line 74路 is the busiest of 271 lines, with 429 {when}"
