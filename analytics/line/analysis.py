@@ -4,6 +4,7 @@ from ridelens.analytics.engine.analysis import drawn, table
 from ridelens.analytics.engine.sending import WHOLE, Follows, Sentence
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.analytics.loads.analysis import Loads
+from ridelens.analytics.model import network
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.model.service.supply import STRETCH
@@ -85,13 +86,16 @@ class Line(Portrait[LineSettings]):
 
     @drawn(WHOLE)
     def hours_are_of(self) -> str:
-        return f"a {self.by_hour.selection.day}"
+        selection = self.by_hour.selection
+        is_partial = "dates" in selection.source.has and not selection.days
+        return "its riders" if is_partial else f"a {selection.day}"
 
     @table(Follows("stations", ("station",), ("name",), lambda r: r.of_own(Overview)))
     @or_empty("station", "name", "boardings")
     def stations(self) -> pd.DataFrame:
         """station, name, boardings: its busiest, as in `overview`."""
-        return self.of_own(Overview).stations.head(LISTED)
+        rows, known = self.of_own(Overview).stations, network.stations(self.dataset)
+        return rows[~rows.station.isin(known.index[known.is_route])].head(LISTED)
 
     @property
     def with_flows(self) -> Overview:

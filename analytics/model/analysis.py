@@ -120,8 +120,9 @@ class RiderAnalysis(Analysis[F]):
         if lacking.empty:
             return Sentence("")
         noun = words.several("boarding" if source.noun == "ride" else source.noun)
+        place = "place" if known.is_route.any() else "station"
         return Sentence(
-            f"Not on the map: {words.count(len(lacking), 'station')} with no coordinates, where "
+            f"Not on the map: {words.count(len(lacking), place)} with no coordinates, where "
             f"{words.percent(lacking.n.sum(), riders.n.sum())} of {noun} are made.",
             rows.only(sql.one_of(end, lacking.station.tolist())),
         )

@@ -1,4 +1,4 @@
-"""A ranking drawn as a table, with a small curve in each row."""
+"""A ranking drawn as a table, with a small curve in each row, or a bar if the months are too few."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -53,6 +53,11 @@ def table(
     if curves.shape[1] > 2:
         traces.append(_curves(curves.to_numpy(float), is_hidden))
         heads.append({"x": 0, "text": f"<b>{curves.shape[1]} months</b>", "xanchor": "left"})
+    else:
+        widths = CURVE_WIDTH * sizes.astype(float) / (sizes.max() or 1)
+        traces.append(
+            go.Bar(x=widths, y=rows, orientation="h", marker_color=theme.BLUE, hoverinfo="skip")
+        )
     return theme.figure(
         *traces,
         height=45 + ROW_PX * len(rows),
@@ -64,7 +69,7 @@ def table(
         ],
         xaxis={
             "visible": False,
-            "range": [-0.1 if curves.shape[1] > 2 else CURVE_WIDTH, max(titles) + 0.05],
+            "range": [-0.1, max(titles) + 0.05],
         },
         yaxis={
             **theme.name_axis(charts.known_names(words.abridged(names, 40), sizes), None),
