@@ -13,10 +13,10 @@ from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
 from ridelens.data.days import HOLIDAY, WEEKEND, WORKING
 from ridelens.figures import charts, theme
-from ridelens.figures.exhibit import exhibit as any_exhibit
+from ridelens.figures.exhibit import exhibit
 from ridelens.figures.maps import Map
 
-exhibit = partial(any_exhibit, has_slider=False)
+without_slider = partial(exhibit, has_slider=False)
 """The main slider changes the map of flows alone."""
 DAY_MS = 86_400_000
 MOST_BARS = 200
@@ -48,7 +48,7 @@ def _day_name(day_type: str) -> str:
     return DAYS[day_type][0] if day_type in DAYS else day_type
 
 
-@exhibit(
+@without_slider(
     "overview.rides_by_day", lambda r: f"{_unit(r)} by day", main=True, for_source=_with("days")
 )
 def rides_by_day(result: Overview) -> go.Figure:
@@ -84,7 +84,7 @@ def rides_by_day(result: Overview) -> go.Figure:
     )
 
 
-@exhibit(
+@without_slider(
     "overview.periods",
     lambda r: f"{_unit(r)} {'on an average day' if r.basis else 'by period'}",
     main=True,
@@ -121,7 +121,7 @@ def periods(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("overview.week", "The week, hour by hour", main=True, for_source=_with("week"))
+@without_slider("overview.week", "The week, hour by hour", main=True, for_source=_with("week"))
 def week(result: Overview) -> go.Figure:
     """Without any whole day it shows the riders as counted, and not a mean."""
     rows, unit = result.week, _unit(result)
@@ -143,7 +143,7 @@ def week(result: Overview) -> go.Figure:
     )
 
 
-@exhibit(
+@without_slider(
     "overview.hours",
     lambda r: f"{_unit(r)} by hour",
     _basis,
@@ -169,7 +169,7 @@ def hours(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("overview.lines", "Busiest lines", _basis, for_source=_with("lines"))
+@without_slider("overview.lines", "Busiest lines", _basis, for_source=_with("lines"))
 def lines(result: Overview) -> go.Figure:
     busiest = result.lines.head(RANKED_LINES)
     return charts.ranking(
@@ -180,7 +180,7 @@ def lines(result: Overview) -> go.Figure:
     )
 
 
-@exhibit("overview.fare_types", "Fare types", _basis)
+@without_slider("overview.fare_types", "Fare types", _basis)
 def fare_types(result: Overview) -> go.Figure:
     types = result.rider_types
     if len(types) > 10:
@@ -211,7 +211,7 @@ def _station_noun(result: Overview) -> str:
     return "boarding" if result.noun == "ride" else result.noun
 
 
-@exhibit(
+@without_slider(
     "overview.station_map",
     lambda r: f"{words.several(_station_noun(r)).capitalize()} by station",
     _basis,
@@ -225,7 +225,9 @@ def station_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("overview.busiest_stations", "Busiest stations", _basis, for_source=_with("stations"))
+@without_slider(
+    "overview.busiest_stations", "Busiest stations", _basis, for_source=_with("stations")
+)
 def busiest_stations(result: Overview) -> go.Figure:
     types = len(result.dataset.facts.rider_types) if "rider_types" in result.filled else 0
     most, (used, riders) = max(11 - min(types + 1, 8), 4), _at_stations(result)
@@ -252,7 +254,6 @@ def _rides_a_day(result: Overview) -> str:
     for_source=_with("od"),
     main=True,
     expands=True,
-    has_slider=True,
 )
 def flow_map(result: Overview) -> Map:
     plan, flows = Map(), result.top_flows.head(result.settings.top_flows)
@@ -261,13 +262,13 @@ def flow_map(result: Overview) -> Map:
     return plan
 
 
-@exhibit("overview.top_flows", "Busiest pairs of stations", expands=True)
+@without_slider("overview.top_flows", "Busiest pairs of stations", expands=True)
 def top_flows(result: Overview) -> go.Figure:
     flows, unit = result.top_flows.head(RANKED_FLOWS), words.capital(_rides_a_day(result))
     return charts.ranking(charts.pair_names(flows), flows.as_shown, unit, most=44)
 
 
-@exhibit("overview.od_matrix", "From station to station", _rides_a_day, expands=True)
+@without_slider("overview.od_matrix", "From station to station", _rides_a_day, expands=True)
 def od_matrix(result: Overview) -> go.Figure:
     names = stations(result.dataset)["name"]
     return charts.matrix(result.od, result.matrix_stations, names)

@@ -240,6 +240,9 @@ def page(title: str, *, filters: bool = True, segments: bool = False) -> Iterato
                         downloads.page_tables(opened.result)
                 for draw in opened.last:
                     draw()
+                if opened.result and opened.result.dataset.is_large:
+                    # This draws the sample of cards, so that the first move does not wait for it.
+                    opened.result.estimate()
             except Exception:
                 # The controls must be there to undo whatever went wrong.
                 with suppress(RidelensError):

@@ -53,12 +53,19 @@ def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarr
 def _suspect(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
     totals = values.sum(-1)
     usual, blank = np.zeros_like(totals), np.zeros_like(totals)
+    has_riders = values.any(-1)
+    # Most stops of a bus network never have an hour so busy that its lack would tell.
+    is_busy = (values >= 2 * UNLIKELY).any((2, 3))
+    of_busy, lacking = values[is_busy], blank[is_busy]
     for each in np.unique(classes):
-        alike = values[:, :, classes == each]
-        busy = np.where(alike.any(-1, keepdims=True), alike, np.nan)
-        curve = np.nan_to_num(median(busy, 2))[:, :, None]
-        usual[:, :, classes == each] = np.nan_to_num(median(busy.sum(-1), 2))[..., None]
-        blank[:, :, classes == each] = ((alike == 0) * (curve >= 2 * UNLIKELY) * curve).sum(-1)
+        days = classes == each
+        busy = np.where(has_riders, totals, np.nan)[:, :, days]
+        usual[:, :, days] = np.nan_to_num(median(busy, 2))[..., None]
+        alike = of_busy[:, days]
+        curve = median(np.where(alike.any(-1, keepdims=True), alike, np.nan), 1)
+        curve = np.nan_to_num(curve)[:, None]
+        lacking[:, days] = ((alike == 0) * (curve >= 2 * UNLIKELY) * curve).sum(-1)
+    blank[is_busy] = lacking
     empty = totals <= TRICKLE * usual
     # A day with riders has at least one, so only those beyond the first say what to expect.
     missed = _over_runs(np.maximum(usual - 1, 0), empty)

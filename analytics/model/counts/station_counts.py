@@ -73,7 +73,10 @@ class Counts:
         directions, places, hours = (
             self.values.any(axis=others) for others in ((1, 2, 3), (0, 2, 3), (0, 1, 2))
         )
-        values = self.values[directions][:, places][..., hours].astype(float)
+        values = self.values
+        for axis, kept in ((0, directions), (1, places), (3, hours)):
+            values = values if kept.all() else values.compress(kept, axis)
+        values = values.astype(float)
         values[gaps.find(values, self.types, self.week.classes(self.types))] = np.nan
         return replace(
             self,
@@ -94,8 +97,13 @@ class Counts:
                 (self.hours, like.hours),
             )
         ]
-        # Whatever is lacking has the index -1, which is the padding.
-        return np.pad(self.values, (0, 1), constant_values=np.nan)[np.ix_(*at)]
+        values = self.values
+        for axis, own in enumerate(at):
+            if not np.array_equal(own, np.arange(values.shape[axis])):
+                # Whatever is lacking has the index -1, which is the padding.
+                padding = [(0, int(other == axis)) for other in range(values.ndim)]
+                values = np.pad(values, padding, constant_values=np.nan).take(own, axis)
+        return values.copy() if values is self.values else values
 
 
 def find_station(places: pd.DataFrame, text: str) -> int:
