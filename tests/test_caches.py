@@ -14,7 +14,7 @@ from scipy import sparse
 
 import ridelens.figures.exhibit  # noqa: F401 (it teaches size_of about figures)
 from ridelens.analytics.engine import cache, keys
-from ridelens.analytics.engine.memory import Memory
+from ridelens.analytics.engine.memory import KeptResults
 from ridelens.analytics.engine.sizes import size_of
 from ridelens.analytics.model import ridership
 from ridelens.analytics.model.filters import Filters
@@ -48,7 +48,7 @@ def test_a_restart_finds_the_scans_of_a_large_dataset_and_a_load_does_not(worksp
 
 
 def test_results_are_bounded_by_the_bytes_that_they_hold(monkeypatch):
-    monkeypatch.setattr(cache, "_memory", Memory(3_000_000))
+    monkeypatch.setattr(cache, "_memory", KeptResults(3_000_000))
     computed = []
 
     @cache.cached
@@ -62,7 +62,7 @@ def test_results_are_bounded_by_the_bytes_that_they_hold(monkeypatch):
 
 
 def test_lasting_results_keep_up_to_half_of_the_room():
-    memory = Memory(4_500_000)
+    memory = KeptResults(4_500_000)
 
     def keep(*names):
         for name in names:
@@ -74,7 +74,7 @@ def test_lasting_results_keep_up_to_half_of_the_room():
 
 
 def test_a_result_with_two_names_is_weighed_once():
-    memory, table = Memory(2_500_000), np.zeros(10**6, np.uint8)
+    memory, table = KeptResults(2_500_000), np.zeros(10**6, np.uint8)
     for name in "abc":
         memory.keep(name, table, is_lasting=False)
     del memory["a"]

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from ridelens.analytics.engine import sharing
 from ridelens.analytics.engine.keys import key
-from ridelens.analytics.engine.memory import Memory
+from ridelens.analytics.engine.memory import KeptResults
 from ridelens.data import workers
 from ridelens.data.store import results
 from ridelens.data.store.dataset import Dataset
@@ -30,7 +30,7 @@ Task = Callable[..., results.Tables]
 LEAST_BYTES, BYTES_PER_RIDE = 600_000_000, 12
 """The bound is the first, or so much for each row of the largest dataset that has been read."""
 
-_memory = Memory(LEAST_BYTES)
+_memory = KeptResults(LEAST_BYTES)
 _filing = threading.Lock()
 
 

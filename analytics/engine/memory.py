@@ -37,7 +37,7 @@ class _Shelf:
             self.bytes -= self._sizes.pop(own)
 
 
-class Memory:
+class KeptResults:
     """The longest unused results go first. But those that are `lasting` stay for as long as they take no
     more than half of the room."""
 

@@ -106,6 +106,7 @@ def test_behind_https_signing_out_ends_every_tab_and_download(
             editor.upload(write(workspace, RIDES))
 
             viewer = sign_in(new_browser(ahead=True), f"{address}/overview", "vi")
+            viewer.unfold("Download this page's tables")
             with viewer.page.expect_download() as download:
                 viewer.page.get_by_test_id("stDownloadButton").locator("button").last.click()
             assert download.value.path().stat().st_size > 0
