@@ -73,12 +73,14 @@ def test_lasting_results_keep_up_to_half_of_the_room():
     assert keep("C") == "BCfg"
 
 
-def test_a_result_with_two_names_is_weighed_once():
-    memory, table = KeptResults(2_500_000), np.zeros(10**6, np.uint8)
-    for name in "abc":
-        memory.keep(name, table, is_lasting=False)
+def test_columns_that_results_share_are_weighed_once():
+    memory = KeptResults(10**7)
+    table = pd.DataFrame({"riders": np.zeros(10**5), "line": ["12345678"] * 10**5})
+    for name, rows in {"a": table, "b": table, "c": table.assign(more=1.0)}.items():
+        memory.keep(name, rows, is_lasting=False)
     del memory["a"]
-    assert list(memory) == ["b", "c"] and 10**6 < memory.bytes < 1.1 * 10**6
+    assert list(memory) == ["b", "c"]
+    assert memory.bytes == pytest.approx(table.memory_usage(deep=True).sum() + 8 * 10**5, rel=0.01)
     del memory["b"], memory["c"]
     assert memory.bytes == 0
 

@@ -5,36 +5,34 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from ridelens.analytics.engine.sizes import size_of
+from ridelens.analytics.engine.sizes import Part, parts
 
 ENTRY_BYTES = 2_000
 """What the name and the bookkeeping of even the smallest result take."""
 
 
 class _Shelf:
-    """The longest unused result comes first. One that has several names is weighed once."""
+    """The longest unused result comes first. What several results hold is weighed once."""
 
     def __init__(self) -> None:
         self.results: OrderedDict[str, Any] = OrderedDict()
         self.bytes = 0
-        self._names: Counter[int] = Counter()
-        self._sizes: dict[int, int] = {}
+        self._parts: dict[str, set[Part]] = {}
+        self._holders: Counter[Part] = Counter()
 
-    def add(self, name: str, value: Any, size: int) -> None:
-        self.results[name] = value
-        if id(value) not in self._sizes:
-            self._sizes[id(value)] = size
-            self.bytes += size
-        self._names[id(value)] += 1
-        self.bytes += ENTRY_BYTES
+    def add(self, name: str, value: Any, held: set[Part]) -> None:
+        self.results[name], self._parts[name] = value, held
+        self.bytes += ENTRY_BYTES + sum(part[1] for part in held if part not in self._holders)
+        self._holders.update(held)
 
     def remove(self, name: str) -> None:
-        own = id(self.results.pop(name))
-        self._names[own] -= 1
+        del self.results[name]
         self.bytes -= ENTRY_BYTES
-        if not self._names[own]:
-            del self._names[own]
-            self.bytes -= self._sizes.pop(own)
+        for part in self._parts.pop(name):
+            self._holders[part] -= 1
+            if not self._holders[part]:
+                del self._holders[part]
+                self.bytes -= part[1]
 
 
 class KeptResults:
@@ -65,10 +63,12 @@ class KeptResults:
 
     def keep(self, name: str, value: Any, is_lasting: bool) -> None:
         """A value that is larger than all the room is not kept."""
-        shelf, size = self._lasting if is_lasting else self._passing, size_of(value)
-        if name in shelf.results or size > self.most_bytes:
+        shelf, every = self._lasting if is_lasting else self._passing, list(parts(value))
+        held: set[Part] = {(address, size) for address, size in every if address}
+        held.add((id(value), sum(size for address, size in every if not address)))
+        if name in shelf.results or sum(size for _, size in held) > self.most_bytes:
             return
-        shelf.add(name, value, size)
+        shelf.add(name, value, held)
         while self.bytes > self.most_bytes:
             shelf = self._lasting if 2 * self._lasting.bytes > self.most_bytes else self._passing
             shelf.remove(next(iter(shelf.results)))

@@ -1,7 +1,9 @@
 """Roughly how many bytes a cached result holds."""
 
 import sys
+from collections.abc import Iterator
 from functools import singledispatch
+from itertools import chain
 from types import FunctionType
 from typing import Any
 
@@ -13,44 +15,87 @@ from ridelens.data.store.dataset import Dataset
 
 MEASURED_ITEMS = 50
 """Of a longer list, this many evenly spread items stand for all."""
+SHARED_FROM_ROWS = 10_000
+
+Part = tuple[int | None, int]
+"""The address and the bytes of a large array, which other results may hold too. Whatever else a result
+holds has no address."""
+
+
+def size_of(value: Any) -> int:
+    return sum(size for _, size in parts(value))
 
 
 @singledispatch
-def size_of(value: Any) -> int:
+def parts(value: Any) -> Iterator[Part]:
     """Any object weighs as much as itself and its attributes."""
-    return sys.getsizeof(value) + sum(map(size_of, getattr(value, "__dict__", {}).values()))
+    yield None, sys.getsizeof(value)
+    for own in getattr(value, "__dict__", {}).values():
+        yield from parts(own)
 
 
-@size_of.register
-def _(value: Dataset | FunctionType | type) -> int:
-    return sys.getsizeof(value)
+@parts.register
+def _(value: Dataset | FunctionType | type) -> Iterator[Part]:
+    yield None, sys.getsizeof(value)
 
 
-@size_of.register
-def _(value: tuple | list | set) -> int:
-    measured = list(value)[:: len(value) // MEASURED_ITEMS + 1]
-    return sys.getsizeof(value) + sum(map(size_of, measured)) * len(value) // max(len(measured), 1)
+@parts.register
+def _(value: tuple | list | set) -> Iterator[Part]:
+    yield None, sys.getsizeof(value)
+    if len(value) <= MEASURED_ITEMS:
+        yield from chain.from_iterable(map(parts, value))
+    else:
+        measured = list(value)[:: len(value) // MEASURED_ITEMS]
+        yield None, sum(map(size_of, measured)) * len(value) // len(measured)
 
 
-@size_of.register
-def _(value: dict) -> int:
-    return sys.getsizeof(value) + sum(map(size_of, value.values()))
+@parts.register
+def _(value: dict) -> Iterator[Part]:
+    yield None, sys.getsizeof(value)
+    yield from chain.from_iterable(map(parts, value.values()))
 
 
-@size_of.register
-def _(value: np.ndarray) -> int:
-    return value.nbytes + sys.getsizeof(np.empty(0))
+@parts.register
+def _(value: np.ndarray) -> Iterator[Part]:
+    yield None, sys.getsizeof(np.empty(0))
+    yield value.ctypes.data if value.size >= SHARED_FROM_ROWS else None, value.nbytes
 
 
-@size_of.register(pd.DataFrame)
-@size_of.register(pd.Series)
-@size_of.register(pd.Index)
-def _(value: Any) -> int:
-    return int(np.sum(value.memory_usage(deep=True)))
+@parts.register(pd.DataFrame)
+def _(value: Any) -> Iterator[Part]:
+    if len(value) < SHARED_FROM_ROWS:
+        yield None, int(value.memory_usage(deep=True).sum())
+        return
+    yield None, value.index.memory_usage(deep=True)
+    for _, column in value.items():
+        if isinstance(column.array, pd.arrays.ArrowExtensionArray):
+            yield from parts(pa.array(column.array))
+        elif isinstance(column.dtype, np.dtype) and column.dtype != object:
+            yield from parts(column.to_numpy())
+        else:
+            yield None, column.memory_usage(index=False, deep=True)
 
 
-@size_of.register(pa.Table)
-@size_of.register(pa.ChunkedArray)
-@size_of.register(pa.Array)
-def _(value: Any) -> int:
-    return value.get_total_buffer_size()
+@parts.register(pd.Series)
+@parts.register(pd.Index)
+def _(value: Any) -> Iterator[Part]:
+    yield None, int(value.memory_usage(deep=True))
+
+
+@parts.register(pa.Table)
+def _(value: Any) -> Iterator[Part]:
+    yield from parts(value.columns)
+
+
+@parts.register(pa.ChunkedArray)
+def _(value: Any) -> Iterator[Part]:
+    yield from chain.from_iterable(map(parts, value.chunks))
+
+
+@parts.register(pa.Array)
+def _(value: Any) -> Iterator[Part]:
+    last = value.buffers()[-1]
+    yield (
+        last.address if last and len(value) >= SHARED_FROM_ROWS else None,
+        value.get_total_buffer_size(),
+    )

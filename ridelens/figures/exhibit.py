@@ -2,13 +2,13 @@
 
 import importlib
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
-from ridelens.analytics.engine.sizes import size_of
+from ridelens.analytics.engine.sizes import Part, parts, size_of
 from ridelens.analytics.model import expansion
 from ridelens.data.errors import CannotAnswer
 from ridelens.figures import events
@@ -70,9 +70,9 @@ class Exhibit:
             raise CannotAnswer("With these settings, this figure has nothing to show.")
 
 
-@size_of.register(go.Figure)
-def _(figure: go.Figure) -> int:
-    return size_of(figure.to_dict())
+@parts.register(go.Figure)
+def _(figure: go.Figure) -> Iterator[Part]:
+    yield None, size_of(figure.to_dict())
 
 
 def exhibit(

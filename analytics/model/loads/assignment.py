@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import lasting
+from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.joining import Join
 from ridelens.analytics.model.service.supply import ALL_DAY, Supply
@@ -68,7 +68,7 @@ def _with_ends(legs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-@lasting
+@cached
 def assignment(ways: Ways, supply: Supply | None) -> "Assignment":
     return Assignment(ways.dataset, ways.legs, supply)
 

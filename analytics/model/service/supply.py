@@ -145,7 +145,7 @@ def of(selection: Selection) -> Supply | None:
     return _supply(dataset, dates)
 
 
-@lasting
+@cached
 def _supply(dataset: Dataset, dates: dict[str, Dates]) -> Supply:
     called, call = routing.calls(dataset), network_calls(dataset)
     departures = np.zeros((len(dates), len(called), SLOTS), np.float32)
