@@ -26,10 +26,10 @@ ROW_GROUP = 122_880
 
 BRIEF_SECONDS = 0.4
 """Opening a database takes 20 ms, so one that was used only briefly is emptied and used again. One
-that worked for longer is closed, since only that hands its memory back."""
+that worked for longer, or on a shard, is closed, since only that hands its memory back."""
 
 _opening = threading.Lock()
-_idle: deque[Connection] = deque(maxlen=4)
+_idle: deque[Connection] = deque(maxlen=3)
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def connect(spill_under: Path | None = None) -> Iterator[Connection]:
         closing.enter_context(database)
         with _begin(database, spill) as con, interest.interruptible(con.interrupt):
             yield con
-        if time.monotonic() - began < BRIEF_SECONDS:
+        if time.monotonic() - began < BRIEF_SECONDS and not workers.is_in_pool():
             _idle.append(database.execute("DETACH work; RESET preserve_insertion_order"))
             closing.pop_all()
 

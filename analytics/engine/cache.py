@@ -27,7 +27,7 @@ T = TypeVar("T")
 Task = Callable[..., results.Tables]
 """A module's own function that takes a dataset first, and returns tables by name."""
 
-LEAST_BYTES, BYTES_PER_RIDE = 600_000_000, 12
+LEAST_BYTES, BYTES_PER_RIDE = 500_000_000, 12
 """The bound is the first, or so much for each row of the largest dataset that has been read."""
 
 _memory = KeptResults(LEAST_BYTES)
