@@ -94,8 +94,7 @@ class Line(Portrait[LineSettings]):
     @or_empty("station", "name", "boardings")
     def stations(self) -> pd.DataFrame:
         """station, name, boardings: its busiest, as in `overview`."""
-        rows, known = self.of_own(Overview).stations, network.stations(self.dataset)
-        return rows[~rows.station.isin(known.index[known.is_route])].head(LISTED)
+        return network.without_routes(self.of_own(Overview).stations, self.dataset).head(LISTED)
 
     @property
     def with_flows(self) -> Overview:

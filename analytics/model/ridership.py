@@ -328,9 +328,11 @@ def looked_up(column: str, values: pd.Series) -> str:
     # DuckDB parses one long text much sooner than thousands of literals.
     found = values.tolist()
     listed = f"{sql.literal(json.dumps(found))}::JSON::{SQL_TYPES[type(found[0])]}[]"
-    return f"({listed})[{place_among(column, values.index.tolist())} + 1]"
+    return f"({listed})[{place_among(column, values.index.tolist(), may_lack=True)} + 1]"
 
 
-def place_among(column: str, ids: Sequence[str]) -> str:
-    """SQL for the place of a column's id among these, from 0, or NULL."""
-    return f"enum_code(TRY_CAST({column} AS ENUM({', '.join(map(sql.literal, ids))})))"
+def place_among(column: str, ids: Sequence[str], may_lack: bool = False) -> str:
+    """SQL for the place of a column's id among these, from 0. Another id is an error or, if they
+    `may_lack` it, NULL."""
+    cast = "TRY_CAST" if may_lack else "CAST"
+    return f"enum_code({cast}({column} AS ENUM({', '.join(map(sql.literal, ids))})))"

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ridelens.analytics.model.names import Names, with_ids
-from ridelens.analytics.model.network import stations
+from ridelens.analytics.model.network import stations, without_routes
 from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
 from ridelens.data.days import HOLIDAY, WEEKEND, WORKING
@@ -202,8 +202,7 @@ def fare_types(result: Overview) -> go.Figure:
 def _at_stations(result: Overview) -> tuple[pd.DataFrame, pd.Series]:
     if result.noun == "exit":
         return result.alightings, result.alightings.alightings
-    known = stations(result.dataset)
-    rows = result.stations[~result.stations.station.isin(known.index[known.is_route])]
+    rows = without_routes(result.stations, result.dataset)
     return rows, rows.boardings
 
 

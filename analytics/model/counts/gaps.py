@@ -53,14 +53,13 @@ def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarr
 def _suspect(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
     totals = values.sum(-1)
     usual, blank = np.zeros_like(totals), np.zeros_like(totals)
-    has_riders = values.any(-1)
+    with_riders = np.where(values.any(-1), totals, np.nan)
     # Most stops of a bus network never have an hour so busy that its lack would tell.
     is_busy = (values >= 2 * UNLIKELY).any((2, 3))
     of_busy, lacking = values[is_busy], blank[is_busy]
     for each in np.unique(classes):
         days = classes == each
-        busy = np.where(has_riders, totals, np.nan)[:, :, days]
-        usual[:, :, days] = np.nan_to_num(median(busy, 2))[..., None]
+        usual[:, :, days] = np.nan_to_num(median(with_riders[:, :, days], 2))[..., None]
         alike = of_busy[:, days]
         curve = median(np.where(alike.any(-1, keepdims=True), alike, np.nan), 1)
         curve = np.nan_to_num(curve)[:, None]
