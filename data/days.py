@@ -84,7 +84,7 @@ class Calendar:
 
 def service_day(time: str, day_start: int) -> str:
     """SQL for the service day of a timestamp."""
-    return f"CAST({time} - INTERVAL {day_start} HOUR AS DATE)"
+    return f"CAST(make_timestamp(epoch_us({time}) - {day_start * 3_600_000_000}) AS DATE)"
 
 
 def service_hour(time: str, day_start: int) -> str:

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -90,6 +90,7 @@ def _spill_folder(under: Path | None) -> tempfile.TemporaryDirectory[str]:
 def _open() -> Connection:
     con = duckdb.connect(
         config={
+            "async_threads": 0,
             "autoinstall_known_extensions": False,
             "enable_external_file_cache": False,
             "memory_limit": MEMORY_LIMIT,
@@ -147,47 +148,15 @@ def write_parquet(con: Connection, query: str, path: Path) -> int:
     return row(con, f"COPY ({query}) TO {literal(path)} (FORMAT parquet)")[0]
 
 
-def write_many(
-    con: Connection,
-    query: str,
-    *paths: Path,
-    to: str = "",
-    without: Sequence[str] = (),
-    varied: Sequence[str] = (),
-) -> None:
-    """`write_parquet` for millions of rows: Arrow encodes them in half of DuckDB's time. With
-    several paths, `to` is SQL for the number of each row's. It may read columns that the files
-    are `without`. The `varied` columns seldom repeat a value, so a dictionary would not pay."""
-    import numpy as np
-    import pyarrow.parquet as pq
-
-    con.execute("SET streaming_buffer_size = '32MB'")
-    several = len(paths) > 1
-    stored = f"* EXCLUDE ({', '.join(without)})" if without else "*"
-    rows = con.sql(f"SELECT ({to if several else 0})::INTEGER, {stored} FROM ({query})")
-    batches = rows.to_arrow_reader(ROW_GROUP * min(len(paths), 3))
-    schema = batches.schema.remove(0)
-    steady = [field.name for field in schema if field.type in ("int64", "timestamp[us]")]
-    options = {
-        "use_dictionary": [name for name in schema.names if name not in (*steady, *varied)],
-        "column_encoding": dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
-        "write_statistics": [field.name for field in schema if field.type == "timestamp[us]"],
-    }
-    with ExitStack() as stack:
-        writers = [stack.enter_context(pq.ParquetWriter(path, schema, **options)) for path in paths]
-
-        def write(batch: Any) -> None:
-            place, batch = batch[0].to_numpy(), batch.remove_column(0)
-            for number in np.flatnonzero(np.bincount(place)):
-                writers[number].write_batch(batch.filter(place == number) if several else batch)
-
-        workers.overlapped(batches, write)
-
-
 def records(con: Connection, query: str) -> list[dict[str, Any]]:
     """The rows of a query, each by the names of its columns."""
     found = con.sql(query)
     return [dict(zip(found.columns, values, strict=True)) for values in found.fetchall()]
+
+
+def values(con: Connection, query: str) -> list[Any]:
+    """The values in a query's only column, without NULL."""
+    return [value for (value,) in con.sql(query).fetchall() if value is not None]
 
 
 def row(con: Connection, query: str) -> tuple[Any, ...]:

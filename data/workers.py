@@ -130,15 +130,20 @@ def batches(items: Sequence[Item], size: Callable[[Item], float], most: float) -
 
 
 def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:
-    """`work` takes each item in order, on another thread, while this one makes the next."""
+    """`work` takes each item in order, on another thread, while this one makes the next. The
+    last is taken on this one, so a lone item starts no thread."""
     with ThreadPoolExecutor(1) as background:
         begun: deque[Future] = deque()
+        held: list[Item] = []
         for item in items:
-            begun.append(background.submit(work, item))
+            begun.extend(background.submit(work, earlier) for earlier in held)
+            held = [item]
             if len(begun) > AHEAD:
                 begun.popleft().result()
         for future in begun:
             future.result()
+    for last in held:
+        work(last)
 
 
 def is_on_spark() -> bool:

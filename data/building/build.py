@@ -12,10 +12,11 @@ from ridelens.data import sql, workers
 from ridelens.data.building import counted, exits, facts, recent
 from ridelens.data.building.clock_changes import ZoneClock
 from ridelens.data.building.job import Job
-from ridelens.data.building.sources import attach, writing
+from ridelens.data.building.sources import StoredTable, writing
 from ridelens.data.building.spelling import respell
 from ridelens.data.progress import Progress
 from ridelens.data.rules import Rules
+from ridelens.data.store.columns import SOURCE_TABLES
 from ridelens.data.store.dataset import stored_rides
 from ridelens.data.store.manifest import Build, Source, new_id
 
@@ -43,14 +44,20 @@ def build(
     shards = max(math.ceil(rows / SHARD_ROWS), 1)
     with sql.connect(out.parent) as con:
         progress(0, "Matching stations")
-        attach(con, sources, folders, rules.timezone)
+        stored = {
+            name: StoredTable.of(con, name, sources, folders, rules.timezone)
+            for name in SOURCE_TABLES
+        }
+        for own in stored.values():
+            own.attach(con)
         spelling = respell(con, sources, rules)
         spelling.create_rows(con, "read_rows")
         out.mkdir(parents=True)
         inferring, clock = exits.prepare(con, rules), ZoneClock.during_rows(con, rules.timezone)
         basis = recent.Basis.of(con, sources, spelling, clock, inferring)
 
-        job = Job(sources, folders, rules, spelling, out, shards, shards >= PARTITIONED_FROM_SHARDS)
+        by_shard = shards >= PARTITIONED_FROM_SHARDS
+        job = Job(sources, stored["rows"], rules, spelling, out, shards, by_shard)
         if rows and earlier and basis.digest(earlier.sources) == earlier.build.basis:
             latest = _of_recent_days(con, job, earlier, asking, progress)
         else:
@@ -73,7 +80,7 @@ def build(
         holdings = counted.store(con, sources, spelling, rules, asking, out)
         facts.write_daily(con, rules, out, job.recent)
         facts.write_network(con, holdings, out)
-        gathered = facts.gather(con, sources, holdings, rules)
+        gathered = facts.gather(con, sources, holdings)
         return Build(
             id=new_id(),
             shards=job.shards,
@@ -109,7 +116,7 @@ def _of_recent_days(
 def _find_dropped(job: Job, asking: Collection[str], progress: Progress) -> None:
     job.work.mkdir()
     if job.is_partitioned:
-        travel = writing("rows", job.sources)
+        travel = job.rows.sources
         batches = workers.batches(list(travel), lambda number: travel[number].rows, SHARD_ROWS)
         workers.each(job.partition, batches, _step(progress, "Splitting rows by card", 0.05, 0.3))
     workers.each(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ridelens.data import days, reasons, sql
+from ridelens.data import reasons, sql
 from ridelens.data.building.counted import busiest_first
 from ridelens.data.building.recent import Recent
 from ridelens.data.rules import Rules
@@ -12,18 +12,24 @@ from ridelens.data.store.manifest import RIDERSHIP, Facts, Holding, Source
 
 
 def write_daily(con: sql.Connection, rules: Rules, out: Path, recent: Recent | None) -> None:
-    """Write the rides' sums by day, and create the view `daily` over them."""
+    """Write the rides' sums by day, and create `ride_starts` and `ride_ends`, which hold
+    all that is asked of the rides below."""
     sums = recent.daily(rules.day_start) if recent else daily_sums("rides", rules.day_start)
     sql.write_parquet(con, sums, out / "daily.parquet")
-    con.execute(f"CREATE VIEW daily AS FROM {sql.parquet(out / 'daily.parquet')}")
+    con.execute(f"""
+        CREATE VIEW ride_starts AS SELECT *, n AS riders FROM {sql.parquet(out / "daily.parquet")};
+        CREATE TABLE ride_ends AS
+        SELECT destination, sum(riders) AS riders, bool_or(riders <> 1) AS weighted,
+               sum(if(card IS NULL, 0, riders)) AS with_card, sum(if(inferred, riders, 0)) AS inferred
+        FROM rides GROUP BY destination""")
 
 
 def write_network(con: sql.Connection, holdings: Sequence[Holding], out: Path) -> None:
     """Write the stations, stops and official totals. Boardings and alightings are those of the
     rides, or without rides those of the largest holding that has stations."""
-    rows, boarded = "rides", "(SELECT origin, n AS riders FROM daily)"
+    rows, boarded = "ride_ends", "ride_starts"
     largest = next((holding for holding in holdings if holding.has_stations), None)
-    if largest and not sql.row(con, "FROM rides LIMIT 1"):
+    if largest and not sql.row(con, "FROM ride_ends LIMIT 1"):
         rows = boarded = f"(FROM counted WHERE {largest.where})"
     con.execute(f"""
         CREATE TABLE busy_stations AS
@@ -53,29 +59,18 @@ def write_network(con: sql.Connection, holdings: Sequence[Holding], out: Path) -
     sql.write_parquet(con, "FROM official ORDER BY line", out / "official.parquet")
 
 
-def gather(
-    con: sql.Connection, sources: Sequence[Source], holdings: Sequence[Holding], rules: Rules
-) -> Facts:
-    con.execute("""
-        CREATE TABLE ride_sums AS
-        SELECT line, rider_type, card NOT NULL AS has_card, destination NOT NULL AS has_destination,
-               inferred, fare NOT NULL AS has_fare, bool_or(riders <> 1) AS weighted,
-               sum(riders) AS riders, min(start) AS first, max(start) AS last
-        FROM rides GROUP BY ALL""")
+def gather(con: sql.Connection, sources: Sequence[Source], holdings: Sequence[Holding]) -> Facts:
     (sums,) = sql.records(
         con,
-        """SELECT sum(riders) AS rides, sum(riders) FILTER (has_card) AS with_card,
-                  sum(riders) FILTER (has_destination) AS with_destination,
-                  sum(riders) FILTER (inferred) AS inferred, sum(riders) FILTER (has_fare) AS with_fare
-           FROM ride_sums""",
+        """SELECT sum(riders) AS rides, sum(with_card) AS with_card, sum(inferred) AS inferred,
+                  sum(riders) FILTER (destination NOT NULL) AS with_destination,
+                  (SELECT sum(paying) FROM ride_starts) AS with_fare
+           FROM ride_ends""",
     )
-    weighted, first, last = sql.row(
-        con,
-        f"""SELECT bool_or(weighted), {days.service_day("min(first)", rules.day_start)},
-                   {days.service_day("max(last)", rules.day_start)} FROM ride_sums""",
-    )
-    types = [*busiest_first(con, "ride_sums", "rider_type")]
-    lines = [*busiest_first(con, "ride_sums", "line")]
+    (weighted,) = sql.row(con, "SELECT bool_or(weighted) FROM ride_ends")
+    first, last = sql.row(con, "SELECT min(day), max(day) FROM ride_starts")
+    types = [*busiest_first(con, "ride_starts", "rider_type")]
+    lines = [*busiest_first(con, "ride_starts", "line")]
     dates = [first, last]
     for holding in holdings:
         types += holding.rider_types

@@ -1,6 +1,6 @@
 """From the rows of rides and taps to stored rides, part by part."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from ridelens.data.building import exits, repeats, rides, voids
 from ridelens.data.building.clock_changes import ZoneClock
 from ridelens.data.building.overlaps import matching
 from ridelens.data.building.recent import Recent
-from ridelens.data.building.sources import attach, read, writing
+from ridelens.data.building.sources import StoredTable
 from ridelens.data.building.spelling import Respelling
 from ridelens.data.rules import Rules
 from ridelens.data.store.manifest import Source
+from ridelens.data.writing import write_many
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Job:
     """All that the work on one part of the rows needs to know, wherever it runs."""
 
     sources: Sequence[Source]
-    folders: Mapping[str, Path]
+    rows: StoredTable
     rules: Rules
     spelling: Respelling
     out: Path
@@ -58,17 +59,16 @@ class Job:
         """Of the sources with these numbers."""
         target = sql.literal(self.work / f"partitioned-{numbers[0]}")
         with sql.connect(self.work) as con:
-            rows = " UNION ALL ".join(self._needed(con, numbers))
+            rows = " UNION ALL ".join(self._needed(numbers))
             con.execute(f"""
                 SET preserve_insertion_order = false;
                 COPY (SELECT *, {self.shard_of_row if self.by_shard else 0} AS part FROM ({rows}))
                 TO {target} (FORMAT parquet, PARTITION_BY part)""")
 
-    def _needed(self, con: sql.Connection, numbers: Sequence[int]) -> Iterator[str]:
+    def _needed(self, numbers: Sequence[int]) -> Iterator[str]:
         """Queries for these sources' rows. A plain bound on time lets DuckDB skip the older ones."""
         for bound, own in groupby(numbers, self.recent.needed if self.recent else lambda _: "true"):
-            sources = {number: self.sources[number] for number in own}
-            yield f"FROM ({read(con, 'rows', sources, self.folders, self.rules.timezone)}) WHERE {bound}"
+            yield f"FROM ({self.rows.query(own)}) WHERE {bound}"
 
     def _partitioned(self, part: int | str) -> str:
         files = list(self.work.glob(f"partitioned-*/part={part}/*.parquet"))
@@ -79,7 +79,7 @@ class Job:
         """With the rows of one part or of all: `written_rows` as read, and `rows` respelled."""
         with sql.connect(self.work) as con:
             con.execute("SET preserve_insertion_order = false")
-            attach(con, self.sources, self.folders, self.rules.timezone, ["rows"])
+            self.rows.attach(con)
             is_copied = self.is_partitioned and part is not None
             rows = self._partitioned(part or 0) if is_copied else "read_rows"
             con.execute(f"CREATE VIEW written_rows AS FROM {rows}")
@@ -98,8 +98,7 @@ class Job:
             if self.recent:
                 found += f" UNION {self.recent.repeats}"
             con.execute(f"CREATE TABLE dropped AS {found}")
-            has_several = len(writing("rows", self.sources)) > 1
-            if has_several and (elsewhere := matching.find(con, self.sources, asking)):
+            if elsewhere := matching.find(con, self.sources, asking):
                 con.execute(f"INSERT INTO dropped {elsewhere}")
             if voided := voids.find(con, self.rules.max_minutes):
                 con.execute(f"INSERT INTO dropped {voided}")
@@ -121,12 +120,13 @@ class Job:
                         f"CREATE VIEW {table} AS FROM {sql.parquet(self.work / f'{table}.parquet')}"
                     )
                 kept = exits.with_exits(con, kept, self.rules)
-            sql.write_many(
+            write_many(
                 con,
                 kept,
                 *(self.out / f"{name}-{shard}.parquet" for shard in shards),
                 to=self.shard_of_row,
                 without=["action"],
+                coded=self.spelling.spelled,
             )
             setting_aside.result()
 

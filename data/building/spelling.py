@@ -43,6 +43,8 @@ class Respelling:
     types: pd.DataFrame
     hourly: list[int]
     """The sources whose times are given to the hour."""
+    spelled: Mapping[str, list[str]]
+    """By column of a ride, every value that it can have in the one spelling."""
 
     def applied(self, con: sql.Connection, read: str, *stations: str) -> str:
         """The query for the rows of `read`, with their line, any fare type, and these columns of
@@ -103,11 +105,19 @@ def respell(con: sql.Connection, sources: Sequence[Source], rules: Rules) -> Res
 
     places = places.assign(becomes=_changed(places.station, matched.aliases))
     types = _one_spelling(written.labels.groupby("rider_type").rows.sum())
+    stations = pd.concat([places.becomes, matched.stations.station])
+    spelled = {
+        "origin": stations,
+        "destination": stations,
+        "line": lines.becomes,
+        "rider_type": _changed(written.labels.rider_type, types),
+    }
     return Respelling(
         lines[(lines.was != lines.becomes) | (lines.scope != lines.source)],
         places[places.was != places.becomes][["scope", "was", "becomes"]],
         pd.DataFrame(types.items(), columns=["was", "becomes"]),
         [number for number, source in enumerate(sources) if source.hourly],
+        {column: list(values.dropna().unique()) for column, values in spelled.items()},
     )
 
 

@@ -188,6 +188,8 @@ def _source(plan: Plan, folder: Path, reading: Reading) -> Source:
         columns=plan.proposal.with_unused,
         options=options.to_text() | zone,
         rows=reading.rows,
+        first_day=reading.stored_days[0],
+        last_day=reading.stored_days[1],
         hourly=reading.hourly,
         has_timetable=bool(table.timetable) and plan.kind == "stations",
         notes=(*table.notes, *reading.notes),

@@ -178,5 +178,7 @@ class Reading:
     """The columns that were not read. By default, those without a role."""
     first_day: dt.date | None = None
     last_day: dt.date | None = None
+    stored_days: tuple[dt.date | None, dt.date | None] = (None, None)
+    """The first and last date in the stored rows, faulty ones too, if the reader knows them."""
     from_utc: bool = False
     """Whether times were turned from UTC into the dataset's time zone."""

@@ -73,9 +73,13 @@ class Text:
             yield piece
 
     def _digested(self) -> Iterator[bytes]:
+        """A small file, which is one block, starts no thread."""
         with ThreadPoolExecutor(1) as background:
-            for block in self.blocks:
-                background.submit(self.digest.update, block)
+            for number, block in enumerate(self.blocks):
+                if number:
+                    background.submit(self.digest.update, block)
+                else:
+                    self.digest.update(block)
                 yield block
 
     def _decode(self, block: bytes) -> str:

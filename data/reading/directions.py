@@ -7,7 +7,7 @@ from ridelens.data import sql, words
 from ridelens.data.errors import InputError, Question
 from ridelens.data.reading import values
 from ridelens.data.reading.options import ReadOptions
-from ridelens.data.reading.table import PART, Table
+from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import fold, meanings
 
 VOID = r"\b(void(ed)?|cancel(l?ed)?|anulad[oa]|storno)\b"
@@ -49,7 +49,7 @@ def action(
         fare = values.decimal(table, column)
         if options.zero_fare == "entry":
             return f"CASE WHEN {fare} = 0 THEN 'entry' ELSE 'exit' END", []
-        shares = f"SELECT avg(({fare} = 0)::INTEGER) AS free FROM {rows} GROUP BY {PART}"
+        shares = f"SELECT avg(({fare} = 0)::INTEGER) AS free FROM {rows} GROUP BY {table.part}"
         if doubtful := sql.row(con, f"{shares} HAVING free BETWEEN 0.25 AND 0.75"):
             (free,) = doubtful
             raise Question(

@@ -25,8 +25,8 @@ def find_header(head: Sequence[Sequence[str]]) -> Header | None:
 
     A table that has no header gets the names `column 1`, `column 2` and so on.
     """
-    rows = [tuple(cell.strip() for cell in row) for row in head]
-    filled = [[cell for cell in row if cell] for row in rows]
+    rows = [tuple(map(str.strip, row)) for row in head]
+    filled = [list(filter(None, row)) for row in rows]
     if not any(filled):
         return None
     usual = statistics.median_high([len(cells) for cells in filled if cells][-20:])
@@ -65,7 +65,8 @@ def _heads_a_matrix(rows: Sequence[tuple[str, ...]], index: int) -> bool:
     """Whether the row names, in the same order, what a column below it names."""
     for column in range(min(len(rows[index]) - 2, 3)):
         across = [cell for cell in rows[index][column + 1 :] if cell][:3]
-        down = [row[column] for row in rows[index + 1 :] if len(row) > column and row[column]][:3]
+        below = (row[column] for row in rows[index + 1 :] if len(row) > column and row[column])
+        down = list(itertools.islice(below, 3))
         across, down = ([re.sub(r"\.0+$", "", cell) for cell in cells] for cells in (across, down))
         if len(set(down)) == 3 and across == down:
             return True

@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from ridelens.data import reasons, sql
 from ridelens.data.reading import coordinates, positions, values
 from ridelens.data.reading.declarations import Plan
-from ridelens.data.reading.table import PART, Table
+from ridelens.data.reading.table import Table
+from ridelens.data.writing import write_many
 
 NO_STATION = (
     r"(?i)^[\[(]?(?:no (?:exit|entry|touch|tap)[ -]?\w*|unknown|"
@@ -81,6 +82,8 @@ class Places:
         self.notes: list[str] = []
         self.selects: list[str] = []
         self.degrees: list[str] = []
+        self.stations: dict[str, str] = {}
+        """By stored column, a query for all its values, if those take no pass over the rows."""
         self.needs_typed_rows = False
         """Whether `write` reads the view `typed`."""
         self.positional = options.positions
@@ -125,7 +128,7 @@ class Places:
                    >= {WORDED_SHARE} * sum(rows)""").fetchall()
         if not parts:
             return self.line
-        of_parts = sql.one_of(PART, (part for (part,) in parts))
+        of_parts = sql.one_of(self.table.part, (part for (part,) in parts))
         return f"CASE WHEN {of_parts} AND {action} = 'boarding' AND {is_route} THEN {cell} END"
 
     def _named(self, columns: dict[str, str], role: str, cells: str) -> str:
@@ -147,7 +150,7 @@ class Places:
         cells = dict.fromkeys(half for c in used if c for half in self.table.halves(c) if half)
         self.con.execute(f"""
             CREATE TABLE {role}_cells AS
-            SELECT {PART} AS part, {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
+            SELECT {self.table.part} AS part, {", ".join(cells)}, count(*) AS rows FROM {self.table.source}
             WHERE NOT overflowing GROUP BY ALL""")
 
     def _place(self, columns: dict[str, str], role: str, prefix: str) -> str:
@@ -168,22 +171,26 @@ class Places:
             point = f"""printf('%.4f%s %.4f%s', abs({lat}), CASE WHEN {lat} < 0 THEN 'S' ELSE 'N' END,
                                abs({lon}), CASE WHEN {lon} < 0 THEN 'W' ELSE 'E' END)"""
             station = f"coalesce({station}, {point})"
+        end = "destination" if role == "destination" else "origin"
         if is_given and is_bare:
             self.needs_typed_rows = True
-            self.selects.append(_points("destination" if role == "destination" else "origin"))
+            self.selects.append(_points(end))
         elif is_given:
             name = self.table.cell(columns.get(f"{prefix}name"))
+            cells = f"(SELECT *, {degrees} FROM {role}_cells)"
+            if not self.table.overflows:
+                self.stations[end] = f"SELECT DISTINCT {station} FROM {cells}"
             self.selects.append(f"""
                 SELECT part, {station} AS station, {name} AS name,
                        {lat} AS lat, {lon} AS lon, {written} IS NULL AS is_point,
                        {line} AS line, {position} AS position, {role != "destination"} AS boards, rows
-                FROM (SELECT *, {degrees} FROM {role}_cells)""")
+                FROM {cells}""")
         return station
 
     def write(self, con: sql.Connection, paths: Sequence[Path]) -> None:
         """For each part of the table: a row for each place, with the name and the coordinates that
         most of its rows give."""
-        sql.write_many(
+        write_many(
             con,
             f"""SELECT part, station, first(name ORDER BY rows DESC, name) FILTER (name NOT NULL) AS name,
                        first(lat ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lat,

@@ -64,21 +64,24 @@ def stage(
     filled = (run for run in runs if len(run.numbers))
     first = next(filled, TextRows.from_rows([0], [[]], len(header)))
     stamped, clocks = _columns_like(STAMP, first), _columns_like(CLOCK, first)
+    cut = [at for at in clocks if at not in stamped]
     texts = [f"c{at}" for at in range(len(header))]
+    halves = [f"{half}{at}" for at in cut for half in ("head", "tail")]
     schema = pa.schema([
         ("row", pa.int64()), ("overflowing", pa.bool_()), ("surplus", pa.string()),
         *((text, pa.string()) for text in texts), *((f"t{at}", TIME) for at in stamped),
+        *((half, pa.string()) for half in halves),
     ])  # fmt: skip
     path, seen = folder / f"{new_id()}.parquet", _Seen(set(range(len(header))), set(stamped))
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
     def write(run: TextRows) -> None:
-        writer.write_table(pa.table(_arrays(run, stamped, seen), schema=schema))
+        writer.write_table(pa.table(_arrays(run, stamped, cut, seen), schema=schema))
 
     with pq.ParquetWriter(
         path,
         schema,
-        use_dictionary=[text for at, text in enumerate(texts) if at not in clocks],
+        use_dictionary=[text for at, text in enumerate(texts) if at not in clocks] + halves,
         column_encoding=steady,
         write_statistics=False,
         compression="none",
@@ -94,6 +97,7 @@ def stage(
         plain=frozenset(seen.plain),
         stamped=frozenset(stamped),
         wholly_stamped=frozenset(seen.wholly_stamped),
+        cut=frozenset(cut),
         marked=frozenset(seen.marked),
         overflows=seen.overflows,
         first_cells=tuple(seen.first_cells.get(at, "") for at in range(len(header))),
@@ -113,7 +117,7 @@ def holds(column: pa.Array, sequence: bytes) -> bool:
     return sequence in _bytes(column)
 
 
-def _arrays(run: TextRows, stamped: list[int], seen: _Seen) -> list[pa.Array]:
+def _arrays(run: TextRows, stamped: list[int], cut: list[int], seen: _Seen) -> list[pa.Array]:
     """The columns of `Table.path`. What they show is added to `seen`."""
     size = len(run.numbers)
     surplus = pa.nulls(size, pa.string()) if run.surplus is None else run.surplus
@@ -139,7 +143,10 @@ def _arrays(run: TextRows, stamped: list[int], seen: _Seen) -> list[pa.Array]:
         filled |= has_text
         if at in stamped:
             times.append(pa.nulls(size, TIME) if found is None else found)
-    arrays = [pa.array(run.numbers), pa.array(overflowing), surplus, *texts, *times]
+    halves = [half for at in cut for half in _head_and_tail(texts[at])]
+    for at in cut:
+        texts[at] = pa.nulls(size, pa.string())
+    arrays = [pa.array(run.numbers), pa.array(overflowing), surplus, *texts, *times, *halves]
     return arrays if filled.all() else [array.filter(filled) for array in arrays]
 
 
@@ -169,6 +176,18 @@ def _times(column: pa.Array, data: bytes) -> pa.Array | None:
         return column.cast(TIME)
     except pa.ArrowInvalid:
         return None
+
+
+def _head_and_tail(column: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Each cell up to its first colon, and the rest of it or else 00."""
+    colon, bounds = pc.find_substring(column, ":").fill_null(0).to_numpy(), _bounds(column)
+    both = np.repeat(bounds, 2)[:-1]
+    both[1::2] = np.where(colon < 0, bounds[1:], np.minimum(bounds[:-1] + colon + 1, bounds[1:]))
+    data = column.buffers()[2] or pa.py_buffer(b"")
+    halves = pa.StringArray.from_buffers(2 * len(column), pa.py_buffer(both), data)
+    heads, is_empty = np.arange(0, len(halves), 2), _lengths(column) == 0
+    head, tail = (halves.take(pa.array(at, mask=is_empty)) for at in (heads, heads + 1))
+    return head, pc.if_else(colon < 0, "00", tail) if (colon < 0).any() else tail
 
 
 def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray, bool]:

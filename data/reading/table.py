@@ -13,10 +13,6 @@ from ridelens.data.reading.vocabulary import MISSING, key
 
 SAMPLE_ROWS = 2_000
 ROW_BITS = 40
-PART = f"(row >> {ROW_BITS})"
-"""SQL for the number of the part that a row is from: see `Table.parts`."""
-OWN_ROW = f"(row & {2**ROW_BITS - 1})"
-"""SQL for its number within that part."""
 DAY_ZERO = dt.date(1899, 12, 30)
 
 
@@ -41,6 +37,9 @@ class Table:
     like 2025-03-17 08:05:00, and their text is NULL."""
     wholly_stamped: frozenset[int] = frozenset()
     """Those of them that have no other rows."""
+    cut: frozenset[int] = frozenset()
+    """Columns of times in other spellings. The file holds them in two halves, `head0` and `tail0`:
+    see `written_times`."""
     marked: frozenset[int] = frozenset()
     """Columns in which some cells hold a mark for a missing value, such as NULL or #VALUE!."""
     overflows: bool = False
@@ -65,17 +64,34 @@ class Table:
         return layout(self.header)
 
     @property
+    def part(self) -> str:
+        """SQL for the number of the part that a row is from."""
+        return f"(row >> {ROW_BITS})" if self.parts else "(0::BIGINT)"
+
+    @property
+    def own_row(self) -> str:
+        """SQL for its number within that part."""
+        return f"(row & {2**ROW_BITS - 1})" if self.parts else "row"
+
+    @property
     def source(self) -> str:
         """SQL for the rows. A mark is NULL in `c0`, and is kept in a twin `w0`."""
-        rows = sql.parquet(self.path)
-        if self.parts:
-            numbered = f"row + (file_index::BIGINT << {ROW_BITS}) AS row"
-            rows = f"(SELECT * REPLACE ({numbered}) FROM {sql.parquet(*self.parts)})"
+        replaced = [
+            f"{'overflowing' if self.overflows else 'false'} AS overflowing",
+            f"row + (file_index::BIGINT << {ROW_BITS}) AS row" if self.parts else "row AS row",
+            *(
+                f"head{at} || if(ends_with(head{at}, ':'), tail{at}, '') AS c{at}"
+                for at in sorted(self.cut)
+            ),
+        ]
+        files = sql.parquet(*self.parts or [self.path])
+        rows = f"(SELECT * REPLACE ({', '.join(replaced)}) FROM {files})"
         if not self.marked:
             return rows
+        marked = [f"c{at}" for at in self.marked] + [f"head{at}" for at in self.marked & self.cut]
         known = ", ".join(
-            f"CASE WHEN NOT {sql.one_of(f'c{at}', MISSING)} THEN c{at} END AS c{at}"
-            for at in sorted(self.marked)
+            f"CASE WHEN NOT {sql.one_of(column, MISSING)} THEN {column} END AS {column}"
+            for column in marked
         )
         written = ", ".join(f"c{at} AS w{at}" for at in sorted(self.marked))
         return f"(SELECT * REPLACE ({known}), {written} FROM {rows})"
@@ -107,6 +123,11 @@ class Table:
         at = self.header.index(column)
         text = self.cell(None) if at in self.wholly_stamped else f"c{at}"
         return text, f"t{at}" if at in self.stamped else None
+
+    def head_and_tail(self, column: str) -> tuple[str, str] | None:
+        """SQL for both, if the column is `cut`."""
+        at = self.header.index(column)
+        return (f"head{at}", f"tail{at}") if at in self.cut else None
 
     def is_wholly_stamped(self, column: str) -> bool:
         return self.header.index(column) in self.wholly_stamped

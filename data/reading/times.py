@@ -74,7 +74,7 @@ class TimeReader:
         values = self.table.sample[column].dropna()
         numbers = values[values.str.fullmatch(NUMBER)].str.replace(",", ".").astype(float)
         if 2 * len(numbers) <= len(values):
-            found = self._text(*self.table.halves(column))
+            found = self._text(*self.table.halves(column), self.table.head_and_tail(column))
             return found if is_date and _are_midnights(values) else self._in_zone(column, found)
 
         if is_date and numbers.max() <= 31 and (date := self._date_in_parts(column)):
@@ -131,7 +131,9 @@ class TimeReader:
         ]
         return fitting[0] if len(fitting) == 1 else None
 
-    def _text(self, text: str, stamps: str | None = None) -> Time:
+    def _text(
+        self, text: str, stamps: str | None = None, cut: tuple[str, str] | None = None
+    ) -> Time:
         cast = f"TRY_CAST({text} AS TIMESTAMP)"
         year = f"CASE WHEN {text} LIKE '{ISO_DATE}' THEN year(TRY_CAST({text} AS DATE)) END"
         is_iso = f"CASE WHEN {text} LIKE '{ISO}' THEN {cast} END NOT NULL"
@@ -148,7 +150,7 @@ class TimeReader:
         if not stamped and are_all(is_iso_date):
             return Time(cast, has_clock=False)
 
-        own = written_times.read(self.con, f"times{len(self._texts)}", text, self.table.source)
+        own = written_times.read(self.con, f"times{len(self._texts)}", text, self.table.source, cut)
         self._texts.append(own)
         dated = stamped + sum(date.rows for date in own.found if date.text)
         dateless = sum(date.rows for date in own.found if not date.text)

@@ -36,6 +36,7 @@ def form(plan: Plan, table: Table) -> Hashable | None:
     return (
         table.header,
         table.stamped,
+        table.cut,
         table.day_zero,
         tuple(map(bool, table.first_cells)),
         *(_spelling(first[role]) for role in TIMES if role in first),

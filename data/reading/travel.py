@@ -11,11 +11,14 @@ from ridelens.data.errors import InputError
 from ridelens.data.reading import account, dates, directions, one_table, times, values
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.places import Places
-from ridelens.data.reading.table import OWN_ROW, PART, ROW_BITS, Table
+from ridelens.data.reading.table import ROW_BITS, Table
 from ridelens.data.store.columns import typed_columns
+from ridelens.data.writing import write_many
 
 ENOUGH_ROWS = 20
-ENDS_EARLY = '"end" - to_seconds(coalesce(end_offset - start_offset, 0)) < start'
+ENDS_EARLY = """
+    epoch_us("end") - coalesce(end_offset - start_offset, 0) * 1000000::BIGINT < epoch_us(start)"""
+HOUR = 3_600_000_000
 
 
 def read_travel(plan: Plan, folder: Path) -> Reading:
@@ -64,19 +67,21 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
         } | _from_cells(con, table, columns, time_role)
         stored = ", ".join(f"{value} AS {sql.identifier(c)}" for c, value in given.items() if value)
         rows = [folder / "rows.parquet" for folder in folders]
-        sql.write_many(
+        write_many(
             con,
-            f"""SELECT {PART} AS part, {OWN_ROW} AS row, {stored}
+            f"""SELECT {table.part} AS part, {table.own_row} AS row, {stored}
                 FROM (SELECT *, {", ".join(places.degrees)} FROM timed)""",
             *rows,
             to="part",
             without=["part"],
             varied=["written", "written_end", "ride_id"],
+            coded=_few_values(con, table, places, given),
         )
         typed = typed_columns(con, "rows", sql.parquet(rows[0]))
-        con.execute(
-            f"CREATE VIEW typed AS SELECT {typed}, file_index AS part FROM {sql.parquet(*rows)}"
-        )
+        con.execute(f"""
+            CREATE VIEW typed AS
+            SELECT *, origin IS NULL AS lacks_origin, {ENDS_EARLY} AS ends_early
+            FROM (SELECT {typed}, file_index AS part FROM {sql.parquet(*rows)})""")
         placing = placing or place()
         readings = [replace(reading, notes=list(reading.notes)) for _ in folders]
         _tally(con)
@@ -89,6 +94,20 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
         _account(con, kind, readings)
         placing.result()
     return readings
+
+
+def _few_values(
+    con: sql.Connection, table: Table, places: Places, given: dict[str, str | None]
+) -> dict[str, list[str]]:
+    """All the values of each column of labels, where a file has more rows than that."""
+    queries = places.stations | {
+        column: f"SELECT DISTINCT {given[column]} FROM {table.source}"
+        for column in ("line", "rider_type")
+        if given.get(column)
+    }
+    found = {column: sql.values(con, query) for column, query in queries.items()}
+    most = table.rows / max(len(table.parts), 1)
+    return {column: own for column, own in found.items() if len(own) <= most}
 
 
 def _from_cells(
@@ -156,17 +175,16 @@ def _tally(con: sql.Connection) -> None:
     """Create `tally`, which says in a few rows all that is asked of the `typed` ones."""
     con.execute(f"""
         CREATE TABLE tally AS
-        SELECT part, problem, action, hour(start) AS hour, origin IS NULL AS lacks_origin,
-               {ENDS_EARLY} AS ends_early, count(*) AS rows, min(row) AS row, sum(riders) AS riders,
-               min(start) AS first, max(start) AS last,
-               bool_or(epoch_us(start) % 3600000000 <> 0) AS is_off_hour
-        FROM typed GROUP BY ALL""")
+        SELECT * EXCLUDE (hours), hour(last) AS hour, epoch_us(last) % {HOUR} <> 0 AS is_off_hour
+        FROM (SELECT part, problem, action, epoch_us(start) // {HOUR} AS hours, lacks_origin,
+                     ends_early, count(*) AS rows, sum(riders) AS riders, max(start) AS last
+              FROM typed GROUP BY ALL)""")
 
 
 def _account(con: sql.Connection, kind: str, readings: Sequence[Reading]) -> None:
     parts = con.sql("""
         SELECT list(hour), list(starting), sum(exits), min(first)::DATE, max(last)::DATE FROM (
-            SELECT part, hour, min(first) AS first, max(last) AS last,
+            SELECT part, hour, min(last) AS first, max(last) AS last,
                    coalesce(sum(riders) FILTER (action IS NULL OR action IN ('entry', 'boarding')), 0)
                        AS starting,
                    coalesce(sum(riders) FILTER (action IN ('exit', 'lone_exit')), 0) AS exits
@@ -181,6 +199,9 @@ def _account(con: sql.Connection, kind: str, readings: Sequence[Reading]) -> Non
         reading.first_day, reading.last_day = first, last
         by_hour = dict(zip(hours, starting, strict=True))
         reading.account = account.sentence(what, first, last, by_hour)
+    periods = con.sql("SELECT part, min(last)::DATE, max(last)::DATE FROM tally GROUP BY part")
+    for part, first, last in periods.fetchall():
+        readings[part].stored_days = first, last
 
 
 def _plausible(instant: str) -> str:
@@ -204,17 +225,21 @@ def _judge(
         "lacks_origin AND action IS DISTINCT FROM 'other'": "it names no station",
         "ends_early": f"it ends before it starts. Are {time} and {columns.get('end')} swapped?",
     }
-    counts = ", ".join(f"sum(rows) FILTER ({fault}), min(row) FILTER ({fault})" for fault in faults)
+    counts = ", ".join(f"sum(rows) FILTER ({fault})" for fault in faults)
+    of_data = f"problem IS DISTINCT FROM '{reasons.CAPTION}'"
     parts = con.sql(f"""
         SELECT sum(rows), coalesce(sum(rows) FILTER (hour NOT NULL), 0), bool_or(is_off_hour), {counts}
-        FROM tally WHERE problem IS DISTINCT FROM '{reasons.CAPTION}'
-        GROUP BY part ORDER BY part""").fetchall()
+        FROM tally WHERE {of_data} GROUP BY part ORDER BY part""").fetchall()
     if len(parts) < len(readings):
         raise InputError(f"{table.name} has no rows of data.")
-    for reading, (rows, timed, is_off_hour, *found) in zip(readings, parts, strict=True):
-        for cause, faulty, row in zip(faults.values(), found[::2], found[1::2], strict=True):
+    for part, (rows, timed, is_off_hour, *found) in enumerate(parts):
+        for (fault, cause), faulty in zip(faults.items(), found, strict=True):
             if faulty == rows or (rows >= ENOUGH_ROWS and 2 * (faulty or 0) > rows):
-                (written,) = sql.row(con, f"SELECT written FROM typed WHERE row = {row}")
+                row, written = sql.row(
+                    con,
+                    f"""SELECT row, written FROM typed WHERE part = {part} AND {of_data} AND {fault}
+                        ORDER BY row LIMIT 1""",
+                )
                 cause = cause.replace(
                     "{written}", f"“{written[:60]}”" if written else "an empty cell", 1
                 )
@@ -222,16 +247,18 @@ def _judge(
                     f"{table.name}, row {row:,}: {cause}{'' if cause.endswith('?') else '.'} "
                     f"The same goes for {faulty:,} of its {words.count(rows, 'row')}."
                 )
-        reading.hourly = timed >= ENOUGH_ROWS and not is_off_hour
+        readings[part].hourly = timed >= ENOUGH_ROWS and not is_off_hour
 
 
 def _note_unread_ends(
     con: sql.Connection, table: Table, columns: dict[str, str], readings: Sequence[Reading]
 ) -> None:
-    if "end" not in columns:
+    if "end" not in columns or not sql.row(
+        con, "FROM tally WHERE ends_early IS NULL AND problem IS NULL"
+    ):
         return
     parts = con.sql(f"""
-        SELECT {PART}, count(*), min({OWN_ROW}) FROM {table.source}
+        SELECT {table.part}, count(*), min({table.own_row}) FROM {table.source}
         WHERE {table.as_written(columns["end"])} NOT IN ('NA', 'NULL', '00:00', '00:00:00')
           AND row IN (SELECT row + (part::BIGINT << {ROW_BITS}) FROM typed
                       WHERE "end" IS NULL AND problem IS NULL)

@@ -106,8 +106,9 @@ MEANINGS = {
 FILLERS = frozenset({"de", "del", "la", "el", "of", "the", "du", "der"})
 UNKNOWN = frozenset({"?"})
 
+_WORDS = {meaning: set(words.split()) for meaning, words in MEANINGS.items()}
 _SENSE = {
-    word: frozenset(meaning for meaning, words in MEANINGS.items() if word in words.split())
+    word: frozenset(meaning for meaning, words in _WORDS.items() if word in words)
     for word in " ".join(MEANINGS.values()).split()
 }
 _UNSPACED = re.compile(

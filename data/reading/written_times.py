@@ -35,9 +35,8 @@ class WrittenTimes:
     """One column's heads and tails, as the tables `<name>_head` and `<name>_tail`."""
 
     name: str
-    text: str
-    cut: str
-    """SQL for the length of a head, or 0 if the whole text is one."""
+    halves: tuple[str, str]
+    """SQL for a row's head and tail."""
     found: list[dates.WrittenDate]
     """An empty text stands for the rows that have a clock alone."""
     clockless: dict[str, int]
@@ -47,7 +46,7 @@ class WrittenTimes:
     @property
     def joins(self) -> str:
         """To follow a FROM clause. They need the table `dates`, of text and date."""
-        head, tail = _halves(self.text, self.cut)
+        head, tail = self.halves
         return f"""
             LEFT JOIN (SELECT head.*, dates.date AS day FROM {self.name}_head head
                        LEFT JOIN dates ON dates.text = head.date) {self.name}_head
@@ -75,10 +74,13 @@ class WrittenTimes:
         return f"coalesce({self.name}_head.ahead, {self.name}_tail.ahead)"
 
 
-def read(con: sql.Connection, name: str, text: str, source: str) -> WrittenTimes:
-    """`text` is SQL for the cells of a column of `source`."""
-    for cut in (f"strpos({text}, ':')", "0"):
-        _parse(con, name, text, source, cut)
+def read(
+    con: sql.Connection, name: str, text: str, source: str, cut: tuple[str, str] | None = None
+) -> WrittenTimes:
+    """`text` is SQL for the cells of a column of `source`, and `cut` for their heads and tails if
+    it has those already."""
+    for halves in (cut or _halves(text), (text, "'00'")):
+        _parse(con, name, halves, source)
         # The first colon may come before the clock, as in a web server's 17/Mar/2025:08:05:00.
         uncut = f"SELECT text FROM {name}_head WHERE hour IS NULL AND text LIKE '%:' LIMIT 1000"
         if not any(dates.readings(head) for (head,) in con.sql(uncut).fetchall()):
@@ -89,28 +91,28 @@ def read(con: sql.Connection, name: str, text: str, source: str) -> WrittenTimes
     offsets = con.sql(f"SELECT ahead FROM {name}_head UNION SELECT ahead FROM {name}_tail")
     return WrittenTimes(
         name,
-        text,
-        cut,
+        halves,
         [dates.WrittenDate(*row[:3]) for row in found],
         {date: rows for date, _, _, rows in found if rows},
         frozenset(offset for (offset,) in offsets.fetchall() if offset is not None),
     )
 
 
-def _halves(text: str, cut: str) -> tuple[str, str]:
+def _halves(text: str) -> tuple[str, str]:
+    cut = f"strpos({text}, ':')"
     return (
         f"CASE WHEN {cut} = 0 THEN {text} ELSE left({text}, {cut}) END",
         f"CASE WHEN {cut} = 0 THEN '00' ELSE substr({text}, {cut} + 1) END",
     )
 
 
-def _parse(con: sql.Connection, name: str, text: str, source: str, cut: str) -> None:
+def _parse(con: sql.Connection, name: str, halves: tuple[str, str], source: str) -> None:
     """A head gets the minutes 00 and a tail the hour 0, so that each is a time of its own."""
-    head, tail = _halves(text, cut)
+    head, tail = halves
     con.execute(f"""
         CREATE OR REPLACE TABLE {name}_halves AS
         SELECT head, tail, count(*) AS rows, min(row) AS first_row
-        FROM (SELECT row, {head} AS head, {tail} AS tail FROM {source} WHERE {text} IS NOT NULL)
+        FROM (SELECT row, {head} AS head, {tail} AS tail FROM {source})
         GROUP BY GROUPING SETS (head, tail)""")
     heads = _parsed(name, "head", "CASE WHEN head LIKE '%:' THEN head || '00' ELSE head END")
     tails = _parsed(name, "tail", "'0:' || tail")

@@ -19,6 +19,7 @@ from ridelens.data.store.manifest import (
     new_id,
     ride_sources,
 )
+from ridelens.data.writing import write_many
 
 
 def migrated(folder: Path, old: Manifest, scratch: Path) -> tuple[Manifest, dict[str, Path]]:
@@ -84,7 +85,7 @@ def _convert(source: Source, stored: Path, out: Path) -> None:
             if table == "counts":
                 rows = f"SELECT * REPLACE (60 AS minutes, false AS is_mean) FROM ({rows})"
                 _write_places(con, path, out / "places.parquet")
-            write = sql.write_many if table == "rows" else sql.write_parquet
+            write = write_many if table == "rows" else sql.write_parquet
             write(con, rows, out / path.name)
 
 

@@ -35,8 +35,10 @@ def all_described(sources: Sequence[Source], folders: Sequence[Path]) -> list[So
     labelled, columns = ("places", "line") if table == "rows" else (table, LABELS[table])
     label = ", ".join(f"{column} := {column}" for column in columns.split(", "))
     with sql.reader({}) as con:
-        periods = con.sql(f"SELECT file_index, {PERIOD[table]} FROM {files(table)} GROUP BY 1")
-        days = {number: period for number, *period in periods.fetchall()}
+        days = {number: (own.first_day, own.last_day) for number, own in enumerate(sources)}
+        if not all(source.first_day for source in sources):
+            periods = con.sql(f"SELECT file_index, {PERIOD[table]} FROM {files(table)} GROUP BY 1")
+            days = {number: (first, last) for number, first, last in periods.fetchall()}
         labels = dict(
             con.sql(f"""
                 SELECT number, list(l ORDER BY l)::TEXT

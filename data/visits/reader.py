@@ -8,6 +8,7 @@ from ridelens.data.errors import InputError
 from ridelens.data.reading import account, directions, lists, places, standards, times, values
 from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.survey import NO_NUMBER
+from ridelens.data.writing import write_many
 
 CALL = "trip, station, line, direction, position, day"
 FIGURES = "time, scheduled, entries, exits, load"
@@ -83,7 +84,7 @@ def _write(con: sql.Connection, are_events: bool, path: Path) -> list[str]:
         calls = f"SELECT min(row) AS row, {CALL}, {figures} FROM counted GROUP BY ALL ORDER BY row"
         kept = sql.write_parquet(con, calls, path)
     else:
-        sql.write_many(con, f"SELECT row, {CALL}, {FIGURES} FROM counted", path)
+        write_many(con, f"SELECT row, {CALL}, {FIGURES} FROM counted", path)
     repeats = rows - kept
     note = f"{words.count(repeats, 'repeated row')} counted once."
     return [note] if repeats and not are_events else []

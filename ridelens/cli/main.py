@@ -244,6 +244,8 @@ def main() -> None:
     # Left alone, idle threads of NumPy and scikit-learn spin on the cores that the browser needs.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Importing makes many objects and little garbage.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

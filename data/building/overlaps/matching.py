@@ -28,7 +28,7 @@ rows that those before have left, and the later ones find a ride of which one ce
 
 def find(con: sql.Connection, sources: Sequence[Source], asking: Collection[str]) -> str | None:
     """The query for (source, row, reason) of the `rows` that count in another file, if any may."""
-    if not pairs.find(con):
+    if not (pairs.may_be_any(sources) and pairs.find(con)):
         return None
     evidence.judge(con, sources, asking)
     _create_unmatched(con)

@@ -1,12 +1,27 @@
 """The pairs of files that have rides in the same hours, and their rows in a form to compare."""
 
+import datetime as dt
+from collections.abc import Sequence
+from itertools import pairwise
+
 from ridelens.data import sql
 from ridelens.data.building.repeats import UNIQUE_IDS
+from ridelens.data.building.sources import writing
+from ridelens.data.store.manifest import Source
 
 SECOND, MINUTE, HOUR = 1000, 60_000, 3_600_000
 """Times are compared in milliseconds."""
 OPTIONAL = ("card", "finish", "destination", "line", "rider_type", "ride_id")
 """These are compared only if both files of a pair have them."""
+
+
+def may_be_any(sources: Sequence[Source]) -> bool:
+    """Whether two files share a date. Times that came in UTC may since have moved to another."""
+    own = writing("rows", sources).values()
+    if any("timezone" in source.options for source in own):
+        return len(own) > 1
+    periods = sorted((s.first_day or dt.date.min, s.last_day or dt.date.max) for s in own)
+    return any(first <= last for (_, last), (first, _) in pairwise(periods))
 
 
 def find(con: sql.Connection) -> bool:
