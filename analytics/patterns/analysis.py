@@ -40,7 +40,7 @@ from ridelens.data.progress import report
 NUMBERED = 8
 """How many of the largest firm patterns are numbered in figures, beside the chosen one."""
 AS_ITS_PATTERN = Follows("patterns", ("pattern",))
-AS_ITS_GROUP = Follows("nodes", ("group",), ("pattern", *GROUP))
+AS_ITS_GROUP = Follows("linked_groups", ("group",), ("pattern", *GROUP))
 OF_THE_CHOSEN = Whole(lambda r: r._cite(r.chosen))
 PAIR_CELLS = Cells(
     "pairs of stations",
@@ -312,9 +312,9 @@ class Patterns(RiderAnalysis[PatternSettings]):
         pattern = f"1 + unnest({self._group_of_ride(held)})::INTEGER"
         return self.rows.people_by(*by, pattern=pattern)
 
-    def _patterns_of_nodes(self) -> pd.DataFrame:
-        """pattern, once for each that holds a node."""
-        at = self.nodes.index[pd.Index(self.nodes.group).get_indexer(self.members.group)]
+    def _patterns_of_groups(self) -> pd.DataFrame:
+        """pattern, once for each that holds one of the `linked_groups`."""
+        at = pd.Index(self.linked_groups.group).get_indexer(self.members.group)
         return self.members[["pattern"]].set_axis(at)
 
     @table(WHOLE)
@@ -423,21 +423,26 @@ class Patterns(RiderAnalysis[PatternSettings]):
         held = self.members[["pattern", "rider_type"]].drop_duplicates().merge(self.patterns)
         return held.groupby(["rider_type", "groups"]).size().reset_index(name="patterns")
 
-    @table(
+    @drawn(
         Cells(
             "groups",
             ("group",),
             "rides",
             lambda r: r.rows.people_by(group=r._group_of_ride()),
-            (GRAND_TOTAL, Total(lambda r: r._patterns_of_nodes(), "patterns")),
+            (GRAND_TOTAL, Total(lambda r: r._patterns_of_groups(), "patterns")),
             labels=GROUP,
         )
     )
+    def linked_groups(self) -> pd.DataFrame:
+        """The `nodes`, before they are placed. That takes seconds, and few figures need it."""
+        groups = self.evidence.usage().groups
+        return groups.iloc[stages.alike(self.evidence).groups].reset_index(names="group")
+
+    @table(Follows("linked_groups", ("group",), GROUP))
     def nodes(self) -> pd.DataFrame:
         """group, day_type, hour, rider_type, rides, x, y, pattern (its largest, or 0): the groups
         that favour any pair, placed so that like groups lie together."""
-        groups, places = stages.alike(self.evidence).groups, layout.places(self.evidence)
-        nodes = self.evidence.usage().groups.iloc[groups].reset_index(names="group")
+        nodes, places = self.linked_groups, layout.places(self.evidence)
         largest = self.members.groupby("group").pattern.min()
         pattern = nodes.group.map(largest).fillna(0).astype(int)
         return nodes.assign(x=places[:, 0], y=places[:, 1], pattern=pattern)

@@ -466,7 +466,7 @@ def patterns(result):
     )
     return rows, {
         **dict.fromkeys(["patterns", "listed", "stability", "middles"], by(own, "pattern")),
-        **dict.fromkeys(["members", "nodes", "chosen_members"], by(rows, *group)),
+        **dict.fromkeys(["members", "linked_groups", "nodes", "chosen_members"], by(rows, *group)),
         **dict.fromkeys(["pairs", "chosen_pairs"], by(own, "pattern", *PAIR)),
     }
 
