@@ -51,10 +51,10 @@ def neighbours(dataset: Dataset) -> pd.DataFrame:
     return runs.neighbours(stations(dataset))
 
 
-def without_routes(rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
-    """Those of the rows whose `station` is a true one."""
+def without_routes(rows: pd.DataFrame, dataset: Dataset, column: str = "station") -> pd.DataFrame:
+    """Those of the rows whose station is a true one."""
     known = stations(dataset)
-    return rows[~rows.station.isin(known.index[known.is_route])]
+    return rows[~rows[column].isin(known.index[known.is_route])]
 
 
 def named(rows: pd.DataFrame, places: pd.DataFrame, *columns: str) -> pd.DataFrame:

@@ -179,10 +179,18 @@ class ByPart(OverTime):
         named = looked_up(self.sql_for(self.part), groups)
         return self.behind(part=f"coalesce({named}, '{OTHERS}')")
 
+    @property
+    def all_ranked(self) -> pd.DataFrame:
+        """Riders who have no line are no line, and a route that stands for a stop is no station."""
+        rows = self._ranked_table
+        if self.part == "station":
+            return network.without_routes(rows, self.dataset, "part")
+        return rows[rows.part != NO_TYPE] if self.part == "line" else rows
+
     @drawn(Cells("rows", ("part",), "rides", lambda r: r.behind(part=r.sql_for(r.part)), ()))
     def ranked(self) -> pd.DataFrame:
         """The busiest of what is ranked."""
-        return self._ranked_table.head(RANKED)
+        return self.all_ranked.head(RANKED).reset_index(drop=True)
 
     @drawn(
         Cells(

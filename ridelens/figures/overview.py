@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from ridelens.analytics.model.names import Names, with_ids
 from ridelens.analytics.model.network import stations, without_routes
+from ridelens.analytics.model.ridership import NO_TYPE
 from ridelens.analytics.overview.analysis import RANKED_FLOWS, Overview
 from ridelens.data import words
 from ridelens.data.days import HOLIDAY, WEEKEND, WORKING
@@ -169,9 +170,19 @@ def hours(result: Overview) -> go.Figure:
     )
 
 
-@without_slider("overview.lines", "Busiest lines", _basis, for_source=_with("lines"))
+def _true_lines(result: Overview) -> pd.DataFrame:
+    return result.lines[result.lines.line != NO_TYPE]
+
+
+@without_slider(
+    "overview.lines",
+    "Busiest lines",
+    _basis,
+    for_source=_with("lines"),
+    when=lambda result: not _true_lines(result).empty,
+)
 def lines(result: Overview) -> go.Figure:
-    busiest = result.lines.head(RANKED_LINES)
+    busiest = _true_lines(result).head(RANKED_LINES)
     return charts.ranking(
         busiest.line.map(Names.of(result.dataset).line),
         busiest.rides,

@@ -222,6 +222,7 @@ def day_types(result: Trends) -> go.Figure:
     lambda r: f"{month_name(r.month)}; growth is like with like",
     main=True,
     for_source=lambda r: bool(r.part),
+    when=lambda r: not r.ranked.empty,
 )
 def ranking(result: Trends) -> go.Figure:
     rows, month = result.ranked, result.month

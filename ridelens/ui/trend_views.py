@@ -122,11 +122,10 @@ def first_screen(result: Trends) -> None:
 
 
 def every_row(result: Trends) -> None:
-    if not result.part or len(rows := result[f"{result.part}s"]) <= len(result.ranked):
+    if not result.part or len(rows := result.all_ranked) <= len(result.ranked):
         return
     key = result.part
-    rows = rows.assign(
-        name=result.names_of(key, rows[key]),
+    rows = rows.rename(columns={"part": key, "part_name": "name"}).assign(
         on_month=100 * rows.on_month,
         on_year=100 * rows.on_year,
     )

@@ -7,6 +7,7 @@ import ridelens
 from ridelens.analytics.line.analysis import Line
 from ridelens.analytics.station.analysis import Station
 from ridelens.data.errors import InputError
+from ridelens.figures import overview as overview_figures
 from ridelens.figures.exhibit import exhibits
 from tests.support import load, real
 from tests.trends.made_up import chicago, totals
@@ -96,6 +97,19 @@ def test_a_route_in_the_column_of_stations_is_a_line_and_no_station(workspace):
         ["Route 12", 9, 2]
     ]
     assert ridelens.Overview.of(dataset).stations["name"][0] == "Aboard Route 12"
+
+
+def test_rankings_hold_only_true_lines_and_stations(workspace):
+    dataset = taps_at(workspace, Route_12=9, M370=3, Market=2)
+    by_line = ridelens.Trends.of(dataset, ranked_by="line")
+    assert by_line.ranked.part.tolist() == ["Route 12", "M370"]
+    assert by_line.lines.rides.tolist() == [9, 7, 3]
+    assert by_line.with_settings(ranked_by="station").ranked.part.tolist() == ["Central", "Market"]
+    busiest = overview_figures.lines.draw(ridelens.Overview.of(dataset))
+    assert list(busiest.data[0].x) == [9, 3]
+    assert not overview_figures.lines.applies_to(
+        ridelens.Overview.of(dataset, stations=["Central"])
+    )
 
 
 def test_codes_with_no_word_for_a_route_are_stops(workspace):
