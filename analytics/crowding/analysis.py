@@ -110,11 +110,12 @@ class Crowding(AgainstService[CrowdingSettings]):
     def crowded(self) -> pd.DataFrame:
         """For each line, direction and hour that is over the limit, the row of `stretches` with the most
         riders over it. Most riders first."""
-        over = self.stretches[self.stretches.load_factor.to_numpy() > self.limit]
-        ranked = over.sort_values(
+        rows = self.served[["line", "way", "hour", "riders"]]
+        ranked = rows[self.served.load_factor.to_numpy() > self.limit].sort_values(
             "riders", ascending=False, kind="stable", key=lambda n: n.round(6)
         )
-        return ranked.drop_duplicates(["line", "way", "hour"]).reset_index(drop=True)
+        worst = ranked.drop_duplicates(["line", "way", "hour"]).index
+        return self.summary.stretches(worst).reset_index(drop=True)
 
     @drawn(follows_loads(*OF_SERVICE))
     def fullest(self) -> pd.DataFrame:

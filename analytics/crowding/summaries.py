@@ -6,7 +6,7 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.loads.against_service import with_service
-from ridelens.analytics.model.loads.carried import Carried
+from ridelens.analytics.model.loads.carried import Carried, as_text, with_names
 from ridelens.analytics.model.network import named, stations
 
 WAY = ["line", "way", "direction"]
@@ -36,20 +36,16 @@ class Summary:
     def measure(self) -> str:
         return "load_factor" if self.served.places.notna().any() else "per_vehicle"
 
-    def _named(self, rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        return named(rows, stations(self.carried.selection.source.dataset), *columns)
-
-    @cached
-    def stretches(self) -> pd.DataFrame:
-        return self._named(self.served[COLUMNS], "direction", "origin", "destination")
+    def stretches(self, which: pd.Index | None = None) -> pd.DataFrame:
+        """All of them, or these rows."""
+        rows = self.served[COLUMNS]
+        return with_names(self.carried, rows if which is None else rows.loc[which])
 
     def _fullest_by(self, *keys: str) -> pd.DataFrame:
         """Of equally full stretches, the first along the line."""
-        rows = self.stretches().dropna(subset=self.measure)
-        fullest = (
-            rows[self.measure].round(9).groupby([rows[key] for key in keys], dropna=False).idxmax()
-        )
-        return rows.loc[fullest].reset_index(drop=True)
+        rows = self.served[[*keys, self.measure]].dropna(subset=self.measure)
+        groups = rows[self.measure].round(9).groupby([rows[key] for key in keys], dropna=False)
+        return self.stretches(pd.Index(groups.idxmax())).reset_index(drop=True)
 
     @cached
     def peaks(self) -> pd.DataFrame:
@@ -62,25 +58,23 @@ class Summary:
 
     @cached
     def of_line(self, line: str) -> pd.DataFrame:
-        return self.stretches()[self.stretches().line == line]
+        return self.stretches(self.served.index[self.served.line == line])
 
     @cached
     def hours(self) -> pd.DataFrame:
         """line, way, hour, load_factor (the highest), trips, riders (who board), vehicle_hours. A trip runs
         through several hours, and counts in each by the share of its line's stops that it passes then."""
-        served = self.served[self.served.vehicles > 0]
-        ways = ["line", "way"]
-        by_stretch = served.groupby([*ways, "origin", "destination"]).vehicles.sum().groupby(ways)
-        rows = served.groupby([*ways, "hour"], dropna=False).agg(
-            load_factor=("load_factor", "max"), passings=("vehicles", "sum"), riders=("ons", "sum")
-        )
-        rows["vehicle_hours"] = served.groupby([*ways, "hour"], dropna=False).vehicle_hours.sum(
-            min_count=1
-        )
+        ways, summed = ["line", "way"], ["vehicles", "ons", "vehicle_hours"]
+        served = self.served[[*ways, "stretch", "hour", "load_factor", *summed]]
+        served = served[served.vehicles > 0]
+        by_stretch = served.groupby([*ways, "stretch"]).vehicles.sum().groupby(ways)
+        by_hour = served.groupby([*ways, "hour"], dropna=False)
+        rows = by_hour[["load_factor"]].max().join(by_hour[summed].sum(min_count=1))
+        rows = rows.rename(columns={"vehicles": "passings", "ons": "riders"}).fillna({"riders": 0})
         rows = rows.reset_index().join(
             (by_stretch.max() / by_stretch.sum()).rename("trips"), on=ways
         )
-        return rows.assign(trips=rows.trips * rows.passings)
+        return as_text(rows.assign(trips=rows.trips * rows.passings))
 
     @cached
     def lines(self) -> pd.DataFrame:
@@ -96,7 +90,7 @@ class Summary:
             peak_load_factor=by_line.load_factor.max(),
         )
         order = by_line[self.measure].max().sort_values(ascending=False, kind="stable").index
-        return rows.drop(columns="place_km").loc[order].reset_index()
+        return as_text(rows.drop(columns="place_km").loc[order].reset_index())
 
     @cached
     def along(self) -> pd.DataFrame:
@@ -108,4 +102,5 @@ class Summary:
         stops = stops.groupby([*WAY, "station"], as_index=False, sort=False)[
             ["ons", "offs", "load"]
         ].sum()
-        return self._named(stops, "direction", "station")
+        known = stations(self.carried.selection.source.dataset)
+        return named(as_text(stops), known, "direction", "station")

@@ -1,9 +1,11 @@
+import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn
 from ridelens.analytics.engine.sending import WHOLE, Cited, Sentence, Whole
 from ridelens.analytics.model import daily, stop_order
 from ridelens.analytics.model.chance import is_clear_first
+from ridelens.analytics.model.loads.carried import by_stretch
 from ridelens.analytics.model.loads.on_board import OnBoard
 from ridelens.analytics.model.loads.tables import LineLoads
 from ridelens.analytics.model.ridership import PAIRS
@@ -51,7 +53,8 @@ class Loads(LineLoads[LoadSettings]):
             text += " on the counted trips"
         if self.is_pooled and top.lines > 1:
             text += f" on its {top.lines} lines together"
-        own = self.loads[(self.loads[keys] == top[keys]).all(axis=1)].dropna(subset="hour")
+        loads = by_stretch(self.carried)
+        own = loads[np.all([loads[key] == top[key] for key in keys], axis=0)].dropna(subset="hour")
         if own.empty:
             return Sentence(f"{text}.", *daily.cite(name, [top.name]))
         hours = own.groupby("hour").as_shown.sum()

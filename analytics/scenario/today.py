@@ -10,7 +10,7 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import areas
 from ridelens.analytics.model.loads import load_factors
 from ridelens.analytics.model.loads.against_service import with_service
-from ridelens.analytics.model.loads.carried import Carried, cell_of
+from ridelens.analytics.model.loads.carried import Carried, as_text, cell_of
 from ridelens.analytics.model.loads.routed import Routed
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.service import running, supply
@@ -69,7 +69,9 @@ def today(carried: Carried, lines: tuple[str, ...]) -> Today:
     by_hour = cells.groupby(["line", "hour"])
     cells = cells.assign(line_hour=by_hour.ngroup(), irregularity=_irregularity(carried, cells))
     fullest = cells.riders.where(cells.vehicles > 0, -1).groupby(cells.line_hour).idxmax()
-    return Today(cells, cells.loc[fullest].reset_index(drop=True), _boarded(carried, cells))
+    return Today(
+        cells, as_text(cells.loc[fullest]).reset_index(drop=True), _boarded(carried, cells)
+    )
 
 
 def _irregularity(carried: Carried, cells: pd.DataFrame) -> Numbers:
@@ -96,13 +98,11 @@ def _in_cells(sums: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
 def _boarded(carried: Carried, cells: pd.DataFrame) -> Boarded:
     sums = load_factors.riders_by_cell(carried)[BOARDING]
     sums = _in_cells(sums[sums.ons > 0], cells).set_index("cell").sort_index()
-    sums = (
-        sums.assign(line=cells.line, station=cells.origin)
-        .dropna()
-        .astype({"line": "category", "station": "category"})
-    )
-    district = sums.station.map(district_of(carried.selection.source.dataset)).astype("str")
-    sums = sums.assign(district=district.astype("category")).reset_index(names="cell")
+    sums = sums.assign(line=cells.line, station=cells.origin).dropna()
+    line, station = (sums[name].cat.remove_unused_categories() for name in ("line", "station"))
+    district = district_of(carried.selection.source.dataset).reindex(station.cat.categories)
+    district = pd.Categorical(district.astype("str")).take(station.cat.codes)
+    sums = sums.assign(line=line, station=station, district=district).reset_index(names="cell")
     return Boarded(sums, carried, cells)
 
 

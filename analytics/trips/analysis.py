@@ -15,7 +15,7 @@ from ridelens.analytics.engine.sending import (
 from ridelens.analytics.model import timeline
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.chance import is_clear_first
-from ridelens.analytics.model.loads.carried import POSITIONS, by_stretch
+from ridelens.analytics.model.loads.carried import POSITIONS, by_stretch, with_names
 from ridelens.analytics.model.loads.routed import Routed
 from ridelens.analytics.model.needs import CARDS, DESTINATIONS, MINUTES
 from ridelens.analytics.model.ridership import NO_RIDES_LEFT, Rows, count
@@ -181,7 +181,8 @@ class Trips(RiderAnalysis[TripSettings]):
         """The table of that name in the analysis `loads`."""
         DESTINATIONS.check(self.dataset)
         POSITIONS.check(self.dataset)
-        return by_stretch(Routed.of(self.selection)).reset_index(drop=True)
+        routed = Routed.of(self.selection)
+        return with_names(routed, by_stretch(routed)).drop(columns="stretch")
 
     @drawn(
         Cells(

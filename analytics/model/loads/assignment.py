@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.joining import Join
-from ridelens.analytics.model.service.supply import ALL_DAY, Supply
+from ridelens.analytics.model.service.supply import ALL_DAY, Supply, elapsed, is_scheduled
 from ridelens.analytics.model.service.timetable import HOUR
 from ridelens.data.store.dataset import Dataset
 
@@ -68,35 +68,34 @@ def _with_ends(legs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-@cached
-def assignment(ways: Ways, supply: Supply | None) -> "Assignment":
-    return Assignment(ways.dataset, ways.legs, supply)
+@lasting
+def assignment(ways: Ways, has_supply: bool) -> "Assignment":
+    return Assignment(ways.dataset, ways.legs, has_supply)
 
 
 class Assignment:
     """With no supply, all of a move takes its own legs, and counts in the hour of boarding."""
 
-    def __init__(self, dataset: Dataset, legs: pd.DataFrame, supply: Supply | None) -> None:
-        self.dataset, self.supply = dataset, supply
+    def __init__(self, dataset: Dataset, legs: pd.DataFrame, has_supply: bool) -> None:
+        self.dataset = dataset
         self.legs: Columns = {name: legs[name].to_numpy() for name in legs}
         self.legs_of = Join(self.legs["ride"])
         self.delay = np.zeros(len(legs), np.int32)
-        if supply:
-            aboard = supply.elapsed[self.legs["last"]] - supply.elapsed[self.legs["first"]]
+        if has_supply:
+            self.elapsed, self.is_scheduled = elapsed(dataset), is_scheduled(dataset)
+            aboard = self.elapsed[self.legs["last"]] - self.elapsed[self.legs["first"]]
             seconds = CHANGE_SECONDS * (legs.boards & ~legs.begins) + aboard
             self.delay += seconds.groupby(legs.ride).cumsum().to_numpy() - aboard
             self.ride_seconds = np.bincount(legs.ride, seconds).astype(np.int32)
-            is_whole = (legs.boards & legs.alights).to_numpy() & supply.is_scheduled[
-                self.legs["first"]
-            ]
+            is_whole = (legs.boards & legs.alights).to_numpy() & self.is_scheduled[legs["first"]]
             self.is_free = is_whole & ~self.legs["is_own"]
-            options = routing.options(dataset, legs.assign(is_fixed=~is_whole), supply.is_scheduled)
+            options = routing.options(dataset, legs.assign(is_fixed=~is_whole), self.is_scheduled)
             self.options: Columns = {
                 name: options[name].to_numpy(np.int32) for name in ("first", "last")
             }
             self.options_of = Join(options.leg.to_numpy())
 
-    def of(self, moves: Columns) -> Columns:
+    def of(self, moves: Columns, supply: Supply | None) -> Columns:
         """move (the place of its row), share, first, last, slot, the ENDS, departures: the part of each
         move that is aboard from one call to another within one hour, and the vehicles that it could
         take.
@@ -105,18 +104,18 @@ class Assignment:
         day_type (its place among the supply's).
         """
         on = self._on_legs(moves)
-        if not self.supply:
+        if not supply:
             own = taken({name: self.legs[name] for name in ("first", "last", *ENDS)}, on["leg"])
             whole = {"share": np.ones(len(on["leg"])), "departures": np.zeros(len(on["leg"]))}
             return own | whole | {"move": on["move"], "slot": slot_of(on["second"])}
-        shared = self._shared(on, self.supply)
+        shared = self._shared(on, supply)
         idle = np.unique(shared["row"][shared["departures"] == 0])
         if len(stranded := idle[self.is_free[on["leg"][idle]]]) and (
-            others := self._other_ways(on, stranded, self.supply)
+            others := self._other_ways(on, stranded, supply)
         ):
             shared = _stacked([taken(shared, ~np.isin(shared["row"], others["row"])), others])
         del shared["row"]
-        return _by_hour(shared, self.supply.elapsed)
+        return _by_hour(shared, self.elapsed)
 
     def from_the_middle(self, moves: Columns) -> Columns:
         """For moves whose `second` is that of the middle of the ride, and not of boarding."""
@@ -168,7 +167,7 @@ class Assignment:
             origin=asked["first"].map(called.station), destination=asked["last"].map(called.station)
         )
         legs = pd.concat(
-            graph.ways(pairs, (supply.departures[day_type, :, slot] > 0) | ~supply.is_scheduled)
+            graph.ways(pairs, (supply.departures[day_type, :, slot] > 0) | ~self.is_scheduled)
             for (day_type, slot), pairs in asked.groupby(["day_type", "slot"])
         ).sort_index(kind="stable")
         metres = routing.metres(called, legs).groupby(level=0).sum()
@@ -176,7 +175,7 @@ class Assignment:
         legs = routing.ridden(legs[is_direct[legs.index].to_numpy()].reset_index(names="ride"))
         if legs.empty:
             return None
-        other = Assignment(self.dataset, _with_ends(legs.assign(is_own=False)), supply)
+        other = Assignment(self.dataset, _with_ends(legs.assign(is_own=False)), True)
         shared = other._shared(other._on_legs(own), supply)
         at = shared["move"]
         begins = shared["begins"] & self.legs["begins"][own["leg"][at]]

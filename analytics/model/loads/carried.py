@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ridelens.analytics.engine.analysis import Need
+from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model import stop_order
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import HOURS
@@ -27,6 +28,9 @@ AT_STOPS = ["ons", "offs", "headways", "begun"]
 destination, the sum of the hours between the vehicles that each who boards could take, and the ons
 that begin a ride, and so are no change of vehicle."""
 
+STATIONS = ("direction", "origin", "destination")
+"""The columns of a stretch that hold stations."""
+
 Who = Literal["aboard", "ons", "offs"]
 
 
@@ -44,7 +48,8 @@ class Carried(Protocol):
         by number), direction (the run's last station), position, origin, destination."""
 
     def by_run(self) -> pd.DataFrame:
-        """The columns of `stretches`, hour (missing where it is not known), the AMOUNTS and AT_STOPS."""
+        """The columns of `stretches`, hour (missing where it is not known), the AMOUNTS and AT_STOPS.
+        Its text may be `coded`."""
 
     def offered(self) -> pd.DataFrame:
         """As `supply.offered`."""
@@ -61,21 +66,44 @@ class Carried(Protocol):
         counted at least as far as sending needs to know."""
 
 
+def coded(stretches: pd.DataFrame) -> pd.DataFrame:
+    """With lines and stations as categories. A large network has half a million stretches by the
+    hour, and repeating or grouping their text would take longer than finding their riders."""
+    places = pd.CategoricalDtype(
+        pd.concat(stretches[end] for end in STATIONS).drop_duplicates().sort_values()
+    )
+    numbers = dict.fromkeys(["stretch", "run", "way"], np.int32)
+    return stretches.astype({"line": "category"} | dict.fromkeys(STATIONS, places) | numbers)
+
+
+def as_text(rows: pd.DataFrame) -> pd.DataFrame:
+    """Undoes `coded`."""
+    return rows.astype(dict.fromkeys(rows.select_dtypes("category"), "str"))
+
+
+def with_names(carried: Carried, rows: pd.DataFrame) -> pd.DataFrame:
+    """`coded` rows as a table for users."""
+    return as_text(named(rows, stations(carried.selection.source.dataset), *STATIONS))
+
+
+@cached
 def by_stretch(carried: Carried) -> pd.DataFrame:
     """`by_run`, where the stop patterns of a line that share a stretch add up on it. Its per_day is
-    missing if the selection has no days. It is indexed by stretch."""
+    missing if the selection has no days."""
     rows, selection = carried.by_run(), carried.selection
     if rows.empty:
         raise CannotAnswer(NO_RIDES_LEFT)
-    heading = rows.drop_duplicates("stretch").set_index("stretch")
-    sums = rows.groupby(["stretch", "hour"], as_index=False, sort=False, dropna=False)[
-        AMOUNTS
-    ].sum()
-    loads = heading.loc[sums.stretch, ["line", "direction", "position", "origin", "destination"]]
-    loads = loads.reset_index(drop=True).join(sums).set_index("stretch")
+    row, _ = pd.factorize(cell_of(rows))
+    cells, first = (np.flatnonzero(~own.duplicated()) for own in (pd.Series(row), rows.stretch))
+    heading = np.zeros(rows.stretch.max() + 1, int)
+    heading[rows.stretch.iloc[first]] = first
+    loads = rows[["stretch", "line", "direction", "position", "origin", "destination"]]
+    loads = loads.take(heading[rows.stretch.iloc[cells]]).reset_index(drop=True)
+    sums = {name: np.bincount(row, rows[name]).astype(rows[name].dtype) for name in AMOUNTS}
+    loads = loads.assign(hour=rows.hour.array.take(cells), **sums)
     loads["per_day"] = loads.pop("on_whole_days") / (selection.days or np.nan)
     loads["as_shown"] = loads.pop("in_mean") / MeanDay.of(selection).days
-    return named(loads, stations(selection.source.dataset), "direction", "origin", "destination")
+    return loads
 
 
 def cell_of(rows: pd.DataFrame) -> np.ndarray:

@@ -8,7 +8,7 @@ from ridelens.analytics.engine.sending import Sentence
 from ridelens.analytics.model import expansion
 from ridelens.analytics.model.daily import MeanDay
 from ridelens.analytics.model.filters import HOURS
-from ridelens.analytics.model.loads.carried import AT_STOPS, Carried, cell_of
+from ridelens.analytics.model.loads.carried import AT_STOPS, Carried, cell_of, coded
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import PLACES
 from ridelens.analytics.model.selection import Selection
@@ -65,7 +65,7 @@ def by_stretch(carried: Carried) -> pd.DataFrame:
     """A row for each stretch and hour of the mean day that has riders or vehicles, in the lines' order, and
     indexed by `cell_of`: stretch, line, way, direction (the station that it heads for), origin, destination,
     hour, riders, ons, offs, headways, begun, vehicles, vehicle_hours, km, places, per_vehicle (riders),
-    load_factor."""
+    load_factor. It is `coded`."""
     dataset, every = carried.selection.source.dataset, carried.stretches()
     every = every.assign(direction=every.groupby(["line", "way"]).direction.transform("first"))
     every = every.drop_duplicates("stretch").sort_values(["line", "way"], kind="stable")
@@ -78,7 +78,7 @@ def by_stretch(carried: Carried) -> pd.DataFrame:
     is_there = np.zeros((len(every), HOURS + 1), bool)
     is_there.flat[np.r_[riders.index, offered.index]] = True
     at, hour = np.nonzero(is_there[every.stretch])
-    rows = every[
+    rows = coded(every)[
         ["stretch", "line", "way", "direction", "origin", "destination", "km", "places"]
     ].take(at)
     rows = rows.assign(hour=pd.arrays.IntegerArray(hour, hour == HOURS))

@@ -80,7 +80,7 @@ class Moves:
         running = supply.of(self.selection)
         ways = _ways(self.dataset.whole, self.closed if self.is_moved else ())
         assigned, has_middles = (
-            assignment(ways, running),
+            assignment(ways, running is not None),
             self.counts and "exits" in self.counts.source.has,
         )
         query = self._query(running.day_types if running else (), more)
@@ -95,7 +95,7 @@ class Moves:
                 served = np.flatnonzero(moves["ride"] >= 0)
                 own = taken({name: moves[name] for name in ("ride", "second", "day_type")}, served)
                 aboard = assigned.of(
-                    assigned.from_the_middle(own) if running and has_middles else own
+                    assigned.from_the_middle(own) if running and has_middles else own, running
                 )
                 yield moves, aboard | {"move": served[aboard["move"]]}
 

@@ -9,7 +9,7 @@ from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.loads import sums
-from ridelens.analytics.model.loads.carried import Who
+from ridelens.analytics.model.loads.carried import Who, coded
 from ridelens.analytics.model.loads.moves import SAME_RIDE, Moves
 from ridelens.analytics.model.loads.people import few_people
 from ridelens.analytics.model.ridership import DECIMALS, Rows
@@ -120,7 +120,7 @@ def _stretches(dataset: Dataset) -> pd.DataFrame:
 @cached
 def _count(moves: Moves) -> tuple[pd.DataFrame, pd.DataFrame]:
     loads, unserved = sums.riders(moves)
-    stretches = _stretches(moves.dataset.whole).loc[loads.pop("call")]
+    stretches = coded(_stretches(moves.dataset.whole)).loc[loads.pop("call")]
     return stretches.reset_index(drop=True).join(loads), unserved
 
 

@@ -11,7 +11,13 @@ from ridelens.analytics.engine.sending import WHOLE, Cells, Sentence, Total
 from ridelens.analytics.model import counters, daily, stop_order
 from ridelens.analytics.model.analysis import F, RiderAnalysis
 from ridelens.analytics.model.loads import hours_estimate, load_factors
-from ridelens.analytics.model.loads.carried import POSITIONS, by_stretch, cell_of
+from ridelens.analytics.model.loads.carried import (
+    POSITIONS,
+    as_text,
+    by_stretch,
+    cell_of,
+    with_names,
+)
 from ridelens.analytics.model.loads.moves import Moves
 from ridelens.analytics.model.loads.on_board import OnBoard, counted_lines
 from ridelens.analytics.model.loads.routed import Routed, Unserved
@@ -169,7 +175,7 @@ class LineLoads(OfLoads[F]):
         all days), expanded, per_day (expanded, over all whole days), as_shown (expanded, on the day
         that the page names), and the stations' names. Where service is known, also vehicles (on that
         day) and load_factor (1 is every place taken)."""
-        loads = by_stretch(self.carried).reset_index()
+        loads = with_names(self.carried, by_stretch(self.carried))
         if not self.carried.offered().empty:
             served = load_factors.by_stretch(self.carried)[["vehicles", "load_factor"]]
             loads = loads.join(served.loc[cell_of(loads)].reset_index(drop=True))
@@ -191,8 +197,8 @@ class LineLoads(OfLoads[F]):
 
     def _summed(self, keys: list[str]) -> pd.DataFrame:
         columns = ["riders", "per_day", "expanded", "as_shown"]
-        amounts = self.loads.groupby(keys, as_index=False)[columns]
+        amounts = by_stretch(self.carried).groupby(keys, as_index=False)[columns]
         ranked = amounts.sum(min_count=1).sort_values(
             "as_shown", ascending=False, kind="stable", key=lambda amount: amount.round(6)
         )
-        return self.named(ranked.reset_index(drop=True), "origin", "destination")
+        return self.named(as_text(ranked).reset_index(drop=True), "origin", "destination")

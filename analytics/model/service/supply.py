@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.cache import cached, lasting
+from ridelens.analytics.engine.cache import lasting
 from ridelens.analytics.engine.sending import Sentence
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.daily import MeanDay
@@ -37,10 +37,6 @@ class Supply:
     day_types: tuple[str, ...]
     departures: NDArray[np.float32]
     """By day type, call and slot: on a mean day of that type."""
-    elapsed: NDArray[np.int32]
-    """By call: the mean seconds of its run's trips up to its departure, plus all earlier runs'."""
-    is_scheduled: NDArray[np.bool_]
-    """By call: whether its line has a timetable."""
 
 
 @lasting
@@ -59,14 +55,21 @@ def _passings(dataset: Dataset) -> pd.DataFrame:
     )
 
 
-def _on_a_mean_day(dataset: Dataset, dates: Dates, amount: str = "vehicles") -> NDArray[np.float64]:
+def _shares(dataset: Dataset, dates: Dates) -> NDArray[np.float64]:
+    """By `late` from -1, and by service: the share of these dates on which it runs. Most periods have
+    the same, and so share what is made from them."""
+    latest = _passings(dataset).late.to_numpy().max(initial=0)
+    return np.array(
+        [running.on(dataset, dates - late).services.mean(axis=0) for late in range(-1, latest + 1)]
+    )
+
+
+def _on_a_mean_day(
+    dataset: Dataset, shares: NDArray[np.float64], amount: str
+) -> NDArray[np.float64]:
     """By call of the timetable, and slot."""
     passings, calls = _passings(dataset), len(timetable(dataset).calls)
-    share = np.zeros(len(passings))
-    for late, rows in passings.groupby("late").indices.items():
-        share[rows] = running.on(dataset, dates - late).services.mean(axis=0)[
-            passings.service.to_numpy()[rows]
-        ]
+    share = shares[passings.late + 1, passings.service]
     cell = passings.call.to_numpy(np.intp) * SLOTS + passings.slot.to_numpy()
     sums = np.bincount(cell, share * passings[amount], calls * SLOTS).astype(float)
     sums = sums.reshape(calls, SLOTS)
@@ -107,7 +110,16 @@ def offsets(dataset: Dataset, time: str) -> pd.Series:
     return (pd.Series(sums) / counts).round()
 
 
-def _elapsed(dataset: Dataset) -> NDArray[np.int32]:
+@lasting
+def is_scheduled(dataset: Dataset) -> NDArray[np.bool_]:
+    """By call of the network: whether its line has a timetable."""
+    return routing.calls(dataset).line.isin(timetable(dataset).calls.line.unique()).to_numpy()
+
+
+@lasting
+def elapsed(dataset: Dataset) -> NDArray[np.int32]:
+    """By call of the network: the mean seconds of its run's trips up to its departure, plus all
+    earlier runs'."""
     run = routing.calls(dataset).run
     offset = offsets(dataset, "departure").fillna(0).groupby(run).cummax()
     return offset.diff().where(run.diff() == 0, 1).cumsum().to_numpy(np.int32)
@@ -142,21 +154,18 @@ def of(selection: Selection) -> Supply | None:
     dataset = selection.source.dataset.whole
     if not has_service(dataset) or not (dates := dates_by_type(selection)):
         return None
-    return _supply(dataset, dates)
+    departures = [_departures(dataset, _shares(dataset, own)) for own in dates.values()]
+    return Supply(tuple(dates), np.array(departures))
 
 
-@cached
-def _supply(dataset: Dataset, dates: dict[str, Dates]) -> Supply:
-    called, call = routing.calls(dataset), network_calls(dataset)
-    departures = np.zeros((len(dates), len(called), SLOTS), np.float32)
-    for number, own in enumerate(dates.values()):
-        np.add.at(
-            departures[number],
-            call[call >= 0],
-            _on_a_mean_day(dataset, own)[call >= 0].astype(np.float32),
-        )
-    is_scheduled = called.line.isin(timetable(dataset).calls.line.unique()).to_numpy()
-    return Supply(tuple(dates), departures, _elapsed(dataset), is_scheduled)
+@lasting
+def _departures(dataset: Dataset, shares: NDArray[np.float64]) -> NDArray[np.float32]:
+    """By call of the network, and slot."""
+    call = network_calls(dataset)
+    departures = np.zeros((len(routing.calls(dataset)), SLOTS), np.float32)
+    vehicles = _on_a_mean_day(dataset, shares, "vehicles")[call >= 0].astype(np.float32)
+    np.add.at(departures, call[call >= 0], vehicles)
+    return departures
 
 
 def mean_dates(selection: Selection) -> tuple[Dates, int]:
@@ -175,8 +184,10 @@ def offered(selection: Selection, by_hour: bool) -> pd.DataFrame:
     """stretch (see `routing.stretches`), hour (missing unless `by_hour`), vehicles, vehicle_hours,
     vehicle_km: on the selection's mean day, wherever a vehicle runs."""
     dataset = selection.source.dataset.whole
-    if has_service(dataset) and len((days := mean_dates(selection))[0]):
-        return _offered(dataset, *days, by_hour)
+    if has_service(dataset):
+        dates, days = mean_dates(selection)
+        if len(dates):
+            return _offered(dataset, _shares(dataset, dates), days, by_hour)
     return _offered_rows(np.zeros(0, int), dataset, by_hour, dict.fromkeys(OFFERED, np.zeros(0)))
 
 
@@ -188,12 +199,14 @@ def _stretch_numbers(dataset: Dataset) -> NDArray[np.intp]:
     return calls.join(numbers, on=STRETCH).stretch.fillna(-1).to_numpy(int)
 
 
-@cached
-def _offered(dataset: Dataset, dates: Dates, days: int, by_hour: bool) -> pd.DataFrame:
+@lasting
+def _offered(
+    dataset: Dataset, shares: NDArray[np.float64], days: int, by_hour: bool
+) -> pd.DataFrame:
     table, stretch = timetable(dataset), _stretch_numbers(dataset)
     is_timed = table.calls.pattern.isin(table.trips.dropna(subset="seconds").pattern).to_numpy()
     vehicles, seconds = (
-        days * _on_a_mean_day(dataset, dates, each) for each in ("vehicles", "seconds")
+        days * _on_a_mean_day(dataset, shares, each) for each in ("vehicles", "seconds")
     )
     call, slot = np.nonzero(
         vehicles * ((np.arange(SLOTS) != ALL_DAY) == by_hour) * (stretch >= 0)[:, None]
@@ -221,7 +234,7 @@ def _offered_rows(
     )
 
 
-@cached
+@lasting
 def irregularity(dataset: Dataset, day: np.datetime64) -> pd.DataFrame:
     """stretch, hour, irregularity: E[h²] / E[h]² over the headways h that end in the hour, on feeds'
     lines."""
