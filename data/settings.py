@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 from urllib.parse import parse_qsl, urlencode
 
@@ -94,6 +95,11 @@ class Settings(BaseModel):
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:
+        return dict(cls._specs())
+
+    @classmethod
+    @cache
+    def _specs(cls) -> dict[str, Spec]:
         specs = {}
         for name, field in cls.model_fields.items():
             extra: Any = field.json_schema_extra

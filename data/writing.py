@@ -84,6 +84,7 @@ def _deal_out(
 def _code(con: sql.Connection, column: str, values: Sequence[str]) -> str:
     """SQL for the column as an ENUM. TRY_CAST is the quick one; CAST fails on an unlisted value,
     which would else be lost."""
-    con.register("listed_values", pa.table({"value": pa.array(values, pa.string())}))
+    # DuckDB stores '' for each value that a row group lacks, and a cast that fails is very slow.
+    con.register("listed_values", pa.table({"value": list(dict.fromkeys([*values, ""]))}))
     con.execute(f"CREATE OR REPLACE TYPE {column}_code AS ENUM (FROM listed_values)")
     return f"coalesce(TRY_CAST({column} AS {column}_code), CAST({column} AS {column}_code)) AS {column}"

@@ -61,6 +61,8 @@ class Catalogue:
     def stations(self, scope: Scope, lines: Meanings) -> Meanings:
         """The listed station for each of the scope's ids that has one. `lines` as given above."""
         ids, codes = self._station_meanings
+        if not (ids or codes):
+            return {}
         written = self.written.ids_of(scope.source)
 
         def matched(meanings: Meanings) -> int:

@@ -148,10 +148,10 @@ def _cells(
             if before + number > header.rows_above_data
         }
         quoted = b'"' in piece
-        for cells in (
-            TextRows(numbers[above:], list(map(_unquote, columns)) if quoted else columns),
-            TextRows.from_rows(list(rows), list(rows.values()), width),
-        ):
+        found = [TextRows(numbers[above:], list(map(_unquote, columns)) if quoted else columns)]
+        if rows:
+            found.append(TextRows.from_rows(list(rows), list(rows.values()), width))
+        for cells in found:
             yield _check_quotes(name, cells, separator) if quoted else cells
 
     for more in pieces:

@@ -52,6 +52,7 @@ class _Seen:
     plain: set[int]
     wholly_stamped: set[int]
     marked: set[int] = field(default_factory=set)
+    rows: int = 0
     overflows: bool = False
     first_cells: dict[int, str] = field(default_factory=dict)
 
@@ -62,8 +63,9 @@ def stage(
     """Write the cells, leaving out blank rows. One run is written while the next is read."""
     limits.check_columns(name, len(header))
     filled = (run for run in runs if len(run.numbers))
-    first = next(filled, TextRows.from_rows([0], [[]], len(header)))
-    stamped, clocks = _columns_like(STAMP, first), _columns_like(CLOCK, first)
+    first = next(filled, None) or TextRows.from_rows([0], [[]], len(header))
+    clocks = _columns_like(CLOCK, first, range(len(header)))
+    stamped = _columns_like(STAMP, first, clocks)
     cut = [at for at in clocks if at not in stamped]
     texts = [f"c{at}" for at in range(len(header))]
     halves = [f"{half}{at}" for at in cut for half in ("head", "tail")]
@@ -76,7 +78,9 @@ def stage(
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
     def write(run: TextRows) -> None:
-        writer.write_table(pa.table(_arrays(run, stamped, cut, seen), schema=schema))
+        rows = pa.table(_arrays(run, stamped, cut, seen), schema=schema)
+        writer.write_table(rows)
+        seen.rows += len(rows)
 
     with pq.ParquetWriter(
         path,
@@ -85,14 +89,14 @@ def stage(
         column_encoding=steady,
         write_statistics=False,
         compression="none",
+        store_schema=False,
     ) as writer:
         workers.overlapped(chain([first], filled), write)
-    rows = pq.read_metadata(path).num_rows
     return Table(
         name,
         header,
         path,
-        rows,
+        seen.rows,
         digest,
         plain=frozenset(seen.plain),
         stamped=frozenset(stamped),
@@ -104,11 +108,12 @@ def stage(
     )
 
 
-def _columns_like(pattern: re.Pattern[str], first: TextRows) -> list[int]:
+def _columns_like(pattern: re.Pattern[str], first: TextRows, among: Iterable[int]) -> list[int]:
     return [
         at
-        for at, column in enumerate(first.columns)
-        if any(pattern.fullmatch(cell or "") for cell in column[:20].to_pylist())
+        for at in among
+        if holds(first.columns[at], b":")
+        and any(pattern.fullmatch(cell or "") for cell in first.columns[at][:20].to_pylist())
     ]
 
 

@@ -1,4 +1,5 @@
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.data import sql
 from ridelens.data.errors import Question
-from ridelens.data.reading import dates, written_times
+from ridelens.data.reading import dates, staging, written_times
 from tests.support import load, rides_of, write
 
 
@@ -190,3 +191,23 @@ def test_times_that_are_read_in_halves_are_the_times_that_were_written(form):
         assert [moment for (moment,) in found] == [*moments, None, None]
 
     holds()
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.none() | st.text("08:/ P午", min_size=1, max_size=6), min_size=1, max_size=12),
+    st.integers(0, 3),
+)
+def test_staged_cells_are_cut_after_their_first_colon(cells, skipped):
+    column = pa.array(["8:05"] * skipped + cells, pa.string())[skipped:]
+    heads, tails = staging._head_and_tail(column)
+    parts = [cell.partition(":") if cell else None for cell in cells]
+    assert heads.to_pylist() == [part and part[0] + part[1] for part in parts]
+    assert tails.to_pylist() == [part and (part[2] if part[1] else "00") for part in parts]
+
+
+def test_a_row_that_is_set_aside_keeps_its_time_as_written(workspace):
+    written = ["17/03/2025 8:05:00 PM", "17/03/2025 8:", "#VALUE!", "soon", "18/03/2025 9:10:00 AM"]
+    rows = table(start=written + written[-1:] * 4).assign(origin=[None, *"AAAAAAAA"])
+    aside = load(workspace, rows).query("SELECT start FROM set_aside ORDER BY row")
+    assert aside.start.tolist() == written[:4]
