@@ -26,6 +26,7 @@ T = TypeVar("T")
 MOST_THREADS = min(2, os.cpu_count() or 1)
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
 AHEAD = 4
+FEWEST_CELLS_FOR_THREADS = 1_000_000
 POOL = "ridelens-pool"
 ROOMY_BYTES = 1_300_000_000
 """Two shards at once add up to 1.5 GB to this."""
@@ -144,6 +145,23 @@ def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:
             future.result()
     for last in held:
         work(last)
+
+
+def side_by_side(work: Callable[[Item], T], items: Sequence[Item], cells: int) -> Iterator[T]:
+    """`work` of each item, in order. It is for steps in NumPy that each go over so many `cells` in
+    memory; those are no pass, and take no turn in the pool."""
+    if cells < FEWEST_CELLS_FOR_THREADS or is_in_pool():
+        yield from map(work, items)
+        return
+    wanted_by = interest.current()
+
+    def if_wanted(item: Item) -> T:
+        with interest.serving(wanted_by):
+            interest.check()
+            return work(item)
+
+    with ThreadPoolExecutor(MOST_THREADS) as threads:
+        yield from threads.map(if_wanted, items)
 
 
 def is_on_spark() -> bool:

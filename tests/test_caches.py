@@ -73,6 +73,24 @@ def test_lasting_results_keep_up_to_half_of_the_room():
     assert keep("C") == "BCfg"
 
 
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 7), st.integers(1, 12)), max_size=30))
+def test_the_longest_unused_results_go_first(uses):
+    """Results with odd names are lasting."""
+    kept, most, plainly = KeptResults(2_050_000), 20, {}
+    for number, size in uses:
+        if (name := str(number)) in plainly:
+            plainly[name] = plainly.pop(name)
+            assert len(kept[name]) == plainly[name] * 100_000
+            continue
+        kept.keep(name, np.zeros(size * 100_000, np.int8), bool(number % 2))
+        plainly[name] = size
+        while sum(plainly.values()) > most:
+            is_lasting = 2 * sum(own for each, own in plainly.items() if int(each) % 2) > most
+            del plainly[next(each for each in plainly if int(each) % 2 == is_lasting)]
+        assert set(kept) == set(plainly)
+
+
 def test_columns_that_results_share_are_weighed_once():
     memory = KeptResults(10**7)
     table = pd.DataFrame({"riders": np.zeros(10**5), "line": ["12345678"] * 10**5})

@@ -1,6 +1,7 @@
 import datetime as dt
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.ridership import looked_up
 from ridelens.analytics.model.selection import Selection
-from ridelens.data import words
+from ridelens.data import words, workers
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.progress import Progress, silent
 from ridelens.data.store import events
@@ -240,11 +241,13 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     def play(self, progress: Progress = silent) -> list[Round]:
         """The backtest's rounds, latest first. Each ends before the origin."""
-        weeks, count, rounds = self.horizon_weeks, self.settings.backtest_weeks, []
-        for back in range(count):
-            progress(back / count, "Testing earlier forecasts")
-            earlier = self.learning.earlier(weeks + back)
-            rounds.append(backtest.play(earlier, weeks, self.made.method))
+        weeks, count = self.horizon_weeks, self.settings.backtest_weeks
+        rounds: list[Round | None] = []
+        earlier = [self.learning.earlier(weeks + back) for back in range(count)]
+        play = partial(backtest.play, weeks=weeks, method=self.made.method)
+        for played in workers.side_by_side(play, earlier, self.made.counts.values.size):
+            progress(len(rounds) / count, "Testing earlier forecasts")
+            rounds.append(played)
         return [played for played in rounds if played]
 
     @lazy

@@ -166,10 +166,15 @@ class Rows:
     def people_by(self, *columns: str, **expressions: str) -> pd.DataFrame:
         """The people behind each combination of these columns and named SQL expressions."""
         keys = [*columns, *(f'{value} AS "{name}"' for name, value in expressions.items())]
-        read = "card" if self.riders == "1" else f"card, {self.riders}"
+        card = "if(card IS NULL, NULL, hash(card)) AS card"
+        # Where groups are many, this takes two thirds of the time of count(DISTINCT card).
         return self.scan(f"""
-            SELECT * EXCLUDE ({read}), {self.people_column}
-            FROM (SELECT {", ".join(keys)}, {read} FROM {self.sql()}) GROUP BY ALL""")
+            SELECT * EXCLUDE (card, n),
+                   round(coalesce(sum(if(card IS NULL, n, 1)), 0)::DOUBLE, {DECIMALS}) AS people
+            FROM (SELECT * EXCLUDE (n), sum(n) AS n
+                  FROM (SELECT {", ".join([*keys, card])}, {self.riders} AS n FROM {self.sql()})
+                  GROUP BY ALL)
+            GROUP BY ALL""")
 
 
 @dataclass(frozen=True)
@@ -325,14 +330,15 @@ def looked_up(column: str, values: pd.Series) -> str:
     """SQL that turns a column of ids into the values of a Series indexed by them, or NULL."""
     if values.empty:
         return "NULL"
-    # DuckDB parses one long text much sooner than thousands of literals.
-    found = values.tolist()
-    listed = f"{sql.literal(json.dumps(found))}::JSON::{SQL_TYPES[type(found[0])]}[]"
-    return f"({listed})[{place_among(column, values.index.tolist(), may_lack=True)} + 1]"
+    # DuckDB parses one long text much sooner than thousands of literals, and makes a join of this.
+    ids, found = (
+        f"unnest({sql.literal(json.dumps(own))}::JSON::{SQL_TYPES[type(own[0])]}[])"
+        for own in (values.index.tolist(), values.tolist())
+    )
+    listed = f"SELECT {ids} AS listed_id, {found} AS listed_value"
+    return f"(SELECT listed_value FROM ({listed}) WHERE listed_id = {column})"
 
 
-def place_among(column: str, ids: Sequence[str], may_lack: bool = False) -> str:
-    """SQL for the place of a column's id among these, from 0. Another id is an error or, if they
-    `may_lack` it, NULL."""
-    cast = "TRY_CAST" if may_lack else "CAST"
-    return f"enum_code({cast}({column} AS ENUM({', '.join(map(sql.literal, ids))})))"
+def place_among(column: str, ids: Sequence[str]) -> str:
+    """SQL for the place of a column's id among these, from 0. Another id is an error."""
+    return f"enum_code(CAST({column} AS ENUM({', '.join(map(sql.literal, ids))})))"

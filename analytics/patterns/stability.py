@@ -1,5 +1,7 @@
 """Whether a pattern survives another threshold, and another draw of days."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -9,6 +11,7 @@ from ridelens.analytics.patterns import links, matrices, polishing, stages
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
 from ridelens.analytics.patterns.sweep import THRESHOLDS
+from ridelens.data import workers
 from ridelens.data.progress import Progress
 
 MATCH = 0.7
@@ -60,7 +63,7 @@ def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
     rides, daily = evidence.usage().rides, evidence.usage().daily
     if daily and has_days_to_draw(evidence):
-        counts = daily.rides @ draw_days(daily.day_types, seed)
+        counts = daily.rides @ draw_days(daily.day_types, seed).astype(daily.rides.dtype)
     else:
         counts = np.random.default_rng(seed).poisson(rides.data)
     return links.compare(
@@ -104,7 +107,9 @@ def recurrence(
 ) -> NDArray[np.float64]:
     """The share of draws in which each pattern is matched."""
     hits = np.zeros(patterns.shape[0])
-    for seed in range(resamples if len(hits) else 0):
+    seeds = range(resamples if len(hits) else 0)
+    draws = workers.side_by_side(partial(_redrawn, evidence), seeds, evidence.usage().rides.nnz)
+    for seed, _ in enumerate(draws):
         progress(seed / resamples, "Seeing which patterns recur")
         hits += matched(patterns, _redrawn_patterns(evidence, seed, threshold, polish_threshold))
     return hits / resamples

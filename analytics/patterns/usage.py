@@ -89,8 +89,7 @@ def count(selection: Selection) -> Usage:
 
 
 def _usage(selection: Selection, rows: Rows) -> Usage:
-    read = _read(selection, rows)
-    cells, riders = read["cell"].to_numpy(), read["rides"].to_numpy()
+    cells, riders, day = _read(selection, rows)
     paired = slice(np.searchsorted(cells, NO_PAIR, "right"), None)
     unpaired, cells, riders = riders[: paired.start].sum(), cells[paired], riders[paired]
     if not len(cells):
@@ -111,15 +110,13 @@ def _usage(selection: Selection, rows: Rows) -> Usage:
         pd.DataFrame({"origin": origin, "destination": destination}),
         rides,
         unpaired.round(DECIMALS).item(),
-        _by_day(selection, read["day"].to_numpy()[paired], riders, of_cells)
-        if "day" in read
-        else None,
+        None if day is None else _by_day(selection, day[paired], riders, of_cells),
     )
 
 
-def _read(selection: Selection, rows: Rows) -> pd.DataFrame:
-    """cell, rides and perhaps day, in the order of the cells. A cell is one number for a group and a pair,
-    since DuckDB sorts that several times as fast as five columns."""
+def _read(selection: Selection, rows: Rows) -> tuple[NDArray, NDArray, NDArray | None]:
+    """The cells in order, their rides, and perhaps their days. A cell is one number for a group and a pair,
+    since that sorts several times as fast as five columns."""
     known = stations(rows.dataset).index
     parts = [
         (place_among(rider_type(selection), _rider_types(selection)), 1),
@@ -135,9 +132,24 @@ def _read(selection: Selection, rows: Rows) -> pd.DataFrame:
     riders, kind = _riders(selection), "INTEGER" if rows.is_whole else "DOUBLE"
     if "dates" in selection.source.has and not _are_too_many(rows):
         columns = f"{cell}, ({riders})::{kind} AS rides, (day - DATE '1970-01-01')::INTEGER AS day"
-        return rows.read(f"SELECT {columns} FROM {rows.sql()} ORDER BY cell")
+        read = rows.read(f"SELECT {columns} FROM {rows.sql()}")
+        return in_order(*(read[name].to_numpy() for name in ("cell", "rides", "day")))
     columns = f"{cell}, sum({riders})::{kind} AS rides"
-    return scan(rows.dataset, f"SELECT {columns} FROM {rows.sql()} GROUP BY cell ORDER BY cell")
+    read = scan(rows.dataset, f"SELECT {columns} FROM {rows.sql()} GROUP BY cell ORDER BY cell")
+    return read.cell.to_numpy(), read.rides.to_numpy(), None
+
+
+def in_order(cells: NDArray, rides: NDArray, day: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """By cell. NumPy sorts numbers ten times as fast as it finds their order, so each row's place goes
+    along in the low bits of its cell, where that leaves room."""
+    bits = len(cells).bit_length()
+    if int(cells.max(initial=0)).bit_length() + bits > 63:
+        order = np.argsort(cells, kind="stable")
+        return cells[order], rides[order], day[order]
+    both = cells << bits | np.arange(len(cells))
+    both.sort()
+    order = both & (2**bits - 1)
+    return both >> bits, rides[order], day[order]
 
 
 def _are_too_many(rows: Rows) -> bool:

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ridelens.analytics.engine import cache
 from ridelens.analytics.patterns import naming, stability, usage
 from ridelens.analytics.patterns.analysis import Patterns
+from ridelens.data import workers
 from ridelens.data.days import DAY_TYPES, Calendar
 from ridelens.data.demo.generate import make_demo
 from ridelens.data.demo.habits import KINDS
@@ -218,3 +220,20 @@ def test_each_ride_counts_in_its_group_pair_and_day(workspace, monkeypatch, most
         counts = [Counter(as_groups_and_pairs(own)) for _, own in days]
         expected = [[own[key] for key in keys] for own in counts]
         assert found.daily.rides.toarray().T.tolist() == expected
+
+
+@settings(max_examples=20)
+@given(st.lists(st.integers(-1, 5), max_size=30), st.sampled_from([1, 2**60]))
+def test_cells_are_put_in_order_with_their_rides_and_days(numbers, size):
+    cells = np.array([number * size if number > 0 else number for number in numbers], np.int64)
+    rides, day = np.arange(len(cells)) / 2, np.arange(len(cells))[::-1]
+    plainly = sorted(zip(cells, rides, day, strict=True))
+    assert list(zip(*usage.in_order(cells, rides, day), strict=True)) == plainly
+
+
+def test_draws_that_are_made_side_by_side_are_the_same(workspace, monkeypatch):
+    dataset = load(workspace, made_rides(1))
+    one_by_one = Patterns.of(dataset, threshold=0.2).stability
+    cache.forget()
+    monkeypatch.setattr(workers, "FEWEST_CELLS_FOR_THREADS", 0)
+    assert len(one_by_one) and Patterns.of(dataset, threshold=0.2).stability.equals(one_by_one)
