@@ -1,5 +1,7 @@
 """From rows to rides: pair single taps, and set aside what is no sound ride."""
 
+from collections.abc import Mapping
+
 from ridelens.data import reasons, sql
 from ridelens.data.building.clock_changes import ZoneClock
 from ridelens.data.rules import Rules
@@ -13,19 +15,22 @@ COLUMNS = "source, row, card, start, origin, line, rider_type, riders, hourly"
 def judge(con: sql.Connection, rules: Rules, clock: ZoneClock, has_taps: bool) -> None:
     """Create `judged`: a row for each ride and for each row that is part of none.
 
-    A ride made of two taps has `exit_source` and `exit_row`. `reason` is NULL for a kept ride.
+    A ride made of two taps has `exit_source` and `exit_row`. One that is not `is_kept` has a `reason`.
     """
+    of_a_row = {
+        "problem NOT NULL": "problem",
+        "action IN ('other', 'void') OR riders = 0": f"'{reasons.NOT_TRAVEL}'",
+        "riders < 0": f"'{reasons.NEGATIVE}'",
+        "dropped.reason NOT NULL": "dropped.reason",
+        "action = 'lone_exit'": f"'{reasons.LONE_EXIT}'",
+    }
     con.execute(f"""
         CREATE VIEW screened AS
-        SELECT rows.*, coalesce(
-            problem, CASE WHEN action IN ('other', 'void') OR riders = 0 THEN '{reasons.NOT_TRAVEL}'
-                          WHEN riders < 0 THEN '{reasons.NEGATIVE}' END,
-            dropped.reason, CASE WHEN action = 'lone_exit' THEN '{reasons.LONE_EXIT}' END) AS reason
-        FROM rows LEFT JOIN dropped USING (source, row)""")
+        SELECT rows.*, {_verdict(of_a_row)} FROM rows LEFT JOIN dropped USING (source, row)""")
     at_gate = f"""coalesce(action IN ('entry', 'exit') AND reason IS NULL
                            OR action = 'lone_exit' AND reason = '{reasons.LONE_EXIT}', false)"""
     candidates = f"""
-        SELECT {COLUMNS}, fare, "end", destination, action, reason,
+        SELECT {COLUMNS}, fare, "end", destination, action, is_kept, reason,
                {clock.seconds("start", '"end"', "start_offset", "end_offset")} AS seconds,
                coalesce(serial, {SEQUENCE}) AS sequence,
                CAST(NULL AS INTEGER) AS exit_source, CAST(NULL AS BIGINT) AS exit_row
@@ -35,14 +40,24 @@ def judge(con: sql.Connection, rules: Rules, clock: ZoneClock, has_taps: bool) -
         candidates += f" WHERE NOT {at_gate} UNION ALL BY NAME FROM paired"
 
     excluded = sql.one_of("lower(rider_type)", (name.lower() for name in rules.exclude_types))
+    of_a_ride = {
+        "NOT c.is_kept": "c.reason",
+        "origin IS NULL": f"'{reasons.NO_ORIGIN}'",
+        "seconds < 0": f"'{reasons.ENDS_EARLY}'",
+        f"seconds < {rules.min_seconds} AND NOT hourly": f"'{reasons.TOO_SHORT}'",
+        excluded: f"'{reasons.EXCLUDED}'",
+    }
     con.execute(f"""
         CREATE VIEW judged AS
-        SELECT * REPLACE (coalesce(reason, CASE
-            WHEN origin IS NULL THEN '{reasons.NO_ORIGIN}'
-            WHEN seconds < 0 THEN '{reasons.ENDS_EARLY}'
-            WHEN seconds < {rules.min_seconds} AND NOT hourly THEN '{reasons.TOO_SHORT}'
-            WHEN {excluded} THEN '{reasons.EXCLUDED}' END) AS reason)
-        FROM ({candidates})""")
+        SELECT * EXCLUDE (is_kept, reason), {_verdict(of_a_ride)} FROM ({candidates}) c""")
+
+
+def _verdict(faults: Mapping[str, str]) -> str:
+    """SQL for `is_kept` and `reason`, from conditions and their reasons. The first that holds counts.
+    With the two apart, the reason is worked out only for the few rows that have one."""
+    is_kept = " AND ".join(f"({fault}) IS NOT TRUE" for fault in faults)
+    cases = " ".join(f"WHEN {fault} THEN {reason}" for fault, reason in faults.items())
+    return f"{is_kept} AS is_kept, CASE {cases} END AS reason"
 
 
 def _pair(con: sql.Connection, taps: str, clock: ZoneClock, max_minutes: int) -> None:
@@ -71,7 +86,7 @@ def _pair(con: sql.Connection, taps: str, clock: ZoneClock, max_minutes: int) ->
                coalesce(line, exit.line) AS line, coalesce(rider_type, exit.rider_type) AS rider_type,
                coalesce(fare + exit.fare, fare, exit.fare) AS fare,
                exit.start AS "end", exit.origin AS destination,
-               CASE WHEN action <> 'entry' THEN '{reasons.LONE_EXIT}' END AS reason,
+               action = 'entry' AS is_kept, CASE WHEN action <> 'entry' THEN '{reasons.LONE_EXIT}' END AS reason,
                {clock.seconds("start", "exit.start", "start_offset", "exit.start_offset")} AS seconds,
                coalesce(serial, {SEQUENCE}) AS sequence,
                exit.source AS exit_source, exit.row AS exit_row
@@ -81,12 +96,12 @@ def _pair(con: sql.Connection, taps: str, clock: ZoneClock, max_minutes: int) ->
 KEPT = """
     SELECT card, start, "end", CAST(seconds AS FLOAT) AS seconds, origin, destination, line,
            rider_type, riders, fare, false AS inferred, sequence, action
-    FROM judged WHERE reason IS NULL"""
+    FROM judged WHERE is_kept"""
 """The query for the kept rides."""
 
 SET_ASIDE = """
     WITH aside AS MATERIALIZED (
-        SELECT source, row, exit_source, exit_row, reason FROM judged WHERE reason IS NOT NULL)
+        SELECT source, row, exit_source, exit_row, reason FROM judged WHERE NOT is_kept)
     SELECT source, row, reason, card, coalesce(written, CAST(start AS VARCHAR)) AS start,
            coalesce(written_end, CAST("end" AS VARCHAR)) AS "end", origin, destination, line,
            rider_type, cells
