@@ -132,7 +132,7 @@ def _read(selection: Selection, rows: Rows) -> tuple[NDArray, NDArray, NDArray |
     riders, kind = _riders(selection), "INTEGER" if rows.is_whole else "DOUBLE"
     if "dates" in selection.source.has and not _are_too_many(rows):
         columns = f"{cell}, ({riders})::{kind} AS rides, (day - DATE '1970-01-01')::INTEGER AS day"
-        read = rows.read(f"SELECT {columns} FROM {rows.sql()}")
+        read = rows.dataset.select(f"SELECT {columns} FROM {rows.sql()}")
         return in_order(*(read[name].to_numpy() for name in ("cell", "rides", "day")))
     columns = f"{cell}, sum({riders})::{kind} AS rides"
     read = scan(rows.dataset, f"SELECT {columns} FROM {rows.sql()} GROUP BY cell ORDER BY cell")

@@ -188,10 +188,11 @@ class Portrait(RiderAnalysis[F]):
             return f" in {month_name(month)}"
         whole = trends.selection.dates
         every = trends.selection.within_filters(trends.selection.source.coverage().index)
-        for dates in (whole, every):
-            if len(own := dates[dates.to_period("M") == month]):
-                part = f" in part of {'the' if len(own) == 1 else 'each'} day" * (dates is every)
-                return f"{part} {words.during(own[0].date(), own[-1].date())}"
+        if len(own := whole[whole.to_period("M") == month]):
+            return f" {words.during(own[0].date(), own[-1].date())}"
+        if len(own := every[every.to_period("M") == month]):
+            part = f"in part of {'the' if len(own) == 1 else 'each'} day"
+            return f" {part} {words.during(own[0].date(), own[-1].date())}"
         return f" in {month_name(month)}"
 
     @property
