@@ -12,7 +12,11 @@ from ridelens.data.store.workspace import new_id
 RIDES = 3_000_000
 ANALYSES = ("overview", "trips", "areas", "patterns", "regularity")
 """In this order, each finding what the last left."""
-SPELLINGS = {"Day-first": "%d/%m/%Y %H:%M:%S", "AM/PM": "%-m/%-d/%Y %-I:%M:%S %p"}
+SPELLINGS = {
+    "Day-first": "%d/%m/%Y %H:%M:%S",
+    "AM/PM": "%-m/%-d/%Y %-I:%M:%S %p",
+    "Millisecond": "%Y-%m-%d %H:%M:%S.%g",
+}
 
 
 def run(bench: Bench) -> None:
@@ -42,8 +46,9 @@ def _load(bench: Bench, path: Path) -> float:
 def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
     plain = _written(bench, "plain.csv", "FROM rides")
     for name, form in SPELLINGS.items():
-        query = f"""SELECT * REPLACE (strftime(start, '{form}') AS start,
-                                      strftime("end", '{form}') AS "end") FROM rides"""
+        late = "to_milliseconds((hash(card, start) % 1000)::INTEGER)"
+        query = f"""SELECT * REPLACE (strftime(start + {late}, '{form}') AS start,
+                                      strftime("end" + {late}, '{form}') AS "end") FROM rides"""
         path = _written(bench, f"{name[:2]}.csv", query)
         yield f"{name} times", _load(bench, path), "ISO times", _load(bench, plain)
 

@@ -86,7 +86,8 @@ def _pair(con: sql.Connection, taps: str, clock: ZoneClock, max_minutes: int) ->
                coalesce(line, exit.line) AS line, coalesce(rider_type, exit.rider_type) AS rider_type,
                coalesce(fare + exit.fare, fare, exit.fare) AS fare,
                exit.start AS "end", exit.origin AS destination,
-               action = 'entry' AS is_kept, CASE WHEN action <> 'entry' THEN '{reasons.LONE_EXIT}' END AS reason,
+               action = 'entry' AS is_kept,
+               CASE WHEN action <> 'entry' THEN '{reasons.LONE_EXIT}' END AS reason,
                {clock.seconds("start", "exit.start", "start_offset", "exit.start_offset")} AS seconds,
                coalesce(serial, {SEQUENCE}) AS sequence,
                exit.source AS exit_source, exit.row AS exit_row

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ridelens.data import workers
-from ridelens.data.reading import limits
+from ridelens.data.reading import cutting, limits
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.vocabulary import MISSING
 from ridelens.data.store.manifest import new_id
@@ -68,11 +68,11 @@ def stage(
     stamped = _columns_like(STAMP, first, clocks)
     cut = [at for at in clocks if at not in stamped]
     texts = [f"c{at}" for at in range(len(header))]
-    halves = [f"{half}{at}" for at in cut for half in ("head", "tail")]
+    pieces = {f"{piece}{at}": kind for at in cut for piece, kind in cutting.PIECES.items()}
     schema = pa.schema([
         ("row", pa.int64()), ("overflowing", pa.bool_()), ("surplus", pa.string()),
         *((text, pa.string()) for text in texts), *((f"t{at}", TIME) for at in stamped),
-        *((half, pa.string()) for half in halves),
+        *pieces.items(),
     ])  # fmt: skip
     path, seen = folder / f"{new_id()}.parquet", _Seen(set(range(len(header))), set(stamped))
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
@@ -85,7 +85,7 @@ def stage(
     with pq.ParquetWriter(
         path,
         schema,
-        use_dictionary=[text for at, text in enumerate(texts) if at not in clocks] + halves,
+        use_dictionary=[text for at, text in enumerate(texts) if at not in clocks] + [*pieces],
         column_encoding=steady,
         write_statistics=False,
         compression="none",
@@ -148,10 +148,13 @@ def _arrays(run: TextRows, stamped: list[int], cut: list[int], seen: _Seen) -> l
         filled |= has_text
         if at in stamped:
             times.append(pa.nulls(size, TIME) if found is None else found)
-    halves = [half for at in cut for half in _head_and_tail(texts[at])]
+    pieces = []
     for at in cut:
-        texts[at] = pa.nulls(size, pa.string())
-    arrays = [pa.array(run.numbers), pa.array(overflowing), surplus, *texts, *times, *halves]
+        head, tail, micros = cutting.cut(texts[at])
+        pieces += [head, tail, micros]
+        if not micros.to_numpy().any():
+            texts[at] = pa.nulls(size, pa.string())
+    arrays = [pa.array(run.numbers), pa.array(overflowing), surplus, *texts, *times, *pieces]
     return arrays if filled.all() else [array.filter(filled) for array in arrays]
 
 
@@ -160,18 +163,14 @@ def _bytes(column: pa.Array) -> bytes:
     return b"" if data is None else data.to_pybytes()
 
 
-def _bounds(column: pa.Array) -> np.ndarray:
-    return np.frombuffer(column.buffers()[1], np.int32)[column.offset :][: len(column) + 1]
-
-
 def _lengths(column: pa.Array) -> np.ndarray:
-    lengths = np.diff(_bounds(column))
+    lengths = np.diff(cutting.bounds(column))
     return lengths * column.is_valid().to_numpy(False) if column.null_count else lengths
 
 
 def _times(column: pa.Array, data: bytes) -> pa.Array | None:
     """The cells as times, if every one is spelled exactly as its time would be written back."""
-    bounds, lengths = _bounds(column), _lengths(column)
+    bounds, lengths = cutting.bounds(column), _lengths(column)
     gaps = data[bounds[0] + len("2025-03-17") : bounds[-1] : STAMP_BYTES]
     if gaps.strip(b" ") or np.count_nonzero(lengths == STAMP_BYTES) + column.null_count < len(
         column
@@ -183,23 +182,11 @@ def _times(column: pa.Array, data: bytes) -> pa.Array | None:
         return None
 
 
-def _head_and_tail(column: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """Each cell up to its first colon, and the rest of it or else 00."""
-    colon, bounds = pc.find_substring(column, ":").fill_null(0).to_numpy(), _bounds(column)
-    both = np.repeat(bounds, 2)[:-1]
-    both[1::2] = np.where(colon < 0, bounds[1:], np.minimum(bounds[:-1] + colon + 1, bounds[1:]))
-    data = column.buffers()[2] or pa.py_buffer(b"")
-    halves = pa.StringArray.from_buffers(2 * len(column), pa.py_buffer(both), data)
-    heads, is_empty = np.arange(0, len(halves), 2), _lengths(column) == 0
-    head, tail = (halves.take(pa.array(at, mask=is_empty)) for at in (heads, heads + 1))
-    return head, pc.if_else(colon < 0, "00", tail) if (colon < 0).any() else tail
-
-
 def _tidy(column: pa.Array, data: bytes) -> tuple[pa.Array, np.ndarray, bool]:
     """The cells without padding, with plain spaces and digits, and NULL if empty; which of them
     hold anything; and whether any is a mark for a missing value. The first and last bytes of the
     cells tell which steps are needed."""
-    bounds, codes = _bounds(column), np.frombuffer(data or b"0", np.uint8)
+    bounds, codes = cutting.bounds(column), np.frombuffer(data or b"0", np.uint8)
 
     def at(places: np.ndarray) -> np.ndarray:
         return codes.take(places, mode="clip")

@@ -38,8 +38,8 @@ class Table:
     wholly_stamped: frozenset[int] = frozenset()
     """Those of them that have no other rows."""
     cut: frozenset[int] = frozenset()
-    """Columns of times in other spellings. The file holds them in two halves, `head0` and `tail0`:
-    see `written_times`."""
+    """Columns of times in other spellings, with twins `head0`, `tail0` and `micros0`: see `cutting`.
+    Where the first two spell a run of rows, the file does not repeat its text."""
     marked: frozenset[int] = frozenset()
     """Columns in which some cells hold a mark for a missing value, such as NULL or #VALUE!."""
     overflows: bool = False
@@ -80,7 +80,7 @@ class Table:
             f"{'overflowing' if self.overflows else 'false'} AS overflowing",
             f"row + (file_index::BIGINT << {ROW_BITS}) AS row" if self.parts else "row AS row",
             *(
-                f"head{at} || if(ends_with(head{at}, ':'), tail{at}, '') AS c{at}"
+                f"coalesce(c{at}, head{at} || if(ends_with(head{at}, ':'), tail{at}, '')) AS c{at}"
                 for at in sorted(self.cut)
             ),
         ]
@@ -124,10 +124,10 @@ class Table:
         text = self.cell(None) if at in self.wholly_stamped else f"c{at}"
         return text, f"t{at}" if at in self.stamped else None
 
-    def head_and_tail(self, column: str) -> tuple[str, str] | None:
-        """SQL for both, if the column is `cut`."""
+    def pieces(self, column: str) -> tuple[str, str, str] | None:
+        """SQL for the head, the tail and the microseconds, if the column is `cut`."""
         at = self.header.index(column)
-        return (f"head{at}", f"tail{at}") if at in self.cut else None
+        return (f"head{at}", f"tail{at}", f"micros{at}") if at in self.cut else None
 
     def is_wholly_stamped(self, column: str) -> bool:
         return self.header.index(column) in self.wholly_stamped

@@ -13,7 +13,7 @@ from ridelens.data.reading.survey import MIDNIGHT, NUMBER, survey
 from ridelens.data.reading.table import Table
 from ridelens.data.reading.values import whole_number
 from ridelens.data.reading.vocabulary import words_of
-from ridelens.data.reading.written_times import LAST_HOUR, WrittenTimes
+from ridelens.data.reading.written_times import LAST_HOUR, Pieces, WrittenTimes
 
 EXCEL_DAYS = (29_221, 73_050)
 """1980 to 2099, as a spreadsheet counts days."""
@@ -74,7 +74,7 @@ class TimeReader:
         values = self.table.sample[column].dropna()
         numbers = values[values.str.fullmatch(NUMBER)].str.replace(",", ".").astype(float)
         if 2 * len(numbers) <= len(values):
-            found = self._text(*self.table.halves(column), self.table.head_and_tail(column))
+            found = self._text(*self.table.halves(column), self.table.pieces(column))
             return found if is_date and _are_midnights(values) else self._in_zone(column, found)
 
         if is_date and numbers.max() <= 31 and (date := self._date_in_parts(column)):
@@ -131,9 +131,7 @@ class TimeReader:
         ]
         return fitting[0] if len(fitting) == 1 else None
 
-    def _text(
-        self, text: str, stamps: str | None = None, cut: tuple[str, str] | None = None
-    ) -> Time:
+    def _text(self, text: str, stamps: str | None = None, cut: Pieces | None = None) -> Time:
         cast = f"TRY_CAST({text} AS TIMESTAMP)"
         year = f"CASE WHEN {text} LIKE '{ISO_DATE}' THEN year(TRY_CAST({text} AS DATE)) END"
         is_iso = f"CASE WHEN {text} LIKE '{ISO}' THEN {cast} END NOT NULL"

@@ -29,14 +29,16 @@ RESPELLINGS = (
 """Compact times, dotted times and bare hours, as hours and minutes with a colon."""
 MOST_DATES = 100_000
 
+Pieces = tuple[str, str, str]
+"""SQL for a row's head, for its tail, and for any microseconds that the tail leaves out."""
+
 
 @dataclass(frozen=True)
 class WrittenTimes:
     """One column's heads and tails, as the tables `<name>_head` and `<name>_tail`."""
 
     name: str
-    halves: tuple[str, str]
-    """SQL for a row's head and tail."""
+    pieces: Pieces
     found: list[dates.WrittenDate]
     """An empty text stands for the rows that have a clock alone."""
     clockless: dict[str, int]
@@ -46,7 +48,7 @@ class WrittenTimes:
     @property
     def joins(self) -> str:
         """To follow a FROM clause. They need the table `dates`, of text and date."""
-        head, tail = self.halves
+        head, tail, _ = self.pieces
         return f"""
             LEFT JOIN (SELECT head.*, dates.date AS day FROM {self.name}_head head
                        LEFT JOIN dates ON dates.text = head.date) {self.name}_head
@@ -59,7 +61,8 @@ class WrittenTimes:
         afternoon = f"coalesce({head}.afternoon, {tail}.afternoon)"
         hour = f"""CASE WHEN {afternoon} IS NULL OR {head}.hour > 12 THEN {head}.hour
                         ELSE {head}.hour % 12 + 12 * {afternoon}::INTEGER END"""
-        return f"to_microseconds(({hour}) * 3600000000 + {head}.micros + {tail}.micros)"
+        micros = f"{head}.micros + {tail}.micros + {self.pieces[2]}"
+        return f"to_microseconds(({hour}) * 3600000000 + {micros})"
 
     @property
     def instant(self) -> str:
@@ -75,12 +78,12 @@ class WrittenTimes:
 
 
 def read(
-    con: sql.Connection, name: str, text: str, source: str, cut: tuple[str, str] | None = None
+    con: sql.Connection, name: str, text: str, source: str, cut: Pieces | None = None
 ) -> WrittenTimes:
-    """`text` is SQL for the cells of a column of `source`, and `cut` for their heads and tails if
+    """`text` is SQL for the cells of a column of `source`, and `cut` for their pieces if
     it has those already."""
-    for halves in (cut or _halves(text), (text, "'00'")):
-        _parse(con, name, halves, source)
+    for pieces in (cut or _pieces(text), (text, "'00'", "0")):
+        _parse(con, name, pieces, source)
         # The first colon may come before the clock, as in a web server's 17/Mar/2025:08:05:00.
         uncut = f"SELECT text FROM {name}_head WHERE hour IS NULL AND text LIKE '%:' LIMIT 1000"
         if not any(dates.readings(head) for (head,) in con.sql(uncut).fetchall()):
@@ -91,24 +94,25 @@ def read(
     offsets = con.sql(f"SELECT ahead FROM {name}_head UNION SELECT ahead FROM {name}_tail")
     return WrittenTimes(
         name,
-        halves,
+        pieces,
         [dates.WrittenDate(*row[:3]) for row in found],
         {date: rows for date, _, _, rows in found if rows},
         frozenset(offset for (offset,) in offsets.fetchall() if offset is not None),
     )
 
 
-def _halves(text: str) -> tuple[str, str]:
+def _pieces(text: str) -> Pieces:
     cut = f"strpos({text}, ':')"
     return (
         f"CASE WHEN {cut} = 0 THEN {text} ELSE left({text}, {cut}) END",
         f"CASE WHEN {cut} = 0 THEN '00' ELSE substr({text}, {cut} + 1) END",
+        "0",
     )
 
 
-def _parse(con: sql.Connection, name: str, halves: tuple[str, str], source: str) -> None:
+def _parse(con: sql.Connection, name: str, pieces: Pieces, source: str) -> None:
     """A head gets the minutes 00 and a tail the hour 0, so that each is a time of its own."""
-    head, tail = halves
+    head, tail, _ = pieces
     con.execute(f"""
         CREATE OR REPLACE TABLE {name}_halves AS
         SELECT head, tail, count(*) AS rows, min(row) AS first_row

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from ridelens.analytics.model.needs import MINUTES
 from ridelens.data import sql
 from ridelens.data.errors import Question
-from ridelens.data.reading import dates, staging, written_times
+from ridelens.data.reading import cutting, dates, written_times
 from tests.support import load, rides_of, write
 
 
@@ -165,6 +167,7 @@ def test_placeholder_and_impossible_times_are_set_aside(workspace):
         "%d/%m/%Y %H:%M:%S",
         "%m/%d/%Y %I:%M:%S %p",
         "%d.%m.%Y, %H:%M:%S.%f",
+        "%m/%d/%Y %I:%M:%S,%f %p",
         "%d %B %Y %H:%M:%S +02:00",
         "%d/%b/%Y:%H:%M:%S",
         "%Y%m%d%H%M%S",
@@ -178,6 +181,8 @@ def test_times_that_are_read_in_halves_are_the_times_that_were_written(form):
         moments = pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s")
         if "下午" in form:
             moments += pd.to_timedelta(12 * (moments.hour < 12), "h")
+        if "%f" in form:
+            moments += pd.to_timedelta([second * 7 % 1_000_000 for second in seconds], "us")
         cells = pd.DataFrame({"cell": [*moments.strftime(form), "soon: 8:99", None]})
         with sql.connect() as con:
             con.register("cells", cells.reset_index(names="row"))
@@ -193,17 +198,35 @@ def test_times_that_are_read_in_halves_are_the_times_that_were_written(form):
     holds()
 
 
-@settings(max_examples=25)
-@given(
-    st.lists(st.none() | st.text("08:/ P午", min_size=1, max_size=6), min_size=1, max_size=12),
-    st.integers(0, 3),
+CELLS = st.text("08:/. P午", min_size=1, max_size=6) | st.from_regex(
+    r"8:05:0[07][.,]?[0-9]{0,8}( PM|Z)?", fullmatch=True
 )
+
+
+def cut_plainly(cell):
+    if cell is None:
+        return None, None, 0
+    head, colon, tail = cell.partition(":")
+    if not (found := re.match(r"..:..[.,]([0-9]{1,6})", tail, re.ASCII)):
+        return head + colon, tail if colon else "00", 0
+    zeroed = tail[:6] + "0" * len(found[1]) + tail[found.end() :]
+    return head + colon, zeroed, int(found[1].ljust(6, "0"))
+
+
+@settings(max_examples=40)
+@given(st.lists(st.none() | CELLS, min_size=1, max_size=12), st.integers(0, 3))
 def test_staged_cells_are_cut_after_their_first_colon(cells, skipped):
     column = pa.array(["8:05"] * skipped + cells, pa.string())[skipped:]
-    heads, tails = staging._head_and_tail(column)
-    parts = [cell.partition(":") if cell else None for cell in cells]
-    assert heads.to_pylist() == [part and part[0] + part[1] for part in parts]
-    assert tails.to_pylist() == [part and (part[2] if part[1] else "00") for part in parts]
+    pieces = (piece.to_pylist() for piece in cutting.cut(column))
+    assert list(zip(*pieces, strict=True)) == list(map(cut_plainly, cells))
+
+
+def test_fractions_of_a_second_are_kept(workspace):
+    written = ["17/03/2025 8:05:00.25 PM", "17/03/2025 8:06:00 PM", "17/03/2025 8:07:00,1234567 PM"]
+    dataset = load(workspace, table(start=[*written, written[0]]).assign(origin=[*"AAA", None]))
+    clocks = ["20:05:00.25", "20:06:00", "20:07:00.123457"]
+    assert starts(dataset) == [f"2025-03-17 {clock}" for clock in clocks]
+    assert dataset.query("SELECT start FROM set_aside").start.tolist() == written[:1]
 
 
 def test_a_row_that_is_set_aside_keeps_its_time_as_written(workspace):

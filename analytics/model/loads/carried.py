@@ -72,7 +72,7 @@ def coded(stretches: pd.DataFrame) -> pd.DataFrame:
     places = pd.CategoricalDtype(
         pd.concat(stretches[end] for end in STATIONS).drop_duplicates().sort_values()
     )
-    numbers = dict.fromkeys(["stretch", "run", "way"], np.int32)
+    numbers = dict.fromkeys(["stretch", "run"], np.int32)
     return stretches.astype({"line": "category"} | dict.fromkeys(STATIONS, places) | numbers)
 
 
