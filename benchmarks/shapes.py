@@ -10,6 +10,7 @@ from ridelens.data import sql
 from ridelens.data.store.workspace import new_id
 
 RIDES = 3_000_000
+ROUNDS = 3
 ANALYSES = ("overview", "trips", "areas", "patterns", "regularity")
 """In this order, each finding what the last left."""
 SPELLINGS = {
@@ -43,6 +44,15 @@ def _load(bench: Bench, path: Path) -> float:
     return took
 
 
+def _compared(
+    bench: Bench, what: str, path: Path, against: str, usual: Path
+) -> tuple[str, float, str, float]:
+    """Of the pairs of loads, the one with the median ratio."""
+    pairs = [(_load(bench, path), _load(bench, usual)) for _ in range(ROUNDS)]
+    took, usually = sorted(pairs, key=lambda pair: pair[0] / pair[1])[ROUNDS // 2]
+    return what, took, against, usually
+
+
 def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
     plain = _written(bench, "plain.csv", "FROM rides")
     for name, form in SPELLINGS.items():
@@ -50,7 +60,7 @@ def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
         query = f"""SELECT * REPLACE (strftime(start + {late}, '{form}') AS start,
                                       strftime("end" + {late}, '{form}') AS "end") FROM rides"""
         path = _written(bench, f"{name[:2]}.csv", query)
-        yield f"{name} times", _load(bench, path), "ISO times", _load(bench, plain)
+        yield _compared(bench, f"{name} times", path, "ISO times", plain)
 
     located = """
         SELECT rides.* EXCLUDE (origin, destination),
@@ -63,7 +73,7 @@ def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
         for axis in ("lat", "lon")
     )
     path = _written(bench, "located.csv", f"SELECT * REPLACE ({scattered}) FROM ({located})")
-    yield "Coordinates without stops", _load(bench, path), "named stops", _load(bench, plain)
+    yield _compared(bench, "Coordinates without stops", path, "named stops", plain)
 
     later = "to_days((DATE '2025-01-01' + (hash(card, start) % 365)::INT - start::DATE)::INT)"
     year = f'SELECT * REPLACE (start + {later} AS start, "end" + {later} AS "end") FROM rides'
@@ -74,12 +84,7 @@ def shapes(bench: Bench) -> Iterator[tuple[str, float, str, float]]:
     for part in list(days.glob("day=*/*.csv")):
         part.rename(days / f"{part.parent.name[4:]}.csv")
         part.parent.rmdir()
-    yield (
-        "365 files",
-        _load(bench, days),
-        "one file",
-        _load(bench, _written(bench, "year.csv", year)),
-    )
+    yield _compared(bench, "365 files", days, "one file", _written(bench, "year.csv", year))
 
 
 def one_more_day(bench: Bench) -> Iterator[tuple[str, float, str, float]]:

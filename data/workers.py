@@ -26,7 +26,8 @@ T = TypeVar("T")
 MOST_THREADS = min(2, os.cpu_count() or 1)
 """Each holds one shard in memory. DuckDB uses every core within a shard in any case."""
 AHEAD = 4
-FEWEST_CELLS_FOR_THREADS = 1_000_000
+CELLS_FOR_THREADS = range(1_000_000, 20_000_000)
+"""A smaller step gains nothing from a thread, and two larger ones would add gigabytes."""
 POOL = "ridelens-pool"
 ROOMY_BYTES = 1_300_000_000
 """Two shards at once add up to 1.5 GB to this."""
@@ -150,7 +151,7 @@ def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:
 def side_by_side(work: Callable[[Item], T], items: Sequence[Item], cells: int) -> Iterator[T]:
     """`work` of each item, in order. It is for steps in NumPy that each go over so many `cells` in
     memory; those are no pass, and take no turn in the pool."""
-    if cells < FEWEST_CELLS_FOR_THREADS or is_in_pool():
+    if cells not in CELLS_FOR_THREADS or is_in_pool():
         yield from map(work, items)
         return
     wanted_by = interest.current()

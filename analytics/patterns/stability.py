@@ -108,7 +108,9 @@ def recurrence(
     """The share of draws in which each pattern is matched."""
     hits = np.zeros(patterns.shape[0])
     seeds = range(resamples if len(hits) else 0)
-    draws = workers.side_by_side(partial(_redrawn, evidence), seeds, evidence.usage().rides.nnz)
+    draws = workers.side_by_side(
+        partial(_redrawn, evidence), seeds, int(evidence.usage().rides.nnz)
+    )
     for seed, _ in enumerate(draws):
         progress(seed / resamples, "Seeing which patterns recur")
         hits += matched(patterns, _redrawn_patterns(evidence, seed, threshold, polish_threshold))

@@ -33,9 +33,10 @@ def _without_fractions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The bytes with zeros for the fraction in tails like `05:00.25 PM`, and each one's microseconds."""
     micros, mark = np.zeros(len(tails), np.int32), len("05:00")
-    rows = np.flatnonzero(tails + mark < ends)
-    at = tails[rows] + mark
-    rows = rows[((codes[at] == ord(".")) | (codes[at] == ord(","))) & (codes[at - 3] == ord(":"))]
+    after = codes.take(tails + mark, mode="clip")
+    rows = np.flatnonzero((after == ord(".")) | (after == ord(",")))
+    rows = rows[tails[rows] + mark < ends[rows]]
+    rows = rows[codes[tails[rows] + len("05")] == ord(":")]
     if not len(rows):
         return codes, micros
     codes = codes.copy()

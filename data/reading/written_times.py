@@ -50,27 +50,27 @@ class WrittenTimes:
         """To follow a FROM clause. They need the table `dates`, of text and date."""
         head, tail, _ = self.pieces
         return f"""
-            LEFT JOIN (SELECT head.*, dates.date AS day FROM {self.name}_head head
+            LEFT JOIN (SELECT head.*, epoch_us(dates.date::DATE) AS midnight FROM {self.name}_head head
                        LEFT JOIN dates ON dates.text = head.date) {self.name}_head
                 ON {self.name}_head.text = {head}
             LEFT JOIN {self.name}_tail ON {self.name}_tail.text = {tail}"""
 
     @property
-    def _clock(self) -> str:
+    def _micros(self) -> str:
         head, tail = f"{self.name}_head", f"{self.name}_tail"
         afternoon = f"coalesce({head}.afternoon, {tail}.afternoon)"
         hour = f"""CASE WHEN {afternoon} IS NULL OR {head}.hour > 12 THEN {head}.hour
                         ELSE {head}.hour % 12 + 12 * {afternoon}::INTEGER END"""
         micros = f"{head}.micros + {tail}.micros + {self.pieces[2]}"
-        return f"to_microseconds(({hour}) * 3600000000 + {micros})"
+        return f"({hour}) * 3600000000 + {micros}"
 
     @property
     def instant(self) -> str:
-        return f"({self.name}_head.day + {self._clock})"
+        return f"make_timestamp({self.name}_head.midnight + {self._micros})"
 
     @property
     def clock_alone(self) -> str:
-        return f"CASE WHEN {self.name}_head.date = '' THEN {self._clock} END"
+        return f"CASE WHEN {self.name}_head.date = '' THEN to_microseconds({self._micros}) END"
 
     @property
     def offset(self) -> str:

@@ -235,5 +235,5 @@ def test_draws_that_are_made_side_by_side_are_the_same(workspace, monkeypatch):
     dataset = load(workspace, made_rides(1))
     one_by_one = Patterns.of(dataset, threshold=0.2).stability
     cache.forget()
-    monkeypatch.setattr(workers, "FEWEST_CELLS_FOR_THREADS", 0)
+    monkeypatch.setattr(workers, "CELLS_FOR_THREADS", range(10**9))
     assert len(one_by_one) and Patterns.of(dataset, threshold=0.2).stability.equals(one_by_one)
