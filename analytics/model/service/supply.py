@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ridelens.analytics.engine.cache import lasting
+from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.engine.sending import Sentence
 from ridelens.analytics.model import routing
 from ridelens.analytics.model.daily import MeanDay
@@ -199,7 +199,7 @@ def _stretch_numbers(dataset: Dataset) -> NDArray[np.intp]:
     return calls.join(numbers, on=STRETCH).stretch.fillna(-1).to_numpy(int)
 
 
-@lasting
+@cached
 def _offered(
     dataset: Dataset, shares: NDArray[np.float64], days: int, by_hour: bool
 ) -> pd.DataFrame:
@@ -234,7 +234,7 @@ def _offered_rows(
     )
 
 
-@lasting
+@cached
 def irregularity(dataset: Dataset, day: np.datetime64) -> pd.DataFrame:
     """stretch, hour, irregularity: E[h²] / E[h]² over the headways h that end in the hour, on feeds'
     lines."""
