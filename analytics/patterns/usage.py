@@ -140,7 +140,7 @@ def _read(selection: Selection, rows: Rows) -> tuple[NDArray, NDArray, NDArray |
 
 
 def in_order(cells: NDArray, rides: NDArray, day: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """By cell. NumPy sorts numbers ten times as fast as it finds their order, so each row's place goes
+    """By cell. NumPy sorts numbers sooner than it finds their order, so each row's place goes
     along in the low bits of its cell, where that leaves room."""
     bits = len(cells).bit_length()
     if int(cells.max(initial=0)).bit_length() + bits > 63:

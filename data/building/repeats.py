@@ -20,7 +20,7 @@ of something that rides share, such as a vehicle's trip."""
 def find(con: sql.Connection, path: Path) -> None:
     """Write source, row and reason for the repeats among the `rows` of one part."""
     named = "(FROM rows WHERE problem IS NULL AND (card NOT NULL OR ride_id NOT NULL))"
-    # Half a hash sorts in half the time, and the few rows that share one by chance are told apart.
+    # Half a hash takes half the memory, and the few rows that share one by chance are told apart.
     ride = "(hash(source, card, ride_id, start) >> 32)::UINTEGER"
     hashes = np.sort(con.sql(f"SELECT {ride} FROM {named}").to_arrow_table()[0])
     con.register("doubled", pa.table({"twin": hashes[1:][hashes[1:] == hashes[:-1]]}))

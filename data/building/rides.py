@@ -27,7 +27,7 @@ def judge(con: sql.Connection, rules: Rules, clock: ZoneClock, has_taps: bool) -
     con.execute(f"""
         CREATE VIEW screened AS
         SELECT rows.*, {_verdict(of_a_row)} FROM rows LEFT JOIN dropped USING (source, row)""")
-    at_gate = f"""coalesce(action IN ('entry', 'exit') AND reason IS NULL
+    at_gate = f"""coalesce(action IN ('entry', 'exit') AND is_kept
                            OR action = 'lone_exit' AND reason = '{reasons.LONE_EXIT}', false)"""
     candidates = f"""
         SELECT {COLUMNS}, fare, "end", destination, action, is_kept, reason,
