@@ -12,9 +12,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import partial
+from functools import partial, reduce
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from ridelens.data import interest
@@ -131,21 +132,31 @@ def batches(items: Sequence[Item], size: Callable[[Item], float], most: float) -
     return found
 
 
-def overlapped(items: Iterable[Item], work: Callable[[Item], object]) -> None:
-    """`work` takes each item in order, on another thread, while this one makes the next. The
-    last is taken on this one, so a lone item starts no thread."""
-    with ThreadPoolExecutor(1) as background:
+def overlapped(items: Iterable[Any], *steps: Callable[[Any], Any]) -> None:
+    """Each item goes through the steps, each of which takes what the one before gave. A step has a
+    thread of its own and keeps the order, while this one makes the next item. A lone item starts no
+    thread."""
+    each = iter(items)
+    first = list(islice(each, 2))
+    if len(first) == 1:
+        reduce(lambda value, step: step(value), steps, first[0])
+        return
+    with ExitStack() as stack:
+        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in steps]
         begun: deque[Future] = deque()
-        held: list[Item] = []
-        for item in items:
-            begun.extend(background.submit(work, earlier) for earlier in held)
-            held = [item]
+        for item in chain(first, each):
+            future = threads[0].submit(steps[0], item)
+            for thread, step in zip(threads[1:], steps[1:], strict=True):
+                future = thread.submit(_after, future, step)
+            begun.append(future)
             if len(begun) > AHEAD:
                 begun.popleft().result()
         for future in begun:
             future.result()
-    for last in held:
-        work(last)
+
+
+def _after(before: Future[Item], step: Callable[[Item], T]) -> T:
+    return step(before.result())
 
 
 def side_by_side(work: Callable[[Item], T], items: Sequence[Item], cells: int) -> Iterator[T]:

@@ -20,7 +20,7 @@ from ridelens.data.reading.table import Table
 from ridelens.data.reading.workbooks import read_workbook
 from ridelens.data.store.manifest import new_id
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 8 << 20
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, NotImplementedError)
 OPENS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 

@@ -218,7 +218,7 @@ def _write_stops(con: sql.Connection, path: Path) -> int:
             WHERE NOT is_part OR s.parent_station IS NOT NULL
         )
         SELECT row_number() OVER (ORDER BY is_part, line, course, position, station) AS row,
-               false AS overflowing, {cells}
+               {cells}
         FROM listed""",
         path,
     )

@@ -21,6 +21,7 @@ STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 STAMP_BYTES = 19
 CLOCK = re.compile(r".*\d:\d\d:\d\d.*")
 MARK_STARTS = {text[0].encode() for text in MISSING}
+JUDGED_CELLS = 50_000
 TIME = pa.timestamp("us")
 
 
@@ -70,28 +71,29 @@ def stage(
     texts = [f"c{at}" for at in range(len(header))]
     pieces = {f"{piece}{at}": kind for at in cut for piece, kind in cutting.PIECES.items()}
     schema = pa.schema([
-        ("row", pa.int64()), ("overflowing", pa.bool_()), ("surplus", pa.string()),
+        ("row", pa.int64()), ("surplus", pa.string()),
         *((text, pa.string()) for text in texts), *((f"t{at}", TIME) for at in stamped),
         *pieces.items(),
     ])  # fmt: skip
     path, seen = folder / f"{new_id()}.parquet", _Seen(set(range(len(header))), set(stamped))
+    repeating = [texts[at] for at in range(len(header)) if _repeats(first.columns[at])]
     steady = dict.fromkeys(["row", *(f"t{at}" for at in stamped)], "DELTA_BINARY_PACKED")
 
-    def write(run: TextRows) -> None:
+    def tidied(run: TextRows) -> pa.Table:
         rows = pa.table(_arrays(run, stamped, cut, seen), schema=schema)
-        writer.write_table(rows)
         seen.rows += len(rows)
+        return rows
 
     with pq.ParquetWriter(
         path,
         schema,
-        use_dictionary=[text for at, text in enumerate(texts) if at not in clocks] + [*pieces],
+        use_dictionary=[*repeating, *pieces],
         column_encoding=steady,
         write_statistics=False,
         compression="none",
         store_schema=False,
     ) as writer:
-        workers.overlapped(chain([first], filled), write)
+        workers.overlapped(chain([first], filled), tidied, writer.write_table)
     return Table(
         name,
         header,
@@ -117,6 +119,12 @@ def _columns_like(pattern: re.Pattern[str], first: TextRows, among: Iterable[int
     ]
 
 
+def _repeats(column: pa.Array) -> bool:
+    """Whether its first cells repeat so much that a dictionary pays. Cards in order of time do not."""
+    first = column[:JUDGED_CELLS]
+    return 2 * len(first.unique()) <= len(first)
+
+
 def holds(column: pa.Array, sequence: bytes) -> bool:
     """A quick look at a column's bytes, to spare most columns a pass over their cells."""
     return sequence in _bytes(column)
@@ -126,9 +134,8 @@ def _arrays(run: TextRows, stamped: list[int], cut: list[int], seen: _Seen) -> l
     """The columns of `Table.path`. What they show is added to `seen`."""
     size = len(run.numbers)
     surplus = pa.nulls(size, pa.string()) if run.surplus is None else run.surplus
-    overflowing = surplus.is_valid().to_numpy(zero_copy_only=False)
     seen.overflows |= surplus.null_count < size
-    texts, times, filled = [], [], overflowing.copy()
+    texts, times, filled = [], [], surplus.is_valid().to_numpy(zero_copy_only=False)
     for at, column in enumerate(run.columns):
         data = _bytes(column)
         found = _times(column, data) if at in stamped else None
@@ -154,7 +161,7 @@ def _arrays(run: TextRows, stamped: list[int], cut: list[int], seen: _Seen) -> l
         pieces += [head, tail, micros]
         if not micros.to_numpy().any():
             texts[at] = pa.nulls(size, pa.string())
-    arrays = [pa.array(run.numbers), pa.array(overflowing), surplus, *texts, *times, *pieces]
+    arrays = [pa.array(run.numbers), surplus, *texts, *times, *pieces]
     return arrays if filled.all() else [array.filter(filled) for array in arrays]
 
 

@@ -22,7 +22,7 @@ class Table:
     """As messages call it: the file, with the sheet or zip member if there is one."""
     header: tuple[str, ...]
     path: Path
-    """Columns `row`, `overflowing`, then `c0`, `c1`, ... Cells are trimmed; empty ones are NULL."""
+    """Columns `row`, `surplus`, then `c0`, `c1`, ... Cells are trimmed; empty ones are NULL."""
     rows: int
     digest: str
     encoding: str = ""
@@ -43,7 +43,7 @@ class Table:
     marked: frozenset[int] = frozenset()
     """Columns in which some cells hold a mark for a missing value, such as NULL or #VALUE!."""
     overflows: bool = False
-    """Whether any row is `overflowing`. If so, the column `surplus` holds its further cells."""
+    """Whether any row has more cells than the header. The column `surplus` holds the further ones."""
     foreign_names: tuple[bytes, ...] = ()
     """Of text that is not Unicode, a few cells as the file has them, to judge `encoding` by."""
     units: tuple[str, ...] = ()
@@ -75,17 +75,17 @@ class Table:
 
     @property
     def source(self) -> str:
-        """SQL for the rows. A mark is NULL in `c0`, and is kept in a twin `w0`."""
+        """SQL for the rows, each of which may be `overflowing`. A mark is NULL in `c0`, and is kept
+        in a twin `w0`."""
         replaced = [
-            f"{'overflowing' if self.overflows else 'false'} AS overflowing",
-            f"row + (file_index::BIGINT << {ROW_BITS}) AS row" if self.parts else "row AS row",
-            *(
-                f"coalesce(c{at}, head{at} || if(ends_with(head{at}, ':'), tail{at}, '')) AS c{at}"
-                for at in sorted(self.cut)
-            ),
+            f"coalesce(c{at}, head{at} || if(ends_with(head{at}, ':'), tail{at}, '')) AS c{at}"
+            for at in sorted(self.cut)
         ]
+        if self.parts:
+            replaced.append(f"row + (file_index::BIGINT << {ROW_BITS}) AS row")
+        cells = f"* REPLACE ({', '.join(replaced)})" if replaced else "*"
         files = sql.parquet(*self.parts or [self.path])
-        rows = f"(SELECT * REPLACE ({', '.join(replaced)}) FROM {files})"
+        rows = f"(SELECT {cells}, {self.surplus} NOT NULL AS overflowing FROM {files})"
         if not self.marked:
             return rows
         marked = [f"c{at}" for at in self.marked] + [f"head{at}" for at in self.marked & self.cut]

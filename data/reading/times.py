@@ -156,7 +156,7 @@ class TimeReader:
         return Time(
             f"coalesce({stamps}, {own.instant})" if stamps else own.instant,
             own.clock_alone,
-            own.offset,
+            own.offset if own.offsets else NO_OFFSET,
             has_dates=dated >= dateless,
             has_clock=bool(clocked) or not any(map(dates.readings, own.clockless)),
             offsets=own.offsets,

@@ -74,7 +74,7 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
             *rows,
             to="part",
             without=["part"],
-            varied=["written", "written_end", "ride_id"],
+            varied=["card", "written", "written_end", "ride_id"],
             coded=_few_values(con, table, places, given),
         )
         typed = typed_columns(con, "rows", sql.parquet(rows[0]))
@@ -121,13 +121,12 @@ def _from_cells(
         "ride_id": values.identifier,
     }
     card = f"nullif({values.identifier(table, columns.get('card'))}, 'NA')"
-    riders = _riders(con, table, columns["riders"]) if "riders" in columns else "1"
     whole_row = ", ".join(f"coalesce({table.as_written(c)}, '')" for c in table.header)
     others = sorted(set(table.header) - set(columns.values()), key=str.casefold)
     return {
         "card": f"CASE WHEN NOT overflowing THEN {card} END" if "card" in columns else None,
         **{role: read(table, columns[role]) for role, read in readers.items() if role in columns},
-        "riders": f"{riders}::DOUBLE",
+        "riders": _riders(con, table, columns["riders"]) if "riders" in columns else None,
         "rest": f"hash({', '.join(map(table.cell, others))})" if others else None,
         "problem": f"""CASE WHEN overflowing THEN '{reasons.OVERFLOWING}'
                             WHEN start IS NOT NULL THEN NULL
@@ -168,7 +167,7 @@ def _riders(con: sql.Connection, table: Table, column: str) -> str:
         raise InputError(
             f"{table.name}, row {fault[0]:,}: “{fault[1][:60]}” in {column} is not a number of riders."
         )
-    return f"coalesce({number}, 1)"
+    return f"coalesce({number}, 1)::DOUBLE"
 
 
 def _tally(con: sql.Connection) -> None:

@@ -44,6 +44,8 @@ class WrittenTimes:
     clockless: dict[str, int]
     """The rows that have only a date, by its text."""
     offsets: frozenset[int]
+    counts_to_twelve: bool
+    """Whether any time says which half of the day it is in."""
 
     @property
     def joins(self) -> str:
@@ -62,7 +64,7 @@ class WrittenTimes:
         hour = f"""CASE WHEN {afternoon} IS NULL OR {head}.hour > 12 THEN {head}.hour
                         ELSE {head}.hour % 12 + 12 * {afternoon}::INTEGER END"""
         micros = f"{head}.micros + {tail}.micros + {self.pieces[2]}"
-        return f"({hour}) * 3600000000 + {micros}"
+        return f"({hour if self.counts_to_twelve else f'{head}.hour'}) * 3600000000 + {micros}"
 
     @property
     def instant(self) -> str:
@@ -91,13 +93,14 @@ def read(
     found = con.sql(f"""
         SELECT date, sum(rows)::BIGINT, min(first_row), sum(rows * is_day::INTEGER)::BIGINT
         FROM {name}_head WHERE hour IS NOT NULL GROUP BY 1 ORDER BY 3 LIMIT {MOST_DATES}""").fetchall()
-    offsets = con.sql(f"SELECT ahead FROM {name}_head UNION SELECT ahead FROM {name}_tail")
+    both = f"(FROM {name}_head UNION ALL FROM {name}_tail)"
     return WrittenTimes(
         name,
         pieces,
         [dates.WrittenDate(*row[:3]) for row in found],
         {date: rows for date, _, _, rows in found if rows},
-        frozenset(offset for (offset,) in offsets.fetchall() if offset is not None),
+        frozenset(sql.values(con, f"SELECT DISTINCT ahead FROM {both}")),
+        bool(sql.row(con, f"FROM {both} WHERE afternoon NOT NULL LIMIT 1")),
     )
 
 

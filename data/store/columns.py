@@ -42,6 +42,7 @@ SOURCE_TABLES = {
 - rows: `written` and `written_end` are the times as the file spells them, where that is not how
   they would be written back. `cells` is the whole row, if it has a `problem`. `rest` is a hash of the
   cells that have no role. A column for which the user's file has nothing may be left out.
+  Without `riders`, each row is one rider.
 - counts: `direction` is `entries` or `exits`. A line's or the whole network's row has no station.
   With a `meter`, the number is what that running counter showed at `time`.
 - visits: a vehicle's call at a stop. `day` is its service day, if the file gives one.
@@ -61,10 +62,11 @@ TIMETABLE = ("trips", "stop_times", "weeks", "exceptions", "shapes")
 
 
 def typed_columns(con: sql.Connection, table: str, files: str) -> str:
-    """SQL for each of a source table's columns, in its type. One that the files lack is NULL."""
+    """SQL for each of a source table's columns, in its type, also for those that the files lack."""
     con.execute(f"CREATE OR REPLACE TEMP TABLE declared ({SOURCE_TABLES[table]})")
     declared, held = con.table("declared"), con.sql(f"FROM {files}").columns
+    values = {"riders": "1"} | {name: sql.identifier(name) for name in held}
     return ", ".join(
-        f"CAST({sql.identifier(name) if name in held else 'NULL'} AS {kind}) AS {sql.identifier(name)}"
+        f"CAST({values.get(name, 'NULL')} AS {kind}) AS {sql.identifier(name)}"
         for name, kind in zip(declared.columns, declared.types, strict=True)
     )
