@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from functools import cache
 
 POLL_SECONDS = 0.02
+CELLS_OF_A_PASS = 1_000_000
 
 
 class Superseded(BaseException):
@@ -19,7 +20,8 @@ class Superseded(BaseException):
 
 
 class NeedsPass(Exception):
-    """An answer is wanted at once, and this one needs a pass over the rides of a large dataset."""
+    """An answer is wanted at once, and this one needs a pass: over the rides of a large dataset, or
+    over the hours or the pairs of thousands of stations."""
 
 
 class Interest:
@@ -78,6 +80,13 @@ def serving(interest: Interest) -> Iterator[None]:
 def check() -> None:
     if not current().is_wanted:
         raise Superseded
+
+
+def going_over(cells: int) -> None:
+    """Before a step in memory. Over so many cells, it is a pass."""
+    check()
+    if cells >= CELLS_OF_A_PASS:
+        current().begin_pass()
 
 
 @contextmanager

@@ -16,7 +16,7 @@ def title(result: Segments) -> str:
         chosen["name"],
         f"{words.percent(chosen.card_share)} of riders ({chosen.cards:,}), "
         f"{words.percent(chosen.ride_share)} of rides ({chosen.rides:,})",
-        is_estimate=bool(result.dataset.sample),
+        is_estimate=bool(result.estimate_mark),
     )
 
 

@@ -71,6 +71,8 @@ def test_lasting_results_keep_up_to_half_of_the_room():
 
     assert keep(*"ABcdefg") == "ABfg"
     assert keep("C") == "BCfg"
+    assert keep(*"hijk") == "BCjk"
+    assert keep(*"lm") == "jklm"
 
 
 @settings(max_examples=30)
@@ -78,7 +80,9 @@ def test_lasting_results_keep_up_to_half_of_the_room():
 def test_the_longest_unused_results_go_first(uses):
     """Results with odd names are lasting."""
     kept, most, plainly = KeptResults(2_050_000), 20, {}
+    gone = 0
     for number, size in uses:
+        gone = 0 if number % 2 else gone
         if (name := str(number)) in plainly:
             plainly[name] = plainly.pop(name)
             assert len(kept[name]) == plainly[name] * 100_000
@@ -86,8 +90,9 @@ def test_the_longest_unused_results_go_first(uses):
         kept.keep(name, np.zeros(size * 100_000, np.int8), bool(number % 2))
         plainly[name] = size
         while sum(plainly.values()) > most:
-            is_lasting = 2 * sum(own for each, own in plainly.items() if int(each) % 2) > most
-            del plainly[next(each for each in plainly if int(each) % 2 == is_lasting)]
+            lasting = sum(own for each, own in plainly.items() if int(each) % 2)
+            is_lasting = 2 * lasting > most or (lasting > 0 and gone > most)
+            gone += plainly.pop(next(each for each in plainly if int(each) % 2 == is_lasting))
         assert set(kept) == set(plainly)
 
 

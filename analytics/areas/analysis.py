@@ -43,7 +43,7 @@ class Areas(RiderAnalysis[AreaSettings]):
     settings_class = AreaSettings
     works_from = Wanted(("pairs",))
     main_setting = "radius_m"
-    is_estimated = True
+    is_estimated = ranks_flows = True
 
     @property
     def selection(self) -> Selection:

@@ -27,7 +27,7 @@ from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import NO_TYPE, PAIRS, Rows
 from ridelens.analytics.model.selection import Selection
 from ridelens.analytics.model.sources import Detail
-from ridelens.data import sql, words
+from ridelens.data import interest, sql, words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.workspace import Workspace
@@ -86,6 +86,7 @@ def worth_naming(rows: pd.DataFrame) -> pd.DataFrame:
 class BeforeAndAfter(RiderAnalysis[ChangeSettings]):
     main_setting = "false_share"
     works_from = sides.WANTED
+    shortcut = "without the flows"
 
     def also_reads(self) -> tuple[object, ...]:
         return (*super().also_reads(), self.before)
@@ -271,6 +272,8 @@ class BeforeAndAfter(RiderAnalysis[ChangeSettings]):
 
     def _compared(self, name: str) -> pd.DataFrame:
         """The slider `false_share` repeats no test."""
+        if self.takes_shortcut and name == "flows":
+            return estimate.marked(estimate.nothing(list(PAIRS)), 0)
         tested = self.with_settings(false_share=ChangeSettings().false_share)._tested(name)
         return estimate.marked(tested, self.settings.false_share)
 
@@ -285,6 +288,7 @@ class BeforeAndAfter(RiderAnalysis[ChangeSettings]):
                 by_day(own.selection, *(key for key in keys if key != "part")),
                 like.kinds(side),
             )
+            interest.going_over(counted.riders.nnz)
             sums = [counted.summed(kinds, squared)[like.counts.index] for squared in (False, True)]
             parts.append((counted.keys, np.stack(sums)))
         cells, (total, squares) = _side_by_side(*parts)

@@ -35,7 +35,7 @@ class Crowding(AgainstService[CrowdingSettings]):
     title = "Crowding"
     settings_class = CrowdingSettings
     main_setting = "load_limit"
-    is_estimated = True
+    is_estimated = ranks_flows = True
 
     @property
     def summary(self) -> summaries.Summary:

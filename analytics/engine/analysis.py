@@ -91,6 +91,10 @@ class Analysis(Generic[S]):
     """The dataset's documents that it reads. It sees no others, so they leave its results cached."""
     main_setting: ClassVar[str] = ""
     """The slider that a meeting asks about."""
+    shortcut: ClassVar[str] = ""
+    """How it gets its estimate, if that is not from a sample. It follows 'Estimate'."""
+    takes_shortcut = False
+    """Whether this is that estimate."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -137,8 +141,19 @@ class Analysis(Generic[S]):
         return self.of(self.dataset, self.settings, **values)
 
     def estimate(self) -> Self | None:
-        """The same from a sample, for the screen alone, if it has such a thing."""
-        return None
+        """A quicker and rougher result, for the screen alone, if it has such a thing."""
+        if not self.shortcut:
+            return None
+        rough = type(self)(self.dataset, self.settings)
+        rough.takes_shortcut, rough._identity = True, (self._identity, self.shortcut)
+        return rough
+
+    @property
+    def estimate_mark(self) -> str:
+        """What the screen says of an estimate. Empty for an exact result."""
+        if sample := self.dataset.sample:
+            return f"Estimate from 1 card in {sample.one_in:,}"
+        return f"Estimate {self.shortcut}" if self.takes_shortcut else ""
 
     @property
     def main_slider(self) -> str:

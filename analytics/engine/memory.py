@@ -37,11 +37,12 @@ class _Shelf:
 
 class KeptResults:
     """The longest unused results go first. But those that are `lasting` stay for as long as they take no
-    more than half of the room."""
+    more than half of the room. Once a whole room's worth has gone since any of them was used, they go too."""
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
         self._passing, self._lasting = _Shelf(), _Shelf()
+        self._gone_since_use = 0
 
     @property
     def bytes(self) -> int:
@@ -53,6 +54,8 @@ class KeptResults:
     def __getitem__(self, name: str) -> Any:
         results = self._shelf_of(name).results
         results.move_to_end(name)
+        if results is self._lasting.results:
+            self._gone_since_use = 0
         return results[name]
 
     def __delitem__(self, name: str) -> None:
@@ -69,6 +72,11 @@ class KeptResults:
         if name in shelf.results or sum(size for _, size in held) > self.most_bytes:
             return
         shelf.add(name, value, held)
-        while self.bytes > self.most_bytes:
-            shelf = self._lasting if 2 * self._lasting.bytes > self.most_bytes else self._passing
+        if is_lasting:
+            self._gone_since_use = 0
+        while (before := self.bytes) > self.most_bytes:
+            is_forgotten = self._lasting.results and self._gone_since_use > self.most_bytes
+            is_too_much = 2 * self._lasting.bytes > self.most_bytes
+            shelf = self._lasting if is_forgotten or is_too_much else self._passing
             shelf.remove(next(iter(shelf.results)))
+            self._gone_since_use += before - self.bytes

@@ -2,6 +2,7 @@ import datetime as dt
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,10 @@ from ridelens.analytics.model.counts.station_counts import (
     Period,
     counts_of,
     find_station,
+    places_of,
 )
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.joining import among
 from ridelens.analytics.model.names import Subjects
 from ridelens.analytics.model.ridership import looked_up
 from ridelens.analytics.model.selection import Selection
@@ -55,10 +58,22 @@ class Forecast(CountAnalysis[ForecastSettings]):
     settings_class = ForecastSettings
     main_setting = "days"
     works_from = for_horizon(7)
+    shortcut = "from the total alone"
+
+    def estimate(self) -> Self | None:
+        """A cluster's stations are known only from all of them."""
+        is_of_a_cluster = self.settings.station is None and self.settings.cluster_shown
+        return None if is_of_a_cluster or self.noun != "station" else super().estimate()
 
     @property
     def selection(self) -> Selection:
-        return for_horizon(self.settings.days).select(self.dataset, self.settings.filters)
+        whole = for_horizon(self.settings.days).select(self.dataset, self.settings.filters)
+        if not self.takes_shortcut:
+            return whole
+        if self.settings.station is None:
+            return replace(whole, is_pooled=True)
+        places = places_of(whole.source)
+        return whole.changed(stations=[places.index[find_station(places, self.settings.station)]])
 
     @drawn(WHOLE)
     def has_hours(self) -> bool:
@@ -170,14 +185,14 @@ class Forecast(CountAnalysis[ForecastSettings]):
     @property
     def _series_shown(self) -> tuple[np.ndarray | None, tuple[int, int]]:
         """The members of the subject if it is a group, and its direction and row."""
-        group = self.made.counts.stations.index.isin(self.subject[1])
+        group = among(self.made.counts.stations.index, self.subject[1])
         members, at = (None, int(group.argmax())) if group.sum() == 1 else (group[None] * 1.0, 0)
         return members, (self.direction, at)
 
     def shown(self, by_hour: bool = False) -> Banded:
         """The subject's forecast in the direction shown, by day and hour."""
         members, at = self._series_shown
-        return self.made.banded(members, by_hour).part(at)
+        return self.made.banded_at(members, at, by_hour)
 
     @property
     def rests_on(self) -> Basis:
@@ -252,14 +267,15 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     @lazy
     def rounds(self) -> list[Round]:
-        return self.play()
+        return [] if self.takes_shortcut else self.play()
 
     @property
     def _uncounted(self) -> pd.DataFrame:
         """Rows of `series`. A station with entries and no exit at all has no counter for them."""
+        if self.selection.source.kind != "counts":
+            return pd.DataFrame(columns=[*SERIES, "riders"])
         rows = self.series
-        is_open = rows.groupby("station").riders.transform("sum") > 0
-        return rows[(rows.riders == 0) & is_open & (self.selection.source.kind == "counts")]
+        return rows[(rows.riders == 0) & (rows.groupby("station").riders.transform("sum") > 0)]
 
     def _stations(self, by_hour: bool) -> pd.DataFrame:
         names = self.places["name"]
@@ -283,7 +299,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
         if self.settings.station is None:
             return self.shown_passengers
         rows = self.series
-        is_shown = rows.station.isin(self.subject[1]) & (rows.direction == self.direction_name)
+        is_shown = among(rows.station, self.subject[1]) & (rows.direction == self.direction_name)
         return Cited("series", rows.index[is_shown])
 
     def _people_by_group(self) -> pd.DataFrame:
@@ -301,8 +317,8 @@ class Forecast(CountAnalysis[ForecastSettings]):
 
     def _of_subject(self, values: np.ndarray) -> np.ndarray:
         """By day and hour: the subject's share of values by direction, station, day and hour."""
-        own = values[self.direction, self.made.counts.stations.index.isin(self.subject[1])]
-        return np.where(np.isnan(own).all(0), np.nan, np.nansum(own, 0))
+        own = values[self.direction, among(self.made.counts.stations.index, self.subject[1])]
+        return np.where(np.isnan(own).all(0), np.nan, np.nansum(own, 0, float))
 
     def _by_hour(self, dates: pd.DatetimeIndex, **columns: np.ndarray) -> pd.DataFrame:
         """day, time and the columns. Hours without service are 0; days not known have no rows."""
@@ -332,7 +348,7 @@ class Forecast(CountAnalysis[ForecastSettings]):
         counts = self.made.counts
         index = pd.MultiIndex.from_product([counts.stations.index, counts.directions], names=SERIES)
         return pd.DataFrame(
-            {"riders": np.nansum(counts.values, (2, 3)).T.ravel()}, index
+            {"riders": np.nansum(counts.values, (2, 3), float).T.ravel()}, index
         ).reset_index()
 
     @table(OF_THE_SUBJECT)

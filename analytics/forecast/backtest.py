@@ -13,6 +13,7 @@ from ridelens.analytics.forecast.outlook import Outlook, add_up
 from ridelens.analytics.model.clusters.stages import Clusters
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.station_counts import counts_of
+from ridelens.analytics.model.joining import among
 
 CHOSEN = "chosen"
 FAR_BANDS = 3
@@ -24,7 +25,7 @@ FAR_SHARE, FAR_DEVIATIONS = 0.2, 5
 def error(forecast: np.ndarray, actual: np.ndarray) -> float:
     """WAPE: the absolute errors as a share of the riders, where both are known."""
     missed = abs(forecast - actual)
-    return float(gaps.ratio(np.nansum(missed), actual[~np.isnan(missed)].sum(), np.nan))
+    return float(gaps.ratio(np.nansum(missed), actual[~np.isnan(missed)].sum(dtype=float), np.nan))
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ def play(learning: Learning, weeks: int, method: str) -> Round | None:
 def scores(played: Round, stations: pd.Index | None = None) -> list[dict]:
     """A row for the chosen forecast, then one for each method; over these stations, or all."""
     made = played.made
-    which = np.s_[:, slice(None) if stations is None else made.counts.stations.index.isin(stations)]
+    which = np.s_[
+        :, slice(None) if stations is None else among(made.counts.stations.index, stations)
+    ]
     by_hour = "hours" in made.learning.selection.source.has
     actual, days, rows = played.actual(by_hour)[which], played.actual()[which], []
     inside, judged = made.banded(by_hour=by_hour).part(which).covers(actual)
@@ -103,7 +106,7 @@ def track(played: Round, stations: pd.Index, direction: str, banded: bool) -> pd
     """day, actual, forecast, and perhaps low and high: of one station, or summed over those that
     were counted."""
     made, counts = played.made, played.made.counts
-    group = counts.stations.index.isin(stations)
+    group = among(counts.stations.index, stations)
     if direction not in counts.directions or not group.any():
         return pd.DataFrame(columns=["day", "actual", "forecast", "low", "high"])
     at = counts.directions.index(direction)

@@ -1,6 +1,6 @@
 """80% bands. Arrays are by direction, series, day and hour."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
@@ -56,32 +56,51 @@ def of_model(
     return Banded(made, low.clip(0, made), np.maximum(high, made))
 
 
-def band(
-    tried: np.ndarray, actual: np.ndarray, days: Days, forecast: np.ndarray, ahead: Days, last: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Low and high for `forecast`, given what was `tried` for earlier `days`, and their `actual`
-    values. `last` is the number of the last day with counts.
+@dataclass(frozen=True)
+class Misses:
+    """How far earlier forecasts were off. That is measured between square roots, where chance varies
+    small and large counts alike."""
 
-    Errors are measured between square roots, where chance varies small and large counts alike.
-    """
-    roots, root = np.sqrt(tried), np.sqrt(forecast)
-    errors = abs(np.sqrt(actual) - roots)
+    by_size: dict[bool, tuple[np.ndarray, np.ndarray]]
+    """For working days and for the others, as `_by_size` gives it."""
+    factors: np.ndarray
+    """By direction and series: what those errors are multiplied by."""
+
+    def of(self, row: int) -> "Misses":
+        return replace(self, factors=self.factors[:, [row]])
+
+
+def misses(tried: np.ndarray, actual: np.ndarray, days: Days) -> Misses:
+    """From what was `tried` for earlier `days`, and their `actual` values."""
+    roots = np.sqrt(tried)
+    errors = abs(np.sqrt(actual, dtype=float) - roots)
     errors[:, :, days.types == HOLIDAY] = np.nan
-    usual, width = np.full_like(errors, np.nan), np.full_like(forecast, np.nan)
+    usual, by_size = np.full_like(errors, np.nan), {}
     for working in (True, False):
-        past, coming = days.is_working == working, ahead.is_working == working
+        past = days.is_working == working
         like = past if np.isfinite(errors[:, :, past]).any() else np.ones_like(past)
         if np.isfinite(errors[:, :, like]).any():
-            sizes, means = _by_size(roots[:, :, like], errors[:, :, like])
-            usual[:, :, past] = np.interp(roots[:, :, past], sizes, means)
-            width[:, :, coming] = np.interp(root[:, :, coming], sizes, means)
+            by_size[working] = _by_size(roots[:, :, like], errors[:, :, like])
+            usual[:, :, past] = np.interp(roots[:, :, past], *by_size[working])
     relative = np.where(np.isnan(errors), np.nan, gaps.ratio(errors, usual, 1))
     known = ~np.isnan(relative)
-    if known.any():
-        held = np.minimum(relative, 3)
-        own = np.nansum(held, (2, 3), keepdims=True) + STEADYING_ERRORS * held[known].mean()
-        own /= known.sum((2, 3), keepdims=True) + STEADYING_ERRORS
-        width *= own * np.quantile((relative / own)[known], LEVEL, method="higher")
+    if not known.any():
+        return Misses(by_size, np.ones((*tried.shape[:2], 1, 1)))
+    held = np.minimum(relative, 3)
+    own = np.nansum(held, (2, 3), keepdims=True) + STEADYING_ERRORS * held[known].mean()
+    own /= known.sum((2, 3), keepdims=True) + STEADYING_ERRORS
+    return Misses(by_size, own * np.quantile((relative / own)[known], LEVEL, method="higher"))
+
+
+def band(
+    missed: Misses, forecast: np.ndarray, ahead: Days, last: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Low and high for `forecast`. `last` is the number of the last day with counts."""
+    root, width = np.sqrt(forecast), np.full_like(forecast, np.nan)
+    for working, (sizes, means) in missed.by_size.items():
+        coming = ahead.is_working == working
+        width[:, :, coming] = np.interp(root[:, :, coming], sizes, means)
+    width *= missed.factors
 
     # Chance, worth about 0.6 here, does not grow with the horizon; drift does.
     weeks = ((ahead.numbers - last - 1) // 7)[:, None]

@@ -12,6 +12,7 @@ from ridelens.analytics.model.counts.station_counts import Counts, Period, count
 from ridelens.analytics.model.counts.week import day_types
 from ridelens.analytics.model.history import events as of_events
 from ridelens.analytics.model.history.almanac import YEAR
+from ridelens.analytics.model.joining import among
 from ridelens.analytics.model.selection import Selection
 from ridelens.data import words
 from ridelens.data.errors import CannotAnswer
@@ -84,7 +85,7 @@ class History:
 @cached
 def daily_counts(selection: Selection) -> Counts:
     counts = counts_of(selection)
-    return replace(counts, values=counts.values.sum(-1, keepdims=True), hours=counts.hours[:1])
+    return replace(counts, values=gaps.day_totals(counts.values)[..., None], hours=counts.hours[:1])
 
 
 @cached
@@ -93,7 +94,7 @@ def history(learning: Learning) -> History:
     counted = daily_counts(learning.selection).between(learning.whole.first, learning.origin)
     last_year = counted.between(learning.origin - dt.timedelta(YEAR), None).values
     like = counted.window()
-    is_used = like.stations.index.isin(counted.stations.index[last_year.any((0, 2, 3))])
+    is_used = among(like.stations.index, counted.stations.index[last_year.any((0, 2, 3))])
     dates = pd.date_range(like.days[0], learning.origin - dt.timedelta(1))
     daily = replace(like, stations=like.stations[is_used], days=dates)
     values = like.laid_out(daily, dates)
@@ -105,7 +106,7 @@ def history(learning: Learning) -> History:
         directions=daily.directions,
         stations=daily.stations,
     )
-    at, totals = dates.get_indexer(recent.days), recent.values.sum(-1, keepdims=True)
+    at, totals = dates.get_indexer(recent.days), gaps.day_totals(recent.values)[..., None]
     totals[np.isnan(values[:, :, at]) & (totals < gaps.UNLIKELY)] = np.nan
     values[:, :, at] = totals
 
@@ -115,7 +116,7 @@ def history(learning: Learning) -> History:
     is_closed = np.isnan(values[:, :, last]).all((2, 3)) | ~(np.nansum(totals, (2, 3)) > 0)
     learned = np.where(disturbed[..., None], np.nan, values)
     recent.values[np.isnan(learned[:, :, at, 0])] = np.nan
-    is_known = ~np.isnan(recent.values).all((0, 1, 3))
+    is_known = ~np.isnan(recent.values[..., 0]).all((0, 1))
     if (~np.isnan(learned).all((0, 1, 3))).sum() < 7 or not is_known.any():
         raise TooLittleHistory(
             "Events leave too few days to learn from. Switch off “Use the events”."
@@ -129,7 +130,7 @@ def _enough(period: Period) -> Counts:
     assert period.first and period.end
     counts = period.counts()
     counts = counts.window() if len(counts.days) else counts
-    whole = ~np.isnan(counts.values).all((0, 1, 3))
+    whole = ~np.isnan(counts.values[..., :1]).all((0, 1, 3))
     dates = counts.days[whole]
     # A weekday must come round again, for a forecast to be tried on it.
     if len(dates) < FEWEST_WEEKS * max(dates.day_of_week.nunique(), 1) or np.ptp(dates).days < 7:

@@ -39,12 +39,17 @@ class Mixture:
     weekdays: float
 
     def covariance(self, one: Days, other: Days, steps: Sequence[int]) -> np.ndarray:
-        """Days are numbered from the first one seen. At each of `steps`, the level starts anew."""
-        a, b = one.numbers[:, None], other.numbers
+        """Of every two days. They are numbered from the first one seen. At each of `steps`, the level
+        starts anew."""
+        return self.in_pairs(one[:, None], other, steps)
+
+    def in_pairs(self, one: Days, other: Days, steps: Sequence[int]) -> np.ndarray:
+        """The covariance of each of `one` with its counterpart in `other`."""
+        a, b = one.numbers, other.numbers
         apart, since = abs(a - b), np.minimum(a, b)
-        is_same = one.types[:, None] == other.types
-        are_working = one.is_working[:, None] & other.is_working
-        are_off = ~one.is_working[:, None] & ~other.is_working
+        is_same = one.types == other.types
+        are_working = one.is_working & other.is_working
+        are_off = ~one.is_working & ~other.is_working
         total = UNKNOWN * (1.0 + (are_working | is_same) + sum(since >= step for step in steps))
         total += self.weekdays * is_same + self.spells * SPELL_LASTS**apart
         weekend = WEEKEND_WANDERS * (are_working + self.weekend_noise * are_off)
@@ -106,7 +111,7 @@ def project(
         cross = mixture.covariance(ahead, seen, steps)
         inverses.append(np.linalg.inv(own))
         weights.append(cross @ inverses[-1])
-        prior = np.diag(mixture.covariance(ahead, ahead, steps))
+        prior = mixture.in_pairs(ahead, ahead, steps)
         variances.append(prior - (weights[-1] * cross).sum(1))
         volumes.append(np.linalg.slogdet(own)[1])
 

@@ -6,6 +6,7 @@ station has no day that is anything like the one asked for.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Days:
     types: np.ndarray
     week: Week
 
-    def __getitem__(self, which: np.ndarray) -> "Days":
+    def __getitem__(self, which: Any) -> "Days":
         return Days(self.numbers[which], self.types[which], self.week)
 
     @property
@@ -210,7 +211,8 @@ def for_hours(method: str) -> str:
 
 
 def forecast(method: str, values: np.ndarray, past: Days, ahead: Days) -> np.ndarray:
-    interest.check()
+    interest.going_over(values.size)
+    values = values.astype(float, copy=False)
     if method == "combination":
         return np.mean([forecast(name, values, past, ahead) for name in COMBINED], 0)
     return SINGLE[method](values, past, ahead)

@@ -17,6 +17,7 @@ from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.station_counts import Counts
 from ridelens.analytics.model.counts.week import Week
 from ridelens.analytics.model.history.almanac import Almanac, almanac
+from ridelens.data import interest
 from ridelens.data.days import calendar_between
 
 HOURLY_DAYS = 28
@@ -37,9 +38,10 @@ def _days(counts: Counts) -> Days:
 
 def add_up(values: np.ndarray, members: np.ndarray) -> np.ndarray:
     """Sums over groups of stations (rows of `members`); NaN where no member is known."""
+    is_known = ~np.isnan(values)
     sums, known = (
-        np.einsum("gs,dsth->dgth", members, part, optimize=True)
-        for part in (np.nan_to_num(values), ~np.isnan(values) * 1.0)
+        np.einsum("gs,dsth->dgth", members, part)
+        for part in (np.where(is_known, values, 0), is_known)
     )
     return np.where(known > 0, sums, np.nan)
 
@@ -77,6 +79,7 @@ class Reach:
     @cached
     def expected(self) -> seasonal.Expected:
         values, is_open = self.past.daily.values, self.is_open()
+        interest.going_over(is_open.size)
         return seasonal.expected(
             values.reshape(-1, values.shape[2]),
             self.calendar,
@@ -87,7 +90,7 @@ class Reach:
     @cached
     def by_day(self, method: str) -> np.ndarray:
         recent, name = self.past.recent, methods.for_hours(method)
-        totals = recent.values.sum(-1, keepdims=True)
+        totals = gaps.day_totals(recent.values)[..., None]
         made = self._as_planned(methods.forecast(name, totals, _days(recent), self.ahead))
         # Where most hours are nearly empty, they tell nothing more of a day's total.
         is_telling = gaps.mean(totals.ravel(), 0) / len(recent.hours) >= methods.SMALL_COUNT
@@ -147,7 +150,6 @@ class Trials:
     days: Days
 
 
-@cached
 def trials(learning: Learning, method: str, members: np.ndarray | None = None) -> Trials:
     """Of each station, or of each group of them."""
     recent = history(learning).recent
@@ -208,6 +210,14 @@ class Outlook:
         whole, wanted = _banded(self.reach, self.method, members, by_hour), self.wanted(by_hour)
         return whole.part(np.s_[:, :, wanted])
 
+    def banded_at(self, members: np.ndarray | None, at: tuple[int, int], by_hour: bool) -> Banded:
+        """Of the series `at` a direction and row, by day and hour."""
+        if members is not None or not by_hour:
+            return self.banded(members, by_hour).part(at)
+        own = self.reach.by_hour(self.method)[:, [at[1]]]
+        misses = _misses(self.learning, methods.for_hours(self.method), None, True).of(at[1])
+        return _within(misses, self.reach, own, True).part((at[0], 0, self.wanted(True)))
+
     def totals(self, members: np.ndarray | None, at: tuple[int, int], groups: np.ndarray) -> Banded:
         """Of the series `at` a direction and row: sums over groups of days, each a row of `groups`.
         Errors that last from day to day do not cancel."""
@@ -248,6 +258,7 @@ def by_components(reach: Reach, members: np.ndarray) -> np.ndarray:
 
 @cached
 def _banded(reach: Reach, method: str, members: np.ndarray | None, by_hour: bool) -> Banded:
+    interest.going_over(reach.past.recent.values.size if by_hour else 0)
     each = reach.by_hour(method) if by_hour else reach.by_day(method)
     made = each if members is None else add_up(each, members)
     if method == SEASONAL and not by_hour:
@@ -255,11 +266,24 @@ def _banded(reach: Reach, method: str, members: np.ndarray | None, by_hour: bool
     if method == "components" and members is not None:
         own = by_components(reach, members)
         made[:, :, :HOURLY_DAYS] = own if by_hour else own.sum(-1, keepdims=True)
-    tried = trials(reach.learning, methods.for_hours(method), members)
+    misses = _misses(reach.learning, methods.for_hours(method), members, by_hour)
+    return _within(misses, reach, made, members is None)
+
+
+@cached
+def _misses(
+    learning: Learning, method: str, members: np.ndarray | None, by_hour: bool
+) -> bands.Misses:
+    tried = trials(learning, method, members)
     forecast, actual = (
-        v if by_hour else v.sum(-1, keepdims=True) for v in (tried.tried, tried.actual)
+        v if by_hour else gaps.day_totals(v)[..., None] for v in (tried.tried, tried.actual)
     )
+    return bands.misses(forecast, actual, tried.days)
+
+
+def _within(misses: bands.Misses, reach: Reach, made: np.ndarray, are_stations: bool) -> Banded:
+    """A station that is closed has no band."""
     ahead, last = reach.ahead[np.arange(made.shape[2])], _days(reach.past.recent).numbers[-1]
-    low, high = bands.band(forecast, actual, tried.days, made, ahead, last)
-    is_closed = each.sum(-1, keepdims=True) == 0 if members is None else False
+    low, high = bands.band(misses, made, ahead, last)
+    is_closed = are_stations & (made.sum(-1, keepdims=True) == 0)
     return Banded(made, low, np.where(is_closed, 0, high))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.model import routing
+from ridelens.analytics.model.joining import among
 from ridelens.analytics.model.loads.assignment import CHANGE_SECONDS
 from ridelens.analytics.model.loads.carried import POSITIONS
 from ridelens.analytics.model.loads.moves import SAME_RIDE
@@ -149,7 +150,7 @@ def _along_the_lines(dataset: Dataset) -> pd.DataFrame:
             list(shapes.laid(dataset).shapes)
         ).to_numpy()
         metres[call[shaped]] = shapes.laid(dataset).metres[shaped]
-        is_timed = called.line.isin(table.trips.line[table.trips.seconds > 0])
+        is_timed = among(called.line, table.trips.line[table.trips.seconds > 0])
         leaves, arrives = (
             supply.offsets(dataset, time).where(is_timed).to_numpy()
             for time in ("departure", "arrival")

@@ -28,7 +28,7 @@ class Loads(LineLoads[LoadSettings]):
     name = "loads"
     title = "Line loads"
     settings_class = LoadSettings
-    is_estimated = True
+    is_estimated = ranks_flows = True
 
     @property
     def finding(self) -> Sentence:

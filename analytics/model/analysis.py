@@ -29,6 +29,8 @@ class RiderAnalysis(Analysis[F]):
     """What it wants of a source of riders. Without this, it works from the rides alone."""
     is_estimated: ClassVar[bool] = False
     """Whether a sample of cards, scaled up, gives its tables. It would not give those of a test."""
+    ranks_flows: ClassVar[bool] = False
+    """Whether it is about the largest flows or the fullest stretches, which a thin sample misjudges."""
 
     def __init__(self, dataset: Dataset, settings: F) -> None:
         super().__init__(dataset, settings)
@@ -42,14 +44,15 @@ class RiderAnalysis(Analysis[F]):
 
     def estimate(self) -> Self | None:
         """A segment's cards are known only in the whole dataset."""
-        is_possible = self.is_estimated and not getattr(self.settings, "segment", None)
-        if not (
-            is_possible
-            and self.dataset.facts.rides > 2 * estimate.SAMPLED_RIDES
-            and self.is_of_rides
-        ):
+        if not self.is_estimated:
+            return super().estimate()
+        is_worth_it = self.dataset.facts.rides > 2 * estimate.SAMPLED_RIDES and self.is_of_rides
+        if not is_worth_it or getattr(self.settings, "segment", None):
             return None
-        return type(self)(estimate.sampled(self.dataset), self.settings)
+        sample = estimate.sampled(self.dataset)
+        if self.ranks_flows and estimate.cards_a_station(sample) < estimate.CARDS_A_STATION:
+            return None
+        return type(self)(sample, self.settings)
 
     @property
     def called(self) -> Names:

@@ -10,6 +10,8 @@ from ridelens.data import interest
 from ridelens.data.store.dataset import Dataset, Sample
 
 SAMPLED_RIDES = 120_000
+CARDS_A_STATION = 10
+"""With a card or two at each, the largest flow is mere chance, and several times too high."""
 LOT = "(md5_number_lower({}) >> 32)::UINTEGER"
 """SQL for a number below 2^32 that follows from a card's id alone."""
 
@@ -22,6 +24,16 @@ def sampled(dataset: Dataset) -> Dataset:
     with interest.serving(interest.ALWAYS):
         folder = cache.folder(_draw, dataset.with_documents(), one_in)
     return replace(dataset, sample=Sample(folder / "rides.parquet", one_in))
+
+
+@cache.cached
+def cards_a_station(sample: Dataset) -> float:
+    """A ride without a card counts as one."""
+    return sample.select("""
+        SELECT (count(DISTINCT card) + count(*) FILTER (card IS NULL))
+               / (SELECT greatest(count(*), 1) FROM stations WHERE used) AS cards FROM rides""").cards[
+        0
+    ]
 
 
 def _draw(dataset: Dataset, one_in: int) -> dict[str, pa.Table]:

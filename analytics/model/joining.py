@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 
@@ -16,3 +17,8 @@ class Join:
             return np.arange(len(keys)), starts
         left = np.repeat(np.arange(len(keys)), counts)
         return left, np.arange(len(left)) + (starts - counts.cumsum() + counts)[left]
+
+
+def among(ids: pd.Index | pd.Series, others: pd.Index | pd.Series) -> NDArray[np.bool_]:
+    """As `ids.isin(others)`, which goes through texts one by one in Python."""
+    return pd.Index(others).unique().get_indexer(pd.Index(ids)) >= 0

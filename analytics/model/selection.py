@@ -45,6 +45,8 @@ class Selection:
     """Whether typical days of every type are kept, each adding up to one mean day of its own."""
     passed_over: str = ""
     """Why it is not the source that the user chose."""
+    is_pooled: bool = False
+    """Whether its entries and exits are added up as those of one station."""
 
     def changed(self, **filters: object) -> "Selection":
         """The same source under other filters, as in `changed(hours=())`."""

@@ -34,7 +34,7 @@ from ridelens.analytics.model.selection import Wanted
 from ridelens.analytics.model.sources import Detail
 from ridelens.analytics.model.whole_days import STRAY
 from ridelens.analytics.overview import means, wording
-from ridelens.data import words
+from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
 from ridelens.data.settings import setting
 
@@ -64,8 +64,10 @@ class OverviewSettings(SegmentFilter):
 
 
 @cached
-def by_place(rows: Rows, weight: str, day: MeanDay) -> pd.DataFrame:
+def by_place(rows: Rows, weight: str, day: MeanDay, station: str | None) -> pd.DataFrame:
     counted = rows.tallied(*PLACES)
+    if station is not None:
+        counted = counted.only(f"{sql.literal(station)} IN (origin, destination)")
     return counted.scan(f"""
         SELECT origin, destination, {rows.summed()} AS rides, {rows.summed("inferred")} AS inferred,
                round(sum(n * {weight}), {DECIMALS}) AS expanded,
@@ -246,9 +248,9 @@ class Overview(RiderAnalysis[OverviewSettings]):
     def _means(self) -> means.Means:
         return means.Means(self.selection, self.settings.of_segment)
 
-    def _by_place(self, rows: Rows) -> pd.DataFrame:
+    def _by_place(self, rows: Rows, station: str | None = None) -> pd.DataFrame:
         weight = expansion.weight(self.dataset) if self.is_of_rides else "1::DOUBLE"
-        return by_place(rows, weight, self.mean_day)
+        return by_place(rows, weight, self.mean_day, station)
 
     @property
     def _has_fares(self) -> bool:
@@ -506,7 +508,14 @@ class Overview(RiderAnalysis[OverviewSettings]):
         """origin, destination, rides, inferred, expanded (rides weighted to the official totals),
         as_shown (expanded, on the day that the page names), origin_name, destination_name. Most
         rides first."""
-        places = self._by_place(self.rows).dropna(subset=list(PAIRS))
+        return self._flows()
+
+    def od_at(self, station: str) -> pd.DataFrame:
+        """The rows of `od` that begin or end at this station, counted without the others."""
+        return self._flows(station)
+
+    def _flows(self, station: str | None = None) -> pd.DataFrame:
+        places = self._by_place(self.rows, station).dropna(subset=list(PAIRS))
         pairs = places[(places.origin != places.destination) & (places.rides > 0)]
         return self.named(pairs.reset_index(drop=True), "origin", "destination")
 

@@ -39,6 +39,7 @@ from ridelens.data.progress import report
 
 NUMBERED = 8
 """How many of the largest firm patterns are numbered in figures, beside the chosen one."""
+FEW_DRAWS = 3
 AS_ITS_PATTERN = Follows("patterns", ("pattern",))
 AS_ITS_GROUP = Follows("linked_groups", ("group",), ("pattern", *GROUP))
 OF_THE_CHOSEN = Whole(lambda r: r._cite(r.chosen))
@@ -60,6 +61,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
     settings_class = PatternSettings
     main_setting = "threshold"
     works_from = Wanted(("pairs", "hours"), day_types_apart=True)
+    shortcut = f"from {FEW_DRAWS} draws and one shuffle"
 
     @property
     def finding(self) -> Sentence:
@@ -260,9 +262,8 @@ class Patterns(RiderAnalysis[PatternSettings]):
         if self._is_one_day:
             return np.full(len(self._cliques), np.nan)
         thresholds = self.threshold, self.polish_threshold
-        return stability.recurrence(
-            self.evidence, self._membership, *thresholds, self.settings.resamples, report
-        )
+        draws = FEW_DRAWS if self.takes_shortcut else self.settings.resamples
+        return stability.recurrence(self.evidence, self._membership, *thresholds, draws, report)
 
     @lazy
     def _firm(self) -> np.ndarray:
@@ -273,7 +274,10 @@ class Patterns(RiderAnalysis[PatternSettings]):
             # With one day of each type, only a pattern of several days has been seen twice.
             firm &= self.members.groupby("pattern").day_type.nunique().to_numpy() > 1
         report(0, "Shuffling rides")
-        by_chance = chance.best_by_chance(self.evidence, self.threshold, self.polish_threshold)
+        shuffles = 1 if self.takes_shortcut else chance.MOST_SHUFFLES
+        by_chance = chance.best_by_chance(
+            self.evidence, self.threshold, self.polish_threshold, shuffles
+        )
         return firm & (
             chance.surprise(stages.alike(self.evidence).likeness, self._cliques) > by_chance
         )

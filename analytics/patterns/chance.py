@@ -68,12 +68,17 @@ def _shuffled_likeness(evidence: Evidence, seed: int) -> links.Likeness:
 
 
 @cached
-def best_by_chance(evidence: Evidence, threshold: float, polish_threshold: float) -> float:
+def best_by_chance(
+    evidence: Evidence,
+    threshold: float,
+    polish_threshold: float,
+    most_shuffles: int = MOST_SHUFFLES,
+) -> float:
     """The highest `surprise` of any pattern in any shuffle."""
     rides = evidence.usage().rides
     drawn = min(rides.sum(), np.prod(rides.shape, dtype=float))
     best = 0.0
-    for seed in range(int(np.clip(MOST_DRAWN // drawn, 1, MOST_SHUFFLES))):
+    for seed in range(int(np.clip(MOST_DRAWN // drawn, 1, most_shuffles))):
         likeness = _shuffled_likeness(evidence, seed)
         polished = polishing.polish(likeness.joined(threshold), threshold=polish_threshold)
         found = stages.in_groups(polished, likeness.groups)

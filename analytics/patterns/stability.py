@@ -11,7 +11,7 @@ from ridelens.analytics.patterns import links, matrices, polishing, stages
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
 from ridelens.analytics.patterns.sweep import THRESHOLDS
-from ridelens.data import workers
+from ridelens.data import interest, workers
 from ridelens.data.progress import Progress
 
 MATCH = 0.7
@@ -61,6 +61,8 @@ def draw_days(day_types: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 
 @cached
 def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
+    if evidence.selection.source.dataset.is_large:
+        interest.current().begin_pass()
     rides, daily = evidence.usage().rides, evidence.usage().daily
     if daily and has_days_to_draw(evidence):
         counts = daily.rides @ draw_days(daily.day_types, seed).astype(daily.rides.dtype)
@@ -73,7 +75,7 @@ def _redrawn(evidence: Evidence, seed: int) -> links.Likeness:
 
 @cached
 def _redrawn_patterns(
-    evidence: Evidence, seed: int, threshold: float, polish: float
+    evidence: Evidence, threshold: float, polish: float, seed: int
 ) -> list[Clique]:
     likeness = _redrawn(evidence, seed)
     result = polishing.polish(likeness.joined(threshold), threshold=polish)
@@ -108,10 +110,10 @@ def recurrence(
     """The share of draws in which each pattern is matched."""
     hits = np.zeros(patterns.shape[0])
     seeds = range(resamples if len(hits) else 0)
-    draws = workers.side_by_side(
-        partial(_redrawn, evidence), seeds, int(evidence.usage().rides.nnz)
-    )
-    for seed, _ in enumerate(draws):
+    find = partial(_redrawn_patterns, evidence, threshold, polish_threshold)
+    for seed, found in enumerate(
+        workers.side_by_side(find, seeds, int(evidence.usage().rides.nnz))
+    ):
         progress(seed / resamples, "Seeing which patterns recur")
-        hits += matched(patterns, _redrawn_patterns(evidence, seed, threshold, polish_threshold))
+        hits += matched(patterns, found)
     return hits / resamples

@@ -1,3 +1,5 @@
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
@@ -39,10 +41,14 @@ class Profiles(CountAnalysis[ClusterSettings]):
     settings_class = ClusterSettings
     main_setting = "clusters"
     works_from = Wanted(("stations", "hours"), COUNTS_FIRST, day_types_apart=True)
+    shortcut = "with rough clusters"
+
+    def estimate(self) -> Self | None:
+        return super().estimate() if self.settings.cluster_method == "funfem" else None
 
     @property
     def found(self) -> Clusters:
-        return stages.clusters(self.period, self.settings)
+        return stages.clusters(self.period, self.settings, self.takes_shortcut)
 
     @property
     def finding(self) -> Sentence:

@@ -33,6 +33,7 @@ class Scenario(AgainstService[ScenarioSettings]):
     title = "What if"
     settings_class = ScenarioSettings
     main_setting = "load_limit"
+    is_estimated = ranks_flows = True
 
     @property
     def main_slider(self) -> str:

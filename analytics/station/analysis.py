@@ -104,7 +104,7 @@ class Station(Portrait[StationSettings]):
         return self.of_all(Overview, counted_from=self.source_with("pairs"))
 
     def _flows(self, end: str) -> pd.DataFrame:
-        flows = self.with_flows.od
+        flows = self.with_flows.od_at(self.subject)
         return flows[(flows[end] == self.subject) & (flows.as_shown > 0)].nlargest(
             LISTED, "as_shown"
         )

@@ -15,6 +15,7 @@ from ridelens.analytics.engine.sending import WHOLE, Basis, Follows, Sentence, W
 from ridelens.analytics.forecast.analysis import Forecast
 from ridelens.analytics.model.analysis import RiderAnalysis
 from ridelens.analytics.model.filters import Filters
+from ridelens.analytics.model.joining import among
 from ridelens.analytics.model.ridership import PAIRS, Rows
 from ridelens.analytics.model.selection import Selection, Wanted
 from ridelens.analytics.model.sources import Detail
@@ -137,7 +138,7 @@ class Portrait(RiderAnalysis[F]):
     def ranking(self, filters: dict[str, Any]) -> pd.Series:
         """The riders of each of its kind, by id, busiest first: in the latest month, if there are months."""
         riders = self._riders_by_id(filters)
-        return riders[riders.index.isin(self.choices.index)]
+        return riders[among(riders.index, self.choices.index)]
 
     def _riders_by_id(self, filters: dict[str, Any]) -> pd.Series:
         with suppress(CannotAnswer):
@@ -169,6 +170,11 @@ class Portrait(RiderAnalysis[F]):
         """One row, for the latest month: id, name, month, rides, per_working_day, on_month and on_year
         (as in `trends`), rank (1 is the busiest; empty without riders), among (how many have riders),
         kind."""
+        return pd.DataFrame([self._standing | {"kind": self.kind}])
+
+    @lazy
+    def _standing(self) -> dict[str, Any]:
+        """The `summary` without the kind, which takes far longer to tell."""
         latest = self._latest.reindex(["month", "rides", "per_working_day", "on_month", "on_year"])
         asked = (
             {"month": latest.month, "counted_from": self.selection.source.key}
@@ -178,7 +184,7 @@ class Portrait(RiderAnalysis[F]):
         every = self.ranking(asked)
         rank = (every > every[self.subject]).sum() + 1 if self.subject in every else np.nan
         own = {"id": self.subject, "name": self.subject_name, **latest}
-        return pd.DataFrame([own | {"rank": rank, "among": len(every), "kind": self.kind}])
+        return own | {"rank": rank, "among": len(every)}
 
     @property
     def _when(self) -> str:
@@ -197,7 +203,7 @@ class Portrait(RiderAnalysis[F]):
 
     @property
     def finding(self) -> Sentence:
-        row, name = self.summary.iloc[0], words.without_code(self.subject_name)
+        row, name = pd.Series(self._standing), words.without_code(self.subject_name)
         when = self._when if self.has_trends else ""
         if np.isnan(row["rank"]):
             return Sentence(f"{name} had no riders{when}.", self._behind_summary())

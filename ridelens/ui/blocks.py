@@ -37,12 +37,7 @@ def finding(result: A, say: Callable[[A], str] = lambda result: result.finding) 
     """It follows the sliders, and says when it is an estimate."""
 
     def html(shown: A) -> str:
-        sample = shown.dataset.sample
-        mark = (
-            f'<span class="estimate">Estimate from 1 card in {sample.one_in:,}</span>'
-            if sample
-            else ""
-        )
+        mark = shown.estimate_mark and f'<span class="estimate">{shown.estimate_mark}</span>'
         return mark + screen.headline(say(shown))
 
     screen.text(screen.FINDING, html, result)

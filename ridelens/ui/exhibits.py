@@ -52,7 +52,7 @@ def title(
     """`leads_to` opens the page that the figure comes from."""
 
     def heading(shown: Analysis) -> str:
-        return blocks.heading_html(*exhibit.caption(shown), is_estimate=bool(shown.dataset.sample))
+        return blocks.heading_html(*exhibit.caption(shown), is_estimate=bool(shown.estimate_mark))
 
     with st.container(horizontal=True, wrap=False, gap="small"):
         screen.text(f"{exhibit.name}:title", heading, result)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from ridelens.analytics.forecast import backtest, methods
 from ridelens.analytics.forecast.analysis import Forecast
+from ridelens.analytics.model.joining import among
 from ridelens.data import words
 from ridelens.data.store import events
 from ridelens.figures import forecast as figures
@@ -108,7 +109,7 @@ def record(result: Forecast) -> None:
 
 
 def unusual(result: Forecast) -> None:
-    rows = result.unusual[result.unusual.station.isin(result.subject[1])]
+    rows = result.unusual[among(result.unusual.station, result.subject[1])]
     blocks.heading("Unusual days", "far outside the band, in the weeks tested")
     if rows.empty:
         blocks.notice("No day fell far outside its band.", "good")

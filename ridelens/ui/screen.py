@@ -8,7 +8,7 @@ import json
 import secrets
 import time
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
@@ -109,9 +109,11 @@ class Screen:
         self.drawn.append(name)
 
     def frame(self, values: dict[str, str], slots: Iterable[str], may_wait: bool) -> dict[str, Any]:
-        """Where the exact result needs a pass, it is of the estimate. Raises `NeedsPass` if there is
-        none, unless it `may_wait`."""
-        began, names = time.monotonic(), [name for name in slots if name in self.slots]
+        """Where the exact result needs a pass, it is of the estimate. Without one, it has the slots
+        that needed none, if the finding is among them. Otherwise this raises `NeedsPass`, unless it
+        `may_wait`."""
+        began, wanted = time.monotonic(), {*slots}
+        names = [name for name in list(self.slots) if name in wanted]
         try:
             assert self.result_of
             with state.trying(values):
@@ -125,27 +127,29 @@ class Screen:
     def _at_once(
         self, result: Analysis, names: list[str], may_wait: bool
     ) -> tuple[dict[str, str], bool]:
+        ready: dict[str, str] = {}
         with suppress(NeedsPass), interest.serving(Interest(interest.current(), at_once=True)):
-            return self._content(result, names), False
+            ready.update(self._content(result, names))
+            return ready, False
         if estimate := result.estimate():
             # A sample may hold none of the few riders that the filters leave.
             with suppress(RidelensError):
-                return self._content(estimate, names), True
+                return dict(self._content(estimate, names)), True
+        if FINDING in ready:
+            return ready, False
         if not may_wait:
             raise NeedsPass
-        return self._content(result, names), False
+        return dict(self._content(result, names)), False
 
-    def _content(self, result: Analysis, names: list[str]) -> dict[str, str]:
-        content = {}
+    def _content(self, result: Analysis, names: list[str]) -> Iterator[tuple[str, str]]:
         for name in names:
             try:
                 # The browser may have gone on to another page meanwhile.
-                content[name] = slot(result) if (slot := self.slots.get(name)) else ""
+                yield name, slot(result) if (slot := self.slots.get(name)) else ""
             except RidelensError:
                 if name == FINDING:
                     raise
-                content[name] = ""
-        return content
+                yield name, ""
 
     def send_estimate(self) -> None:
         """Before a run begins a pass that no slider asked for, the first screen gets an estimate."""

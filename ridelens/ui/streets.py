@@ -8,6 +8,7 @@ import pydeck
 import streamlit as st
 
 from ridelens.data.store.dataset import Dataset
+from ridelens.ui import pieces
 
 SWITCH = "streets"
 OWN_STYLE = "RIDELENS_MAP_STYLE"
@@ -24,22 +25,31 @@ def _styles() -> dict[str, str]:
 def switch(dataset: Dataset) -> None:
     has_places = dataset.facts.located_stations or dataset.parts("stations", "stations")
     if has_places and not dataset.manifest.made_up:
-        host = urlsplit(_styles()["light"]).hostname
-        st.toggle(
-            "Streets under the maps",
-            True,
-            key=SWITCH,
-            persist_state="session",
-            help=f"Your browser fetches them from `{host}`, which sees the area in view but no data.",
-        )
+        _switch()
 
 
-def under(dataset: Dataset) -> dict[str, str] | None:
-    """For each theme, pydeck's description of a map of streets. Without them, the browser asks no
-    outside host."""
-    if dataset.manifest.made_up or not st.session_state.get(SWITCH, True):
+@st.fragment
+def _switch() -> None:
+    """It tells the maps itself, so the page is not run again."""
+    host = urlsplit(_styles()["light"]).hostname
+    are_on = st.toggle(
+        "Streets under the maps",
+        True,
+        key=SWITCH,
+        persist_state="session",
+        help=f"Your browser fetches them from `{host}`, which sees the area in view but no data.",
+    )
+    with st.container(key="unseen-streets"):
+        pieces.mount("streets", "streets-switched", {"areOn": are_on})
+
+
+def under(dataset: Dataset) -> dict[str, object] | None:
+    """For each theme, pydeck's description of a map of streets, and whether they `areOn`. Otherwise
+    the browser asks no outside host."""
+    if dataset.manifest.made_up:
         return None
-    return {theme: _described(style) for theme, style in _styles().items()}
+    described = {theme: _described(style) for theme, style in _styles().items()}
+    return {**described, "areOn": st.session_state.get(SWITCH, True)}
 
 
 @cache

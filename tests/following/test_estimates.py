@@ -5,7 +5,19 @@ import hashlib
 import pandas as pd
 import pytest
 
-from ridelens import Areas, Change, Journeys, Loads, Overview, Patterns, Regularity, Segments, Trips
+from ridelens import (
+    Areas,
+    Change,
+    Crowding,
+    Journeys,
+    Loads,
+    Overview,
+    Patterns,
+    Regularity,
+    Scenario,
+    Segments,
+    Trips,
+)
 from ridelens.analytics.model import estimate
 from ridelens.data import interest
 from ridelens.data.interest import Interest, NeedsPass
@@ -33,6 +45,7 @@ def city_and_sample(shelf):
 
 def estimated(monkeypatch, analysis, dataset, **settings):
     monkeypatch.setattr(estimate, "SAMPLED_RIDES", dataset.facts.rides // ONE_IN + 1)
+    monkeypatch.setattr(estimate, "CARDS_A_STATION", 0)
     return analysis.of(dataset, **settings).estimate()
 
 
@@ -94,9 +107,22 @@ def test_every_figure_can_be_estimated_and_every_count_is_of_the_right_size(
 
 
 def test_what_a_sample_cannot_tell_has_no_estimate(demo, monkeypatch):
-    assert estimated(monkeypatch, Patterns, demo) is None
-    assert estimated(monkeypatch, Change, demo) is None
     assert estimated(monkeypatch, Areas, demo, segment=1) is None
+    assert not any(estimated(monkeypatch, each, demo).dataset.sample for each in (Patterns, Change))
+
+
+@pytest.mark.parametrize("analysis", [Areas, Loads, Crowding, Scenario])
+def test_the_largest_flow_is_not_told_from_a_few_cards_a_station(demo, monkeypatch, analysis):
+    totals = Overview.of(demo).totals.iloc[0]
+
+    def with_cards_a_station(cards):
+        monkeypatch.setattr(
+            estimate, "SAMPLED_RIDES", cards * totals.stations * totals.rides / totals.cards
+        )
+        return analysis.of(demo).estimate()
+
+    assert with_cards_a_station(5) is None and Overview.of(demo).estimate()
+    assert with_cards_a_station(15).finding
 
 
 def test_only_a_pass_over_a_large_dataset_is_refused_at_once(city_and_sample, monkeypatch):

@@ -78,6 +78,8 @@ def test_bands_cover_four_in_five_at_every_size():
     random = np.random.default_rng(0)
     means = np.geomspace(20, 20_000, 60)[None, :, None, None] * np.ones((1, 1, 35, 20))
     actual = random.poisson(means * random.lognormal(0, 0.05, means.shape)) * 1.0
-    low, high = bands.band(means[:, :, :28], actual[:, :, :28], PAST, means[:, :, 28:], AHEAD, 27)
+    low, high = bands.band(
+        bands.misses(means[:, :, :28], actual[:, :, :28], PAST), means[:, :, 28:], AHEAD, 27
+    )
     inside = (low <= actual[:, :, 28:]) & (actual[:, :, 28:] <= high)
     assert inside.reshape(3, -1).mean(1) == pytest.approx([0.8] * 3, abs=0.04)

@@ -13,6 +13,8 @@ AS_GOOD = 0.03
 """Silhouettes this close tell nothing apart."""
 MOST_TRIED = 800
 """On more stations than this, the starts are tried on a sample."""
+FEW_TRIED, FEW_STARTS, FEW_PASSES = 200, 3, 4
+"""For an estimate: the sample, the starts, and the passes over all stations."""
 SAME, RECURS = 0.8, 3
 """A result recurs if this many starts end in it, to within this adjusted Rand index."""
 
@@ -58,12 +60,12 @@ def starting_labels(rows: np.ndarray, clusters: int, count: int) -> np.ndarray:
     return np.array(starts)
 
 
-def _tried(rows: np.ndarray) -> np.ndarray:
+def _tried(rows: np.ndarray, most: int = MOST_TRIED) -> np.ndarray:
     """The rows that starts are tried on. A few very large stations may be a cluster of their own,
     so a tenth of the sample is of those furthest from the mean."""
     lots = np.random.default_rng(SEED).random(len(rows))
-    lots[np.argsort(-np.linalg.norm(rows - rows.mean(0), axis=1))[: MOST_TRIED // 10]] = -1
-    return np.sort(np.argsort(lots)[:MOST_TRIED])
+    lots[np.argsort(-np.linalg.norm(rows - rows.mean(0), axis=1))[: most // 10]] = -1
+    return np.sort(np.argsort(lots)[:most])
 
 
 def k_means(rows: np.ndarray, clusters: int, starts: int) -> Fit:
@@ -93,19 +95,41 @@ def best_fit(rows: np.ndarray, clusters: int, method: str, model: str, starts: i
             fits = funfem.fit(rows, labels, clusters, model)
         else:
             fits = funhddc.fit(rows, labels[: max(starts // 3, 2)], clusters)
-        return [fit for fit in fits if np.bincount(fit.labels, minlength=clusters).min() > 1]
+        return _with_all_clusters(fits)
 
     tried = _tried(rows)
     ranked = _best_first(fits_from(rows[tried], starting_labels(rows[tried], clusters, starts)))
     if len(tried) == len(rows):
         return next(iter(ranked), None)
     for fit in ranked:
-        # Stations outside the sample start in no cluster, and join one in the first pass.
-        labels = np.full((1, len(rows)), -1)
-        labels[0, tried] = fit.labels
-        if found := fits_from(rows, labels):
+        if found := fits_from(rows, _joining(fit, tried, len(rows))):
             return found[0]
     return None
+
+
+def quick_fit(rows: np.ndarray, clusters: int, model: str) -> Fit | None:
+    """For an estimate: funFEM from a few starts on a small sample, which the other stations then join."""
+    tried = _tried(rows, FEW_TRIED)
+    starts = starting_labels(rows[tried], clusters, FEW_STARTS)
+    fits = funfem.fit(rows[tried], starts, clusters, model)
+    joined = (
+        funfem.fit(rows, _joining(fit, tried, len(rows)), clusters, model, FEW_PASSES)
+        for fit in _best_first(_with_all_clusters(fits))
+    )
+    return next((fit for own in joined for fit in _with_all_clusters(own)), None)
+
+
+def _with_all_clusters(fits: list[Fit]) -> list[Fit]:
+    return [
+        fit for fit in fits if np.bincount(fit.labels, minlength=fit.memberships.shape[1]).min() > 1
+    ]
+
+
+def _joining(fit: Fit, tried: np.ndarray, stations: int) -> np.ndarray:
+    """Stations outside the sample start in no cluster, and join one in the first pass."""
+    labels = np.full((1, stations), -1)
+    labels[0, tried] = fit.labels
+    return labels
 
 
 def _best_first(fits: list[Fit]) -> list[Fit]:

@@ -10,6 +10,7 @@ import pandas as pd
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.station_counts import DIRECTIONS, Counts
 from ridelens.analytics.model.counts.typical import DAY_KINDS, OTHER
+from ridelens.analytics.model.joining import among
 from ridelens.data import words
 from ridelens.data.days import DAY_TYPES, WORKING
 from ridelens.data.errors import CannotAnswer
@@ -62,9 +63,9 @@ def mean_days(counts: Counts, may_lack_a_side: bool = False) -> MeanDays:
         for kind, days in ((WORKING, is_working), (OTHER, ~is_working))
         for direction, values in zip(counts.directions, counts.values, strict=True)
     }
-    riders = np.nansum(counts.values, (0, 2))
+    riders = np.nansum(counts.values, (0, 2), float)
     made = _with_riders(found, riders, counts.stations, counts.hours, may_lack_a_side)
-    missing = np.isnan(counts.values[..., 0][:, counts.stations.index.isin(made.stations.index)])
+    missing = np.isnan(counts.values[..., 0][:, among(counts.stations.index, made.stations.index)])
     notes = list(made.notes)
     if left_out := (missing & ~missing.all(1, keepdims=True)).any(0).sum():
         notes.append(

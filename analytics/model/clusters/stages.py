@@ -14,6 +14,7 @@ from ridelens.analytics.model.counts.station_counts import Period, places_of
 from ridelens.analytics.model.counts.typical import typical_days
 from ridelens.analytics.model.filters import Filters
 from ridelens.analytics.model.names import Names, Subjects
+from ridelens.data import interest
 from ridelens.data.progress import Progress
 from ridelens.data.settings import setting
 
@@ -102,13 +103,17 @@ def smoothed(period: Period, scale: str, family: str, functions: int) -> Smooth:
 
 @cached
 def fitted(
-    period: Period, settings: ClusterSettings, widest: int = 0
+    period: Period, settings: ClusterSettings, widest: int = 0, is_quick: bool = False
 ) -> tuple[np.ndarray, Fit | None]:
     """The rows clustered, and their fit. Fits with the same `widest` have comparable BICs."""
     rows = smoothed(period, settings.scale, settings.basis_family, settings.basis).rows
     count = min(settings.clusters, clustering.most_clusters(rows))
     if settings.cluster_method != "kmeans":
         rows = clustering.narrowed(rows, max(count, widest))
+    if is_quick and count > 1:
+        return rows, clustering.quick_fit(rows, count, settings.funfem_model)
+    if len(rows) > clustering.MOST_TRIED and settings.cluster_method == "funfem":
+        interest.current().begin_pass()
     method = settings.cluster_method, settings.funfem_model, settings.starts
     return rows, clustering.best_fit(rows, count, *method)
 
@@ -119,14 +124,14 @@ def own_settings(settings: ClusterSettings) -> ClusterSettings:
     return ClusterSettings(**{name: getattr(settings, name) for name in names})
 
 
-def clusters(period: Period, settings: ClusterSettings) -> Clusters:
-    return _named(period, own_settings(settings))
+def clusters(period: Period, settings: ClusterSettings, is_quick: bool = False) -> Clusters:
+    return _named(period, own_settings(settings), is_quick)
 
 
 @cached
-def _named(period: Period, settings: ClusterSettings) -> Clusters:
+def _named(period: Period, settings: ClusterSettings, is_quick: bool) -> Clusters:
     """A cluster that is much the same as one found at the default settings keeps that one's name."""
-    days, (rows, fit), notes = mean_days(period), fitted(period, settings), []
+    days, (rows, fit), notes = mean_days(period), fitted(period, settings, 0, is_quick), []
     if fit is None:
         method = METHODS[settings.cluster_method]
         notes.append(f"{method} lost a cluster from every start, so these come from k-means.")
@@ -136,7 +141,7 @@ def _named(period: Period, settings: ClusterSettings) -> Clusters:
         notes.append(f"These stations are too few, or too alike, for more clusters than {count}.")
     inherited = {}
     if settings != (usual := ClusterSettings(scale=settings.scale)):
-        anchor = _named(period, usual)
+        anchor = _named(period, usual, is_quick)
         inherited = naming.inherit(fit.labels, anchor.labels, anchor.names)
     names = naming.names(days, fit.labels, settings.scale == "size", inherited)
     sizes = np.bincount(fit.labels, days.sizes) / np.bincount(fit.labels)

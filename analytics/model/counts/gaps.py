@@ -10,11 +10,12 @@ CUT_SHORT = 0.15
 """A day is not whole if hours that usually carry this share of it are blank."""
 
 
-def mean(values: np.ndarray, axis: int, weights: np.ndarray | float = 1) -> np.ndarray:
+def mean(values: np.ndarray, axis: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The weighted mean of what is known; NaN where nothing is."""
     known = ~np.isnan(values)
-    total = (np.where(known, values, 0) * weights).sum(axis)
-    return ratio(total, (known * weights).sum(axis), np.nan)
+    parts = np.where(known, values, 0), known
+    total, weight = ((own if weights is None else own * weights).sum(axis, float) for own in parts)
+    return ratio(total, weight, np.nan)
 
 
 def median(values: np.ndarray, axis: int) -> np.ndarray:
@@ -31,6 +32,11 @@ def ratio(part: np.ndarray, whole: np.ndarray, otherwise: float) -> np.ndarray:
     return np.divide(part, whole, out=out, where=whole > 0)
 
 
+def day_totals(values: np.ndarray) -> np.ndarray:
+    """Sums over the last axis. On so short an axis, this is several times as fast as `sum`."""
+    return np.einsum("...h->...", values, dtype=float)
+
+
 def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Which days are gaps, by direction, station and day. Days of one class are alike.
 
@@ -38,8 +44,9 @@ def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarr
     be expected; or a day with a trickle, or cut short. But a station that is like that on most
     Tuesdays, and busy in between, simply keeps such hours: those counts are true.
     """
-    missing = (values.sum((1, 3)) == 0)[:, None]
-    found = [_suspect(each, classes) for each in (values, values.sum(1, keepdims=True))]
+    network = values.sum(1, float, keepdims=True)
+    missing = ~network.any(-1)
+    found = [_suspect(each, classes) for each in (values, network)]
     for suspect in found:
         brief = suspect & (_over_runs(np.ones(suspect.shape), suspect) < 7)
         for each in np.unique(types):
@@ -51,9 +58,9 @@ def find(values: np.ndarray, types: np.ndarray, classes: np.ndarray) -> np.ndarr
 
 
 def _suspect(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    totals = values.sum(-1)
+    totals = day_totals(values)
     usual, blank = np.zeros_like(totals), np.zeros_like(totals)
-    with_riders = np.where(values.any(-1), totals, np.nan)
+    with_riders = np.where(totals > 0, totals, np.nan)
     # Most stops of a bus network never have an hour so busy that its lack would tell.
     is_busy = (values >= 2 * UNLIKELY).any((2, 3))
     of_busy, lacking = values[is_busy], blank[is_busy]

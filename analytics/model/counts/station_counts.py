@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from ridelens.analytics.model.ridership import Rows
 from ridelens.analytics.model.selection import Selection
 from ridelens.analytics.model.sources import RiderSource
 from ridelens.analytics.model.whole_days import PART
-from ridelens.data import days, words
+from ridelens.data import days, interest, words
 from ridelens.data.errors import CannotAnswer, InputError
 from ridelens.data.store.dataset import Dataset
 
@@ -48,7 +49,8 @@ class Period:
 @dataclass(frozen=True)
 class Counts:
     values: np.ndarray
-    """By direction, station, day and hour. In a `window`, the days that are gaps hold NaN."""
+    """By direction, station, day and hour. In a `window`, the days that are gaps hold NaN. Hourly
+    counts are of single precision, so they are added up with `dtype=float`."""
     directions: tuple[str, ...]
     stations: pd.DataFrame
     """name, lat, lon; indexed by id. Totals by line have lines in their place."""
@@ -65,18 +67,20 @@ class Counts:
         return self.on(slice(start, stop))
 
     def on(self, kept: slice | np.ndarray) -> Self:
+        if isinstance(kept, np.ndarray) and kept.all():
+            return self
         values = self.values[:, :, kept]
         return replace(self, values=values, days=self.days[kept], types=self.types[kept])
 
     def window(self) -> Self:
         """Only the directions, stations and hours that have riders, and with the gaps marked."""
-        directions, places, hours = (
-            self.values.any(axis=others) for others in ((1, 2, 3), (0, 2, 3), (0, 1, 2))
-        )
+        interest.going_over(self.values.size)
+        served = self.values.any(2)
+        directions, places, hours = (np.any(served, others) for others in ((1, 2), (0, 2), (0, 1)))
         values = self.values
         for axis, kept in ((0, directions), (1, places), (3, hours)):
             values = values if kept.all() else values.compress(kept, axis)
-        values = values.astype(float)
+        values = values.copy() if values is self.values else values
         values[gaps.find(values, self.types, self.week.classes(self.types))] = np.nan
         return replace(
             self,
@@ -176,6 +180,12 @@ def counts_of(selection: Selection) -> Counts:
     counts = _every_day(at_any_time(selection)).between(
         filters.from_date, filters.to_date and filters.to_date + dt.timedelta(1)
     )
+    if filters.stations:
+        chosen = counts.stations.index.isin(filters.stations)
+        counts = replace(counts, values=counts.values[:, chosen], stations=counts.stations[chosen])
+    if selection.is_pooled and len(counts.stations) > 1:
+        one = counts.stations[:0].reindex([NETWORK]).assign(name=NETWORK)
+        counts = replace(counts, values=counts.values.sum(1, keepdims=True), stations=one)
     if (whole := selection.source.whole_days()).empty:
         raise CannotAnswer(f"This needs whole days, and the {selection.source.name} cover none.")
     # Whether an earlier date is stray depends on later ones, which a forecast must not see. Such a
@@ -186,15 +196,12 @@ def counts_of(selection: Selection) -> Counts:
     )
     if filters.without_days:
         counts = counts.on(filters.keeps_dates(counts.days))
-    if filters.stations:
-        chosen = counts.stations.index.isin(filters.stations)
-        counts = replace(counts, values=counts.values[:, chosen], stations=counts.stations[chosen])
     if filters.day_types and len(counts.days):
         calendar = days.calendar_between(rules, counts.days[0].date(), counts.days[-1].date())
         counts = counts.on(calendar.matches(counts.days, filters.day_types))
     if filters.hours:
         kept = filters.keeps_hours(counts.hours)
-        counts = replace(counts, values=counts.values[..., kept], hours=counts.hours[kept])
+        counts = replace(counts, values=counts.values.compress(kept, 3), hours=counts.hours[kept])
     if not counts.values.any():
         raise CannotAnswer(NO_RIDERS_LEFT)
     return counts
@@ -215,6 +222,14 @@ def _of_rides(rides: Rows) -> str:
 
 @cached
 def _every_day(selection: Selection) -> Counts:
+    if selection.source.kind != "rides":
+        return _counted(selection)
+    # The tallies are passes of their own, so they are made before this one takes its turn.
+    _of_rides(selection.rows)
+    return selection.rows.tallied("origin").reading(partial(_counted, selection))
+
+
+def _counted(selection: Selection) -> Counts:
     source, dataset = selection.source, selection.source.dataset
     start, places = dataset.rules.day_start, places_of(source)
     rows = _of_rides(selection.rows) if source.kind == "rides" else passages(selection, "day, hour")

@@ -29,7 +29,7 @@ class Week:
         return self.weekend[-1]
 
     def is_working(self, types: np.ndarray) -> np.ndarray:
-        return np.isin(types, self.working)
+        return np.array([day not in self.weekend for day in range(HOLIDAY)] + [False])[types]
 
     def classes(self, types: np.ndarray) -> np.ndarray:
         """A number that like days share: working days, and each day of the weekend, with holidays

@@ -84,10 +84,13 @@ export default function ({ data, parentElement: parent }) {
   if (data.fills) above.observe(parent.closest("[data-testid=stMainBlockContainer]"));
   addEventListener("resize", refit);
   fill(data.name, figure.element, data.turn, data.content, (...what) => draw(figure, ...what));
-  if (figure.kind === "map") figure.drawing.dress();
+  const dress = () => figure.drawing?.dress?.();
+  dress();
+  addEventListener("ridelens-streets", dress);
   return () => {
     above.disconnect();
     removeEventListener("resize", refit);
+    removeEventListener("ridelens-streets", dress);
     if (figure.element.isConnected) return;
     forget(data.name, figure.element);
     figure.observer.disconnect();

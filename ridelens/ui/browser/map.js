@@ -5,7 +5,7 @@ import { add, button, cleared, showTip } from "./elements.js";
 import { ask } from "./frames.js";
 import { drawLabels, drawMarks, markAt } from "./marks.js";
 import { act } from "./screen.js";
-import addStreets from "./streets.js";
+import addStreets, { streetsFor } from "./streets.js";
 
 const MARGIN_PX = 34;
 const REST_MS = 250;
@@ -205,7 +205,7 @@ export default function (element, figure) {
       paint();
     },
     dress() {
-      const spec = figure.data.streets?.[isDark(look) ? "dark" : "light"];
+      const spec = streetsFor(figure.data.streets, isDark(look));
       if (streets?.spec === spec) return;
       streets?.remove();
       const camera = () => ({ center: toGlobe(view().x, view().y), zoom: Math.log2(view().side / 512) });

@@ -120,12 +120,20 @@ export function show(frame) {
   dispatchEvent(new Event("ridelens-frame"));
 }
 
+// A frame may lack slow slots that it was asked for. Those are late until the page has drawn them.
 function letGo() {
-  const known = [
-    ...[...figures].map(([name, figure]) => [name, figure.known]),
-    ...texts().map(({ dataset }) => [dataset.slot, +dataset.turn]),
+  const slots = [
+    ...[...figures].map(([name, { element, known }]) => [name, element, known]),
+    ...texts().map((text) => [text.dataset.slot, text, +text.dataset.turn]),
   ];
-  if (known.some(([name, own]) => name in held.slots && isBehind(own))) return;
+  const wanted = slots.filter(([name]) => name in held.slots || held.asked?.includes(name));
+  for (const [name, element, known] of slots) {
+    const place = element.closest(".stElementContainer");
+    const isLacking = held.asked?.includes(name) && !(name in held.slots);
+    if (isLacking) place?.setAttribute("data-follows", "");
+    place?.toggleAttribute("data-late", Boolean(isLacking) && isBehind(known));
+  }
+  if (wanted.some(([, , known]) => isBehind(known))) return;
   rewritten.disconnect();
   clearInterval(watching);
   held = watching = undefined;

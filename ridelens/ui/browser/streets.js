@@ -3,6 +3,18 @@
 import { add, load } from "./elements.js";
 import { page, pageIsKnown } from "./screen.js";
 
+// The switch has the last word, since it can change without a run of the page.
+let switched;
+
+export function switchStreets({ data }) {
+  switched = data.areOn;
+  dispatchEvent(new Event("ridelens-streets"));
+}
+
+export function streetsFor(described, isDark) {
+  return described && (switched ?? described.areOn) ? described[isDark ? "dark" : "light"] : undefined;
+}
+
 export default function (parent, credit, spec, camera, arrived) {
   const container = add(parent, "div", "streets");
   let map, isRemoved;
