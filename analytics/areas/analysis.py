@@ -9,7 +9,7 @@ from ridelens.analytics.engine.analysis import drawn, lazy, table
 from ridelens.analytics.engine.sending import WHOLE, Cited, Sentence, Whole
 from ridelens.analytics.model import areas as station_areas
 from ridelens.analytics.model import daily, expansion, network
-from ridelens.analytics.model.analysis import RiderAnalysis
+from ridelens.analytics.model.analysis import ONE_DAY, RiderAnalysis
 from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.habits.kinds import LABELS, habits
 from ridelens.analytics.model.names import Subjects
@@ -43,7 +43,8 @@ class Areas(RiderAnalysis[AreaSettings]):
     settings_class = AreaSettings
     works_from = Wanted(("pairs",))
     main_setting = "radius_m"
-    is_estimated = ranks_flows = True
+    is_estimated = True
+    shortcut = ONE_DAY
 
     @property
     def selection(self) -> Selection:

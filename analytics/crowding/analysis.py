@@ -4,6 +4,7 @@ import pandas as pd
 from ridelens.analytics.crowding import summaries
 from ridelens.analytics.engine.analysis import drawn, table
 from ridelens.analytics.engine.sending import WHOLE, Cells, Cited, Follows, Sentence, Total
+from ridelens.analytics.model.analysis import ONE_DAY
 from ridelens.analytics.model.loads.against_service import AgainstService, follows_loads, on_the_day
 from ridelens.analytics.model.loads.carried import Who
 from ridelens.analytics.model.loads.load_factors import CELL
@@ -35,7 +36,8 @@ class Crowding(AgainstService[CrowdingSettings]):
     title = "Crowding"
     settings_class = CrowdingSettings
     main_setting = "load_limit"
-    is_estimated = ranks_flows = True
+    is_estimated = True
+    shortcut = ONE_DAY
 
     @property
     def summary(self) -> summaries.Summary:

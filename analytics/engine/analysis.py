@@ -142,10 +142,11 @@ class Analysis(Generic[S]):
 
     def estimate(self) -> Self | None:
         """A quicker and rougher result, for the screen alone, if it has such a thing."""
-        if not self.shortcut:
-            return None
-        rough = type(self)(self.dataset, self.settings)
-        rough.takes_shortcut, rough._identity = True, (self._identity, self.shortcut)
+        return self._by_shortcut(self.settings) if self.shortcut else None
+
+    def _by_shortcut(self, settings: S) -> Self:
+        rough = type(self)(self.dataset, settings)
+        rough.takes_shortcut, rough._identity = True, (rough._identity, self.shortcut)
         return rough
 
     @property

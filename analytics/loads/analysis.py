@@ -4,6 +4,7 @@ import pandas as pd
 from ridelens.analytics.engine.analysis import drawn
 from ridelens.analytics.engine.sending import WHOLE, Cited, Sentence, Whole
 from ridelens.analytics.model import daily, stop_order
+from ridelens.analytics.model.analysis import ONE_DAY
 from ridelens.analytics.model.chance import is_clear_first
 from ridelens.analytics.model.loads.carried import by_stretch
 from ridelens.analytics.model.loads.on_board import OnBoard
@@ -28,7 +29,8 @@ class Loads(LineLoads[LoadSettings]):
     name = "loads"
     title = "Line loads"
     settings_class = LoadSettings
-    is_estimated = ranks_flows = True
+    is_estimated = True
+    shortcut = ONE_DAY
 
     @property
     def finding(self) -> Sentence:

@@ -1,6 +1,7 @@
 """What analyses of riders have in common."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar, Self, TypeVar
 
@@ -15,11 +16,16 @@ from ridelens.analytics.model.names import Names, Subjects
 from ridelens.analytics.model.ridership import PLACES, Rows
 from ridelens.analytics.model.selection import Selection, Wanted, holiday_notes
 from ridelens.data import sql, words
+from ridelens.data.errors import RidelensError
 from ridelens.data.store import events
 from ridelens.data.store.dataset import Dataset
 from ridelens.data.store.events import Event
 
 F = TypeVar("F", bound=Filters)
+
+ONE_DAY = "from one day"
+"""The shortcut of an analysis of the largest flows or the fullest stretches. It takes that where the
+sample of cards is too thin for them."""
 
 
 class RiderAnalysis(Analysis[F]):
@@ -29,8 +35,6 @@ class RiderAnalysis(Analysis[F]):
     """What it wants of a source of riders. Without this, it works from the rides alone."""
     is_estimated: ClassVar[bool] = False
     """Whether a sample of cards, scaled up, gives its tables. It would not give those of a test."""
-    ranks_flows: ClassVar[bool] = False
-    """Whether it is about the largest flows or the fullest stretches, which a thin sample misjudges."""
 
     def __init__(self, dataset: Dataset, settings: F) -> None:
         super().__init__(dataset, settings)
@@ -50,9 +54,17 @@ class RiderAnalysis(Analysis[F]):
         if not is_worth_it or getattr(self.settings, "segment", None):
             return None
         sample = estimate.sampled(self.dataset)
-        if self.ranks_flows and estimate.cards_a_station(sample) < estimate.CARDS_A_STATION:
-            return None
+        if self.shortcut == ONE_DAY and estimate.cards_a_station(sample) < estimate.CARDS_A_STATION:
+            return self._of_one_day()
         return type(self)(sample, self.settings)
+
+    def _of_one_day(self) -> Self | None:
+        """The middle one of the days that the mean day is of."""
+        with suppress(RidelensError):
+            if (days := self.mean_day.selection) and len(days.dates) >= estimate.FEWEST_DAYS:
+                day = days.dates[len(days.dates) // 2].date()
+                return self._by_shortcut(self.settings.changed(from_date=day, to_date=day))
+        return None
 
     @property
     def called(self) -> Names:

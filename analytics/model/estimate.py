@@ -12,6 +12,8 @@ from ridelens.data.store.dataset import Dataset, Sample
 SAMPLED_RIDES = 120_000
 CARDS_A_STATION = 10
 """With a card or two at each, the largest flow is mere chance, and several times too high."""
+FEWEST_DAYS = 4
+"""With fewer, one day is hardly quicker than all."""
 LOT = "(md5_number_lower({}) >> 32)::UINTEGER"
 """SQL for a number below 2^32 that follows from a card's id alone."""
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ridelens.analytics.engine.analysis import drawn, lazy, table
 from ridelens.analytics.engine.sending import WHOLE, Cells, Cited, Follows, Sentence, Whole
+from ridelens.analytics.model.analysis import ONE_DAY
 from ridelens.analytics.model.loads import closure
 from ridelens.analytics.model.loads.against_service import AgainstService, follows_loads
 from ridelens.analytics.model.loads.load_factors import CELL
@@ -33,7 +34,8 @@ class Scenario(AgainstService[ScenarioSettings]):
     title = "What if"
     settings_class = ScenarioSettings
     main_setting = "load_limit"
-    is_estimated = ranks_flows = True
+    is_estimated = True
+    shortcut = ONE_DAY
 
     @property
     def main_slider(self) -> str:

@@ -121,8 +121,11 @@ def test_the_largest_flow_is_not_told_from_a_few_cards_a_station(demo, monkeypat
         )
         return analysis.of(demo).estimate()
 
-    assert with_cards_a_station(5) is None and Overview.of(demo).estimate()
-    assert with_cards_a_station(15).finding
+    thin = with_cards_a_station(5)
+    day = thin.settings.from_date
+    assert thin.estimate_mark == "Estimate from one day" and day.weekday() < 5
+    assert thin.finding == analysis.of(demo, from_date=day, to_date=day).finding
+    assert Overview.of(demo).estimate().dataset.sample and with_cards_a_station(15).dataset.sample
 
 
 def test_only_a_pass_over_a_large_dataset_is_refused_at_once(city_and_sample, monkeypatch):
