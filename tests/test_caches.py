@@ -71,8 +71,9 @@ def test_lasting_results_keep_up_to_half_of_the_room():
 
     assert keep(*"ABcdefg") == "ABfg"
     assert keep("C") == "BCfg"
-    assert keep(*"hijk") == "BCjk"
-    assert keep(*"lm") == "jklm"
+    for name in "hijklmn":
+        assert len(memory["C"]) and keep(name)
+    assert keep() == "Clmn"
 
 
 @settings(max_examples=30)
@@ -80,9 +81,9 @@ def test_lasting_results_keep_up_to_half_of_the_room():
 def test_the_longest_unused_results_go_first(uses):
     """Results with odd names are lasting."""
     kept, most, plainly = KeptResults(2_050_000), 20, {}
-    gone = 0
+    gone, when_used = 0, {}
     for number, size in uses:
-        gone = 0 if number % 2 else gone
+        when_used[str(number)] = gone
         if (name := str(number)) in plainly:
             plainly[name] = plainly.pop(name)
             assert len(kept[name]) == plainly[name] * 100_000
@@ -90,8 +91,9 @@ def test_the_longest_unused_results_go_first(uses):
         kept.keep(name, np.zeros(size * 100_000, np.int8), bool(number % 2))
         plainly[name] = size
         while sum(plainly.values()) > most:
-            lasting = sum(own for each, own in plainly.items() if int(each) % 2)
-            is_lasting = 2 * lasting > most or (lasting > 0 and gone > most)
+            lasting = [each for each in plainly if int(each) % 2]
+            is_forgotten = any(gone - when_used[each] > most for each in lasting)
+            is_lasting = is_forgotten or 2 * sum(map(plainly.get, lasting)) > most
             gone += plainly.pop(next(each for each in plainly if int(each) % 2 == is_lasting))
         assert set(kept) == set(plainly)
 

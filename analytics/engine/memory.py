@@ -37,12 +37,14 @@ class _Shelf:
 
 class KeptResults:
     """The longest unused results go first. But those that are `lasting` stay for as long as they take no
-    more than half of the room. Once a whole room's worth has gone since any of them was used, they go too."""
+    more than half of the room. One goes once a whole room's worth has gone since it was used."""
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
         self._passing, self._lasting = _Shelf(), _Shelf()
-        self._gone_since_use = 0
+        self._gone = 0
+        self._gone_when_used: dict[str, int] = {}
+        """For each lasting result: the bytes that had gone by its last use."""
 
     @property
     def bytes(self) -> int:
@@ -55,11 +57,12 @@ class KeptResults:
         results = self._shelf_of(name).results
         results.move_to_end(name)
         if results is self._lasting.results:
-            self._gone_since_use = 0
+            self._gone_when_used[name] = self._gone
         return results[name]
 
     def __delitem__(self, name: str) -> None:
         self._shelf_of(name).remove(name)
+        self._gone_when_used.pop(name, None)
 
     def _shelf_of(self, name: str) -> _Shelf:
         return self._lasting if name in self._lasting.results else self._passing
@@ -73,10 +76,14 @@ class KeptResults:
             return
         shelf.add(name, value, held)
         if is_lasting:
-            self._gone_since_use = 0
+            self._gone_when_used[name] = self._gone
         while (before := self.bytes) > self.most_bytes:
-            is_forgotten = self._lasting.results and self._gone_since_use > self.most_bytes
-            is_too_much = 2 * self._lasting.bytes > self.most_bytes
-            shelf = self._lasting if is_forgotten or is_too_much else self._passing
-            shelf.remove(next(iter(shelf.results)))
-            self._gone_since_use += before - self.bytes
+            del self[self._next_to_go()]
+            self._gone += before - self.bytes
+
+    def _next_to_go(self) -> str:
+        if oldest := next(iter(self._lasting.results), ""):
+            is_forgotten = self._gone - self._gone_when_used[oldest] > self.most_bytes
+            if is_forgotten or 2 * self._lasting.bytes > self.most_bytes:
+                return oldest
+        return next(iter(self._passing.results))
