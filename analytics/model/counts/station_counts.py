@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ridelens.analytics.engine.cache import cached
+from ridelens.analytics.engine.cache import cached, lasting
 from ridelens.analytics.model.counts import gaps
 from ridelens.analytics.model.counts.week import Week, day_types
 from ridelens.analytics.model.filters import Filters
@@ -220,7 +220,7 @@ def _of_rides(rides: Rows) -> str:
         FROM {exits.sql()} WHERE destination IS NOT NULL GROUP BY ALL"""
 
 
-@cached
+@lasting
 def _every_day(selection: Selection) -> Counts:
     if selection.source.kind != "rides":
         return _counted(selection)
