@@ -7,7 +7,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-import chardet
 import numpy as np
 
 from ridelens.data.errors import InputError, Question
@@ -23,6 +22,9 @@ WESTERN_TOSS_UP = 0.4
 def guess_encoding(name: str, block: bytes) -> str:
     """The library judges by the look of the text, so it is shown the words and not the numbers.
     UTF-16, which has zero bytes, cannot be cut into words unread."""
+    # Imported here, since it takes a tenth of a second and plain ASCII has no need of it.
+    import chardet
+
     cells = [block] if b"\0" in block else encodings.foreign_cells(block)
     text = b" ".join(cells)
     known = [*ENCODINGS, "utf_8_sig", "utf_16_le", "utf_16_be"]

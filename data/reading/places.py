@@ -7,7 +7,7 @@ from ridelens.data import reasons, sql
 from ridelens.data.reading import coordinates, positions, values
 from ridelens.data.reading.declarations import Plan
 from ridelens.data.reading.table import Table
-from ridelens.data.writing import write_many
+from ridelens.data.writing import write_parts
 
 NO_STATION = (
     r"(?i)^[\[(]?(?:no (?:exit|entry|touch|tap)[ -]?\w*|unknown|"
@@ -190,7 +190,7 @@ class Places:
     def write(self, con: sql.Connection, paths: Sequence[Path]) -> None:
         """For each part of the table: a row for each place, with the name and the coordinates that
         most of its rows give."""
-        write_many(
+        write_parts(
             con,
             f"""SELECT part, station, first(name ORDER BY rows DESC, name) FILTER (name NOT NULL) AS name,
                        first(lat ORDER BY rows DESC, lat, lon) FILTER (lat NOT NULL) AS lat,
@@ -200,7 +200,5 @@ class Places:
                 FROM (SELECT * EXCLUDE (rows), sum(rows) AS rows
                       FROM ({" UNION ALL ".join(self.selects)}) GROUP BY ALL)
                 WHERE station IS NOT NULL GROUP BY part, station""",
-            *paths,
-            to="part",
-            without=["part"],
+            paths,
         )

@@ -21,7 +21,7 @@ STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 STAMP_BYTES = 19
 CLOCK = re.compile(r".*\d:\d\d:\d\d.*")
 MARK_STARTS = {text[0].encode() for text in MISSING}
-JUDGED_CELLS = 50_000
+JUDGED_CELLS, JUDGED_IN_SMALL_FILE = 50_000, 500
 TIME = pa.timestamp("us")
 
 
@@ -121,7 +121,7 @@ def _columns_like(pattern: re.Pattern[str], first: TextRows, among: Iterable[int
 
 def _repeats(column: pa.Array) -> bool:
     """Whether its first cells repeat so much that a dictionary pays. Cards in order of time do not."""
-    first = column[:JUDGED_CELLS]
+    first = column[: JUDGED_CELLS if len(column) > JUDGED_CELLS else JUDGED_IN_SMALL_FILE]
     return 2 * len(first.unique()) <= len(first)
 
 

@@ -16,8 +16,7 @@ from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.table import Table
 
 MOST_ROWS = 1_000_000
-MOST_FILES = 64
-"""Each is open while the rows are written. macOS allows a process 256 open files."""
+MOST_FILES = 250
 TIMES = ("start", "time", "end", "date", "end_date")
 
 

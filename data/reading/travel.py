@@ -13,7 +13,7 @@ from ridelens.data.reading.declarations import Plan, Reading
 from ridelens.data.reading.places import Places
 from ridelens.data.reading.table import ROW_BITS, Table
 from ridelens.data.store.columns import typed_columns
-from ridelens.data.writing import write_many
+from ridelens.data.writing import write_parts
 
 ENOUGH_ROWS = 20
 ENDS_EARLY = """
@@ -67,13 +67,11 @@ def read_parts(plan: Plan, folders: Sequence[Path]) -> list[Reading]:
         } | _from_cells(con, table, columns, time_role)
         stored = ", ".join(f"{value} AS {sql.identifier(c)}" for c, value in given.items() if value)
         rows = [folder / "rows.parquet" for folder in folders]
-        write_many(
+        write_parts(
             con,
             f"""SELECT {table.part} AS part, {table.own_row} AS row, {stored}
                 FROM (SELECT *, {", ".join(places.degrees)} FROM timed)""",
-            *rows,
-            to="part",
-            without=["part"],
+            rows,
             varied=["card", "written", "written_end", "ride_id"],
             coded=_few_values(con, table, places, given),
         )

@@ -5,24 +5,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ridelens.data import sql
-from ridelens.data.writing import write_many
+from ridelens.data.writing import write_many, write_parts
 
 LINES = ["Red", "it's", "罗湖", "never used"]
 
 
-@settings(max_examples=15)
+@settings(max_examples=30)
 @given(
     st.lists(st.tuples(st.integers(0, 2), st.sampled_from([*LINES[:3], None])), max_size=20),
     st.integers(1, 3),
+    st.booleans(),
 )
-def test_each_row_lands_in_its_file_as_text(tmp_path_factory, rows, files):
+def test_each_row_lands_in_its_file_as_text(tmp_path_factory, rows, files, at_once):
     paths = [tmp_path_factory.mktemp("out") / f"{number}.parquet" for number in range(files)]
     with sql.connect() as con:
         con.register("given", pd.DataFrame(rows, columns=["part", "line"]))
-        query = "SELECT part::INTEGER AS part, line::TEXT AS line FROM given"
-        write_many(
-            con, query, *paths, to=f"part % {files}", without=["part"], coded={"line": LINES}
-        )
+        query = f"SELECT part::INTEGER % {files} AS part, line::TEXT AS line FROM given"
+        if at_once:
+            write_parts(con, query, paths, coded={"line": LINES})
+        else:
+            write_many(con, query, *paths, to="part", without=["part"], coded={"line": LINES})
         for number, path in enumerate(paths):
             stored = con.sql(f"FROM {sql.parquet(path)}")
             assert stored.types == ["VARCHAR"]
