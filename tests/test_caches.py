@@ -76,6 +76,17 @@ def test_lasting_results_keep_up_to_half_of_the_room():
     assert keep() == "Clmn"
 
 
+def test_small_results_keep_up_to_a_tenth_of_the_room():
+    memory = KeptResults(5_000_000)
+    for number in range(80):
+        memory.keep(f"small {number}", np.zeros(8_000, np.uint8), is_lasting=False)
+    for name in "abcdefghijklmn":
+        memory.keep(name, np.zeros(1_100_000, np.uint8), is_lasting=False)
+    small = [name for name in memory if name.startswith("small")]
+    assert small == [f"small {number}" for number in range(80 - len(small), 80)]
+    assert 45 <= len(small) <= 50 and set(memory) - set(small) == set("klmn")
+
+
 @settings(max_examples=30)
 @given(st.lists(st.tuples(st.integers(0, 7), st.integers(1, 12)), max_size=30))
 def test_the_longest_unused_results_go_first(uses):

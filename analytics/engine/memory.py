@@ -9,6 +9,8 @@ from ridelens.analytics.engine.sizes import Part, parts
 
 ENTRY_BYTES = 2_000
 """What the name and the bookkeeping of even the smallest result take."""
+SMALL_SHARE = 1 / 500
+"""Of the room. A smaller result frees little, though it may have taken seconds to find."""
 
 
 class _Shelf:
@@ -36,22 +38,23 @@ class _Shelf:
 
 
 class KeptResults:
-    """The longest unused results go first. But those that are `lasting` stay for as long as they take no
-    more than half of the room. One goes once a whole room's worth has gone since it was used."""
+    """The longest unused results go first. But small ones stay for as long as they take no more than a
+    tenth of the room, and `lasting` ones no more than half. A lasting one also goes once a whole room's
+    worth has gone since it was used."""
 
     def __init__(self, most_bytes: int) -> None:
         self.most_bytes = most_bytes
-        self._passing, self._lasting = _Shelf(), _Shelf()
+        self._shelves = self._small, self._passing, self._lasting = _Shelf(), _Shelf(), _Shelf()
         self._gone = 0
         self._gone_when_used: dict[str, int] = {}
         """For each lasting result: the bytes that had gone by its last use."""
 
     @property
     def bytes(self) -> int:
-        return self._passing.bytes + self._lasting.bytes
+        return sum(shelf.bytes for shelf in self._shelves)
 
     def __iter__(self) -> Iterator[str]:
-        return chain(self._passing.results, self._lasting.results)
+        return chain.from_iterable(shelf.results for shelf in self._shelves)
 
     def __getitem__(self, name: str) -> Any:
         results = self._shelf_of(name).results
@@ -65,15 +68,19 @@ class KeptResults:
         self._gone_when_used.pop(name, None)
 
     def _shelf_of(self, name: str) -> _Shelf:
-        return self._lasting if name in self._lasting.results else self._passing
+        return next((shelf for shelf in self._shelves if name in shelf.results), self._passing)
 
     def keep(self, name: str, value: Any, is_lasting: bool) -> None:
         """A value that is larger than all the room is not kept."""
-        shelf, every = self._lasting if is_lasting else self._passing, list(parts(value))
+        every = list(parts(value))
         held: set[Part] = {(address, size) for address, size in every if address}
         held.add((id(value), sum(size for address, size in every if not address)))
-        if name in shelf.results or sum(size for _, size in held) > self.most_bytes:
+        share = sum(size for _, size in held) / self.most_bytes
+        if name in self._shelf_of(name).results or share > 1:
             return
+        shelf = (
+            self._lasting if is_lasting else self._passing if share > SMALL_SHARE else self._small
+        )
         shelf.add(name, value, held)
         if is_lasting:
             self._gone_when_used[name] = self._gone
@@ -86,4 +93,5 @@ class KeptResults:
             is_forgotten = self._gone - self._gone_when_used[oldest] > self.most_bytes
             if is_forgotten or 2 * self._lasting.bytes > self.most_bytes:
                 return oldest
-        return next(iter(self._passing.results))
+        is_crowded = 10 * self._small.bytes > self.most_bytes
+        return next(chain(self._small.results if is_crowded else (), self._passing.results, self))
