@@ -40,16 +40,16 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     Pass it only the settings that it reads: that is what keeps a result valid while other sliders
     move. Callers must not change what they get back.
     """
-    return _kept(function, is_lasting=False)
+    return _cached(function, is_lasting=False)
 
 
 def lasting(function: Callable[P, T]) -> Callable[P, T]:
     """`cached`, for a costly step that most values of the filters share, such as the routes through a
     network. The large tables of a few such values would otherwise push it out."""
-    return _kept(function, is_lasting=True)
+    return _cached(function, is_lasting=True)
 
 
-def _kept(function: Callable[P, T], is_lasting: bool) -> Callable[P, T]:
+def _cached(function: Callable[P, T], is_lasting: bool) -> Callable[P, T]:
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         name = key(function, *args, **kwargs)
@@ -59,6 +59,14 @@ def _kept(function: Callable[P, T], is_lasting: bool) -> Callable[P, T]:
         return sharing.once(name, partial(_remember, name, compute, is_lasting))
 
     return call
+
+
+def kept(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+    """The result of a cached function, if that is in memory now."""
+    name = key(function, *args, **kwargs)
+    with _filing, suppress(KeyError):
+        return _memory[name]
+    return None
 
 
 def _remember(name: str, compute: Callable[[], T], is_lasting: bool) -> T:

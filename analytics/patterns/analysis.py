@@ -219,7 +219,7 @@ class Patterns(RiderAnalysis[PatternSettings]):
 
     @property
     def notes(self) -> list[Sentence]:
-        notes = left_out(super().rows, "ride", self.evidence.usage().unpaired)
+        notes = left_out(super().rows, "ride", usage.unpaired(self.selection))
         if loose := (self.patterns.firm == 0).sum():
             text = (
                 f"Not firm: {words.count(loose, 'pattern')}. A firm one recurs in half of the draws "

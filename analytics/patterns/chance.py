@@ -1,5 +1,7 @@
 """Whether a pattern stands out from what the method finds when pairs are shuffled among the rides."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -9,7 +11,6 @@ from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.patterns import links, matrices, polishing, stages
 from ridelens.analytics.patterns.polishing import Clique
 from ridelens.analytics.patterns.stages import Evidence
-from ridelens.data import workers
 
 MOST_SHUFFLES = 10
 MOST_DRAWN = 5_000_000
@@ -28,20 +29,13 @@ def shuffled(rides: sparse.csr_array, seed: int) -> sparse.csr_array:
     pairs = np.repeat(np.arange(len(ends), dtype=np.int32), np.diff(ends, prepend=0))
     random.shuffle(pairs)
     starts = np.r_[0, np.cumsum(sizes)]
-    runs = workers.batches(range(len(sizes)), sizes.__getitem__, MOST_DRAWN)
-    counted = (
-        _counted(pairs[starts[run[0]] : starts[run[-1] + 1]], sizes[run], rides.shape[1])
-        for run in runs
-    )
-    return sparse.vstack(list(counted), "csr")
-
-
-def _counted(pairs: NDArray[np.int32], sizes: NDArray[np.int64], width: int) -> sparse.csr_array:
-    """Groups by pairs, from the pairs of one group's rides after another's."""
-    rows = np.arange(len(sizes) + 1) * width
-    cells, counts = np.unique(np.repeat(rows[:-1], sizes) + pairs, return_counts=True)
+    for first, end in pairwise(starts):
+        pairs[first:end].sort()
+    is_new = np.r_[True, pairs[1:] != pairs[:-1], True][: len(pairs) + 1]
+    is_new[starts] = True
+    cells = np.flatnonzero(is_new)
     return sparse.csr_array(
-        (counts, cells % width, np.searchsorted(cells, rows)), (len(sizes), width)
+        (np.diff(cells), pairs[cells[:-1]], np.searchsorted(cells, starts)), rides.shape
     )
 
 

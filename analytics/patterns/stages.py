@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.selection import Selection
-from ridelens.analytics.patterns import links, polishing, sweep, usage
+from ridelens.analytics.patterns import links, narrowing, polishing, sweep, usage
 from ridelens.analytics.patterns.polishing import Clique
 
 
@@ -22,7 +22,7 @@ class Evidence:
     two_sided: bool
 
     def usage(self) -> usage.Usage:
-        return usage.count(self.selection)
+        return narrowing.usage_of(self.selection)
 
     def link(self, rides: sparse.csr_array) -> sparse.csr_array:
         return links.link(rides, t_min=self.t_min, two_sided=self.two_sided)

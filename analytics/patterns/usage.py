@@ -1,13 +1,13 @@
 """The only scan of the rides: counts by usage group and OD pair."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ridelens.analytics.engine.cache import cached
 from ridelens.analytics.model.filters import HOURS
 from ridelens.analytics.model.network import stations
 from ridelens.analytics.model.ridership import (
@@ -30,17 +30,24 @@ EVERYONE = "All riders"
 ANY_DAY = "any"
 DAYS = (WORKING, *DAY_TYPES[:7], WEEKEND, DAY_TYPES[7], ANY_DAY)
 """What the day of a group can be. A table without dates may name a group of days, or none."""
-NO_PAIR = -1
 MOST_DAILY_ROWS = 30_000_000
 """The counts of every day are held in memory."""
 
 
 @dataclass(frozen=True)
 class DailyUsage:
+    dates: pd.DatetimeIndex
     day_types: NDArray[np.intp]
     """A code for the type of each day. A part day is a type of its own, and stands in for no other."""
     rides: sparse.csr_array
     """The filled cells of `Usage.rides`, in its order, by days."""
+
+    @classmethod
+    def of(cls, selection: Selection, dates: pd.DatetimeIndex, rides: sparse.csr_array) -> Self:
+        types = day_types(dates, selection.source.dataset.holidays).astype(np.intp)
+        is_part = ~dates.isin(selection.dates)
+        types[is_part] = len(DAYS) + np.arange(is_part.sum())
+        return cls(dates, types, rides)
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,6 @@ class Usage:
     """origin, destination; numbered from 0."""
     rides: sparse.csr_array
     """Groups by pairs."""
-    unpaired: float
-    """Rides left out for having no destination, or ending where they began."""
     daily: DailyUsage | None
     """None without dates, or from more than `MOST_DAILY_ROWS`."""
 
@@ -82,19 +87,26 @@ def _riders(selection: Selection) -> str:
                                 WHEN '{WEEKEND}' THEN {len(calendar.weekend)} ELSE 1 END"""
 
 
-@cached
+def _rows(selection: Selection) -> Rows:
+    return selection.rows.tallied(*PLACES).only("hour IS NOT NULL")
+
+
+def unpaired(selection: Selection) -> float:
+    """The rides that are left out for having no destination, or ending where they began."""
+    rows = _rows(selection).only(UNPAIRED)
+    return rows.select(f"coalesce({rows.summed(_riders(selection))}, 0) AS rides").rides[0].item()
+
+
 def count(selection: Selection) -> Usage:
-    rows = selection.rows.tallied(*PLACES).only("hour IS NOT NULL")
+    rows = _rows(selection).only(f"NOT {UNPAIRED} AND n > 0")
     return rows.reading(lambda: _usage(selection, rows))
 
 
 def _usage(selection: Selection, rows: Rows) -> Usage:
     cells, riders, day = _read(selection, rows)
-    paired = slice(np.searchsorted(cells, NO_PAIR, "right"), None)
-    unpaired, cells, riders = riders[: paired.start].sum(), cells[paired], riders[paired]
     if not len(cells):
         no_pairs = "None of these rides goes from one station to another."
-        raise CannotAnswer(no_pairs if unpaired else NO_RIDES_LEFT)
+        raise CannotAnswer(no_pairs if unpaired(selection) else NO_RIDES_LEFT)
 
     known = stations(rows.dataset).index
     of_cells = _starts(cells)
@@ -109,8 +121,7 @@ def _usage(selection: Selection, rows: Rows) -> Usage:
         groups.assign(rides=rides.sum(axis=1).round(DECIMALS)),
         pd.DataFrame({"origin": origin, "destination": destination}),
         rides,
-        unpaired.round(DECIMALS).item(),
-        None if day is None else _by_day(selection, day[paired], riders, of_cells),
+        None if day is None else _by_day(selection, day, riders, of_cells),
     )
 
 
@@ -127,7 +138,7 @@ def _read(selection: Selection, rows: Rows) -> tuple[NDArray, NDArray, NDArray |
     number = "0::BIGINT"
     for part, size in parts:
         number = f"({number} * {size} + {part})"
-    cell = f"if({UNPAIRED}, {NO_PAIR}, {number}) AS cell"
+    cell = f"{number} AS cell"
     # Millions of cells take half the memory as integers.
     riders, kind = _riders(selection), "INTEGER" if rows.is_whole else "DOUBLE"
     if "dates" in selection.source.has and not _are_too_many(rows):
@@ -184,8 +195,5 @@ def _groups(selection: Selection, numbers: NDArray) -> pd.DataFrame:
 
 def _by_day(selection: Selection, day: NDArray, riders: NDArray, of_cells: NDArray) -> DailyUsage:
     column, days = pd.factorize(day, sort=True)
-    dates = np.asarray(days, "datetime64[D]")
-    types = day_types(dates, selection.source.dataset.holidays).astype(np.intp)
-    is_part = ~np.isin(dates, selection.dates.to_numpy("datetime64[D]"))
-    types[is_part] = len(DAYS) + np.arange(is_part.sum())
-    return DailyUsage(types, sparse.csr_array((riders, column.astype(np.int32), of_cells)))
+    rides = sparse.csr_array((riders, column.astype(np.int32), of_cells))
+    return DailyUsage.of(selection, pd.to_datetime(days, unit="D"), rides)

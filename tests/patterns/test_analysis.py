@@ -206,14 +206,15 @@ def test_names(days, hours, types, expected):
 def test_each_ride_counts_in_its_group_pair_and_day(workspace, monkeypatch, most_daily_rows):
     monkeypatch.setattr(usage, "MOST_DAILY_ROWS", most_daily_rows)
     rides = made_rides(1).drop_duplicates()
-    found = Patterns.of(load(workspace, rides)).evidence.usage()
+    evidence = Patterns.of(load(workspace, rides)).evidence
+    found = evidence.usage()
     groups = list(
         found.groups[["day_type", "hour", "rider_type"]].itertuples(index=False, name=None)
     )
     pairs, cells = list(found.pairs.itertuples(index=False, name=None)), found.rides.tocoo()
     keys = [(groups[g], pairs[p]) for g, p in zip(cells.row, cells.col, strict=True)]
     assert dict(zip(keys, cells.data, strict=True)) == Counter(as_groups_and_pairs(rides))
-    assert found.unpaired == (rides.origin == rides.destination).sum()
+    assert usage.unpaired(evidence.selection) == (rides.origin == rides.destination).sum()
     assert (found.daily is None) == (not most_daily_rows)
     if found.daily:
         days = rides.groupby((rides.start - pd.Timedelta(hours=4)).dt.date)
@@ -223,9 +224,9 @@ def test_each_ride_counts_in_its_group_pair_and_day(workspace, monkeypatch, most
 
 
 @settings(max_examples=20)
-@given(st.lists(st.integers(-1, 5), max_size=30), st.sampled_from([1, 2**60]))
+@given(st.lists(st.integers(0, 5), max_size=30), st.sampled_from([1, 2**60]))
 def test_cells_are_put_in_order_with_their_rides_and_days(numbers, size):
-    cells = np.array([number * size if number > 0 else number for number in numbers], np.int64)
+    cells = np.array([number * size for number in numbers], np.int64)
     rides, day = np.arange(len(cells)) / 2, np.arange(len(cells))[::-1]
     plainly = sorted(zip(cells, rides, day, strict=True))
     assert list(zip(*usage.in_order(cells, rides, day), strict=True)) == plainly
