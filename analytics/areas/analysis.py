@@ -53,6 +53,10 @@ class Areas(RiderAnalysis[AreaSettings]):
         return super().selection
 
     @property
+    def reads_habits(self) -> bool:
+        return bool(self.settings.rider_kinds)
+
+    @property
     def finding(self) -> Sentence:
         flows, heading = self.in_view, self.settings.heading
         trips = f"{words.count(flows.as_shown.sum(), self.noun)} {self.mean_day.per}"

@@ -142,19 +142,19 @@ class Analysis(Generic[S]):
 
     def estimate(self) -> Self | None:
         """A quicker and rougher result, for the screen alone, if it has such a thing."""
-        return self._by_shortcut(self.settings) if self.shortcut else None
+        return self.as_shortcut() if self.shortcut else None
 
-    def _by_shortcut(self, settings: S) -> Self:
-        rough = type(self)(self.dataset, settings)
+    def as_shortcut(self) -> Self:
+        rough = type(self)(self.dataset, self.settings)
         rough.takes_shortcut, rough._identity = True, (rough._identity, self.shortcut)
         return rough
 
     @property
     def estimate_mark(self) -> str:
         """What the screen says of an estimate. Empty for an exact result."""
-        if sample := self.dataset.sample:
-            return f"Estimate from 1 card in {sample.one_in:,}"
-        return f"Estimate {self.shortcut}" if self.takes_shortcut else ""
+        if self.takes_shortcut:
+            return f"Estimate {self.shortcut}"
+        return f"Estimate from 1 card in {self.dataset.scale:,}" if self.dataset.sample else ""
 
     @property
     def main_slider(self) -> str:

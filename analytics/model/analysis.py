@@ -55,16 +55,26 @@ class RiderAnalysis(Analysis[F]):
             return None
         sample = estimate.sampled(self.dataset)
         if self.shortcut == ONE_DAY and estimate.cards_a_station(sample) < estimate.CARDS_A_STATION:
-            return self._of_one_day()
+            return None if self.reads_habits else self._of_one_day()
         return type(self)(sample, self.settings)
 
     def _of_one_day(self) -> Self | None:
-        """The middle one of the days that the mean day is of."""
+        """Of the days that the mean day is of, the nearest to the middle of the dataset. So most
+        filters share it."""
         with suppress(RidelensError):
             if (days := self.mean_day.selection) and len(days.dates) >= estimate.FEWEST_DAYS:
-                day = days.dates[len(days.dates) // 2].date()
-                return self._by_shortcut(self.settings.changed(from_date=day, to_date=day))
+                every = days.source.whole_days()
+                day = days.dates[abs(days.dates - every[len(every) // 2]).argmin()].date()
+                alone = self.settings.changed(
+                    from_date=day, to_date=day, day_types=(), without_days=()
+                )
+                return self.of(estimate.of_day(self.dataset, day), alone).as_shortcut()
         return None
+
+    @property
+    def reads_habits(self) -> bool:
+        """Whether it goes by what cards do from day to day, which one day cannot show."""
+        return False
 
     @property
     def called(self) -> Names:

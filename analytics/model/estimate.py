@@ -1,5 +1,7 @@
-"""A fixed sample of a large dataset's cards, from which a slider gets its answer at once."""
+"""A fixed sample of a large dataset's cards, or one of its days, from which a slider gets its answer at
+once."""
 
+import datetime as dt
 import math
 from dataclasses import replace
 
@@ -14,6 +16,7 @@ CARDS_A_STATION = 10
 """With a card or two at each, the largest flow is mere chance, and several times too high."""
 FEWEST_DAYS = 4
 """With fewer, one day is hardly quicker than all."""
+MOST_RIDES_OF_A_DAY = 1_000_000
 LOT = "(md5_number_lower({}) >> 32)::UINTEGER"
 """SQL for a number below 2^32 that follows from a card's id alone."""
 
@@ -26,6 +29,28 @@ def sampled(dataset: Dataset) -> Dataset:
     with interest.serving(interest.ALWAYS):
         folder = cache.folder(_draw, dataset.with_documents(), one_in)
     return replace(dataset, sample=Sample(folder / "rides.parquet", one_in))
+
+
+def of_day(dataset: Dataset, day: dt.date) -> Dataset:
+    """The dataset with that day's rides alone, if they are few enough to need no turn in the pool."""
+    if _rides_on(dataset.with_documents(), day) > MOST_RIDES_OF_A_DAY:
+        return dataset
+    with interest.serving(interest.ALWAYS):
+        folder = cache.folder(_cut_day, dataset.with_documents(), day)
+    return replace(dataset, sample=Sample(folder / "rides.parquet", 1))
+
+
+@cache.cached
+def _rides_on(dataset: Dataset, day: dt.date) -> float:
+    return dataset.select(f"SELECT coalesce(sum(n), 0) AS n FROM daily WHERE day = DATE '{day}'").n[
+        0
+    ]
+
+
+def _cut_day(dataset: Dataset, day: dt.date) -> dict[str, pa.Table]:
+    with dataset.connect() as con:
+        rides = f"SELECT * EXCLUDE (day, hour, day_type) FROM rides WHERE day = DATE '{day}'"
+        return {"rides": con.sql(rides).to_arrow_table()}
 
 
 @cache.cached

@@ -86,6 +86,8 @@ class RiderSource:
     @cached
     def coverage(self) -> pd.Series:
         """For each of its dates, whether it is a whole day: see `whole_days`."""
+        if self.dataset.sample:
+            return replace(self, dataset=self.dataset.whole).coverage()
         rows = self.rows(exits="entries" not in self.has).only("day IS NOT NULL")
         # Intervals of several hours have no hour, but they do show where a file begins and ends.
         hour = "hour" if "hours" in self.has else "middle_hour"

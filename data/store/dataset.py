@@ -23,7 +23,7 @@ RECENT: Final = "recent"
 
 @dataclass(frozen=True)
 class Sample:
-    """The rides of one card in so many, in a Parquet file."""
+    """The rides of one card in so many, or all those of one day, in a Parquet file."""
 
     rides: Path
     one_in: int

@@ -124,8 +124,22 @@ def test_the_largest_flow_is_not_told_from_a_few_cards_a_station(demo, monkeypat
     thin = with_cards_a_station(5)
     day = thin.settings.from_date
     assert thin.estimate_mark == "Estimate from one day" and day.weekday() < 5
-    assert thin.finding == analysis.of(demo, from_date=day, to_date=day).finding
+    exact = analysis.of(demo, from_date=day, to_date=day)
+    assert thin.dataset.sample and thin.finding == exact.finding
     assert Overview.of(demo).estimate().dataset.sample and with_cards_a_station(15).dataset.sample
+
+
+@pytest.mark.parametrize("asked", [{"transfer_minutes": 20}, {"day_types": "weekend"}])
+def test_one_day_has_the_flows_that_the_whole_dataset_gives_for_it(demo, monkeypatch, asked):
+    monkeypatch.setattr(estimate, "CARDS_A_STATION", 10**6)
+    monkeypatch.setattr(estimate, "SAMPLED_RIDES", demo.facts.rides // ONE_IN)
+    thin = Areas.of(demo, **asked).estimate()
+    assert thin.takes_shortcut and Areas.of(demo, rider_kinds="neither").estimate() is None
+    flows = [
+        each.flows.set_index(["origin", "destination"])
+        for each in (thin, Areas.of(demo, thin.settings))
+    ]
+    pd.testing.assert_frame_equal(*flows, check_like=True)
 
 
 def test_only_a_pass_over_a_large_dataset_is_refused_at_once(city_and_sample, monkeypatch):
