@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 from urllib.parse import parse_qsl, urlencode
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ridelens.data.errors import BadSetting, InputError
 
@@ -92,6 +92,22 @@ class Settings(BaseModel):
     """Frozen, hashable, and checked once at the door."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelled_lists(cls, values: Any) -> Any:
+        """A list that is given as one text is read as in a link, and not letter by letter."""
+        specs = cls._specs()
+        return (
+            values
+            | {
+                name: _from_text(specs[name], value)
+                for name, value in values.items()
+                if isinstance(value, str) and name in specs and specs[name].is_list
+            }
+            if isinstance(values, dict)
+            else values
+        )
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:

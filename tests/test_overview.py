@@ -55,6 +55,7 @@ def test_holidays_come_from_the_country_and_from_the_user(workspace):
 def test_filters(workspace, filters, rides):
     settings = Overview.settings_class().with_text(filters)
     assert Overview.of(load(workspace, RIDES), settings).totals.rides[0] == rides
+    assert Overview.settings_class().changed(**filters) == settings
 
 
 def test_filters_that_leave_nothing_or_name_nothing_say_so(workspace):
