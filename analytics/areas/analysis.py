@@ -3,6 +3,7 @@ import pandas as pd
 from scipy import sparse
 
 from ridelens.analytics.areas import gathering, pairs, rules, wording
+from ridelens.analytics.areas.pairs import AMOUNTS
 from ridelens.analytics.areas.rules import AS_ITS_FLOW, ENDS
 from ridelens.analytics.areas.settings import UNZOOMED, AreaSettings
 from ridelens.analytics.engine.analysis import drawn, lazy, table
@@ -30,7 +31,6 @@ from ridelens.data import sql, words
 from ridelens.data.errors import CannotAnswer
 
 MATRIX_AREAS = 12
-AMOUNTS = ["trips", "expanded", "as_shown"]
 MANY_UNPAIRED = 0.25
 """From this share of trips without a second station, the finding itself says so."""
 
@@ -231,31 +231,22 @@ class Areas(RiderAnalysis[AreaSettings]):
     @property
     def _within_hours(self) -> np.ndarray:
         """Of the `_pairs`."""
-        has_no_filter = not self.settings.hours
-        return np.append(self.settings.keeps_hours(range(HOURS)), has_no_filter)[self._pairs.hour]
+        return self._pairs.within(self.settings.hours)
 
     @table(*rules.FLOWS)
     def flows(self) -> pd.DataFrame:
         """origin, destination, trips (over all days), expanded (weighted to the official totals),
         as_shown (expanded, on the day that the page names), origin_name, destination_name. Largest
         `expanded` first. Trips within an area have it as both ends."""
-        found, known = self._pairs, self.grouping.areas
-        keep = self._within_hours if self.settings.hours else slice(None)
-        ends = self._area_numbers[found.origin[keep]], self._area_numbers[found.destination[keep]]
-        trips, expanded, as_shown = (
-            sparse.csr_array((getattr(found, amount)[keep], ends), (len(known),) * 2).tocoo()
-            for amount in AMOUNTS
-        )
-        if not trips.nnz:
+        found = pairs.between_areas(self._pairs, self._area_numbers, self.settings.hours)
+        if found.empty:
             raise CannotAnswer(NO_RIDES_LEFT)
-        order = np.argsort(-expanded.data, kind="stable")
-        a, b = trips.row[order], trips.col[order]
-        ids, names = known.index.array, known["name"].array
-        return pd.DataFrame({
-            "origin": ids.take(a), "destination": ids.take(b), "trips": trips.data[order],
-            "expanded": expanded.data[order], "as_shown": as_shown.data[order].round(DECIMALS),
-            "origin_name": names.take(a), "destination_name": names.take(b),
-        })  # fmt: skip
+        ids, names = self.grouping.areas.index.array, self.grouping.areas["name"].array
+        return found.assign(
+            **{end: ids.take(found[end]) for end in PAIRS},
+            **{f"{end}_name": names.take(found[end]) for end in PAIRS},
+            as_shown=found.as_shown.round(DECIMALS),
+        )
 
     @lazy
     def _ranked(self) -> pd.DataFrame:
