@@ -26,9 +26,10 @@ def has_history(dataset: Dataset) -> bool:
 
 def growth(dataset: Dataset, selection: Selection, weeks_ahead: int) -> tuple[float, str]:
     """The forecast for the same types of day, over what its own source counted on the selection's days; and
-    the forecast's period."""
+    the forecast's period. An estimate takes the forecast's estimate."""
     try:
         forecast = Forecast.of(dataset.whole, days=364)
+        forecast = (forecast.estimate() if dataset.sample else None) or forecast
         days = forecast.days_ahead.head(7 * weeks_ahead).tail(7 * WEEKS).dropna(subset="forecast")
     except CannotAnswer as error:
         raise CannotAnswer(

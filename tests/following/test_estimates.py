@@ -142,6 +142,12 @@ def test_one_day_has_the_flows_that_the_whole_dataset_gives_for_it(demo, monkeyp
     pd.testing.assert_frame_equal(*flows, check_like=True)
 
 
+def test_the_estimate_of_later_demand_forecasts_the_total_alone(demo, monkeypatch):
+    fast = estimated(monkeypatch, Scenario, demo, weeks_ahead=20).growth
+    exact = Scenario.of(demo, weeks_ahead=20).growth
+    assert fast[0] != exact[0] and fast == (pytest.approx(exact[0], rel=0.05), exact[1])
+
+
 def test_only_a_pass_over_a_large_dataset_is_refused_at_once(city_and_sample, monkeypatch):
     monkeypatch.setattr("ridelens.data.store.dataset.LARGE_FROM_RIDES", 0)
     city = city_and_sample[0]
