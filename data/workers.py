@@ -37,6 +37,7 @@ _spark: ContextVar[Any] = ContextVar("spark", default=None)
 _pool = ThreadPoolExecutor(MOST_THREADS, POOL)
 _turns = threading.Condition()
 _working: set[threading.Thread] = set()
+_waiting: deque[threading.Thread] = deque()
 
 
 def is_in_pool() -> bool:
@@ -66,12 +67,18 @@ def _submit(work: Callable[[], T]) -> Future[T]:
 
 @contextmanager
 def _in_turn() -> Iterator[None]:
-    """A server that holds much memory already works through one shard at a time."""
+    """A server that holds much memory already works through one shard at a time. Turns go in order of
+    arrival, or the thread that has just finished would take the next one too, again and again."""
     import psutil
 
+    def has_room() -> bool:
+        return not _working or psutil.Process().memory_info().rss < ROOMY_BYTES
+
     with _turns:
-        _turns.wait_for(lambda: not _working or psutil.Process().memory_info().rss < ROOMY_BYTES)
-        _working.add(thread := threading.current_thread())
+        _waiting.append(thread := threading.current_thread())
+        _turns.wait_for(lambda: _waiting[0] is thread and has_room())
+        _working.add(_waiting.popleft())
+        _turns.notify_all()
     try:
         yield
     finally:

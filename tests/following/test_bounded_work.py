@@ -96,6 +96,21 @@ def test_a_server_that_is_short_of_memory_takes_one_pass_at_a_time(ask, monkeypa
     assert second.began.wait(PATIENCE)
 
 
+def test_a_pass_that_waits_for_its_turn_is_not_overtaken(ask, monkeypatch):
+    monkeypatch.setattr(workers, "ROOMY_BYTES", 0)
+    first, second, third = Held(), Held(), Held()
+    ask(lambda: workers.run(first))
+    assert first.began.wait(PATIENCE)
+    for work in (second, third):
+        ask(lambda work=work: workers.run(work))
+        assert not work.began.wait(0.3)
+    first.let_go.set()
+    assert not third.began.wait(0.3)
+    assert second.began.wait(PATIENCE)
+    second.let_go.set()
+    assert third.began.wait(PATIENCE)
+
+
 def test_shared_work_outlives_the_browser_that_began_it(ask):
     work = Held()
     first, _ = ask(lambda: sharing.once("outlives", work))
