@@ -73,4 +73,7 @@ def _answer(screen: Screen, asked: dict[str, str], wanted: Interest, is_ahead: b
     except Exception:
         logging.getLogger(__name__).exception("A frame failed")
         return Response(status_code=500)
+    finally:
+        # Work that the frame joined and did not wait for would otherwise be wanted for good.
+        wanted.withdraw(HANDOVER_SECONDS)
     return Response(json.dumps(made), headers=HEADERS, media_type="application/json")

@@ -8,6 +8,8 @@ import pytest
 from ridelens.analytics.engine import sharing
 from ridelens.data import interest, sql, workers
 from ridelens.data.interest import Interest, NeedsPass, Superseded
+from ridelens.ui import frames
+from ridelens.ui.screen import Screen
 
 ENDLESS = "SELECT sum(hash(n)) FROM range(10_000_000_000_000) t(n)"
 PATIENCE = 60
@@ -131,6 +133,24 @@ def test_shared_work_ends_when_the_last_browser_leaves(ask):
         wish.withdraw()
     assert all(isinstance(outcome.exception(PATIENCE), Superseded) for _, outcome in asked)
     assert sharing.once("ends", lambda: "anew") == "anew"
+
+
+def test_a_frame_that_has_answered_keeps_no_work_going(ask):
+    class Result:
+        def estimate(self):
+            return None
+
+    work = Held(is_pass=True)
+    run, outcome = ask(lambda: sharing.once("joined", work))
+    work.wait_for_clients(1)
+    screen = Screen(result_of=Result, slots={"finding": lambda _: sharing.once("joined", work)})
+    assert frames._answer(screen, {"slots": "finding"}, Interest(), is_ahead=True).body == b"{}"
+    assert len(work.work.clients) == 2
+    run.withdraw()
+    try:
+        assert isinstance(outcome.exception(PATIENCE), Superseded)
+    finally:
+        work.let_go.set()
 
 
 def test_an_answer_at_once_waits_for_no_pass(ask):
